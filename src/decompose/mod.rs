@@ -1,0 +1,1 @@
+//! Reads an intention into a plan.

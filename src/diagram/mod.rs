@@ -1,0 +1,1 @@
+//! Draws a plan as cells, each tagged with its task or edge.

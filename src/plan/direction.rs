@@ -1,0 +1,52 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// The kind of work that a task does. Stages follow this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Direction {
+    East,
+    South,
+    West,
+    North,
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::East, Self::South, Self::West, Self::North];
+
+    pub fn name(self) -> &'static str {
+        ["EAST", "SOUTH", "WEST", "NORTH"][self as usize]
+    }
+
+    pub fn lowercase(self) -> &'static str {
+        ["east", "south", "west", "north"][self as usize]
+    }
+
+    pub fn stage_title(self) -> &'static str {
+        ["Vision Inquiry", "Implementation", "Validation", "Completion"][self as usize]
+    }
+
+    /// What its tasks do, as the end of "a task that…".
+    pub fn work(self) -> &'static str {
+        ["finds out", "makes or changes", "checks or joins", "delivers or tells"][self as usize]
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Direction {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        Self::ALL
+            .into_iter()
+            .find(|direction| direction.name().eq_ignore_ascii_case(word.trim()))
+            .ok_or_else(|| format!("\"{word}\" is not a direction: use east, south, west or north"))
+    }
+}

@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+
+use super::task::is_default;
+use super::{Edge, Issue, Limit, Task, TaskId};
+
+/// What a plan says, before anything is worked out from it. This is the stored form.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub intention: String,
+    /// In written order.
+    pub tasks: Vec<Task>,
+    pub edges: Vec<Edge>,
+    /// Constraints and background from the text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: Vec<String>,
+    /// What reading the text found. Issues of the graph are worked out afresh.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub issues: Vec<Issue>,
+    /// The highest number of a deleted task, so that no id is used twice.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retired_number: usize,
+    /// The tasks no longer follow from the intention alone, so reading it again would lose work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited: bool,
+}
+
+impl Draft {
+    pub fn check_limits(&self) -> Result<(), Limit> {
+        Limit::TextBytes.check(self.intention.len())?;
+        Limit::Tasks.check(self.tasks.len())?;
+        Limit::Edges.check(self.edges.len())
+    }
+
+    pub fn fresh_id(&self) -> TaskId {
+        let highest = self.tasks.iter().filter_map(|task| task.id.number()).fold(self.retired_number, usize::max);
+        TaskId::numbered(highest.saturating_add(1))
+    }
+
+    pub fn task_mut(&mut self, id: &TaskId) -> Option<&mut Task> {
+        self.tasks.iter_mut().find(|task| task.id == *id)
+    }
+}

@@ -1,0 +1,106 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Span, TaskId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        ["error", "warning", "info"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum IssueCode {
+    PromptTooVague,
+    CircularDependency,
+    MissingDependency,
+    DuplicateId,
+    PlanNotFound,
+    /// A task needs one task both to succeed and to fail.
+    UnreachableTask,
+    MissingAlternative,
+    TimeoutTooShort,
+    DuplicateTask,
+    UncheckedDelivery,
+    MissingDirection,
+    VagueWording,
+    NotUnderstood,
+    DepthExceeded,
+    ModelNotUsed,
+}
+
+/// The score that an issue counts against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    /// The plan contradicts itself.
+    Coherence,
+    /// The plan leaves something out.
+    Completeness,
+}
+
+impl IssueCode {
+    pub fn aspect(self) -> Aspect {
+        match self {
+            Self::CircularDependency
+            | Self::MissingDependency
+            | Self::DuplicateId
+            | Self::PlanNotFound
+            | Self::UnreachableTask
+            | Self::TimeoutTooShort
+            | Self::DuplicateTask
+            | Self::DepthExceeded => Aspect::Coherence,
+            Self::PromptTooVague
+            | Self::MissingAlternative
+            | Self::UncheckedDelivery
+            | Self::MissingDirection
+            | Self::VagueWording
+            | Self::NotUnderstood
+            | Self::ModelNotUsed => Aspect::Completeness,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Issue {
+    pub severity: Severity,
+    pub code: IssueCode,
+    pub message: String,
+    /// The tasks that it concerns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<TaskId>,
+    /// The words that it concerns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+    /// A next step, or a question for the writer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+impl Issue {
+    pub fn new(severity: Severity, code: IssueCode, message: impl Into<String>) -> Self {
+        Self { severity, code, message: message.into(), tasks: Vec::new(), span: None, suggestion: None }
+    }
+
+    pub fn about(mut self, tasks: impl IntoIterator<Item = TaskId>) -> Self {
+        self.tasks.extend(tasks);
+        self
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    pub fn suggest(mut self, suggestion: impl Into<String>) -> Self {
+        self.suggestion = Some(suggestion.into());
+        self
+    }
+}

@@ -1,0 +1,221 @@
+//! Tasks, edges and all that follows from them: stages, validation, the critical path and slack.
+
+mod direction;
+mod draft;
+mod edge;
+mod graph;
+mod index;
+mod issue;
+mod limits;
+mod reach;
+mod recovery;
+#[cfg(test)]
+pub mod samples;
+mod stage;
+mod task;
+#[cfg(test)]
+mod tests;
+mod time;
+mod timing;
+mod validate;
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+pub use direction::Direction;
+pub use draft::Draft;
+pub use edge::{Basis, Edge, EdgeKind, Outcome};
+use graph::Graph;
+pub use graph::{Arrow, Link};
+pub use index::{PerTask, TaskIx};
+pub use issue::{Aspect, Issue, IssueCode, Severity};
+pub use limits::Limit;
+pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice, Strategy};
+pub use stage::{Execution, Stage, StageId};
+pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};
+pub use time::Millis;
+pub use timing::Timing;
+
+/// A draft with everything worked out. Any draft gives one: what is wrong with it shows in its issues.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "Draft")]
+pub struct Plan {
+    draft: Draft,
+    by_id: HashMap<TaskId, TaskIx>,
+    graph: Graph,
+    exclusions: PerTask<Vec<Link>>,
+    stages: Vec<Stage>,
+    stage_of: PerTask<usize>,
+    timing: PerTask<Timing>,
+    critical_path: Vec<TaskIx>,
+    issues: Vec<Issue>,
+}
+
+impl From<Draft> for Plan {
+    fn from(draft: Draft) -> Self {
+        let by_id: HashMap<TaskId, TaskIx> =
+            draft.tasks.iter().enumerate().rev().map(|(index, task)| (task.id.clone(), TaskIx::new(index))).collect();
+        let mut arrows = Vec::new();
+        let mut exclusions = PerTask::filled(draft.tasks.len(), Vec::new());
+        for (index, edge) in draft.edges.iter().enumerate() {
+            let (earlier, later) = edge.ends();
+            let (Some(&earlier), Some(&later)) = (by_id.get(earlier), by_id.get(later)) else { continue };
+            if edge.kind != EdgeKind::Blocks {
+                arrows.push(Arrow { earlier, later, edge: index, condition: edge.kind.condition() });
+            } else if earlier != later {
+                exclusions[earlier].push(Link { task: later, edge: index, condition: None });
+                exclusions[later].push(Link { task: earlier, edge: index, condition: None });
+            }
+        }
+        let graph = Graph::new(draft.tasks.len(), &arrows);
+        let (stages, stage_of) = stage::assign(&draft.tasks, &graph);
+        let (timing, critical_path) = timing::measure(&draft.tasks, &graph);
+        let mut plan =
+            Self { draft, by_id, graph, exclusions, stages, stage_of, timing, critical_path, issues: Vec::new() };
+        plan.issues = validate::issues(&plan);
+        plan
+    }
+}
+
+impl Plan {
+    pub fn draft(&self) -> &Draft {
+        &self.draft
+    }
+
+    pub fn intention(&self) -> &str {
+        &self.draft.intention
+    }
+
+    pub fn tasks(&self) -> &[Task] {
+        &self.draft.tasks
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        &self.draft.edges
+    }
+
+    pub fn len(&self) -> usize {
+        self.draft.tasks.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.draft.tasks.is_empty()
+    }
+
+    /// Every task, in written order.
+    pub fn indexes(&self) -> impl DoubleEndedIterator<Item = TaskIx> + Clone + use<> {
+        (0..self.len()).map(TaskIx::new)
+    }
+
+    /// Every task after all that it waits for, and otherwise in written order.
+    pub fn order(&self) -> &[TaskIx] {
+        &self.graph.order
+    }
+
+    pub fn find(&self, id: &str) -> Option<TaskIx> {
+        self.by_id.get(id).copied()
+    }
+
+    pub fn count(&self, direction: Direction) -> usize {
+        self.tasks().iter().filter(|task| task.direction == direction).count()
+    }
+
+    /// The tasks that it waits for directly, in written order. Edges that close a cycle are left out.
+    pub fn waits_for(&self, task: TaskIx) -> &[Link] {
+        &self.graph.before[task]
+    }
+
+    /// The tasks that wait for it directly, in written order. Edges that close a cycle are left out.
+    pub fn holds_up(&self, task: TaskIx) -> &[Link] {
+        &self.graph.after[task]
+    }
+
+    /// The tasks that it never runs beside.
+    pub fn excludes(&self, task: TaskIx) -> &[Link] {
+        &self.exclusions[task]
+    }
+
+    /// Whether all that `task` waits for is `chosen`, leaving aside edges that a longer path implies.
+    pub fn waits_only_for(&self, task: TaskIx, chosen: impl Fn(TaskIx) -> bool) -> bool {
+        self.graph.waits_only_for(task, chosen)
+    }
+
+    /// One loop for each knot of tasks: each task comes before the next, and the last before the first.
+    pub fn cycles(&self) -> &[Vec<TaskIx>] {
+        &self.graph.cycles
+    }
+
+    /// The edges without which there would be no cycle.
+    pub fn closing_edges(&self) -> &[Arrow] {
+        &self.graph.closing
+    }
+
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    /// The place of the task's stage among [`Self::stages`].
+    pub fn stage_index(&self, task: TaskIx) -> usize {
+        self.stage_of[task]
+    }
+
+    pub fn stage_id(&self, task: TaskIx) -> StageId {
+        self.stages[self.stage_of[task]].id
+    }
+
+    pub fn timing(&self, task: TaskIx) -> Timing {
+        self.timing[task]
+    }
+
+    /// Empty where the plan has a cycle.
+    pub fn critical_path(&self) -> &[TaskIx] {
+        &self.critical_path
+    }
+
+    /// The length of the critical path; a guess if any part of it is.
+    pub fn duration(&self) -> Estimate {
+        let estimates = self.critical_path.iter().map(|&task| self[task].estimate);
+        let length = estimates.clone().map(Estimate::length).sum();
+        if estimates.clone().any(Estimate::is_guess) { Estimate::Guessed(length) } else { Estimate::Stated(length) }
+    }
+
+    /// Whether any estimate is a guess, which makes slack and limited schedules guesses too.
+    pub fn has_guesses(&self) -> bool {
+        self.tasks().iter().any(|task| task.estimate.is_guess())
+    }
+
+    /// Errors first.
+    pub fn issues(&self) -> &[Issue] {
+        &self.issues
+    }
+
+    pub fn first_error(&self) -> Option<&Issue> {
+        self.issues.first().filter(|issue| issue.severity == Severity::Error)
+    }
+
+    pub fn score(&self, aspect: Aspect) -> u8 {
+        validate::score(&self.issues, aspect)
+    }
+}
+
+impl Index<TaskIx> for Plan {
+    type Output = Task;
+
+    fn index(&self, task: TaskIx) -> &Task {
+        &self.draft.tasks[task.index()]
+    }
+}
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        self.draft == other.draft
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.draft.serialize(serializer)
+    }
+}
