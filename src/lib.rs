@@ -2,7 +2,9 @@
 
 pub mod decompose;
 pub mod diagram;
+pub mod format;
 pub mod plan;
 pub mod text;
+pub mod tui;
 
 pub fn main() {}

@@ -1,0 +1,1 @@
+//! Plans as files: reading what people save, and writing every export.
