@@ -4,6 +4,7 @@ pub mod decompose;
 pub mod diagram;
 pub mod format;
 pub mod plan;
+pub mod run;
 pub mod text;
 pub mod tui;
 

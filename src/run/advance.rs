@@ -1,0 +1,158 @@
+//! What happens without being asked, one event at a time, so that a journal can stop and go on anywhere.
+
+use super::*;
+use crate::plan::{Millis, OnFailure, TaskId, TaskIx};
+
+/// What a driver must do once an event is committed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Start(TaskIx),
+    /// Check the `ensures` of a step that a person says is done.
+    Verify(TaskIx),
+    Undo(TaskIx),
+    /// End whatever is left of an interrupted attempt.
+    Sweep(TaskId),
+    StopAll,
+}
+
+impl Run {
+    /// The event that is due at `now`, if any.
+    pub fn next(&self, now: Millis) -> Option<Event> {
+        self.bookkeeping().or_else(|| self.next_start(now))
+    }
+
+    /// When a backoff ends, which is the only thing that time alone brings about.
+    pub fn next_timer(&self) -> Option<Millis> {
+        self.queues.next_retry().filter(|_| self.phase == Phase::Going)
+    }
+
+    pub(super) fn has_free_job(&self) -> bool {
+        self.phase == Phase::Going && self.jobs.is_none_or(|jobs| self.queues.running().len() < jobs.get())
+    }
+
+    pub(super) fn next_start(&self, now: Millis) -> Option<Event> {
+        if self.mode == Mode::Reported || !self.has_free_job() {
+            return None;
+        }
+        Some(self.event(self.best_ready(now)?, TaskEvent::Started))
+    }
+
+    /// The next event that needs no executor, and so no driver.
+    pub fn next_without_driver(&self) -> Option<Event> {
+        self.bookkeeping().filter(|event| self.effect(event).is_none())
+    }
+
+    pub(super) fn bookkeeping(&self) -> Option<Event> {
+        let first_running = self.queues.running().first().map(|&(_, task)| task);
+        if let Some(task) = self.spent_fault.filter(|_| !self.has_ended()) {
+            return Some(self.event(task, TaskEvent::FaultCleared));
+        }
+        match (&self.phase, first_running) {
+            (Phase::Completed | Phase::Cancelled, _) => None,
+            // Real work takes time to stop, and its executor says when it has.
+            (Phase::Cancelling | Phase::RollingBack { .. }, Some(task)) => {
+                (self.mode != Mode::Real).then(|| self.event(task, TaskEvent::Stopped))
+            }
+            (Phase::Cancelling, None) => Some(Event::Cancelled),
+            (Phase::RollingBack { to, undoing: Undoing::Next }, None) => {
+                let undo = self
+                    .undoable(*to)
+                    .filter(|_| self.mode == Mode::Real)
+                    .max_by_key(|&task| self.tasks[task].settled_after);
+                Some(undo.map_or(Event::RolledBack, |task| self.event(task, TaskEvent::UndoStarted)))
+            }
+            (Phase::RollingBack { .. }, None) => None,
+            (Phase::Going | Phase::Paused, _) => match self.plan.stages().get(self.stages_saved) {
+                None => Some(Event::Completed),
+                Some(stage) if self.queues.stage_is_done(self.stages_saved) => Some(Event::Checkpoint(stage.id)),
+                Some(_) => self.queues.next_chore().map(|(task, event)| self.event(task, event.clone())),
+            },
+        }
+    }
+
+    /// The completed tasks whose `undo` a rollback runs.
+    pub fn undoable(&self, to: Option<crate::plan::StageId>) -> impl Iterator<Item = TaskIx> {
+        self.tasks_after(to)
+            .filter(|&task| self.tasks[task].progress == Progress::Completed && self.plan[task].undo.is_some())
+    }
+
+    /// The events that an executor's news amounts to. News of a stale attempt amounts to none.
+    pub fn hear(&self, news: News) -> Vec<Event> {
+        let current = |attempt: &AttemptId| {
+            let task = self.plan.find(attempt.task.as_str())?;
+            (self.tasks[task].progress == Progress::Running && self.attempt(task) == *attempt).then_some(task)
+        };
+        let undoing = match self.phase {
+            Phase::RollingBack { undoing: Undoing::Running(task), .. } => Some(task),
+            _ => None,
+        };
+        let heard: Vec<(TaskIx, TaskEvent)> = match news {
+            News::Ended(attempt, ending) => {
+                current(&attempt).map(|task| (task, self.ended(task, ending))).into_iter().collect()
+            }
+            News::Agent(attempt, note) => {
+                current(&attempt).map(|task| (task, TaskEvent::Agent(note))).into_iter().collect()
+            }
+            News::UndoEnded(id, result) => {
+                let event = result.map_or_else(TaskEvent::UndoFailed, |()| TaskEvent::Undone);
+                undoing.filter(|&task| self.plan[task].id == id).map(|task| (task, event)).into_iter().collect()
+            }
+            News::DriverLost => {
+                let lost_undo = undoing.map(|task| (task, TaskEvent::UndoFailed("the undo was interrupted".into())));
+                let running = self.tasks_where(|progress| progress == Progress::Running);
+                running.map(|task| (task, TaskEvent::Interrupted)).chain(lost_undo).collect()
+            }
+        };
+        heard.into_iter().map(|(task, event)| self.event(task, event)).collect()
+    }
+
+    fn ended(&self, task: TaskIx, ending: Ending) -> TaskEvent {
+        match ending {
+            Ending::Succeeded => TaskEvent::Completed,
+            Ending::Failed(failure) => self.failed(task, failure),
+            Ending::NeedsPerson => TaskEvent::Asked(Need::Step),
+            Ending::Stopped if matches!(self.phase, Phase::Going | Phase::Paused) => TaskEvent::Interrupted,
+            Ending::Stopped => TaskEvent::Stopped,
+        }
+    }
+
+    /// A failed attempt, with what the task's strategy makes of it.
+    pub(super) fn failed(&self, task: TaskIx, failure: Failure) -> TaskEvent {
+        let (strategy, state) = (self.plan[task].strategy(), &self.tasks[task]);
+        let failures = state.spent.saturating_add(1);
+        let untried_alternative = state.alternative.is_none() && self.plan[task].alternative.is_some();
+        let aftermath = match strategy.on_failure {
+            OnFailure::Abort if failure.cause == Cause::Precondition => Aftermath::Abort,
+            _ if failure.cause == Cause::Precondition => Aftermath::Hold,
+            _ if failures < strategy.attempts => Aftermath::RetryAfter(strategy.backoff_after(failures)),
+            OnFailure::Alternative if untried_alternative => Aftermath::TryAlternative,
+            OnFailure::Skip => Aftermath::Skip,
+            OnFailure::Abort => Aftermath::Abort,
+            OnFailure::Retry | OnFailure::Alternative => Aftermath::Hold,
+        };
+        TaskEvent::Failed(failure, aftermath)
+    }
+
+    /// What an event that is about to be applied asks of a real run's driver.
+    pub fn effect(&self, event: &Event) -> Option<Effect> {
+        if self.mode != Mode::Real {
+            return None;
+        }
+        match event {
+            Event::CancelBegan | Event::RollbackBegan(_) => Some(Effect::StopAll),
+            Event::Task(id, event) => {
+                let task = self.plan.find(id.as_str())?;
+                match event {
+                    TaskEvent::Started => Some(Effect::Start(task)),
+                    TaskEvent::Verifying => Some(Effect::Verify(task)),
+                    TaskEvent::UndoStarted => Some(Effect::Undo(task)),
+                    TaskEvent::Chose(_) if self.tasks[task].progress == Progress::Interrupted => {
+                        Some(Effect::Sweep(id.clone()))
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}

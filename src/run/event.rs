@@ -1,0 +1,160 @@
+//! The journal's vocabulary. These types are the stored form: add to them, and rename nothing.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Alternative, Millis, Plan, PlanId, StageId, TaskId, is_default};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// On the run's clock, which is virtual in a simulation.
+    pub at: Millis,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Task(TaskId, TaskEvent),
+    Checkpoint(StageId),
+    /// Back to after this stage, or to the start.
+    RollbackBegan(Option<StageId>),
+    RolledBack,
+    Revised(PlanId, Arc<Plan>),
+    JobsSet(Option<NonZeroUsize>),
+    FaultRateSet(FaultRate),
+    Paused,
+    Continued,
+    CancelBegan,
+    Cancelled,
+    Completed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskEvent {
+    Started,
+    Asked(Need),
+    Approved,
+    /// A person says that the step is done; its `ensures` have yet to be checked.
+    Claimed,
+    Verifying,
+    Completed,
+    /// A person did what an attempt did not.
+    DoneByHand,
+    Failed(Failure, Aftermath),
+    /// `provisional` while the failure that caused it waits for a choice.
+    NotTaken {
+        provisional: bool,
+    },
+    /// Its driver died or was told to stop.
+    Interrupted,
+    /// A cancel or a rollback ended the attempt.
+    Stopped,
+    Chose(Choice),
+    /// It runs again, with all that depends on it.
+    Reopened,
+    UndoStarted,
+    Undone,
+    UndoFailed(String),
+    /// The rollback goes on without this undo.
+    UndoSkipped,
+    FaultSet(Fault),
+    FaultCleared,
+    Agent(AgentNote),
+}
+
+/// What a task wants from a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    Approval,
+    Step,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub message: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    #[default]
+    Work,
+    /// A `requires` check failed, so the work never began and nothing is retried by itself.
+    Precondition,
+    Simulated,
+}
+
+/// What the task's strategy makes of a failed attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aftermath {
+    RetryAfter(Millis),
+    TryAlternative,
+    Skip,
+    /// Failed for good: what waits for it is held.
+    Hold,
+    /// Failed for good: everything is held.
+    Abort,
+}
+
+/// A resume option that concerns one task.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Retry,
+    Alternative(Alternative),
+    Skip,
+}
+
+/// A scripted failure in a simulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    Times(u32),
+    Always,
+    /// Every attempt hangs until its timeout.
+    Hang,
+}
+
+/// The share of attempts that fail in a simulation, drawn from a seed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FaultRate {
+    pub percent: u8,
+    pub seed: u64,
+}
+
+/// One thing that an agent did during an attempt.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentNote {
+    Turn { number: u32, provider: String, model: String, input_tokens: u64, output_tokens: u64 },
+    ToolCall { name: String, arguments: String, error: Option<String> },
+    Fallback { provider: String, reason: String },
+}
+
+impl Failure {
+    pub fn of_work(message: impl Into<String>) -> Self {
+        Self { message: message.into(), cause: Cause::Work }
+    }
+}
+
+impl Event {
+    pub fn task(&self) -> Option<&TaskId> {
+        match self {
+            Self::Task(task, _) => Some(task),
+            _ => None,
+        }
+    }
+
+    /// Checkpoints and failures: the moments worth jumping to.
+    pub fn is_landmark(&self) -> bool {
+        matches!(self, Self::Checkpoint(_) | Self::Task(_, TaskEvent::Failed(..) | TaskEvent::Interrupted))
+    }
+}

@@ -1,0 +1,31 @@
+//! A run as a pure state machine over an append-only journal.
+//!
+//! [`Run::decide`] answers requests, [`Run::hear`] takes an executor's news, and [`Run::next`] says what follows by
+//! itself. All three only return events: [`Run::apply`] alone changes state, so replay, time travel, watching and
+//! crash recovery are the same thing.
+
+mod advance;
+mod apply;
+mod decide;
+mod event;
+mod forecast;
+mod input;
+mod narrate;
+#[cfg(test)]
+mod properties;
+mod queues;
+mod simulate;
+mod snapshot;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub use advance::Effect;
+pub use event::{Aftermath, AgentNote, Cause, Choice, Entry, Event, Failure, Fault, FaultRate, Need, TaskEvent};
+pub use forecast::Consequence;
+pub use input::{AttemptId, Ending, News, Refusal, Report, Request, ResumeOption};
+pub use narrate::{Narration, Tone};
+pub use snapshot::{Snapshot, checkpoint_name};
+pub use state::{
+    Attempt, AttemptResult, Checkpoint, Mode, Phase, Progress, Run, Status, TaskState, TaskStatus, Undoing,
+};

@@ -1,0 +1,147 @@
+//! What holds for every graph, fault and choice.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::*;
+use crate::plan::samples::{for_seeds, random};
+use crate::plan::{Alternative, EdgeKind, Outcome, Plan, PlanId, TaskIx};
+
+/// A simulation that checks the invariants at every event.
+struct Watched {
+    start: Run,
+    run: Run,
+    journal: Vec<Entry>,
+}
+
+impl Watched {
+    fn new(plan: Plan) -> Self {
+        let run = Run::new(PlanId::fresh(), Arc::new(plan), Mode::Simulated);
+        Self { start: run.clone(), run, journal: Vec::new() }
+    }
+
+    fn ask(&mut self, request: Request) {
+        for event in self.run.decide(&request).unwrap_or_default() {
+            self.journal.push(self.run.record(self.run.clock(), event));
+        }
+    }
+
+    fn step(&mut self) -> bool {
+        let before = self.run.clone();
+        let Some(entry) = self.run.step() else { return false };
+        if let Event::Task(id, TaskEvent::Started) = &entry.event {
+            may_start(&before, before.plan().find(id.as_str()).unwrap());
+        }
+        let mut rebuilt = self.run.clone();
+        rebuilt.requeue_all();
+        assert_eq!(rebuilt, self.run, "the queues drifted from the tasks");
+        self.journal.push(entry);
+        true
+    }
+}
+
+fn may_start(run: &Run, task: TaskIx) {
+    let plan = run.plan();
+    for link in plan.waits_for(task) {
+        let progress = run.task(link.task).progress;
+        let failed = matches!(progress, Progress::Failed { .. });
+        match link.condition {
+            Some(Outcome::Success) => assert_eq!(progress, Progress::Completed),
+            Some(Outcome::Failure) => assert!(failed || progress == Progress::Skipped),
+            None => assert!(progress.is_done() || failed && run.is_handled(link.task)),
+        }
+    }
+    let running: Vec<TaskIx> = run.tasks_where(|progress| progress == Progress::Running).collect();
+    assert!(run.jobs().is_none_or(|jobs| running.len() < jobs.get()));
+    for other in running {
+        assert!(plan.excludes(task).iter().all(|link| link.task != other), "blocks pairs overlap");
+        assert!(plan[task].owner.is_none() || plan[task].owner != plan[other].owner, "an owner has two tasks");
+    }
+}
+
+fn random_option(rng: &mut Rng, run: &Run) -> ResumeOption {
+    let standing = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
+    let targets: Vec<_> = standing.map(|checkpoint| Some(checkpoint.stage)).chain([None]).collect();
+    match rng.u8(..4) {
+        0 => ResumeOption::Retry,
+        1 => ResumeOption::Alternative(Some(Alternative { title: "Otherwise".into(), run: None })),
+        2 => ResumeOption::Skip,
+        _ => ResumeOption::Rollback(rng.choice(targets).unwrap()),
+    }
+}
+
+fn troubled_run(rng: &mut Rng) -> Watched {
+    let mut watched = Watched::new(random(rng, 12).into());
+    let ids: Vec<_> = watched.run.plan().tasks().iter().map(|task| task.id.clone()).collect();
+    watched.ask(Request::SetJobs(NonZeroUsize::new(rng.usize(..4))));
+    watched.ask(Request::SetFaultRate(FaultRate { percent: rng.u8(..=100) * rng.u8(..2), seed: rng.u64(..) }));
+    for _ in 0..60 {
+        let task = ids[rng.usize(..ids.len())].clone();
+        match rng.u8(..24) {
+            0..3 => watched.ask(Request::SetFault(task, rng.choice([Fault::Always, Fault::Hang, Fault::Times(2)]))),
+            3..6 => watched.ask(Request::Resume(Some(task), random_option(rng, &watched.run))),
+            6 => watched.ask(Request::Rerun(task)),
+            7 => watched.ask(Request::Report(task, Report::Done)),
+            _ => _ = watched.step(),
+        }
+    }
+    // Each choice clears a fault, so a bounded number of them ends any run.
+    for _ in 0..=ids.len() * 2 {
+        while watched.step() {}
+        let Some(failed) = watched.run.tasks_where(Progress::needs_choice).last() else { break };
+        assert_eq!(watched.run.status(), Status::Failed);
+        watched.ask(Request::Resume(Some(ids[failed.index()].clone()), random_option(rng, &watched.run)));
+    }
+    watched
+}
+
+#[test]
+fn order_and_exclusions_hold_and_every_run_can_be_brought_to_an_end() {
+    for_seeds(400, |rng| {
+        let run = troubled_run(rng).run;
+        assert_eq!(run.status(), Status::Completed);
+        assert!(run.tasks_where(|progress| !progress.is_done()).next().is_none());
+        let standing = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
+        assert!(standing.map(|checkpoint| checkpoint.stage).eq(run.plan().stages().iter().map(|stage| stage.id)));
+    });
+}
+
+#[test]
+fn replaying_the_stored_journal_gives_the_live_state() {
+    for_seeds(100, |rng| {
+        let Watched { mut start, run, journal } = troubled_run(rng);
+        for entry in journal {
+            let event = serde_json::from_str(&serde_json::to_string(&entry.event).unwrap()).unwrap();
+            start.apply(&Entry { at: entry.at, event });
+        }
+        assert_eq!(start, run);
+    });
+}
+
+#[test]
+fn an_untroubled_simulation_lasts_as_long_as_the_critical_path() {
+    for_seeds(1000, |rng| {
+        let mut draft = random(rng, 14);
+        draft.edges.retain(|edge| edge.kind != EdgeKind::Blocks);
+        draft.tasks.iter_mut().for_each(|task| task.owner = None);
+        let mut watched = Watched::new(draft.into());
+        while watched.step() {}
+        let (run, plan) = (&watched.run, watched.run.plan());
+        assert_eq!((run.status(), run.clock()), (Status::Completed, plan.duration().length()));
+        assert!(plan.indexes().all(|task| plan.timing(task).failure_branch == run.task(task).attempts.is_empty()));
+    });
+}
+
+#[test]
+fn the_same_seed_gives_the_same_run_and_another_seed_another() {
+    let journal = |seed| {
+        let mut watched = Watched::new(crate::plan::samples::sketch("a b c d e f g h", "a>b c>d").into());
+        watched.ask(Request::SetFaultRate(FaultRate { percent: 40, seed }));
+        while watched.step() {}
+        watched.run.plan().indexes().map(|task| watched.run.task(task).attempts.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(journal(7), journal(7));
+    assert_ne!(journal(7), journal(8));
+}
