@@ -1,0 +1,57 @@
+use rusqlite::ErrorCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("is read-only")]
+    ReadOnly,
+    #[error("is damaged or is not a pde database ({0})")]
+    Corrupt(String),
+    #[error("was written by a newer pde (format {found}; this one reads up to {known})")]
+    Newer { found: i64, known: i64 },
+    #[error("cannot be written: the disk is full")]
+    Full,
+    #[error("is locked by another program")]
+    Busy,
+    #[error("cannot be used ({0})")]
+    Unusable(String),
+    /// Another process appended to the journal first.
+    #[error("has newer events of this run")]
+    Overtaken,
+    #[error("no longer has this workflow")]
+    Gone,
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::Error::{
+            FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
+        };
+        use rusqlite::ffi::SQLITE_CONSTRAINT_FOREIGNKEY;
+        match error.sqlite_error_code() {
+            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Corrupt(error.to_string()),
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
+            _ if error.sqlite_error().is_some_and(|error| error.extended_code == SQLITE_CONSTRAINT_FOREIGNKEY) => {
+                Self::Gone
+            }
+            _ => match error {
+                QueryReturnedNoRows => Self::Gone,
+                FromSqlConversionFailure(..) | InvalidColumnType(..) | IntegralValueOutOfRange(..) => {
+                    Self::Corrupt(error.to_string())
+                }
+                _ => Self::Unusable(error.to_string()),
+            },
+        }
+    }
+}
+
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::StorageFull => Self::Full,
+            std::io::ErrorKind::ReadOnlyFilesystem => Self::ReadOnly,
+            _ => Self::Unusable(error.to_string()),
+        }
+    }
+}

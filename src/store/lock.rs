@@ -1,0 +1,96 @@
+//! One driver for each run, by a file lock that the system drops when the process dies.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Result, Store};
+use crate::plan::RunId;
+
+/// The right to drive a run, for as long as this value, or a process that was handed its file, lives.
+pub struct DriverLock(Option<File>);
+
+/// Whether a run has a driver.
+pub enum Presence {
+    Driven,
+    /// No driver can start while this is held, so a journal read meanwhile agrees with it.
+    Undriven {
+        _hold: Option<File>,
+    },
+}
+
+impl Presence {
+    pub fn is_driven(&self) -> bool {
+        matches!(self, Self::Driven)
+    }
+}
+
+impl DriverLock {
+    /// For a child process, which inherits the lock with the file.
+    pub fn into_file(self) -> Option<File> {
+        self.0
+    }
+
+    pub fn inherited(file: File) -> Self {
+        Self(Some(file))
+    }
+}
+
+fn taken(attempt: std::result::Result<(), TryLockError>) -> Result<bool> {
+    match attempt {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}
+
+impl Store {
+    /// The folder beside the database for what is not data: locks, and a live run's scratch files.
+    pub fn side_folder(&self) -> Option<PathBuf> {
+        let mut name = self.path.clone()?.into_os_string();
+        name.push("-runs");
+        Some(name.into())
+    }
+
+    fn lock_path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
+        Some(self.side_folder()?.join(format!("{name}.lock")))
+    }
+
+    fn lock_file(&self, name: impl std::fmt::Display) -> Result<Option<File>> {
+        let Some(path) = self.lock_path(name) else { return Ok(None) };
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        Ok(Some(File::options().read(true).append(true).create(true).open(path)?))
+    }
+
+    pub(super) fn lock_for_migration(&self) -> Result<Option<File>> {
+        let file = self.lock_file("migration")?;
+        file.iter().try_for_each(File::lock)?;
+        Ok(file)
+    }
+
+    /// `None` while another driver has the run.
+    pub fn try_lock(&self, run: RunId) -> Result<Option<DriverLock>> {
+        let Some(file) = self.lock_file(run)? else { return Ok(Some(DriverLock(None))) };
+        while !taken(file.try_lock())? {
+            // Readers share the lock for a moment; only a driver keeps them out too.
+            if !taken(file.try_lock_shared())? {
+                return Ok(None);
+            }
+            file.unlock()?;
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(Some(DriverLock(Some(file))))
+    }
+
+    pub fn presence(&self, run: RunId) -> Result<Presence> {
+        let file = self.lock_path(run).and_then(|path| File::open(path).ok());
+        let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?;
+        Ok(if free { Presence::Undriven { _hold: file } } else { Presence::Driven })
+    }
+
+    /// For a run that has ended or is gone, and so will have no driver again.
+    pub(super) fn forget_lock(&self, run: RunId) {
+        // A file that stays behind is only clutter.
+        _ = self.lock_path(run).map(fs::remove_file);
+    }
+}

@@ -1,0 +1,49 @@
+//! SQLite: plans, journals, outputs and requests. It knows nothing of how a run is driven or shown.
+
+mod columns;
+mod error;
+mod journal;
+mod lock;
+mod open;
+mod outputs;
+mod requests;
+mod runs;
+#[cfg(test)]
+mod tests;
+mod workflows;
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+pub use error::StoreError;
+pub use journal::Journal;
+pub use lock::{DriverLock, Presence};
+pub use outputs::{Chunk, Output, Stream};
+pub use requests::{Answer, Ask, Ticket};
+pub use runs::{RunRecord, Setup};
+pub use workflows::{Named, Summary, Workflow};
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+pub struct Store {
+    db: Connection,
+    /// `None` in memory.
+    path: Option<PathBuf>,
+}
+
+impl Store {
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Changes whenever another connection commits, and costs next to nothing to ask.
+    pub fn version(&self) -> Result<i64> {
+        Ok(self.db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
+    }
+
+    /// Takes the write lock at once, so that it waits its turn rather than failing halfway.
+    fn write(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
+    }
+}

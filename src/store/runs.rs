@@ -1,0 +1,97 @@
+//! What is fixed about a run when it starts.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Row, Transaction, params};
+use serde::{Deserialize, Serialize};
+
+use super::columns::{Json, Time, Word};
+use super::{Result, Store};
+use crate::plan::{PlanId, RunId, WorkflowId, is_default};
+use crate::run::{Mode, Status};
+
+/// The key of the run that workflow `w` stands for: its unfinished real run if it has one, else its latest.
+pub(super) const CURRENT_RUN: &str = "SELECT key FROM runs WHERE workflow = w.id
+    ORDER BY mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') DESC, key DESC LIMIT 1";
+
+const COLUMNS: &str = "key, id, workflow, plan, mode, status, started_at, setup";
+
+/// Where and by what a run was started. The process's own variables are never kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub folder: PathBuf,
+    pub platform: String,
+    pub version: String,
+    /// Given with `--set`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variables: BTreeMap<String, String>,
+    /// The run whose history this one began as a copy of, and how many events were copied.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forked_from: Option<(RunId, usize)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunRecord {
+    /// `None` until the first commit.
+    pub(super) key: Option<i64>,
+    pub id: RunId,
+    pub workflow: WorkflowId,
+    pub(super) first_plan: PlanId,
+    pub mode: Mode,
+    /// As of the last commit that was read, whether or not a driver lives.
+    pub status: Status,
+    pub started_at: Timestamp,
+    pub setup: Setup,
+}
+
+fn record(row: &Row) -> rusqlite::Result<RunRecord> {
+    let (key, Word(id), Word(workflow), Word(first_plan), Word(mode), Word(status), Time(started_at), Json(setup)) =
+        row.try_into()?;
+    Ok(RunRecord { key, id, workflow, first_plan, mode, status, started_at, setup })
+}
+
+impl RunRecord {
+    pub(super) fn insert(&self, write: &Transaction) -> Result<i64> {
+        super::workflows::touch(write, self.workflow)?;
+        let Self { id, workflow, first_plan, mode, status, started_at, setup, .. } = self;
+        let values = params![
+            Word(id),
+            Word(workflow),
+            Word(first_plan),
+            Word(mode),
+            Word(status),
+            Time(*started_at),
+            Json(setup)
+        ];
+        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"), values)?;
+        Ok(write.last_insert_rowid())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status, Status::Completed | Status::Cancelled)
+    }
+}
+
+impl Store {
+    pub fn run(&self, id: RunId) -> Result<RunRecord> {
+        Ok(self
+            .db
+            .prepare_cached(&format!("SELECT {COLUMNS} FROM runs WHERE id = ?"))?
+            .query_row([Word(id)], record)?)
+    }
+
+    /// The workflow's unfinished real or reported run if it has one, else its latest.
+    pub fn current_run(&self, workflow: WorkflowId) -> Result<Option<RunRecord>> {
+        let query =
+            format!("SELECT {COLUMNS} FROM runs WHERE key = (SELECT ({CURRENT_RUN}) FROM workflows w WHERE w.id = ?)");
+        Ok(self.db.prepare_cached(&query)?.query_row([Word(workflow)], record).optional()?)
+    }
+
+    /// Newest first.
+    pub fn runs_of(&self, workflow: WorkflowId) -> Result<Vec<RunRecord>> {
+        let query = format!("SELECT {COLUMNS} FROM runs WHERE workflow = ? ORDER BY key DESC");
+        Ok(self.db.prepare_cached(&query)?.query_map([Word(workflow)], record)?.collect::<rusqlite::Result<_>>()?)
+    }
+}

@@ -1,0 +1,121 @@
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+
+use super::*;
+use crate::plan::samples::sketch;
+use crate::run::{Mode, Report, Request, Status};
+
+fn saved(store: &Store) -> Workflow {
+    store.create_workflow(Arc::new(sketch("a b:west", "a>b").into())).unwrap()
+}
+
+fn on_disk() -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new folder?/pde.db");
+    saved(&Store::open(&path).unwrap());
+    (folder, path)
+}
+
+fn refused_and_untouched(path: &Path) -> StoreError {
+    let before = fs::read(path).unwrap();
+    let error = Store::open(path).err().unwrap();
+    assert_eq!(fs::read(path).unwrap(), before);
+    error
+}
+
+#[test]
+fn a_journal_goes_on_from_the_same_event() {
+    let store = Store::in_memory().unwrap();
+    let workflow = saved(&store);
+    let mut journal = Journal::begin(&workflow, Mode::Simulated, Setup::default());
+    assert!(journal.step() && journal.step());
+    journal.commit(&store).unwrap();
+    let loaded = Journal::load(&store, store.current_run(workflow.id).unwrap().unwrap(), None).unwrap();
+    assert_eq!(loaded.run(), journal.run());
+}
+
+#[test]
+fn a_fork_leaves_its_parent_as_it_was() {
+    let store = Store::in_memory().unwrap();
+    let mut parent = Journal::begin(&saved(&store), Mode::Simulated, Setup::default());
+    while parent.step() {}
+    parent.commit(&store).unwrap();
+    let mut fork = parent.fork(1);
+    fork.grant(&Request::Cancel.into()).unwrap();
+    while fork.step() {}
+    fork.commit(&store).unwrap();
+    assert!(!parent.refresh(&store).unwrap());
+    assert_eq!(
+        [parent.id(), fork.id()].map(|id| store.run(id).unwrap().status),
+        [Status::Completed, Status::Cancelled]
+    );
+}
+
+#[test]
+fn of_two_writers_the_second_is_told_and_loses_nothing_stored() {
+    let store = Store::in_memory().unwrap();
+    let workflow = saved(&store);
+    let mut first = Journal::begin(&workflow, Mode::Reported, Setup::default());
+    first.commit(&store).unwrap();
+    let mut second = Journal::load(&store, first.record().clone(), None).unwrap();
+    for journal in [&mut first, &mut second] {
+        journal.grant(&Request::Report("a".into(), Report::Started).into()).unwrap();
+    }
+    first.commit(&store).unwrap();
+    assert!(matches!(second.commit(&store), Err(StoreError::Overtaken)));
+    assert!(second.entries().is_empty() && second.refresh(&store).unwrap());
+    let mut rival = Journal::begin(&workflow, Mode::Real, Setup::default());
+    assert!(matches!(rival.commit(&store), Err(StoreError::Overtaken)));
+}
+
+#[test]
+fn requests_are_granted_together_or_not_at_all() {
+    let mut journal = Journal::begin(&saved(&Store::in_memory().unwrap()), Mode::Simulated, Setup::default());
+    assert!(journal.grant(&vec![Request::Pause, Request::Approve("a".into())].into()).is_err());
+    assert_eq!((journal.entries().len(), journal.run().status()), (0, Status::Running));
+}
+
+#[test]
+fn a_cut_in_an_output_is_marked() {
+    let chunk = |position, stream, text: &str| Chunk { position, stream, bytes: text.into() };
+    let output =
+        Output(vec![chunk(0, Stream::Stdout, "ab"), chunk(2, Stream::Stderr, "!"), chunk(10, Stream::Stdout, "z")]);
+    assert_eq!(output.merged(), b"ab!\n[pde: 7 bytes cut here]\nz");
+    assert_eq!(output.stdout(), b"ab\n[pde: 7 bytes cut here]\nz");
+}
+
+#[test]
+fn a_lock_has_one_holder_and_readers_see_it() {
+    let (_folder, path) = on_disk();
+    let (store, run) = (Store::open(&path).unwrap(), crate::plan::RunId::fresh());
+    assert!(!store.presence(run).unwrap().is_driven());
+    let _lock = store.try_lock(run).unwrap().unwrap();
+    assert!(store.presence(run).unwrap().is_driven() && store.try_lock(run).unwrap().is_none());
+}
+
+#[test]
+fn a_read_only_database_is_read_but_not_written() {
+    let (_folder, path) = on_disk();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+    let store = Store::open(&path).unwrap();
+    let id = store.summaries().unwrap()[0].id;
+    assert!(matches!(store.delete_workflow(id), Err(StoreError::ReadOnly)));
+    assert!(!path.with_extension("db-wal").exists());
+}
+
+#[test]
+fn newer_foreign_and_damaged_files_are_left_untouched() {
+    let (folder, path) = on_disk();
+    Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    assert!(matches!(refused_and_untouched(&path), StoreError::Newer { found: 99, .. }));
+
+    let foreign = folder.path().join("foreign.db");
+    Connection::open(&foreign).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
+    assert!(matches!(refused_and_untouched(&foreign), StoreError::Corrupt(_)));
+
+    for garbage in ["x", &"not a database ".repeat(100)] {
+        fs::write(&path, garbage).unwrap();
+        assert!(matches!(refused_and_untouched(&path), StoreError::Corrupt(_)));
+    }
+}
