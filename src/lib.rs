@@ -5,6 +5,7 @@ pub mod diagram;
 pub mod format;
 pub mod plan;
 pub mod run;
+pub mod service;
 pub mod store;
 pub mod text;
 pub mod tui;

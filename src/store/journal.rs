@@ -82,6 +82,10 @@ impl Journal {
         self.record.id
     }
 
+    pub fn is_stored(&self) -> bool {
+        self.record.key.is_some()
+    }
+
     pub fn record(&self) -> &RunRecord {
         &self.record
     }
@@ -197,7 +201,7 @@ impl Journal {
     /// On failure the journal is as it was after the last commit.
     pub fn commit(&mut self, store: &Store) -> Result<Vec<Effect>> {
         let unsaved = std::mem::take(&mut self.unsaved);
-        let no_events = self.record.key.is_some() && self.entries.len() == self.stamps.len();
+        let no_events = self.is_stored() && self.entries.len() == self.stamps.len();
         if no_events && unsaved.outputs.is_empty() && unsaved.answers.is_empty() {
             return Ok(Vec::new());
         }

@@ -1,0 +1,56 @@
+//! Where the user's files are, and reading them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Code, Error, Result};
+use crate::decompose::Reader;
+
+/// `PDE_CONFIG_DIR`, or `pde` in the user's config folder.
+pub fn config_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("PDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("pde")))
+}
+
+pub(super) fn default_database() -> Result<PathBuf> {
+    let homeless = || {
+        Error::new(
+            Code::DatabaseUnavailable,
+            "there is no data folder for this user",
+            "Name a file with --db or PDE_DB.",
+        )
+    };
+    Ok(dirs::data_dir().ok_or_else(homeless)?.join("pde").join("pde.db"))
+}
+
+/// The text of a file in the config folder, if it is there.
+pub fn read_config_file(path: &Path) -> Result<Option<String>> {
+    let invalid = |problem: String| {
+        Error::new(Code::InvalidConfig, format!("{}: {problem}", path.display()), "Mend the file, or move it aside.")
+    };
+    match fs::read(path) {
+        Ok(bytes) => String::from_utf8(bytes).map(Some).map_err(|error| invalid(error.to_string())),
+        Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(invalid(error.to_string())),
+    }
+}
+
+/// A reader that also knows the user's own words and playbooks.
+pub fn user_reader() -> Result<Reader> {
+    let Some(folder) = config_folder() else { return Ok(Reader::default()) };
+    let named = |path: PathBuf| Ok(read_config_file(&path)?.map(|text| (path.display().to_string(), text)));
+    let listed = fs::read_dir(folder.join("playbooks")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<PathBuf> = listed.filter(|path| path.extension().is_some_and(|kind| kind == "toml")).collect();
+    paths.sort();
+    let playbooks: Vec<(String, String)> =
+        paths.into_iter().filter_map(|path| named(path).transpose()).collect::<Result<_>>()?;
+    let words = named(folder.join("words.toml"))?;
+
+    fn borrowed((name, text): &(String, String)) -> (&str, &str) {
+        (name, text)
+    }
+    Reader::with_user_files(words.as_ref().map(borrowed), &playbooks.iter().map(borrowed).collect::<Vec<_>>())
+        .map_err(|error| Error::new(Code::InvalidConfig, error, "Mend the file, or move it aside."))
+}

@@ -1,0 +1,129 @@
+//! The one error that every front shows: a code for programs, a message, and a next step.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::decompose::ReadError;
+use crate::plan::{Issue, IssueCode, Limit};
+use crate::run::Refusal;
+use crate::store::StoreError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    PromptTooVague,
+    CircularDependency,
+    MissingDependency,
+    InvalidPlan,
+    InputTooLarge,
+    InvalidInput,
+    InvalidEdit,
+    InvalidConfig,
+    PlanNotFound,
+    WorkflowNotFound,
+    RunNotFound,
+    TaskNotFound,
+    CheckpointNotFound,
+    AmbiguousId,
+    AlternativeNeeded,
+    /// The run cannot do that where it stands.
+    InvalidState,
+    /// Another process drives the run, or another run does the same work.
+    RunInProgress,
+    DatabaseReadOnly,
+    DatabaseCorrupt,
+    DatabaseTooNew,
+    DatabaseFull,
+    DatabaseUnavailable,
+    NoTerminal,
+    IoError,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub suggestion: String,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl ToString, suggestion: impl Into<String>) -> Self {
+        Self { code, message: message.to_string(), suggestion: suggestion.into() }
+    }
+
+    pub(super) fn of_store(error: StoreError, path: Option<&Path>) -> Self {
+        const ELSEWHERE: &str = "name another file with --db or PDE_DB";
+        let (code, suggestion) = match &error {
+            StoreError::ReadOnly => {
+                (Code::DatabaseReadOnly, format!("Make it and its folder writable, or {ELSEWHERE}."))
+            }
+            StoreError::Corrupt(_) => (
+                Code::DatabaseCorrupt,
+                format!("It was left untouched. Restore a backup, move it aside, or {ELSEWHERE}."),
+            ),
+            StoreError::Newer { .. } => {
+                (Code::DatabaseTooNew, format!("It was left untouched. Upgrade pde, or {ELSEWHERE}."))
+            }
+            StoreError::Full => (Code::DatabaseFull, "Free some space, then go on: what was committed is safe.".into()),
+            StoreError::Busy | StoreError::Overtaken => (Code::DatabaseUnavailable, "Try again in a moment.".into()),
+            StoreError::Unusable(_) => (
+                Code::DatabaseUnavailable,
+                format!("Check the path, its permissions and the free space, or {ELSEWHERE}."),
+            ),
+            StoreError::Gone => {
+                (Code::WorkflowNotFound, "It was deleted meanwhile; `pde list` shows what is stored.".into())
+            }
+        };
+        let name = path.map_or(String::new(), |path| format!(" {}", path.display()));
+        Self::new(code, format!("the database{name} {error}"), suggestion)
+    }
+}
+
+/// Why a plan with this error will not run.
+impl From<&Issue> for Error {
+    fn from(issue: &Issue) -> Self {
+        let code = match issue.code {
+            IssueCode::CircularDependency => Code::CircularDependency,
+            IssueCode::MissingDependency => Code::MissingDependency,
+            IssueCode::PromptTooVague => Code::PromptTooVague,
+            _ => Code::InvalidPlan,
+        };
+        Self::new(code, &issue.message, issue.suggestion.as_deref().unwrap_or("Mend the plan first."))
+    }
+}
+
+impl From<Limit> for Error {
+    fn from(limit: Limit) -> Self {
+        Self::new(Code::InputTooLarge, limit, "Split it into several plans.")
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::TooLarge(limit) => limit.into(),
+            ReadError::Empty | ReadError::NoAction => Self::new(
+                Code::PromptTooVague,
+                error,
+                "Say what should be done, such as \"write the parser, then test it\".",
+            ),
+        }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let code = match refusal {
+            Refusal::UnknownTask(_) => Code::TaskNotFound,
+            Refusal::NeedsAlternative(_) => Code::AlternativeNeeded,
+            Refusal::NoCheckpoint(_) => Code::CheckpointNotFound,
+            Refusal::InvalidPlan(_) => Code::InvalidPlan,
+            _ => Code::InvalidState,
+        };
+        Self::new(code, &refusal, refusal.suggestion())
+    }
+}

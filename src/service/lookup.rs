@@ -1,0 +1,131 @@
+//! Finds what a person means by an id, a task or a checkpoint.
+
+use super::{Code, Error, Result, Service};
+use crate::plan::{Plan, StageId, TaskIx};
+use crate::run::Checkpoint;
+use crate::store::{Journal, Named, Workflow};
+use crate::text;
+
+impl Service {
+    /// Takes a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
+    pub fn named(&self, id: &str) -> Result<Named> {
+        let prefix = id.trim().to_lowercase();
+        let missing = |message: String| {
+            Error::new(Code::WorkflowNotFound, message, "`pde list` shows what is stored, and `pde plan` adds to it.")
+        };
+        if prefix == "last" {
+            let last = self.stored(|store| store.last_workflow())?;
+            return last.map(Named::Workflow).ok_or_else(|| missing("nothing is stored yet".into()));
+        }
+        let found = if prefix.is_empty() { Vec::new() } else { self.stored(|store| store.named(&prefix))? };
+        match found[..] {
+            [] => Err(missing(format!("no workflow, plan or run has the id \"{}\"", text::clip(id, 60)))),
+            [only] => Ok(only),
+            _ => {
+                let spell = |named: &Named| match named {
+                    Named::Workflow(id) => format!("workflow {id}"),
+                    Named::Plan(_, id) => format!("plan {id}"),
+                    Named::Run(_, id) => format!("run {id}"),
+                };
+                let message = format!(
+                    "\"{prefix}\" begins several ids, such as {}",
+                    text::listed(found.iter().take(3).map(spell), 3)
+                );
+                Err(Error::new(Code::AmbiguousId, message, "Give more of the id."))
+            }
+        }
+    }
+
+    /// The revision that the id names: a plan's own, the one that a run is on, or a workflow's latest.
+    pub fn workflow(&self, id: &str) -> Result<Workflow> {
+        self.revision_of(self.named(id)?)
+    }
+
+    pub fn revision_of(&self, named: Named) -> Result<Workflow> {
+        self.stored(|store| match named {
+            Named::Workflow(id) => store.latest_revision(id),
+            Named::Plan(_, id) => store.revision(id),
+            Named::Run(_, id) => store.revision(Journal::load(store, store.run(id)?, None)?.run().plan_id()),
+        })
+    }
+
+    /// The run that the id names, or its workflow's; `None` before the first.
+    pub fn journal(&self, named: Named, loaded: Option<&Workflow>) -> Result<Option<Journal>> {
+        self.stored(|store| {
+            let record = match named {
+                Named::Run(_, id) => Some(store.run(id)?),
+                other => store.current_run(other.workflow())?,
+            };
+            record.map(|record| Journal::load(store, record, loaded)).transpose()
+        })
+    }
+
+    /// Like [`Self::journal`], where having no run is an error.
+    pub fn started_journal(&self, id: &str) -> Result<Journal> {
+        let named = self.named(id)?;
+        self.journal(named, None)?.ok_or_else(|| {
+            let id = named.workflow().short();
+            Error::new(
+                Code::RunNotFound,
+                format!("workflow {id} has not been run"),
+                format!("`pde run {id}` simulates it."),
+            )
+        })
+    }
+}
+
+/// Takes a task's id, or the bare number of `task-3`.
+pub fn find_task(plan: &Plan, name: &str) -> Result<TaskIx> {
+    plan.find(name).or_else(|| plan.find(&format!("task-{name}"))).ok_or_else(|| {
+        let ids = || plan.tasks().iter().map(|task| task.id.as_str());
+        let suggestion = match text::nearest(name, ids()) {
+            Some(near) if plan.len() > 8 => format!("The nearest id is \"{near}\"."),
+            _ => format!("Its tasks are {}.", text::listed(ids(), 8)),
+        };
+        Error::new(Code::TaskNotFound, format!("the plan has no task \"{}\"", text::clip(name, 60)), suggestion)
+    })
+}
+
+/// Takes a checkpoint's id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
+pub fn find_checkpoint(journal: &Journal, name: Option<&str>) -> Result<Checkpoint> {
+    let (run, checkpoints) = (journal.run(), journal.run().checkpoints());
+    let name = name.map(|name| name.trim().to_lowercase()).filter(|name| !["last", "latest"].contains(&name.as_str()));
+    let found = match name.as_deref().map(|name| (name, name.strip_prefix("after ").unwrap_or(name).parse::<StageId>()))
+    {
+        None => run.latest_checkpoint(),
+        Some((_, Ok(stage))) => checkpoints.iter().rfind(|checkpoint| checkpoint.stage == stage),
+        Some((prefix, Err(_))) => {
+            let mut matching =
+                checkpoints.iter().filter(|checkpoint| checkpoint.id(journal.id()).to_string().starts_with(prefix));
+            matching.next().filter(|_| matching.next().is_none() && !prefix.is_empty())
+        }
+    };
+    found.copied().ok_or_else(|| {
+        let standing = checkpoints
+            .iter()
+            .filter(|checkpoint| !checkpoint.superseded)
+            .map(|checkpoint| checkpoint.stage.to_string());
+        let suggestion = match text::listed(standing, 8) {
+            none if none.is_empty() => "A checkpoint is taken once a stage and every earlier one are done.".into(),
+            stages => format!("There are checkpoints for {stages}."),
+        };
+        let message = name.map_or("the run has no checkpoint yet".into(), |name| {
+            format!("the run has no checkpoint \"{}\"", text::clip(&name, 60))
+        });
+        Error::new(Code::CheckpointNotFound, message, suggestion)
+    })
+}
+
+/// Where a rollback goes: a checkpoint that stands, or `start`.
+pub fn find_rollback_target(journal: &Journal, name: &str) -> Result<Option<StageId>> {
+    if name.trim().eq_ignore_ascii_case("start") {
+        return Ok(None);
+    }
+    match find_checkpoint(journal, Some(name))? {
+        checkpoint if checkpoint.superseded => {
+            let message = format!("the checkpoint after {} was superseded", checkpoint.stage.title());
+            Err(Error::new(Code::CheckpointNotFound, message, "Roll back to an earlier checkpoint, or to `start`."))
+        }
+        checkpoint => Ok(Some(checkpoint.stage)),
+    }
+}

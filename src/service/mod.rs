@@ -1,0 +1,42 @@
+//! The use cases that every front shares, and their errors with hints.
+
+mod config;
+mod error;
+mod library;
+mod lookup;
+mod records;
+mod runs;
+mod status;
+
+use std::path::Path;
+
+pub use config::{config_folder, read_config_file, user_reader};
+pub use error::{Code, Error, Result};
+pub use library::SummaryJson;
+pub use lookup::{find_checkpoint, find_rollback_target, find_task};
+pub use records::{CheckpointJson, Historian, HistoryLine};
+pub use runs::Start;
+pub use status::{Recovery, StatusJson, as_recovered, elapsed, task_status};
+
+use crate::store::{Store, StoreError};
+
+pub struct Service {
+    store: Store,
+}
+
+impl Service {
+    /// Opens the database at `path`, or the user's own.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let path = path.map_or_else(config::default_database, |path| Ok(path.into()))?;
+        Store::open(&path).map(|store| Self { store }).map_err(|error| Error::of_store(error, Some(&path)))
+    }
+
+    /// A library that ends with the process.
+    pub fn in_memory() -> Result<Self> {
+        Store::in_memory().map(|store| Self { store }).map_err(|error| Error::of_store(error, None))
+    }
+
+    fn stored<T>(&self, access: impl FnOnce(&Store) -> std::result::Result<T, StoreError>) -> Result<T> {
+        access(&self.store).map_err(|error| Error::of_store(error, self.store.path()))
+    }
+}

@@ -1,0 +1,191 @@
+//! A run's status as the contract's JSON.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::format::json::Seconds;
+use crate::plan::{CheckpointId, Millis, PlanId, RunId, StageId, TaskId, TaskIx, WorkflowId};
+use crate::run::{Consequence, Mode, Need, Phase, Progress, Run, Status, TaskStatus, Undoing};
+use crate::store::{Journal, Workflow};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StatusJson {
+    workflow_id: WorkflowId,
+    plan_id: PlanId,
+    run_id: Option<RunId>,
+    mode: Option<Mode>,
+    status: Status,
+    elapsed_seconds: Seconds,
+    resume_options: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recovery: Option<RecoveryJson>,
+    /// The command that continues a run which stopped short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_command: Option<String>,
+    checkpoints: Vec<CheckpointLine>,
+    tasks: Vec<TaskLine>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RecoveryJson {
+    task_id: TaskId,
+    error: String,
+    /// The checkpoint on offer; null for the start.
+    checkpoint_id: Option<CheckpointId>,
+    options: Vec<OptionJson>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OptionJson {
+    option: &'static str,
+    description: String,
+    effects: Vec<String>,
+    remaining_seconds: Seconds,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CheckpointLine {
+    checkpoint_id: CheckpointId,
+    stage_id: StageId,
+    timestamp: Timestamp,
+    superseded: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TaskLine {
+    task_id: TaskId,
+    description: String,
+    status: TaskStatus,
+    attempts: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<Need>,
+}
+
+/// A failure that waits for a choice, and what each choice would lead to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recovery {
+    pub task: TaskIx,
+    pub error: String,
+    pub options: Vec<Consequence>,
+}
+
+impl Recovery {
+    /// For the preferred task if it needs a choice, otherwise for the first that does.
+    pub fn of(run: &Run, now: Millis, preferred: Option<TaskIx>) -> Option<Self> {
+        let (task, error) = match run.phase() {
+            Phase::RollingBack { undoing: Undoing::Failed(task, error), .. } => {
+                (*task, format!("its undo failed: {error}"))
+            }
+            Phase::Going | Phase::Paused => {
+                let needs_choice = preferred.filter(|&task| run.task(task).progress.needs_choice());
+                let task = needs_choice.or_else(|| run.tasks_where(Progress::needs_choice).next())?;
+                match (&run.task(task).failure, run.task(task).progress) {
+                    (Some(failure), Progress::Failed { .. }) => (task, failure.message.clone()),
+                    _ => (task, "interrupted: it may have done part of its work".into()),
+                }
+            }
+            _ => return None,
+        };
+        Some(Self { task, error, options: run.options(task, now) })
+    }
+}
+
+/// A task's status as a person sees it: what a dead driver left running is interrupted.
+pub fn task_status(run: &Run, task: TaskIx, seen: Status) -> TaskStatus {
+    match run.task(task).progress.status() {
+        TaskStatus::Running if seen == Status::Interrupted => TaskStatus::Interrupted,
+        status => status,
+    }
+}
+
+/// The run as it will be once a new driver has noticed that the old one died.
+pub fn as_recovered(run: &Run, seen: Status) -> std::borrow::Cow<'_, Run> {
+    let mut run = std::borrow::Cow::Borrowed(run);
+    if seen == Status::Interrupted {
+        for event in run.hear(crate::run::News::DriverLost) {
+            run.to_mut().record(Millis::ZERO, event);
+        }
+    }
+    run
+}
+
+/// How long the run has taken: until now while it goes on, otherwise until its last event.
+pub fn elapsed(journal: &Journal, seen: Status) -> Millis {
+    if seen == Status::Running { journal.now() } else { journal.run().clock() }
+}
+
+impl StatusJson {
+    pub fn planned(workflow: &Workflow) -> Self {
+        let run = Run::new(workflow.plan_id, workflow.plan.clone(), Mode::Simulated);
+        Self::of_tasks(workflow.id, &run, Status::Planned)
+    }
+
+    fn of_tasks(workflow_id: WorkflowId, run: &Run, status: Status) -> Self {
+        let line = |task: TaskIx| TaskLine {
+            task_id: run.plan()[task].id.clone(),
+            description: run.plan()[task].title.clone(),
+            status: task_status(run, task, status),
+            attempts: run.task(task).attempts.len(),
+            error: run.task(task).failure.as_ref().map(|failure| failure.message.clone()),
+            waiting_for: match run.task(task).progress {
+                Progress::Waiting(need) => Some(need),
+                _ => None,
+            },
+        };
+        Self {
+            workflow_id,
+            plan_id: run.plan_id(),
+            run_id: None,
+            mode: None,
+            status,
+            elapsed_seconds: Seconds(Millis::ZERO),
+            resume_options: Vec::new(),
+            recovery: None,
+            next_command: None,
+            checkpoints: Vec::new(),
+            tasks: run.plan().indexes().map(line).collect(),
+        }
+    }
+
+    pub fn new(journal: &Journal, seen: Status) -> Self {
+        let run = journal.run();
+        let option = |consequence: &Consequence| OptionJson {
+            option: consequence.option.name(),
+            description: consequence.title.clone(),
+            effects: consequence.effects(run.plan()),
+            remaining_seconds: Seconds(consequence.remaining),
+        };
+        let recovery = Recovery::of(&as_recovered(run, seen), journal.now(), None).map(|recovery| RecoveryJson {
+            task_id: run.plan()[recovery.task].id.clone(),
+            checkpoint_id: run.latest_checkpoint().map(|checkpoint| checkpoint.id(journal.id())),
+            options: recovery.options.iter().map(option).collect(),
+            error: recovery.error,
+        });
+        let checkpoints = run.checkpoints().iter().map(|checkpoint| CheckpointLine {
+            checkpoint_id: checkpoint.id(journal.id()),
+            stage_id: checkpoint.stage,
+            timestamp: journal.stamp(checkpoint.event),
+            superseded: checkpoint.superseded,
+        });
+        Self {
+            run_id: Some(journal.id()),
+            mode: Some(run.mode()),
+            elapsed_seconds: Seconds(elapsed(journal, seen)),
+            resume_options: recovery
+                .iter()
+                .flat_map(|recovery| &recovery.options)
+                .map(|option| option.option)
+                .collect(),
+            recovery,
+            checkpoints: checkpoints.collect(),
+            ..Self::of_tasks(journal.record().workflow, run, seen)
+        }
+    }
+}
