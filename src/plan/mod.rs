@@ -3,6 +3,7 @@
 mod direction;
 mod draft;
 mod edge;
+mod edit;
 mod graph;
 mod ids;
 mod index;
@@ -28,6 +29,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub use direction::Direction;
 pub use draft::Draft;
 pub use edge::{Basis, Edge, EdgeKind, Outcome};
+pub use edit::{Change, Edit, EditError};
 use graph::Graph;
 pub use graph::{Arrow, Link};
 pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};

@@ -1,0 +1,111 @@
+//! What differs between two revisions of a plan.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use crate::plan::{Edge, EdgeKind, Outcome, Plan, Task, TaskId};
+use crate::text;
+
+const LABEL_COLUMNS: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Added(Box<Task>),
+    Removed(Box<Task>),
+    Changed { old: Box<Task>, new: Box<Task> },
+    Linked(Edge),
+    Unlinked(Edge),
+}
+
+impl Plan {
+    /// Tasks are matched by id. Reasons and spans only explain a plan, so a difference in them is no change.
+    pub fn changes_to(&self, other: &Plan) -> Vec<Change> {
+        let boxed = |task: &Task| Box::new(task.clone());
+        let removed = self.tasks().iter().filter(|task| other.find(task.id.as_str()).is_none());
+        let mut changes: Vec<Change> = removed.map(|task| Change::Removed(boxed(task))).collect();
+        changes.extend(other.tasks().iter().filter_map(|new| match self.find(new.id.as_str()).map(|old| &self[old]) {
+            None => Some(Change::Added(boxed(new))),
+            Some(old) => {
+                (!differences(old, new).is_empty()).then(|| Change::Changed { old: boxed(old), new: boxed(new) })
+            }
+        }));
+        changes.extend(edges_beyond(self, other).map(Change::Unlinked));
+        changes.extend(edges_beyond(other, self).map(Change::Linked));
+        changes
+    }
+}
+
+fn edges_beyond<'a>(plan: &'a Plan, other: &'a Plan) -> impl Iterator<Item = Edge> + 'a {
+    let mut known: HashSet<_> = other.edges().iter().map(Edge::meaning).collect();
+    plan.edges().iter().filter(move |edge| known.insert(edge.meaning())).cloned()
+}
+
+impl Edge {
+    /// The same for any two edges that ask the same of a run, however each is worded.
+    pub fn meaning(&self) -> (&TaskId, &TaskId, EdgeKind) {
+        let (earlier, later) = self.ends();
+        match self.kind {
+            EdgeKind::Blocks => (earlier.min(later), earlier.max(later), EdgeKind::Blocks),
+            EdgeKind::MustFollow => (earlier, later, EdgeKind::MustPrecede),
+            kind => (earlier, later, kind),
+        }
+    }
+}
+
+fn differences(old: &Task, new: &Task) -> Vec<String> {
+    let owner = |task: &Task| text::clip(task.owner.as_deref().unwrap_or("nobody"), LABEL_COLUMNS);
+    let mut found = Vec::new();
+    if old.title != new.title {
+        found.push(format!("renamed from \"{}\"", text::clip(&old.title, LABEL_COLUMNS)));
+    }
+    if old.direction != new.direction {
+        found.push(format!("{} → {}", old.direction, new.direction));
+    }
+    if old.estimate != new.estimate {
+        found.push(format!("estimate {} → {}", old.estimate, new.estimate));
+    }
+    if old.owner != new.owner {
+        found.push(format!("owner {} → {}", owner(old), owner(new)));
+    }
+    let others = [
+        (old.work != new.work, "command or agent"),
+        (old.undo != new.undo, "undo command"),
+        (old.timeout != new.timeout, "timeout"),
+        (old.approve != new.approve, "approval"),
+        (old.repeatable != new.repeatable, "whether it is repeatable"),
+        (old.optional != new.optional, "whether it is optional"),
+        (old.hard_to_undo != new.hard_to_undo, "whether it is hard to undo"),
+        (old.recovery != new.recovery, "recovery"),
+        (old.alternative != new.alternative, "alternative"),
+        (old.requires != new.requires || old.ensures != new.ensures, "checks"),
+        (old.notes != new.notes, "notes"),
+        (old.outputs != new.outputs, "outputs"),
+        (old.origin != new.origin, "origin"),
+    ];
+    found.extend(others.into_iter().filter(|(differs, _)| *differs).map(|(_, field)| field.to_owned()));
+    found
+}
+
+impl fmt::Display for Change {
+    /// One line that is safe to print.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = |task: &Task| text::clip(&task.label(), LABEL_COLUMNS);
+        match self {
+            Self::Added(task) => write!(f, "add {}", label(task)),
+            Self::Removed(task) => write!(f, "remove {}", label(task)),
+            Self::Changed { old, new } => write!(f, "change {}: {}", label(new), differences(old, new).join(", ")),
+            Self::Linked(edge) => write!(f, "link {}", in_words(edge)),
+            Self::Unlinked(edge) => write!(f, "unlink {}", in_words(edge)),
+        }
+    }
+}
+
+fn in_words(edge: &Edge) -> String {
+    let [earlier, later] = <[_; 2]>::from(edge.ends()).map(|id| text::clip(id.short(), LABEL_COLUMNS));
+    match edge.kind {
+        EdgeKind::MustPrecede | EdgeKind::MustFollow => format!("{later} after {earlier}"),
+        EdgeKind::Blocks => format!("{later} not at the same time as {earlier}"),
+        EdgeKind::Enables(Outcome::Success) => format!("{later} if {earlier} succeeds"),
+        EdgeKind::Enables(Outcome::Failure) => format!("{later} if {earlier} fails"),
+    }
+}
