@@ -1,6 +1,117 @@
 //! Plans as files: reading what people save, and writing every export.
 
+mod decode;
+mod drawing;
 pub mod json;
+mod markdown;
+mod plan_file;
 mod prompt;
+#[cfg(test)]
+mod tests;
 
+use std::path::Path;
+
+pub use decode::decode;
+pub use plan_file::{PlanFile, carry_over};
 pub use prompt::prompt;
+
+use crate::decompose::{Options, ReadError, Reader};
+use crate::plan::{Draft, Limit, Plan, PlanId, WorkflowId};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FormatError {
+    #[error(transparent)]
+    Reading(#[from] ReadError),
+    #[error(transparent)]
+    TooLarge(#[from] Limit),
+    #[error("{}{message}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+    Invalid { line: Option<usize>, message: String, suggestion: String },
+}
+
+impl FormatError {
+    fn invalid(line: Option<usize>, message: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self::Invalid { line, message: message.into(), suggestion: suggestion.into() }
+    }
+}
+
+/// What is known of an input before it is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Plain words or Markdown.
+    Text,
+    PlanFile,
+    /// Its content decides.
+    Unknown,
+}
+
+impl Kind {
+    pub fn of(path: impl AsRef<Path>) -> Self {
+        match path.as_ref().extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("toml") => Self::PlanFile,
+            Some("txt" | "md" | "markdown") => Self::Text,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// The one place where an input becomes a draft.
+pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result<Draft, FormatError> {
+    let bare = text.trim_start_matches('\u{feff}');
+    if kind == Kind::PlanFile || (kind == Kind::Unknown && plan_file::recognises(bare)) {
+        Limit::PlanFileBytes.check(bare.len())?;
+        return plan_file::read(reader, bare);
+    }
+    if bare.len() <= Limit::PlanFileBytes.most() {
+        if markdown::recognises(bare) {
+            return markdown::read(reader, bare);
+        }
+        if kind == Kind::Unknown
+            && bare.trim_start().starts_with('{')
+            && let Ok(json) = serde_json::from_str(bare)
+        {
+            return PlanFile::from_json(json)?.into_draft(reader);
+        }
+    }
+    match reader.read(text, options) {
+        Err(ReadError::TooLarge(limit)) => Err(limit.into()),
+        outcome => Ok(outcome?),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// A plan file, which reads back as the same plan
+    Toml,
+    /// The plan and all that follows from it
+    Json,
+    /// A checklist to send to a team
+    #[value(alias = "md")]
+    Markdown,
+    /// A flowchart for Mermaid
+    Mermaid,
+    /// A graph for Graphviz
+    Dot,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot];
+
+    pub fn name(self) -> &'static str {
+        ["toml", "json", "markdown", "mermaid", "dot"][self as usize]
+    }
+
+    pub fn extension(self) -> &'static str {
+        ["toml", "json", "md", "mmd", "dot"][self as usize]
+    }
+}
+
+/// A whole file, ending in a line break. It holds no other terminal code, so it is safe to print.
+pub fn export(plan: &Plan, plan_id: PlanId, workflow_id: WorkflowId, format: Format) -> String {
+    match format {
+        Format::Toml => plan_file::write(plan),
+        Format::Json => json::to_string(&json::PlanJson::new(plan, plan_id, workflow_id), true) + "\n",
+        Format::Markdown => markdown::write(plan),
+        Format::Mermaid => drawing::mermaid(plan),
+        Format::Dot => drawing::dot(plan),
+    }
+}

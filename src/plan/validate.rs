@@ -68,7 +68,8 @@ fn broken_references(plan: &Plan) -> Vec<Issue> {
     for edge in plan.edges() {
         for (missing, other) in [(&edge.from, &edge.to), (&edge.to, &edge.from)] {
             if plan.find(missing.as_str()).is_none() {
-                let message = format!("\"{other}\" is linked to \"{missing}\", which is not a task");
+                let reason = text::clip(&edge.reason, 80);
+                let message = format!("\"{other}\" is linked to \"{missing}\", which is not a task ({reason})");
                 // Searching for a near id is slow in a large plan, so only the first few get one.
                 let ids = plan.tasks().iter().map(|task| task.id.as_str()).filter(|id| *id != other.as_str());
                 let suggestion = match (issues.len() < 10).then(|| text::nearest(missing.as_str(), ids)).flatten() {

@@ -1,0 +1,160 @@
+//! The graph for Mermaid and for Graphviz. Nodes are named by their place, so that no id is taken for syntax.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::prompt::opening;
+use crate::plan::{Direction, EdgeKind, Outcome, Plan, Stage, TaskIx};
+
+const LABEL_CHARS: usize = 240;
+const LINE_COLUMNS: usize = 32;
+
+/// Border and fill. A picture has no terminal foreground, so NORTH is grey on white.
+fn colours(direction: Direction) -> (&'static str, &'static str) {
+    [("#b8860b", "#fdf3d0"), ("#2e7d32", "#e2f3e0"), ("#1565c0", "#e0edfb"), ("#555555", "#ffffff")][direction as usize]
+}
+
+fn heading(stage: &Stage) -> String {
+    format!("{} · {}", stage.id.direction, stage.id.title())
+}
+
+fn name(task: TaskIx) -> String {
+    format!("t{}", task.index() + 1)
+}
+
+/// The task's label, and under it the estimate and the owner.
+fn caption(plan: &Plan, task: TaskIx) -> [String; 2] {
+    let task = &plan[task];
+    let owner = task.owner.as_ref().map(|owner| format!(" · {}", opening(owner, LINE_COLUMNS)));
+    let label = match task.id.number() {
+        None if task.title != task.id.as_str() => format!("{}: {}", task.id, task.title),
+        _ => task.label(),
+    };
+    [opening(&label, LABEL_CHARS), format!("{}{}", task.estimate, owner.unwrap_or_default())]
+}
+
+struct Line {
+    earlier: String,
+    later: String,
+    kind: EdgeKind,
+    critical: bool,
+}
+
+impl Line {
+    fn words(&self) -> Option<&'static str> {
+        match self.kind {
+            EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
+            EdgeKind::Blocks => Some("not at the same time"),
+            EdgeKind::Enables(Outcome::Success) => Some("if it succeeds"),
+            EdgeKind::Enables(Outcome::Failure) => Some("if it fails"),
+        }
+    }
+}
+
+fn lines(plan: &Plan) -> impl Iterator<Item = Line> {
+    let path: std::collections::HashSet<&[TaskIx]> = plan.critical_path().windows(2).collect();
+    plan.edges().iter().filter_map(move |edge| {
+        let (earlier, later) = (plan.find(edge.ends().0.as_str())?, plan.find(edge.ends().1.as_str())?);
+        let critical = edge.kind != EdgeKind::Blocks && path.contains([earlier, later].as_slice());
+        Some(Line { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
+    })
+}
+
+pub fn mermaid(plan: &Plan) -> String {
+    let mut chart = String::from("flowchart TD\n");
+    for (number, stage) in (1..).zip(plan.stages()) {
+        _ = writeln!(chart, "  subgraph s{number}[\"{}\"]", heading(stage));
+        for &task in &stage.tasks {
+            let label = caption(plan, task).map(|line| mermaid_text(&line)).join("<br>");
+            _ = writeln!(chart, "    {}[\"{label}\"]:::{}", name(task), stage.id.direction.lowercase());
+        }
+        _ = writeln!(chart, "  end\n  style s{number} fill:none,stroke:{}", colours(stage.id.direction).0);
+    }
+    for line in lines(plan) {
+        let arrow = match line.kind {
+            EdgeKind::Blocks => "-.-",
+            _ if line.critical => "==>",
+            EdgeKind::Enables(_) => "-.->",
+            EdgeKind::MustPrecede | EdgeKind::MustFollow => "-->",
+        };
+        let words = line.words().map(|words| format!("|{words}|")).unwrap_or_default();
+        _ = writeln!(chart, "  {} {arrow}{words} {}", line.earlier, line.later);
+    }
+    for direction in Direction::ALL.into_iter().filter(|&direction| plan.count(direction) > 0) {
+        let (border, fill) = colours(direction);
+        _ = writeln!(chart, "  classDef {} fill:{fill},stroke:{border},color:#000000", direction.lowercase());
+    }
+    chart
+}
+
+/// Mermaid finds HTML, Markdown, maths, icons and directives inside quotes, so all but the safest signs are entities.
+fn mermaid_text(text: &str) -> String {
+    let mut safe = String::new();
+    for c in text.chars() {
+        let is_plain = match c {
+            // Anywhere on a line, "direction TB" is taken for a statement.
+            _ if c.is_whitespace() => !safe.ends_with("direction"),
+            // At the start, these would open a list.
+            '-' | '.' | ')' => safe.contains(char::is_alphabetic),
+            // Mermaid's own stand-ins for an entity's ends.
+            'ﬂ' | '¶' => false,
+            _ => !c.is_ascii_punctuation() || ",'?!/(".contains(c),
+        };
+        if is_plain { safe.push(c) } else { _ = write!(safe, "#{};", u32::from(c)) }
+    }
+    safe
+}
+
+pub fn dot(plan: &Plan) -> String {
+    let mut graph = String::from("digraph plan {\n");
+    let title = dot_text([opening(plan.intention(), LABEL_CHARS)], 2 * LINE_COLUMNS);
+    _ = writeln!(graph, "  graph [label=\"{title}\", labelloc=t, fontname=Helvetica, newrank=true];");
+    graph += "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11, margin=\"0.15,0.08\"];\n";
+    graph += "  edge [fontname=Helvetica, fontsize=10];\n";
+    for (number, stage) in (1..).zip(plan.stages()) {
+        let (border, fill) = colours(stage.id.direction);
+        _ = writeln!(graph, "  subgraph cluster_{number} {{");
+        let look = format!("labeljust=l, fontsize=11, style=rounded, color=\"{border}\", fontcolor=\"{border}\"");
+        _ = writeln!(graph, "    graph [label=\"{}\", {look}];", heading(stage));
+        _ = writeln!(graph, "    node [color=\"{border}\", fillcolor=\"{fill}\"];");
+        for &task in &stage.tasks {
+            let weight = if plan.timing(task).critical { ", penwidth=2.5" } else { "" };
+            _ = writeln!(
+                graph,
+                "    {} [label=\"{}\"{weight}];",
+                name(task),
+                dot_text(caption(plan, task), LINE_COLUMNS)
+            );
+        }
+        graph += "  }\n";
+    }
+    for line in lines(plan) {
+        let style = match line.kind {
+            EdgeKind::Blocks => Some("style=dotted, dir=none, constraint=false"),
+            EdgeKind::Enables(_) => Some("style=dashed"),
+            EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
+        };
+        let label = line.words().map(|words| format!("label=\" {words}\""));
+        let look: Vec<&str> =
+            [label.as_deref(), style, line.critical.then_some("penwidth=2.5")].into_iter().flatten().collect();
+        let look = if look.is_empty() { String::new() } else { format!(" [{}]", look.join(", ")) };
+        _ = writeln!(graph, "  {} -> {}{look};", line.earlier, line.later);
+    }
+    graph + "}\n"
+}
+
+/// Wraps each paragraph at spaces. Graphviz reads backslash codes and HTML entities inside quotes.
+fn dot_text(paragraphs: impl IntoIterator<Item = String>, columns: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for paragraph in paragraphs {
+        for (place, word) in paragraph.split(' ').enumerate() {
+            match lines.last_mut().filter(|line| place > 0 && line.width() + word.width() < columns) {
+                Some(line) => _ = write!(line, " {word}"),
+                None => lines.push(word.into()),
+            }
+        }
+    }
+    let escaped = |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    lines.iter().map(escaped).collect::<Vec<_>>().join("\\n")
+}

@@ -1,0 +1,67 @@
+//! Any text as one line of Markdown that shows it as it is, and back.
+
+use std::fmt::Write;
+
+use crate::text::is_terminal_code;
+
+/// Escapes only what could be taken for markup, since a checklist is often read unrendered, and all of `also`.
+pub fn escape(text: &str, also: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    let mut previous: Option<char> = None;
+    let mut letters = text.chars().peekable();
+    while let Some(c) = letters.next() {
+        let next = letters.peek().copied();
+        let is_markup = match c {
+            '\\' | '`' | '*' | '[' | ']' | '~' => true,
+            '_' => !(previous.is_some_and(char::is_alphanumeric) && next.is_some_and(char::is_alphanumeric)),
+            '&' => next.is_some_and(|next| next == '#' || next.is_ascii_alphabetic()),
+            '#' => previous.is_none() || next.is_none(),
+            '-' | '+' | '>' => previous.is_none(),
+            _ => false,
+        };
+        let is_odd_space = c.is_whitespace() && (c != ' ' || previous.is_none() || next.is_none());
+        match c {
+            // Not every renderer honours a backslash before a tag.
+            '<' if next != Some(' ') => line += "&lt;",
+            _ if is_terminal_code(c) || is_odd_space || also.contains(c) => _ = write!(line, "&#{};", u32::from(c)),
+            _ if is_markup => line.extend(['\\', c]),
+            _ => line.push(c),
+        }
+        previous = Some(c);
+    }
+    line
+}
+
+pub fn unescape(line: &str) -> String {
+    let mut text = String::with_capacity(line.len());
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let (c, length) = match first {
+            '\\' => rest[1..].chars().next().filter(char::is_ascii_punctuation).map(|sign| (sign, 2)),
+            '&' => entity(rest),
+            _ => None,
+        }
+        .unwrap_or((first, first.len_utf8()));
+        text.push(c);
+        rest = &rest[length..];
+    }
+    text
+}
+
+/// The character that the text opens with, and the length of its entity.
+fn entity(text: &str) -> Option<(char, usize)> {
+    let end = text.bytes().take(10).position(|byte| byte == b';')?;
+    let c = match &text[1..end] {
+        "lt" => '<',
+        "gt" => '>',
+        "amp" => '&',
+        name => char::from_u32(name.strip_prefix('#')?.parse().ok()?)?,
+    };
+    Some((c, end + 1))
+}
+
+/// A code span, fenced by more backticks than it holds in a row.
+pub fn code(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    format!("{fence}{text}{fence}")
+}

@@ -1,0 +1,28 @@
+//! The plan as a checklist for a team, which reads back after people have worked on it.
+
+mod escape;
+mod read;
+mod write;
+
+pub use read::{read, recognises};
+pub use write::write;
+
+/// Between an item's title and its details, and between one detail and the next.
+const BEFORE_DETAILS: &str = " — ";
+const BETWEEN_DETAILS: &str = " · ";
+
+/// The words around the tasks that an item is linked to, in the order of the plan file's `LINK_KEYS`.
+const LINK_WORDS: [(&str, &str); 4] =
+    [("after ", ""), ("only if ", " succeeds"), ("only if ", " fails"), ("not at the same time as ", "")];
+
+const OPTIONAL: &str = "optional";
+const APPROVE: &str = "needs approval";
+const IMPLIED: &str = "suggested";
+const FALLBACK: &str = "Or else: ";
+
+const NOTES: &str = "Notes";
+const QUESTIONS: &str = "Open questions";
+const PROBLEMS: &str = "Problems";
+const INTENTION: &str = "As first written";
+/// Items are grouped by stage. Where that is not the written order, a comment keeps it.
+const ORDER: (&str, &str) = ("<!-- written order: ", " -->");

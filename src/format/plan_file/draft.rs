@@ -1,0 +1,252 @@
+//! Checks a plan file's values and makes a draft of them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::problem::{Problem, quoted};
+use super::{
+    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PlanFile, SAID_SO, Step, TaskEntry, inferred,
+};
+use crate::decompose::Reader;
+use crate::format::FormatError;
+use crate::format::prompt::opening;
+use crate::plan::{
+    ATTEMPTS, AgentSpec, Alternative, Basis, Check, Direction, Draft, Edge, EdgeKind, Estimate, Limit, Millis,
+    OnFailure, Origin, Outcome, RecoveryChoice, Task, TaskId, Work,
+};
+use crate::text;
+
+const AGENT_TOOLS: [&str; 4] = ["read_file", "list_dir", "write_file", "run_command"];
+
+type LineOf<'a> = &'a dyn Fn(&[Step]) -> Option<usize>;
+
+impl PlanFile {
+    pub(in crate::format) fn into_draft_with_lines(
+        mut self,
+        reader: &Reader,
+        line_of: LineOf,
+    ) -> Result<Draft, FormatError> {
+        Limit::Tasks.check(self.task.len())?;
+        Limit::Edges.check(self.task.iter_mut().flat_map(TaskEntry::links).map(|ids| ids.len()).sum())?;
+        if self.task.is_empty() {
+            let suggestion = "Add a task: a line [[task]], and under it id = \"build\".";
+            return Err(FormatError::invalid(None, "the plan has no tasks", suggestion));
+        }
+        let located = |problem: Problem| {
+            let line = line_of(&problem.path);
+            problem.at_line(line)
+        };
+        let places = places(&self.task, line_of).map_err(located)?;
+        let edges = explained(edges(&mut self.task, &places, line_of), self.reasons.edges);
+        let task = |(index, entry): (usize, TaskEntry)| Place { index, id: entry.id.trim().into() }.task(entry, reader);
+        let mut tasks = self.task.into_iter().enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
+        for entry in self.reasons.directions {
+            let task = places.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
+            if let Some(task) = task.filter(|task| entry.direction.parse() == Ok(task.direction)) {
+                task.direction_reason = entry.reason;
+            }
+        }
+        let from_titles = || text::listed(tasks.iter().map(|task| opening(&task.title, 40)), 3);
+        let intention = self.intention.filter(|words| !words.trim().is_empty()).unwrap_or_else(from_titles);
+        let draft = Draft { intention, tasks, edges, notes: self.notes, edited: true, ..Draft::default() };
+        draft.check_limits()?;
+        Ok(draft)
+    }
+}
+
+fn places(entries: &[TaskEntry], line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
+    let mut places = HashMap::with_capacity(entries.len());
+    for (index, entry) in entries.iter().enumerate() {
+        let place = Place { index, id: entry.id.trim().into() };
+        if place.id.as_str().is_empty() {
+            return Err(place.refuse("id", "every task needs an id", "Give it a short name, such as id = \"build\"."));
+        }
+        if place.id.as_str().contains(text::is_terminal_code) {
+            return Err(place.refuse("id", "an id cannot hold a line break or control code", "Remove that character."));
+        }
+        if let Some(first) = places.insert(place.id.clone(), index) {
+            let line = line_of(&Place { index: first, id: place.id.clone() }.path("id"));
+            let first = line.map_or(format!("task number {}", first + 1), |line| format!("the task on line {line}"));
+            return Err(place.refuse(
+                "id",
+                &format!("duplicate id: {first} has it too"),
+                "Give one of them another id.",
+            ));
+        }
+    }
+    Ok(places)
+}
+
+fn edges(entries: &mut [TaskEntry], places: &HashMap<TaskId, usize>, line_of: LineOf) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for (index, entry) in entries.iter_mut().enumerate() {
+        let place = Place { index, id: entry.id.trim().into() };
+        for ((key, kind), ids) in LINK_KEYS.into_iter().zip(entry.links()) {
+            for (item, id) in ids.iter().map(|id| id.trim()).enumerate() {
+                // The plan reports a link to a missing task, and quotes its reason.
+                let line = (!places.contains_key(id)).then(|| line_of(&place.path(&format!("{key}.{item}")))).flatten();
+                let reason = line.map_or(SAID_SO.into(), |line| format!("line {line} says so"));
+                edges.push(Edge::between(id.into(), place.id.clone(), kind, Basis::Stated, reason));
+            }
+        }
+    }
+    edges
+}
+
+/// Each edge once: first those with a reason, in its order and its words, then the rest as written.
+fn explained(written: Vec<Edge>, reasons: Vec<EdgeReason>) -> Vec<Edge> {
+    let edge = |EdgeReason { from, to, r#type, when, basis, reason }| {
+        let enables = EdgeKind::Enables(when.unwrap_or(Outcome::Success));
+        let kinds = [EdgeKind::MustPrecede, EdgeKind::MustFollow, EdgeKind::Blocks, enables];
+        Some(Edge { from, to, kind: kinds.into_iter().find(|kind| kind.name() == r#type)?, basis, reason })
+    };
+    let explained: Vec<Edge> = reasons.into_iter().filter_map(edge).collect();
+    let mut open: HashSet<_> = written.iter().map(Edge::meaning).collect();
+    explained.iter().chain(&written).filter(|edge| open.remove(&edge.meaning())).cloned().collect()
+}
+
+/// The task being checked.
+struct Place {
+    index: usize,
+    id: TaskId,
+}
+
+impl Place {
+    fn task(&self, entry: TaskEntry, reader: &Reader) -> Result<Task, Problem> {
+        let title = entry.title.map(|title| self.words("title", title)).transpose()?;
+        let implied = inferred(reader, self.id.clone(), title.as_deref().unwrap_or(self.id.as_str()));
+        let direction = self.choice("direction", entry.direction, &Direction::ALL.map(|one| (one.lowercase(), one)))?;
+        let direction = direction.unwrap_or(implied.direction);
+        let origins = [("stated", Origin::Stated), ("implied", Origin::Implied)];
+        let work = match (self.command("run", entry.run)?, entry.agent) {
+            (Some(_), Some(_)) => {
+                let suggestion = "Keep one of the two, or make two tasks.";
+                return Err(self.refuse("agent", "a task cannot have both run and agent", suggestion));
+            }
+            (Some(command), None) => Work::Command(command),
+            (None, Some(agent)) => Work::Agent(self.agent(agent)?),
+            (None, None) => Work::Person,
+        };
+        let timeout = entry.timeout.map(|text| self.duration("timeout", &text)).transpose()?;
+        if timeout == Some(Millis::ZERO) {
+            return Err(self.refuse("timeout", "no task can finish in 0s", "Leave timeout out to set no limit."));
+        }
+        Ok(Task {
+            direction_reason: if direction == implied.direction { implied.direction_reason } else { SAID_SO.into() },
+            direction,
+            estimate: entry.estimate.map_or(Ok(implied.estimate), |text| self.estimate(&text))?,
+            origin: self.choice("origin", entry.origin, &origins)?.unwrap_or_default(),
+            notes: entry.notes,
+            outputs: entry.outputs.unwrap_or(implied.outputs),
+            owner: entry.owner.map(|owner| owner.trim().to_owned()).filter(|owner| !owner.is_empty()),
+            work,
+            undo: self.command("undo", entry.undo)?,
+            timeout,
+            repeatable: entry.repeatable,
+            approve: entry.approve,
+            optional: entry.optional,
+            hard_to_undo: entry.hard_to_undo.unwrap_or(implied.hard_to_undo),
+            recovery: RecoveryChoice {
+                on_failure: self.choice(
+                    "on_failure",
+                    entry.on_failure,
+                    &OnFailure::ALL.map(|one| (one.name(), one)),
+                )?,
+                attempts: entry.attempts.map(|attempts| self.attempts(attempts)).transpose()?,
+                backoff: entry.backoff.map(|text| self.duration("backoff", &text)).transpose()?,
+            },
+            alternative: entry.alternative.map(|entry| self.alternative(entry)).transpose()?,
+            requires: self.checks("requires", entry.requires)?,
+            ensures: self.checks("ensures", entry.ensures)?,
+            ..implied
+        })
+    }
+
+    /// `keys` leads on from the task: "ensures.0.state_check".
+    fn path(&self, keys: &str) -> Vec<Step> {
+        let step = |key: &str| key.parse().map_or_else(|_| Step::Key(key.into()), Step::Item);
+        [step("task"), Step::Item(self.index)].into_iter().chain(keys.split('.').map(step)).collect()
+    }
+
+    fn refuse(&self, keys: &str, what: &str, suggestion: &str) -> Problem {
+        Problem::new(self.path(keys), Some(self.id.as_str()), what, suggestion)
+    }
+
+    fn words(&self, key: &str, words: String) -> Result<String, Problem> {
+        if words.trim().is_empty() {
+            Err(self.refuse(key, "it is empty", "Fill it in, or leave the key out."))
+        } else {
+            Ok(words)
+        }
+    }
+
+    fn command(&self, key: &str, command: Option<String>) -> Result<Option<String>, Problem> {
+        if command.as_ref().is_some_and(|command| command.contains('\0')) {
+            return Err(self.refuse(key, "a command or a path cannot hold a NUL character", "Remove that character."));
+        }
+        command.map(|command| self.words(key, command)).transpose()
+    }
+
+    fn choice<T: Copy>(&self, key: &str, word: Option<String>, known: &[(&str, T)]) -> Result<Option<T>, Problem> {
+        let Some(word) = word.map(|word| word.trim().to_lowercase()) else { return Ok(None) };
+        if let Some((_, value)) = known.iter().find(|(name, _)| *name == word) {
+            return Ok(Some(*value));
+        }
+        let names = known.iter().map(|(name, _)| *name);
+        let what = format!("{} is not one of {}", quoted(&word), text::listed(names.clone(), usize::MAX));
+        Err(self.refuse(key, &what, &format!("Did you mean \"{}\"?", text::nearest(&word, names).unwrap_or_default())))
+    }
+
+    fn duration(&self, key: &str, text: &str) -> Result<Millis, Problem> {
+        let suggestion = "Give a number and a unit: ms, s, m, h, d or w.";
+        text.parse().map_err(|refusal: String| self.refuse(key, &refusal, suggestion))
+    }
+
+    fn estimate(&self, text: &str) -> Result<Estimate, Problem> {
+        match (text.trim().strip_prefix('~'), text.trim().strip_suffix(MEASURED)) {
+            (Some(length), _) => self.duration("estimate", length).map(Estimate::Guessed),
+            (_, Some(length)) => self.duration("estimate", length).map(Estimate::Measured),
+            _ => self.duration("estimate", text).map(Estimate::Stated),
+        }
+    }
+
+    fn attempts(&self, attempts: i64) -> Result<u8, Problem> {
+        u8::try_from(attempts).ok().filter(|attempts| ATTEMPTS.contains(attempts)).ok_or_else(|| {
+            let what = format!("{attempts} is outside {} to {}", ATTEMPTS.start(), ATTEMPTS.end());
+            self.refuse("attempts", &what, "Count every attempt, the first too: 1 means no retry.")
+        })
+    }
+
+    fn agent(&self, agent: AgentSpec) -> Result<AgentSpec, Problem> {
+        let known = AGENT_TOOLS.map(|name| (name, name));
+        let mut tools = Vec::new();
+        for (item, tool) in agent.tools.into_iter().enumerate() {
+            tools.extend(self.choice(&format!("agent.tools.{item}"), Some(tool), &known)?.map(str::to_owned));
+        }
+        Ok(AgentSpec { role: self.words("agent.role", agent.role)?, model: agent.model, tools })
+    }
+
+    fn alternative(&self, entry: AlternativeEntry) -> Result<Alternative, Problem> {
+        let run = self.command("alternative.run", entry.run)?;
+        let title = entry.title.or(run.clone()).unwrap_or_default();
+        Ok(Alternative { title: self.words("alternative.title", title)?, run })
+    }
+
+    fn checks(&self, key: &str, entries: Vec<CheckEntry>) -> Result<Vec<Check>, Problem> {
+        let mut checks = Vec::new();
+        for (item, entry) in entries.into_iter().enumerate() {
+            let found = [
+                self.command(&format!("{key}.{item}.file_exists"), entry.file_exists)?.map(Check::FileExists),
+                entry.output_contains.map(Check::OutputContains),
+                entry.exit_code.map(Check::ExitCode),
+                self.command(&format!("{key}.{item}.state_check"), entry.state_check)?.map(Check::StateCheck),
+                entry.json_fields.map(Check::JsonFields),
+            ];
+            if found.iter().all(Option::is_none) {
+                let suggestion = "Give it file_exists, output_contains, exit_code, state_check or json_fields.";
+                return Err(self.refuse(&format!("{key}.{item}"), "this check is empty", suggestion));
+            }
+            checks.extend(found.into_iter().flatten());
+        }
+        Ok(checks)
+    }
+}

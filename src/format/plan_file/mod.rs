@@ -1,0 +1,171 @@
+//! The plan file: its shape, which TOML and JSON share, and its way to and from a draft.
+
+mod draft;
+mod problem;
+mod source;
+mod write;
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+pub(super) use problem::Step;
+pub(super) use source::{parse, read, recognises};
+pub(super) use write::{SETTINGS, estimate, links, settings, write};
+
+use super::FormatError;
+use crate::decompose::Reader;
+use crate::plan::{AgentSpec, Basis, Draft, EdgeKind, Outcome, Task, TaskId};
+
+/// Words and durations stay strings here, so that one check serves every syntax and can say where a value is wrong.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a plan")]
+pub struct PlanFile {
+    pub(super) intention: Option<String>,
+    pub(super) notes: Vec<String>,
+    #[serde(alias = "tasks")]
+    pub(super) task: Vec<TaskEntry>,
+    reasons: Reasons,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a task")]
+pub(super) struct TaskEntry {
+    pub id: String,
+    pub title: Option<String>,
+    pub direction: Option<String>,
+    pub after: Vec<String>,
+    pub not_with: Vec<String>,
+    pub if_succeeded: Vec<String>,
+    pub if_failed: Vec<String>,
+    pub estimate: Option<String>,
+    pub owner: Option<String>,
+    pub notes: Vec<String>,
+    pub outputs: Option<Vec<String>>,
+    pub origin: Option<String>,
+    pub run: Option<String>,
+    pub agent: Option<AgentSpec>,
+    pub undo: Option<String>,
+    pub timeout: Option<String>,
+    pub repeatable: bool,
+    pub approve: bool,
+    pub optional: bool,
+    pub hard_to_undo: Option<bool>,
+    pub on_failure: Option<String>,
+    pub attempts: Option<i64>,
+    pub backoff: Option<String>,
+    pub alternative: Option<AlternativeEntry>,
+    pub requires: Vec<CheckEntry>,
+    pub ensures: Vec<CheckEntry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub(super) struct AlternativeEntry {
+    pub title: Option<String>,
+    pub run: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub(super) struct CheckEntry {
+    file_exists: Option<String>,
+    output_contains: Option<String>,
+    exit_code: Option<i32>,
+    state_check: Option<String>,
+    json_fields: Option<Vec<String>>,
+}
+
+/// Explains the tasks without changing them. An entry that no longer fits them is passed over.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+struct Reasons {
+    directions: Vec<DirectionReason>,
+    edges: Vec<EdgeReason>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct DirectionReason {
+    task: String,
+    direction: String,
+    reason: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct EdgeReason {
+    from: TaskId,
+    to: TaskId,
+    r#type: String,
+    when: Option<Outcome>,
+    basis: Basis,
+    reason: String,
+}
+
+/// The keys that list other tasks, and the edge that each makes from a listed task to this one.
+const LINK_KEYS: [(&str, EdgeKind); 4] = [
+    ("after", EdgeKind::MustFollow),
+    ("if_succeeded", EdgeKind::Enables(Outcome::Success)),
+    ("if_failed", EdgeKind::Enables(Outcome::Failure)),
+    ("not_with", EdgeKind::Blocks),
+];
+
+impl TaskEntry {
+    /// In the order of [`LINK_KEYS`].
+    pub fn links(&mut self) -> [&mut Vec<String>; 4] {
+        [&mut self.after, &mut self.if_succeeded, &mut self.if_failed, &mut self.not_with]
+    }
+}
+
+const SAID_SO: &str = "the plan says so";
+pub(super) const MEASURED: &str = "(measured)";
+
+/// A task with only what its title implies.
+fn inferred(reader: &Reader, id: TaskId, title: &str) -> Task {
+    let words = if title == id.as_str() { title.replace(['-', '_'], " ") } else { title.to_owned() };
+    let Task { id, direction, direction_reason, estimate, outputs, hard_to_undo, .. } = reader.task(id, &words);
+    Task { direction_reason, outputs, hard_to_undo, ..Task::new(id, title, direction, estimate) }
+}
+
+impl PlanFile {
+    /// Like its `Deserialize`, but an error names the task and the key, and `null` stands for a key left out.
+    pub fn from_json(mut json: serde_json::Value) -> Result<Self, FormatError> {
+        if json.get("planId").is_some() {
+            let message = "this is a plan's JSON report, not a plan file";
+            return Err(FormatError::invalid(None, message, "Export the plan as toml, which reads back."));
+        }
+        drop_nulls(&mut json);
+        serde_path_to_error::deserialize(&json).map_err(|error| {
+            let id = |index: usize| json.get("task").or(json.get("tasks"))?.get(index)?.get("id")?.as_str();
+            problem::of_shape(error.path(), &error.inner().to_string(), id).at_line(None)
+        })
+    }
+
+    pub fn into_draft(self, reader: &Reader) -> Result<Draft, FormatError> {
+        self.into_draft_with_lines(reader, &|_| None)
+    }
+}
+
+fn drop_nulls(json: &mut serde_json::Value) {
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+        fields.values_mut().for_each(drop_nulls);
+    }
+    json.as_array_mut().into_iter().flatten().for_each(drop_nulls);
+}
+
+/// Gives a draft that came back from an editor what a file cannot say.
+pub fn carry_over(old: &Draft, new: &mut Draft) {
+    let highest = old.tasks.iter().filter_map(|task| task.id.number()).fold(old.retired_number, usize::max);
+    let in_use = new.tasks.iter().any(|task| task.id.number() >= Some(highest));
+    new.retired_number = if in_use { old.retired_number } else { highest };
+    // Spans and what reading found hold only for the words that they came from.
+    if new.intention == old.intention {
+        let spans: HashMap<_, _> = old.tasks.iter().map(|task| (&task.id, task.span)).collect();
+        new.tasks.iter_mut().for_each(|task| task.span = spans.get(&task.id).copied().flatten());
+        new.issues.clone_from(&old.issues);
+    }
+    new.edited = old.edited;
+    new.edited |= new != old;
+}

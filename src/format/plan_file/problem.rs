@@ -1,0 +1,119 @@
+//! What is wrong with a plan file, in words that its writer can act on.
+
+use std::fmt::Write;
+
+use serde_path_to_error::{Path, Segment};
+
+use crate::format::FormatError;
+use crate::format::prompt::opening;
+use crate::text;
+
+/// One step of the way from the top of a file to a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Key(String),
+    Item(usize),
+}
+
+#[derive(Debug)]
+pub struct Problem {
+    pub path: Vec<Step>,
+    message: String,
+    suggestion: String,
+}
+
+/// What other tools call our keys. No count of differing letters would find these.
+const OTHER_NAMES: [(&str, &[&str]); 9] = [
+    ("after", &["depends_on", "depends", "dependencies", "deps", "needs"]),
+    ("run", &["command", "cmd", "script", "shell"]),
+    ("title", &["name", "description", "summary"]),
+    ("estimate", &["duration", "time"]),
+    ("owner", &["assignee", "who"]),
+    ("attempts", &["retries", "retry", "retry_count"]),
+    ("alternative", &["fallback"]),
+    ("intention", &["title", "name", "goal", "description"]),
+    ("task", &["step", "steps", "job", "jobs"]),
+];
+
+pub fn quoted(value: &str) -> String {
+    format!("\"{}\"", opening(value, 60))
+}
+
+impl Problem {
+    /// `id` names the task that the path leads into, if it has a name.
+    pub fn new(path: Vec<Step>, id: Option<&str>, what: &str, suggestion: impl Into<String>) -> Self {
+        let (task, keys) = match path.as_slice() {
+            [Step::Key(list), Step::Item(index), keys @ ..] if list == "task" || list == "tasks" => {
+                let name = id.filter(|id| !id.trim().is_empty()).map_or(format!("number {}", index + 1), quoted);
+                (Some(format!("task {name}")), keys)
+            }
+            keys => (None, keys),
+        };
+        let keys: Vec<&str> =
+            keys.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).collect();
+        let mut message =
+            task.into_iter().chain((!keys.is_empty()).then(|| keys.join("."))).collect::<Vec<_>>().join(", ");
+        _ = write!(message, "{}{}", if message.is_empty() { "" } else { ": " }, opening(what, 300));
+        Self { path, message, suggestion: suggestion.into() }
+    }
+
+    pub fn at_line(self, line: Option<usize>) -> FormatError {
+        FormatError::invalid(line, self.message, self.suggestion)
+    }
+}
+
+/// Rewords serde's refusal of a key or of a value's type.
+pub fn of_shape<'a>(path: &Path, refusal: &str, id_of: impl Fn(usize) -> Option<&'a str>) -> Problem {
+    let step = |segment: &Segment| match segment {
+        Segment::Seq { index } => Some(Step::Item(*index)),
+        Segment::Map { key } => Some(Step::Key(key.clone())),
+        Segment::Enum { .. } | Segment::Unknown => None,
+    };
+    let mut path: Vec<Step> = path.iter().filter_map(step).collect();
+    let id = if let Some(&Step::Item(index)) = path.get(1) { id_of(index) } else { None };
+    if let Some((key, known)) = refusal.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"))
+    {
+        path.pop_if(|last| *last == Step::Key(key.into()));
+        let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+        let lowercase = key.to_lowercase();
+        let other_name =
+            OTHER_NAMES.iter().find(|(ours, theirs)| known.contains(ours) && theirs.contains(&&*lowercase));
+        let nearest =
+            other_name.map(|(ours, _)| *ours).or(text::nearest(&lowercase, known.clone())).unwrap_or_default();
+        let what = format!("unknown key {} (did you mean \"{nearest}\"?)", quoted(key));
+        return Problem::new(path, id, &what, format!("The keys here are {}.", text::listed(known, usize::MAX)));
+    }
+    let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+    let suggestion = match key.unwrap_or("task") {
+        "task" | "tasks" => "Give a list of tasks, each with an id. In TOML, each starts with a line [[task]].".into(),
+        key => format!("Write it like {key} = {}.", example(key)),
+    };
+    let plain = [
+        ("invalid type: ", "found "),
+        ("a sequence", "a list"),
+        ("sequence", "a list"),
+        ("found map", "found a table"),
+    ];
+    let plain = plain.into_iter().chain([
+        ("i64", "a whole number"),
+        ("i32", "a small whole number"),
+        ("struct AgentSpec", "a table"),
+    ]);
+    Problem::new(path, id, &plain.fold(refusal.to_owned(), |words, (from, to)| words.replace(from, to)), suggestion)
+}
+
+fn example(key: &str) -> &'static str {
+    match key {
+        "after" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
+        "notes" | "outputs" | "json_fields" => r#"["one", "two"]"#,
+        "estimate" | "timeout" | "backoff" => r#""5m""#,
+        "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
+        "attempts" | "exit_code" => "3",
+        "agent" => r#"{ role = "reviewer" }"#,
+        "tools" => r#"["read_file"]"#,
+        "alternative" => r#"{ title = "Use the mirror", run = "./fetch --mirror" }"#,
+        "requires" | "ensures" => r#"[{ file_exists = "Cargo.lock" }]"#,
+        "reasons" | "directions" | "edges" | "basis" | "when" => "what an export writes, or delete [reasons]",
+        _ => r#""text in quotes""#,
+    }
+}

@@ -1,0 +1,273 @@
+use std::collections::HashSet;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::plan::samples::{for_seeds, random, sketch};
+use crate::plan::*;
+use crate::text::is_terminal_code;
+
+const EVERY_KEY: &str = r#"intention = "Release 2.0"
+
+[[task]]
+id = "build"
+
+[[task]]
+id = "test"
+title = "Run the tests"
+direction = "WEST"
+after = ["build"]
+estimate = "5m"
+owner = "Sam"
+run = "cargo test"
+undo = "rm -r report"
+timeout = "20m"
+repeatable = true
+approve = true
+on_failure = "Retry"
+attempts = 3
+backoff = "1s"
+alternative = { title = "Run them one by one", run = "cargo test -- --test-threads 1" }
+requires = [{ file_exists = "Cargo.lock" }]
+ensures = [{ output_contains = "ok" }, { exit_code = 0 }]
+
+[[task]]
+id = "triage"
+if_failed = ["test"]
+not_with = ["build"]
+agent = { role = "reviewer", model = "fast", tools = ["read_file"] }
+ensures = [{ json_fields = ["cause"] }]
+"#;
+
+fn parse(text: &str) -> Result<Draft, FormatError> {
+    read(&Reader::default(), text, Kind::Unknown, Options::default())
+}
+
+fn exported(draft: &Draft, format: Format) -> String {
+    export(&draft.clone().into(), PlanId::fresh(), WorkflowId::fresh(), format)
+}
+
+fn meanings(draft: &Draft) -> HashSet<(&TaskId, &TaskId, EdgeKind)> {
+    draft.edges.iter().map(Edge::meaning).collect()
+}
+
+/// Words made of whatever is syntax in one format or another.
+fn awkward(rng: &mut Rng) -> String {
+    let pieces = "\"|'|'''|\"\"\"|\\|\n|\r|\t|\x1b[2J|\u{9b}|\u{202e}|\u{a0}| | — | · |,|:|**|_|`|[x]|[[task]]|<b>|-->|&lt;|&#10;|\
+                  #|## Notes|- |1.|end|@|~|(|)|“|日本|after 1| and | fails|Or else: |`run = \"x\"`";
+    let pieces: Vec<&str> = pieces.split('|').collect();
+    let mut words: Vec<&str> = (0..rng.usize(..5)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+    words.insert(rng.usize(..=words.len()), "word");
+    words.concat()
+}
+
+fn awkward_plan(rng: &mut Rng) -> Draft {
+    let mut draft = random(rng, 7);
+    let maybe = |rng: &mut Rng| rng.bool().then(|| awkward(rng));
+    let name = |rng: &mut Rng| awkward(rng).replace(is_terminal_code, "").trim().to_owned();
+    (draft.intention, draft.notes) = (awkward(rng), maybe(rng).into_iter().collect());
+    for (index, task) in draft.tasks.iter_mut().enumerate() {
+        let id = [task.id.to_string(), format!("{}{index}", name(rng)), format!("{}", index + 1)];
+        let id = TaskId::from(id[[0, 0, 0, 1, 1, 2][rng.usize(..6)]].as_str());
+        let ends = draft.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
+        ends.filter(|end| **end == task.id).for_each(|end| *end = id.clone());
+        task.id = id;
+        (task.title, task.direction_reason, task.undo) = (awkward(rng), awkward(rng), maybe(rng));
+        task.estimate =
+            [Estimate::Guessed, Estimate::Stated, Estimate::Measured][rng.usize(..3)](Millis(rng.u64(..1 << 32)));
+        (task.notes, task.outputs) = (maybe(rng).into_iter().collect(), maybe(rng).into_iter().collect());
+        task.owner = rng.bool().then(|| name(rng));
+        task.work = match rng.u8(..3) {
+            0 => Work::Person,
+            1 => Work::Command(awkward(rng)),
+            _ => Work::Agent(AgentSpec { role: awkward(rng), model: maybe(rng), tools: vec!["list_dir".into()] }),
+        };
+        task.alternative = maybe(rng).map(|title| Alternative { title, run: maybe(rng) });
+        task.ensures = maybe(rng).map(Check::StateCheck).into_iter().collect();
+        [task.optional, task.approve, task.hard_to_undo] = [(); 3].map(|()| rng.bool());
+        task.origin = if rng.bool() { Origin::Implied } else { Origin::Stated };
+    }
+    for edge in &mut draft.edges {
+        (edge.reason, edge.basis) =
+            if rng.bool() { (awkward(rng), Basis::Inferred) } else { ("the plan says so".into(), Basis::Stated) };
+    }
+    draft
+}
+
+#[test]
+fn toml_reads_back_as_the_same_draft() {
+    for_seeds(300, |rng| {
+        let draft = awkward_plan(rng);
+        let file = decode(exported(&draft, Format::Toml).as_bytes()).unwrap();
+        assert_eq!(parse(&file), Ok(Draft { edited: true, ..draft }), "{file}");
+    });
+}
+
+#[test]
+fn markdown_reads_back_as_the_same_tasks_and_order() {
+    for_seeds(300, |rng| {
+        let mut draft = awkward_plan(rng);
+        let page = exported(&draft, Format::Markdown);
+        let mut back = parse(&page.replace("\n- [ ]", "\n- [x]")).unwrap();
+        for task in draft.tasks.iter_mut().chain(&mut back.tasks) {
+            (task.outputs, task.direction_reason) = Default::default();
+        }
+        assert_eq!(
+            (&back.intention, &back.notes, &back.tasks),
+            (&draft.intention, &draft.notes, &draft.tasks),
+            "{page}"
+        );
+        assert_eq!(meanings(&back), meanings(&draft), "{page}");
+    });
+}
+
+#[test]
+fn a_renderer_shows_a_checklist_title_as_it_is() {
+    use pulldown_cmark::{Event, Parser};
+    for_seeds(300, |rng| {
+        let mut draft = sketch("a", "");
+        draft.tasks[0].title = awkward(rng);
+        let page = exported(&draft, Format::Markdown);
+        let text = |event| if let Event::Text(text) = event { Some(text.to_string()) } else { None };
+        assert!(Parser::new(&page).filter_map(text).collect::<String>().contains(&draft.tasks[0].title), "{page}");
+    });
+}
+
+#[test]
+fn no_export_holds_a_terminal_code() {
+    for_seeds(60, |rng| {
+        let draft = awkward_plan(rng);
+        for format in Format::ALL {
+            assert!(!exported(&draft, format).contains(|c| c != '\n' && is_terminal_code(c)), "{format:?}");
+        }
+        let json: Value = serde_json::from_str(&exported(&draft, Format::Json)).unwrap();
+        assert_eq!(json["overallIntention"], draft.intention);
+    });
+}
+
+#[test]
+fn a_damaged_file_never_panics() {
+    for_seeds(400, |rng| {
+        let format = if rng.bool() { Format::Toml } else { Format::Markdown };
+        let mut file = exported(&awkward_plan(rng), format);
+        for _ in 0..3 {
+            let start = file.floor_char_boundary(rng.usize(..file.len()));
+            file.replace_range(start..file.floor_char_boundary(start + rng.usize(..9)), &awkward(rng));
+        }
+        match parse(&file) {
+            Ok(draft) => assert!(!Plan::from(draft).is_empty()),
+            Err(error) => assert!(!error.to_string().contains(is_terminal_code), "{error:?}"),
+        }
+    });
+}
+
+#[test]
+fn a_checklist_takes_what_people_do_to_it() {
+    let file =
+        "[[task]]\nid = 'task-1'\ndirection = 'south'\n[[task]]\nid = 'task-2'\ndirection = 'west'\nafter = ['task-1']";
+    let page = exported(&parse(file).unwrap(), Format::Markdown)
+        .replace("- [ ] **1.** task-1", "* [X] **1.** Bake — twice")
+        .replace("after 1\n", "after 1\n    ask Kim\n- Taste it (after 1 and 2)\n- [ ] Call Bo - after lunch\n");
+    let plan = Plan::from(parse(&page).unwrap());
+    let labels: Vec<String> = plan.tasks().iter().map(Task::label).collect();
+    assert_eq!(labels, ["1 Bake — twice", "task-2", "3 Taste it", "4 Call Bo - after lunch"]);
+    assert_eq!(plan.indexes().map(|task| plan.waits_for(task).len()).collect::<Vec<_>>(), [0, 1, 2, 0]);
+    assert_eq!(plan.tasks()[1].notes, ["ask Kim"]);
+}
+
+#[test]
+fn a_file_written_by_hand_is_exported_without_reasons() {
+    let draft = parse(EVERY_KEY).unwrap();
+    assert_eq!(draft.tasks[1].strategy().to_string(), "retry: 3 attempts, 1s backoff");
+    assert!(draft.tasks[0].estimate.is_guess());
+    let file = exported(&draft, Format::Toml);
+    assert!(!file.contains("[reasons]"), "{file}");
+    assert_eq!(parse(&file), Ok(draft));
+}
+
+#[test]
+fn every_fault_in_a_plan_file_gives_its_line() {
+    let faults = [
+        ("after =", "aftr =", 10, r#"task "test": unknown key "aftr" (did you mean "after"?)"#),
+        ("after =", "depends_on =", 10, r#"did you mean "after"?"#),
+        ("intention", "intension", 1, r#"did you mean "intention"?"#),
+        ("file_exists", "file_exist", 22, r#"requires: unknown key "file_exist" (did you mean "file_exists"?)"#),
+        (r#"after = ["build"]"#, r#"after = "build""#, 10, "expected a list"),
+        (r#"id = "triage""#, r#"id = "build""#, 26, "the task on line 4"),
+        (r#"id = "triage""#, r#"id = " ""#, 26, "task number 3, id"),
+        ("id = \"triage\"\n", "", 25, "needs an id"),
+        ("WEST", "wets", 9, "east, south, west and north"),
+        ("\"5m\"", "\"soon\"", 11, "not a duration"),
+        ("attempts = 3", "attempts = 300", 19, "outside 1 to 5"),
+        ("if_failed", "run = 'x'\nif_failed", 30, "both run and agent"),
+        ("rm -r", "rm\\u0000", 14, "NUL"),
+        ("read_file", "browse", 29, "agent.tools"),
+        ("\"Sam\"", "Sam", 12, "not valid TOML"),
+    ];
+    for (right, wrong, line, words) in faults {
+        let error = parse(&EVERY_KEY.replace(right, wrong)).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("line {line}: ")) && error.contains(words), "{wrong}: {error}");
+    }
+    let plan = Plan::from(parse(&EVERY_KEY.replace(r#"["test"]"#, "[\n\"tset\"]")).unwrap());
+    let error = plan.first_error().unwrap();
+    assert!(error.code == IssueCode::MissingDependency && error.message.contains("line 28"), "{error:?}");
+}
+
+#[test]
+fn a_word_processor_is_undone_only_where_it_broke_a_line() {
+    let curly = EVERY_KEY.replace(" \"", "\u{a0}“").replace("[\"", "[“").replace('"', "”");
+    assert_eq!(parse(&curly), parse(EVERY_KEY));
+    let draft = parse("[[task]]\nid = “a”\nrun = \"echo “hi”\"").unwrap();
+    assert_eq!(draft.tasks[0].work.command(), Some("echo “hi”"));
+}
+
+#[test]
+fn json_faults_name_the_task_and_the_key() {
+    let refusal = |task: Value| {
+        let file = PlanFile::from_json(json!({"tasks": [{"id": "a", "after": null}, task]}));
+        file.and_then(|file| file.into_draft(&Reader::default())).unwrap_err().to_string()
+    };
+    assert_eq!(refusal(json!({"id": "b", "attempts": 0})), r#"task "b", attempts: 0 is outside 1 to 5"#);
+    assert_eq!(refusal(json!({"id": "b", "cmd": "ls"})), r#"task "b": unknown key "cmd" (did you mean "run"?)"#);
+}
+
+#[test]
+fn an_editor_round_trip_loses_nothing() {
+    let old = Reader::default().read("Write the parser, then test it, then deploy", Options::default()).unwrap();
+    let mut same = parse(&exported(&old, Format::Toml)).unwrap();
+    let mut shorter = Draft { tasks: same.tasks[..2].to_vec(), ..same.clone() };
+    carry_over(&old, &mut same);
+    carry_over(&old, &mut shorter);
+    assert_eq!(same, old);
+    assert!(shorter.edited);
+    assert_eq!(shorter.fresh_id().as_str(), "task-4");
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    assert_eq!(parse(&"[[task]]\n".repeat(50_001)), Err(Limit::Tasks.into()));
+    assert_eq!(parse(&("[[task]]\n".to_owned() + &" ".repeat(16 << 20))), Err(Limit::PlanFileBytes.into()));
+    assert_eq!(parse(&"a".repeat((1 << 20) + 1)), Err(Limit::TextBytes.into()));
+}
+
+#[test]
+fn json_keeps_cycles_and_conditions_and_grows_with_the_plan() {
+    let json: Value = serde_json::from_str(&exported(&sketch("a b c:west", "a>b b>a b-c"), Format::Json)).unwrap();
+    assert_eq!(json["stages"][0]["tasks"][0]["dependencies"], json!(["b"]));
+    assert_eq!(json["stages"][0]["tasks"][0]["estimateSeconds"], json!(600));
+    assert_eq!(json["graph"]["edges"][2]["when"], "failure");
+    assert_eq!(json["tasks"][2]["checkpointData"]["restoresFrom"], "stage-south");
+    assert_eq!(json["issues"][0]["location"], "a, b");
+    let wordy = Draft { intention: "word ".repeat(50_000), notes: vec!["note".into(); 5000], ..sketch("a", "") };
+    assert!(prompt(&wordy.into(), TaskIx::new(0)).len() < 600);
+}
+
+#[test]
+fn drawings_escape_what_their_tools_would_read() {
+    let mut draft = sketch("end", "");
+    draft.tasks[0].title = "\"<b>\" \\N &lt; direction TB".into();
+    assert!(exported(&draft, Format::Dot).contains(r#"t1 [label="end: \"<b>\" \\N &amp;lt; direction TB\n10m""#));
+    let label = "t1[\"end#58; #34;#60;b#62;#34; #92;N #38;lt#59; direction#32;TB<br>10m\"]";
+    assert!(exported(&draft, Format::Mermaid).contains(label));
+}
