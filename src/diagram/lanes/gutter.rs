@@ -1,0 +1,277 @@
+//! Seats each node in a lane and finds lanes for its wires, from the top row down.
+//!
+//! A line is read downwards and sideways, never up. So one stroke along a row may gather any lanes that end there, or
+//! feed any lanes that start there, but a lane that passes through has the stroke to itself: anything more would leak
+//! into it. A wire that finds no lane, or no free side of a marker, gets no path.
+
+use std::collections::BTreeMap;
+
+use crate::diagram::nets;
+use crate::diagram::outline::{Outline, Role, WireKind};
+
+/// A net that spans more rows than this may not take one of the last free lanes.
+const LONG_NET: usize = 60;
+
+/// A lane and a row.
+type Corner = (usize, i32);
+
+pub struct Seat {
+    pub lane: usize,
+    pub row: i32,
+    /// A wire that enters the marker from above.
+    pub entering: Option<usize>,
+}
+
+pub struct Path {
+    pub wire: usize,
+    /// From the source's marker to the target's.
+    pub corners: Vec<Corner>,
+}
+
+#[derive(Clone, Copy)]
+struct Lane {
+    net: usize,
+    /// The wires in it that have yet to arrive.
+    live: usize,
+    /// The last row that it was used in.
+    used: i32,
+}
+
+/// Wires that reach a node in one lane and end in one arrowhead.
+struct Arrival {
+    lane: usize,
+    /// Their kind, and whether they close a cycle.
+    head: (WireKind, bool),
+    is_last: bool,
+    wires: Vec<usize>,
+}
+
+/// What the stroke on one side of a marker does.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Free,
+    /// Gathers lanes that end, in this kind of arrowhead.
+    Gathers(WireKind),
+    Feeds,
+    Taken,
+}
+
+/// How a node's arrivals fare if it sits in one lane.
+struct Seating {
+    lane: usize,
+    /// Left, then right.
+    sides: [Side; 2],
+    /// For each arrival, whether it is drawn.
+    drawn: Vec<bool>,
+    above: Option<usize>,
+}
+
+pub struct Gutter<'a> {
+    outline: &'a Outline,
+    net_of: Vec<usize>,
+    /// For each net, its last node.
+    reach: Vec<usize>,
+    /// The first lane that is not kept for the critical path.
+    first_open: usize,
+    lanes: Vec<Lane>,
+    /// For each wire on its way, its lane and its corners so far.
+    under_way: Vec<Option<(usize, Vec<Corner>)>>,
+    row: i32,
+    pub seats: Vec<Seat>,
+    pub paths: Vec<Path>,
+    pub lanes_used: usize,
+}
+
+impl<'a> Gutter<'a> {
+    pub fn new(outline: &'a Outline, lanes: usize) -> Self {
+        let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |wire| wire.role != Role::Critical);
+        let mut reach = vec![0; net_of.len()];
+        outline.wires.iter().zip(&net_of).for_each(|(wire, &net)| reach[net] = reach[net].max(wire.to).max(wire.from));
+        let first_open = usize::from(outline.nodes.iter().any(|node| node.critical));
+        let lanes = lanes.max(first_open + 1);
+        let mut gutter = Self {
+            outline,
+            net_of,
+            reach,
+            first_open,
+            lanes: vec![Lane { net: 0, live: 0, used: -1 }; lanes],
+            under_way: vec![None; outline.wires.len()],
+            row: 0,
+            seats: Vec::new(),
+            paths: Vec::new(),
+            lanes_used: 1,
+        };
+        (0..outline.nodes.len()).for_each(|node| gutter.seat(node));
+        gutter
+    }
+
+    fn seat(&mut self, node: usize) {
+        let arrivals = self.arrivals(node);
+        let departures = self.departures(node);
+        let mut seating = self.best_seating(node, &arrivals, &departures);
+        let above = seating.above.map(|arrival| &arrivals[arrival]);
+        // The sign of a condition needs a row of its own above the marker.
+        self.row += i32::from(above.is_some_and(|arrival| arrival.head.0.is_conditional()));
+        self.seats.push(Seat { lane: seating.lane, row: self.row, entering: above.map(|arrival| arrival.wires[0]) });
+        self.lanes_used = self.lanes_used.max(seating.lane + 1);
+        self.arrive(&arrivals, &seating);
+        self.depart(node, departures, &mut seating);
+        self.row += 1;
+    }
+
+    /// The most important first.
+    fn arrivals(&self, node: usize) -> Vec<Arrival> {
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for &index in &self.outline.touching[node] {
+            if let Some((lane, _)) = self.under_way[index] {
+                let wire = self.outline.wires[index];
+                groups.entry((lane, (wire.kind, wire.role == Role::Closing))).or_default().push(index);
+            }
+        }
+        let arrival = |((lane, head), wires): ((usize, _), Vec<usize>)| Arrival {
+            lane,
+            head,
+            is_last: wires.len() == self.lanes[lane].live,
+            wires,
+        };
+        let mut arrivals: Vec<Arrival> = groups.into_iter().map(arrival).collect();
+        arrivals.sort_by_key(|arrival| (self.outline.wires[arrival.wires[0]].role, !arrival.is_last));
+        arrivals
+    }
+
+    /// The wires to later rows, by net, the most important first.
+    fn departures(&self, node: usize) -> Vec<Vec<usize>> {
+        let mut groups = BTreeMap::<usize, Vec<usize>>::new();
+        for &index in &self.outline.touching[node] {
+            let wire = self.outline.wires[index];
+            if wire.from.max(wire.to) > node && wire.kind != WireKind::Excludes {
+                groups.entry(self.net_of[index]).or_default().push(index);
+            }
+        }
+        let mut departures: Vec<Vec<usize>> = groups.into_values().collect();
+        departures.sort_by_key(|wires| (self.outline.wires[wires[0]].role, self.reach[self.net_of[wires[0]]]));
+        departures
+    }
+
+    fn is_closing(&self, wires: &[usize]) -> bool {
+        self.outline.wires[wires[0]].role == Role::Closing
+    }
+
+    /// A lane that already carries the net of these wires.
+    fn lane_of(&self, wires: &[usize]) -> Option<usize> {
+        self.lanes.iter().position(|lane| lane.live > 0 && lane.net == self.net_of[wires[0]])
+    }
+
+    fn best_seating(&self, node: usize, arrivals: &[Arrival], departures: &[Vec<usize>]) -> Seating {
+        if self.outline.nodes[node].critical {
+            return Seating::new(0, arrivals);
+        }
+        let ends_here = |lane: usize| {
+            arrivals
+                .iter()
+                .any(|arrival| arrival.lane == lane && arrival.is_last && arrival.head.0.is_plain() && !arrival.head.1)
+        };
+        let joins: Vec<usize> = departures.iter().filter_map(|wires| self.lane_of(wires)).collect();
+        let closing = departures.iter().filter(|wires| self.is_closing(wires)).count();
+        let cost = |seating: &Seating| {
+            let lost = arrivals.iter().zip(&seating.drawn).filter(|(_, drawn)| !**drawn);
+            let lost: usize = lost.map(|(arrival, _)| if arrival.head.1 { 4 } else { 1 }).sum();
+            let no_side = |lane: usize| seating.sides[usize::from(lane > seating.lane)] != Side::Free;
+            let unjoined = joins.iter().filter(|&&lane| no_side(lane)).count();
+            let cornered = closing > 0 && no_side(usize::MAX) && (seating.lane == 0 || no_side(0));
+            let touched = arrivals.iter().map(|arrival| arrival.lane).chain(joins.iter().copied());
+            let distance: usize = touched.map(|lane| lane.abs_diff(seating.lane)).sum();
+            (lost + usize::from(cornered), unjoined, seating.above.is_none(), distance + seating.lane)
+        };
+        let open = (self.first_open..self.lanes.len()).filter(|&lane| self.lanes[lane].live == 0 || ends_here(lane));
+        // One lane is always left free, so there is a seat.
+        let seatings = open.map(|lane| Seating::new(lane, arrivals));
+        seatings.min_by_key(cost).unwrap_or_else(|| Seating::new(self.lanes.len() - 1, arrivals))
+    }
+
+    fn arrive(&mut self, arrivals: &[Arrival], seating: &Seating) {
+        for (arrival, &drawn) in arrivals.iter().zip(&seating.drawn) {
+            self.lanes[arrival.lane].live -= arrival.wires.len();
+            self.lanes[arrival.lane].used = self.row;
+            for &wire in &arrival.wires {
+                let Some((_, mut corners)) = self.under_way[wire].take().filter(|_| drawn) else { continue };
+                corners.extend([(arrival.lane, self.row), (seating.lane, self.row)]);
+                if self.outline.wires[wire].to < self.outline.wires[wire].from {
+                    corners.reverse();
+                }
+                self.lanes_used = self.lanes_used.max(arrival.lane + 1);
+                self.paths.push(Path { wire, corners });
+            }
+        }
+    }
+
+    fn depart(&mut self, node: usize, departures: Vec<Vec<usize>>, seating: &mut Seating) {
+        let (seat, row) = (seating.lane, self.row);
+        let side_of = |lane: usize| usize::from(lane > seat);
+        for wires in departures {
+            let is_closing = self.is_closing(&wires);
+            if let Some(lane) = self.lane_of(&wires).filter(|&lane| seating.sides[side_of(lane)] == Side::Free) {
+                seating.sides[side_of(lane)] = Side::Taken;
+                self.enter(lane, &wires, &[(seat, row), (lane, row)]);
+                continue;
+            }
+            let is_critical = self.outline.wires[wires[0]].role == Role::Critical;
+            if !is_critical && !self.can_spare_a_lane(self.reach[self.net_of[wires[0]]] - node) {
+                continue;
+            }
+            let mut free: Vec<usize> = self.free_lanes().filter(|&lane| lane != seat).collect();
+            free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(seat)));
+            let takes = |side: Side| side == Side::Free || side == Side::Feeds && !is_closing;
+            let sideways =
+                free.iter().find(|&&lane| self.lanes[lane].used < row && takes(seating.sides[side_of(lane)]));
+            if is_critical || !is_closing && seat >= self.first_open && self.lanes[seat].live == 0 {
+                self.enter(seat, &wires, &[(seat, row)]);
+            } else if let Some(&lane) = sideways {
+                seating.sides[side_of(lane)] = if is_closing { Side::Taken } else { Side::Feeds };
+                self.enter(lane, &wires, &[(seat, row), (lane, row)]);
+            } else if let Some(&lane) = free.first().filter(|_| !is_closing) {
+                // Both sides are in use, so the wires fork off in a row of their own.
+                self.row = row + 1;
+                self.enter(lane, &wires, &[(seat, row), (seat, row + 1), (lane, row + 1)]);
+            }
+        }
+    }
+
+    fn free_lanes(&self) -> impl Iterator<Item = usize> {
+        (self.first_open..self.lanes.len()).filter(|&lane| self.lanes[lane].live == 0)
+    }
+
+    /// One lane stays free to seat the next node, and a few more for short wires.
+    fn can_spare_a_lane(&self, rows: usize) -> bool {
+        self.free_lanes().count() > if rows > LONG_NET { (self.lanes.len() * 2 / 3).max(1) } else { 1 }
+    }
+
+    fn enter(&mut self, lane: usize, wires: &[usize], corners: &[Corner]) {
+        self.lanes[lane] =
+            Lane { net: self.net_of[wires[0]], live: self.lanes[lane].live + wires.len(), used: self.row };
+        for &wire in wires {
+            self.under_way[wire] = Some((lane, corners.to_vec()));
+        }
+    }
+}
+
+impl Seating {
+    fn new(lane: usize, arrivals: &[Arrival]) -> Self {
+        let mut seating = Self { lane, sides: [Side::Free; 2], drawn: Vec::new(), above: None };
+        for (index, arrival) in arrivals.iter().enumerate() {
+            let (kind, is_closing) = arrival.head;
+            let gathers = arrival.is_last && !is_closing;
+            let side = &mut seating.sides[usize::from(arrival.lane > lane)];
+            let drawn = if arrival.lane == lane {
+                *seating.above.get_or_insert(index) == index
+            } else if *side == Side::Free {
+                *side = if gathers { Side::Gathers(kind) } else { Side::Taken };
+                true
+            } else {
+                gathers && *side == Side::Gathers(kind)
+            };
+            seating.drawn.push(drawn);
+        }
+        seating
+    }
+}

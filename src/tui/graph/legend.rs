@@ -1,0 +1,94 @@
+//! The row under the picture: the modes that are on, what the marks in use mean, and how much is out of sight.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Widget};
+
+use super::{Drawn, Lens};
+use crate::diagram::{Diagram, Region, Role, WireKind};
+use crate::plan::{Origin, Plan, Severity, Task};
+use crate::text;
+use crate::tui::theme;
+
+const LONGEST_FOCUS_NAME: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Mark {
+    sign: &'static str,
+    style: Style,
+    meaning: &'static str,
+}
+
+/// The marks that the diagram uses, those that most need explaining first.
+pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
+    let Diagram { outline, layout } = diagram;
+    let role = |role: Role| outline.wires.iter().any(|wire| wire.role == role);
+    let kind = |kind: WireKind| outline.wires.iter().any(|wire| wire.kind == kind && wire.role != Role::Closing);
+    let issue = |severity: Severity| outline.nodes.iter().any(|node| node.issue == Some(severity));
+    let task =
+        |test: fn(&Task) -> bool| outline.nodes.iter().any(|node| node.folded.is_none() && test(&plan[node.tasks[0]]));
+    let (error, warning) = (theme::severity(Severity::Error), theme::severity(Severity::Warning));
+    let downwards = layout.flow().is_vertical();
+    let has_stubs = layout.stubs().any(|wire| outline.wires[wire].kind != WireKind::Excludes);
+    let marks = [
+        (role(Role::Closing), "══", theme::BAD, "closes a cycle"),
+        (role(Role::Critical), "━━", theme::PLAIN, "critical"),
+        (kind(WireKind::IfSucceeds), "╌✓", theme::GOOD, "if it succeeds"),
+        (kind(WireKind::IfFails), "╌✗", theme::BAD, "if it fails"),
+        (kind(WireKind::Excludes), "⊘", theme::PLAIN, "never together"),
+        (has_stubs, "←", theme::PLAIN, "waits for"),
+        (has_stubs, "→", theme::PLAIN, "holds up"),
+        (kind(WireKind::Precedes), if downwards { "▼" } else { "▶" }, theme::PLAIN, "then"),
+        (kind(WireKind::Follows), if downwards { "▽" } else { "▷" }, theme::PLAIN, "needed by"),
+        (issue(Severity::Error), error.glyph, error.style, "error"),
+        (issue(Severity::Warning), warning.glyph, warning.style, "warning"),
+        (task(|task| task.origin == Origin::Implied), "( )", theme::PLAIN, "implied"),
+        (task(|task| task.estimate.is_guess()), "~", theme::PLAIN, "guess"),
+    ];
+    marks.into_iter().filter(|mark| mark.0).map(|(_, sign, style, meaning)| Mark { sign, style, meaning }).collect()
+}
+
+pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf: &mut Buffer) {
+    Clear.render(row, buf);
+    let state = Line::styled(state(drawn, window), theme::ACCENT);
+    let room = usize::from(row.width).saturating_sub(state.width());
+    let mut line = Line::from(" ");
+    if let Some(notice) = notice {
+        return Line::styled(format!(" {notice}"), theme::CAUTION).render(row, buf);
+    }
+    for mark in &drawn.marks {
+        let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {}  ", mark.meaning), theme::MUTED)];
+        if line.width() + spans.iter().map(Span::width).sum::<usize>() <= room {
+            line.extend(spans);
+        }
+    }
+    line.render(row, buf);
+    state.right_aligned().render(row, buf);
+}
+
+/// "critical path only · 1 stage folded · ↑3 ↓40 more ".
+fn state(drawn: &Drawn, window: Region) -> String {
+    let Diagram { outline, layout } = &drawn.diagram;
+    let mut parts = Vec::new();
+    match &drawn.options.lens {
+        Lens::Whole => {}
+        Lens::CriticalPath => parts.push("critical path only".to_owned()),
+        Lens::Around(centre) => parts.push(format!("focus on {}", text::clip(centre.short(), LONGEST_FOCUS_NAME))),
+    }
+    if !drawn.options.folds.is_empty() {
+        parts.push(format!("{} folded", text::count(drawn.options.folds.len(), "stage")));
+    }
+    let mut beyond = [0; 4];
+    for (node, Region { first, last }) in outline.nodes.iter().zip(layout.nodes.iter().map(|placed| placed.region)) {
+        let cut = [first.x < window.first.x, first.y < window.first.y, last.y > window.last.y, last.x > window.last.x];
+        beyond.iter_mut().zip(cut).for_each(|(count, is_cut)| *count += usize::from(is_cut) * node.tasks.len());
+    }
+    let counts = "←↑↓→".chars().zip(beyond).filter(|&(_, count)| count > 0);
+    let counts: String = counts.map(|(arrow, count)| format!("{arrow}{count} ")).collect();
+    if !counts.is_empty() {
+        parts.push(counts + "more");
+    }
+    if parts.is_empty() { String::new() } else { parts.join(" · ") + " " }
+}
