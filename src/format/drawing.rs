@@ -1,5 +1,6 @@
 //! The graph for Mermaid and for Graphviz. Nodes are named by their place, so that no id is taken for syntax.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
@@ -53,7 +54,7 @@ impl Line {
 }
 
 fn lines(plan: &Plan) -> impl Iterator<Item = Line> {
-    let path: std::collections::HashSet<&[TaskIx]> = plan.critical_path().windows(2).collect();
+    let path: HashSet<&[TaskIx]> = plan.critical_path().windows(2).collect();
     plan.edges().iter().filter_map(move |edge| {
         let (earlier, later) = (plan.find(edge.ends().0.as_str())?, plan.find(edge.ends().1.as_str())?);
         let critical = edge.kind != EdgeKind::Blocks && path.contains([earlier, later].as_slice());
@@ -91,8 +92,10 @@ pub fn mermaid(plan: &Plan) -> String {
 /// Mermaid finds HTML, Markdown, maths, icons and directives inside quotes, so all but the safest signs are entities.
 fn mermaid_text(text: &str) -> String {
     let mut safe = String::new();
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         let is_plain = match c {
+            ':' => text[at + 1..].starts_with(' '),
+            '~' => at == 0,
             // Anywhere on a line, "direction TB" is taken for a statement.
             _ if c.is_whitespace() => !safe.ends_with("direction"),
             // At the start, these would open a list.
@@ -135,7 +138,9 @@ pub fn dot(plan: &Plan) -> String {
             EdgeKind::Enables(_) => Some("style=dashed"),
             EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
         };
-        let label = line.words().map(|words| format!("label=\" {words}\""));
+        // Inside a cluster, Graphviz can lose the label of an edge that has no say in the layout.
+        let key = if line.kind == EdgeKind::Blocks { "xlabel" } else { "label" };
+        let label = line.words().map(|words| format!("{key}=\" {words}\""));
         let look: Vec<&str> =
             [label.as_deref(), style, line.critical.then_some("penwidth=2.5")].into_iter().flatten().collect();
         let look = if look.is_empty() { String::new() } else { format!(" [{}]", look.join(", ")) };

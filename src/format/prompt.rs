@@ -28,7 +28,8 @@ pub fn prompt(plan: &Plan, index: TaskIx) -> String {
             _ if input.outputs.is_empty() => String::new(),
             _ => format!(": {}", outputs_of(plan, link.task).join(", ")),
         };
-        format!("{} ({}){leaves}", opening(&input.title, INPUT_CHARS), opening(input.id.as_str(), INPUT_CHARS))
+        let (title, id) = (opening(&input.title, INPUT_CHARS), opening(input.id.as_str(), INPUT_CHARS));
+        if title == id { format!("{title}{leaves}") } else { format!("{title} ({id}){leaves}") }
     });
     parts.extend(section("It builds on", earlier, MOST_INPUTS));
     if !task.outputs.is_empty() {
@@ -49,8 +50,9 @@ pub(super) fn outputs_of(plan: &Plan, task: TaskIx) -> Vec<String> {
 /// The start of a text on one line, at a cost that does not depend on its length.
 pub(super) fn opening(whole: &str, chars: usize) -> String {
     let whole = whole.trim();
-    let end = whole.char_indices().nth(chars).map_or(whole.len(), |(at, _)| at);
-    format!("{}{}", text::one_line(&whole[..end]), if end < whole.len() { "…" } else { "" })
+    let Some((limit, _)) = whole.char_indices().nth(chars) else { return text::one_line(whole).into_owned() };
+    let end = whole[..limit].rfind(' ').filter(|&space| space > limit / 2).unwrap_or(limit);
+    format!("{}…", text::one_line(&whole[..end]))
 }
 
 fn section(heading: &str, items: impl ExactSizeIterator<Item = String>, most: usize) -> Option<String> {

@@ -114,8 +114,8 @@ fn markdown_reads_back_as_the_same_tasks_and_order() {
             (task.outputs, task.direction_reason) = Default::default();
         }
         assert_eq!(
-            (&back.intention, &back.notes, &back.tasks),
-            (&draft.intention, &draft.notes, &draft.tasks),
+            (back.intention.as_str(), &back.notes, &back.tasks),
+            (draft.intention.trim(), &draft.notes, &draft.tasks),
             "{page}"
         );
         assert_eq!(meanings(&back), meanings(&draft), "{page}");
@@ -167,13 +167,16 @@ fn a_checklist_takes_what_people_do_to_it() {
     let file =
         "[[task]]\nid = 'task-1'\ndirection = 'south'\n[[task]]\nid = 'task-2'\ndirection = 'west'\nafter = ['task-1']";
     let page = exported(&parse(file).unwrap(), Format::Markdown)
-        .replace("- [ ] **1.** task-1", "* [X] **1.** Bake — twice")
-        .replace("after 1\n", "after 1\n    ask Kim\n- Taste it (after 1 and 2)\n- [ ] Call Bo - after lunch\n");
+        .replace("- [ ] **1.** task-1", "* [X] ~~**1.** Bake — twice~~")
+        .replace(
+            "after 1\n",
+            "after 1 ✅ done\n    ask Kim\n- Taste it (after 1 and 2)\n- [ ] Call Bo - after lunch\n",
+        );
     let plan = Plan::from(parse(&page).unwrap());
     let labels: Vec<String> = plan.tasks().iter().map(Task::label).collect();
     assert_eq!(labels, ["1 Bake — twice", "task-2", "3 Taste it", "4 Call Bo - after lunch"]);
     assert_eq!(plan.indexes().map(|task| plan.waits_for(task).len()).collect::<Vec<_>>(), [0, 1, 2, 0]);
-    assert_eq!(plan.tasks()[1].notes, ["ask Kim"]);
+    assert_eq!(plan.tasks()[1].notes, ["✅ done", "ask Kim"]);
 }
 
 #[test]
@@ -268,6 +271,6 @@ fn drawings_escape_what_their_tools_would_read() {
     let mut draft = sketch("end", "");
     draft.tasks[0].title = "\"<b>\" \\N &lt; direction TB".into();
     assert!(exported(&draft, Format::Dot).contains(r#"t1 [label="end: \"<b>\" \\N &amp;lt; direction TB\n10m""#));
-    let label = "t1[\"end#58; #34;#60;b#62;#34; #92;N #38;lt#59; direction#32;TB<br>10m\"]";
+    let label = "t1[\"end: #34;#60;b#62;#34; #92;N #38;lt#59; direction#32;TB<br>10m\"]";
     assert!(exported(&draft, Format::Mermaid).contains(label));
 }

@@ -1,6 +1,7 @@
 //! The plan as a checklist for a team, which reads back after people have worked on it.
 
 mod escape;
+mod item;
 mod read;
 mod write;
 

@@ -1,17 +1,22 @@
-use std::collections::{HashMap, HashSet};
+//! Sorts a checklist's lines into items, notes and questions.
+
+use std::collections::HashMap;
 
 use super::escape::unescape;
+use super::item::{Item, Names, between, named};
 use super::*;
 use crate::decompose::Reader;
-use crate::format::plan_file::{self, AlternativeEntry, Step, TaskEntry};
+use crate::format::plan_file::{self, Step};
 use crate::format::{FormatError, PlanFile};
-use crate::plan::{Direction, Draft, Issue, IssueCode, Limit, Millis, Severity, StageId, TaskId};
+use crate::plan::{Direction, Draft, Issue, IssueCode, Limit, Severity, StageId};
+
+const LONGEST_WRAPPED_TITLE: usize = 1000;
 
 /// Whether it has one of our stage headings, and after it one of our items.
 pub fn recognises(text: &str) -> bool {
     let mut lines = text.lines().filter(|line| line.contains(['#', '['])).map(plain_spaces);
     lines.any(|line| matches!(heading(&line).map(Section::of), Some(Section::Stage(_))))
-        && lines.any(|line| named(list_item(&line).1).is_some())
+        && lines.any(|line| named(list_item(&line).1.trim_start_matches('~')).is_some())
 }
 
 pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
@@ -103,23 +108,20 @@ impl Page {
             || (marker == Marker::Bullet && !is_nested && matches!(self.section, Section::Stage(_)))
         {
             let direction = if let Section::Stage(direction) = self.section { Some(direction) } else { None };
-            self.items.push(Item { line: number, words: words.into(), direction, ..Item::default() });
+            self.items.push(Item { line: number, words: words.replace("~~", ""), direction, ..Item::default() });
             self.open_item = Some(indent);
         } else if let Some(item) = self.items.last_mut().filter(|_| is_nested) {
-            match words.strip_prefix('`').filter(|code| code.ends_with('`') && is_setting(code.trim_start_matches('`')))
-            {
+            let is_cut_short = item.words.len() < LONGEST_WRAPPED_TITLE
+                && named(&item.words).is_some()
+                && !item.words.contains(BEFORE_DETAILS);
+            if is_setting(words) {
                 // A command's own spaces are kept as they are.
-                Some(_) => {
-                    item.settings.extend(written.split_once('`').map(|(_, code)| code.trim().trim_matches('`').into()))
-                }
-                None if marker == Marker::None
-                    && item.notes.is_empty()
-                    && named(&item.words).is_some()
-                    && !item.words.contains(BEFORE_DETAILS) =>
-                {
-                    item.words = format!("{} {words}", item.words);
-                }
-                None => item.notes.push(words.into()),
+                item.settings.extend(written.split_once('`').map(|(_, code)| code.trim().trim_matches('`').into()));
+            } else if marker == Marker::None && item.notes.is_empty() && is_cut_short {
+                // An editor has wrapped the line.
+                item.words.extend([" ", words]);
+            } else {
+                item.notes.push(words.into());
             }
         } else {
             let is_summary =
@@ -133,126 +135,6 @@ impl Page {
             }
         }
     }
-}
-
-#[derive(Default)]
-struct Item {
-    line: usize,
-    id: String,
-    /// All that follows the checkbox, still escaped, as the notes are.
-    words: String,
-    direction: Option<Direction>,
-    notes: Vec<String>,
-    settings: Vec<String>,
-}
-
-impl Item {
-    fn entry(&self, names: &Names) -> Result<TaskEntry, FormatError> {
-        let mut entry = self.settings()?;
-        entry.id.clone_from(&self.id);
-        entry.direction = self.direction.map(|direction| direction.lowercase().into());
-        let (is_ours, words) = named(&self.words).map_or((false, self.words.as_str()), |(_, words)| (true, words));
-        let mut title = words;
-        // People type a hyphen or brackets for our dash, but their titles have those too: there, every detail must fit.
-        for separator in [BEFORE_DETAILS, " – ", " -- ", " - ", " ("] {
-            let Some((before, details)) = words.rsplit_once(separator) else { continue };
-            let Some(details) = details.strip_suffix(if separator == " (" { ")" } else { "" }) else { continue };
-            let is_sure = is_ours && separator == BEFORE_DETAILS;
-            let mut filled = entry.clone();
-            let details: Vec<&str> = details.split(BETWEEN_DETAILS).map(str::trim).collect();
-            let unknown: Vec<&&str> =
-                details.iter().filter(|detail| !fill(&mut filled, detail, names, is_sure)).collect();
-            if unknown.is_empty() || (is_sure && unknown.len() < details.len()) {
-                filled.notes.extend(unknown.into_iter().map(|detail| unescape(detail)));
-                (entry, title) = (filled, before);
-                break;
-            }
-        }
-        entry.title = Some(unescape(title.trim())).filter(|title| !title.is_empty());
-        for note in &self.notes {
-            match note.strip_prefix(FALLBACK).filter(|_| entry.alternative.is_none()) {
-                Some(title) => entry.alternative = Some(AlternativeEntry { title: Some(unescape(title)), run: None }),
-                None => entry.notes.push(unescape(note)),
-            }
-        }
-        Ok(entry)
-    }
-
-    fn settings(&self) -> Result<TaskEntry, FormatError> {
-        if self.settings.is_empty() {
-            return Ok(TaskEntry::default());
-        }
-        match plan_file::parse(&format!("[[task]]\n{}", self.settings.join("\n"))) {
-            Ok((mut file, _)) => Ok(file.task.pop().unwrap_or_default()),
-            Err(FormatError::Invalid { message, suggestion, .. }) => {
-                let message = format!("under this item, {}", message.trim_start_matches("task number 1, "));
-                Err(FormatError::invalid(Some(self.line), message, suggestion))
-            }
-            Err(other) => Err(other),
-        }
-    }
-}
-
-/// Whether the detail is understood. A link to an unknown task counts only where it `is_sure` to be a detail.
-fn fill(entry: &mut TaskEntry, detail: &str, names: &Names, is_sure: bool) -> bool {
-    for (words, ids) in LINK_WORDS.into_iter().zip(entry.links()) {
-        let Some(list) = between(detail, words) else { continue };
-        let named = list.split(',').map(|name| unescape(name.trim()));
-        let split = |name: String| match names.known.contains(&names.id(&name)) {
-            true => vec![names.id(&name)],
-            false => name.split(" and ").map(|name| names.id(name)).collect(),
-        };
-        let linked: Vec<String> = named.flat_map(split).collect();
-        let fits = is_sure || linked.iter().all(|id| names.known.contains(id));
-        ids.extend(linked);
-        return fits;
-    }
-    match unescape(detail).to_lowercase().as_str() {
-        OPTIONAL => entry.optional = true,
-        APPROVE => entry.approve = true,
-        IMPLIED => entry.origin = Some("implied".into()),
-        _ if detail.starts_with('@') => entry.owner = Some(unescape(&detail[1..])),
-        length if length.trim_start_matches('~').trim_end_matches(plan_file::MEASURED).parse::<Millis>().is_ok() => {
-            entry.estimate = Some(length.into());
-        }
-        _ => return false,
-    }
-    true
-}
-
-/// The ids of the page's items.
-struct Names {
-    known: HashSet<String>,
-}
-
-impl Names {
-    /// Gives each item its id. One that has none, or is a copy of an earlier line, gets a fresh one.
-    fn give(items: &mut [Item]) -> Self {
-        let mut known = HashSet::new();
-        for item in items.iter_mut() {
-            item.id = named(&item.words).map(|(id, _)| id).filter(|id| known.insert(id.clone())).unwrap_or_default();
-        }
-        let highest = known.iter().filter_map(|id| TaskId::from(id.as_str()).number()).max().unwrap_or(0);
-        for (item, place) in items.iter_mut().filter(|item| item.id.is_empty()).zip(1..) {
-            item.id = TaskId::numbered(highest.saturating_add(place)).to_string();
-        }
-        Self { known }
-    }
-
-    fn id(&self, name: &str) -> String {
-        let number = name.parse().ok().filter(|_| !self.known.contains(name));
-        number.map_or_else(|| name.to_owned(), |number| TaskId::numbered(number).to_string())
-    }
-}
-
-/// The id that an item opens with, as `**3.**` or `**build:**`, and the rest.
-fn named(words: &str) -> Option<(String, &str)> {
-    let (name, rest) = words.strip_prefix("**")?.split_once("**")?;
-    let id = match name.strip_suffix('.') {
-        Some(number) => TaskId::numbered(number.parse().ok()?).to_string(),
-        None => unescape(name.strip_suffix(':')?),
-    };
-    Some((id, rest))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -279,15 +161,9 @@ fn heading(line: &str) -> Option<&str> {
     Some(line.trim().strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim())
 }
 
-fn is_setting(code: &str) -> bool {
+fn is_setting(words: &str) -> bool {
+    let code = between(words, ("`", "`")).unwrap_or_default().trim_start_matches('`');
     code.split_once(" = ").is_some_and(|(key, _)| plan_file::SETTINGS.contains(&key))
-}
-
-/// What stands between these words, in whatever case they are written.
-fn between<'a>(text: &'a str, (before, after): (&str, &str)) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(before.len())?;
-    let (middle, end) = rest.split_at_checked(rest.len().checked_sub(after.len())?)?;
-    (start.eq_ignore_ascii_case(before) && end.eq_ignore_ascii_case(after)).then_some(middle)
 }
 
 /// The export escapes every other kind of space, so any that is here came from an editor.

@@ -14,7 +14,8 @@ const SEPARATORS: &str = "—·";
 
 pub fn write(plan: &Plan) -> String {
     let checklist = Checklist::new(plan);
-    let heading = opening(plan.intention().trim().lines().next().unwrap_or_default(), HEADING_CHARS);
+    let intention = plan.intention().trim();
+    let heading = opening(intention.lines().next().unwrap_or_default(), HEADING_CHARS);
     let mut page = format!("# {}\n\n_{}_\n", escape(&heading, ""), summary(plan));
     for stage in plan.stages() {
         _ = writeln!(page, "\n## {} ({})\n", stage.id.title(), stage.id.direction);
@@ -33,8 +34,8 @@ pub fn write(plan: &Plan) -> String {
         "- ",
         found.into_iter().filter(|issue| issue.severity != Severity::Info).map(in_words),
     );
-    if heading != plan.intention() {
-        section(&mut page, INTENTION, "> ", plan.intention().split('\n').map(str::to_owned));
+    if heading != intention {
+        section(&mut page, INTENTION, "> ", intention.split('\n').map(str::to_owned));
     }
     if !plan.stages().iter().flat_map(|stage| &stage.tasks).is_sorted() {
         let names: Vec<String> = plan.tasks().iter().map(|task| checklist.name(&task.id)).collect();
@@ -106,8 +107,13 @@ impl<'a> Checklist<'a> {
         let flags = [(task.optional, OPTIONAL), (task.approve, APPROVE), (task.origin == Origin::Implied, IMPLIED)];
         details.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned()));
         let stop = if self.number(&task.id).is_some() { '.' } else { ':' };
-        let (name, title, details) = (self.name(&task.id), escape(&task.title, ""), details.join(BETWEEN_DETAILS));
-        _ = writeln!(page, "- [ ] **{name}{stop}** {title}{BEFORE_DETAILS}{details}");
+        let (name, details) = (self.name(&task.id), details.join(BETWEEN_DETAILS));
+        let title = if task.title == task.id.as_str() && stop == ':' {
+            String::new()
+        } else {
+            format!(" {}", escape(&task.title, ""))
+        };
+        _ = writeln!(page, "- [ ] **{name}{stop}**{title}{BEFORE_DETAILS}{details}");
 
         for note in &task.notes {
             _ = writeln!(page, "  - {}", escape(note, if note.starts_with(FALLBACK) { ":" } else { "" }));

@@ -123,7 +123,8 @@ pub(super) const MEASURED: &str = "(measured)";
 
 /// A task with only what its title implies.
 fn inferred(reader: &Reader, id: TaskId, title: &str) -> Task {
-    let words = if title == id.as_str() { title.replace(['-', '_'], " ") } else { title.to_owned() };
+    let is_id = title == id.as_str();
+    let words = title.replace(|c: char| c.is_whitespace() || (is_id && "-_".contains(c)), " ");
     let Task { id, direction, direction_reason, estimate, outputs, hard_to_undo, .. } = reader.task(id, &words);
     Task { direction_reason, outputs, hard_to_undo, ..Task::new(id, title, direction, estimate) }
 }
