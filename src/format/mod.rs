@@ -52,6 +52,18 @@ impl Kind {
             _ => Self::Unknown,
         }
     }
+
+    /// The limit for an input that begins with these bytes, so that the rest need not be read to refuse it.
+    pub fn limit(self, head: &[u8]) -> Limit {
+        let head = String::from_utf8_lossy(head);
+        let head = head.trim_start_matches('\u{feff}');
+        let is_plan_file = self == Self::Unknown && (plan_file::recognises(head) || head.trim_start().starts_with('{'));
+        if self == Self::PlanFile || is_plan_file || markdown::recognises(head) {
+            Limit::PlanFileBytes
+        } else {
+            Limit::TextBytes
+        }
+    }
 }
 
 /// The one place where an input becomes a draft.

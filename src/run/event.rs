@@ -145,6 +145,19 @@ impl Failure {
     }
 }
 
+impl std::str::FromStr for Fault {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match (text, text.parse()) {
+            ("always", _) => Ok(Self::Always),
+            ("hang", _) => Ok(Self::Hang),
+            (_, Ok(times @ 1..)) => Ok(Self::Times(times)),
+            _ => Err(format!("\"{text}\" is not a fault: give a number of attempts from 1, \"always\" or \"hang\"")),
+        }
+    }
+}
+
 impl Event {
     pub fn task(&self) -> Option<&TaskId> {
         match self {

@@ -29,7 +29,7 @@ pub fn read_config_file(path: &Path) -> Result<Option<String>> {
         Error::new(Code::InvalidConfig, format!("{}: {problem}", path.display()), "Mend the file, or move it aside.")
     };
     match fs::read(path) {
-        Ok(bytes) => String::from_utf8(bytes).map(Some).map_err(|error| invalid(error.to_string())),
+        Ok(bytes) => crate::format::decode(&bytes).map(Some).map_err(|error| invalid(error.to_string())),
         Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory) => {
             Ok(None)
         }

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::decompose::ReadError;
-use crate::plan::{Issue, IssueCode, Limit};
+use crate::format::FormatError;
+use crate::plan::{EditError, Issue, IssueCode, Limit};
 use crate::run::Refusal;
 use crate::store::StoreError;
 
@@ -39,6 +40,7 @@ pub enum Code {
     DatabaseFull,
     DatabaseUnavailable,
     NoTerminal,
+    WrongUsage,
     IoError,
 }
 
@@ -112,6 +114,22 @@ impl From<ReadError> for Error {
                 "Say what should be done, such as \"write the parser, then test it\".",
             ),
         }
+    }
+}
+
+impl From<FormatError> for Error {
+    fn from(error: FormatError) -> Self {
+        match &error {
+            FormatError::Reading(error) => error.clone().into(),
+            FormatError::TooLarge(limit) => (*limit).into(),
+            FormatError::Invalid { suggestion, .. } => Self::new(Code::InvalidInput, &error, suggestion),
+        }
+    }
+}
+
+impl From<EditError> for Error {
+    fn from(error: EditError) -> Self {
+        Self::new(Code::InvalidEdit, &error, error.suggestion())
     }
 }
 

@@ -60,6 +60,13 @@ impl Service {
         })
     }
 
+    /// The id to type for this run: its workflow's, unless that stands for another run.
+    pub fn short_name(&self, journal: &Journal) -> Result<String> {
+        let workflow = journal.record().workflow;
+        let current = self.stored(|store| store.current_run(workflow))?;
+        Ok(if current.is_some_and(|run| run.id == journal.id()) { workflow.short() } else { journal.id().short() })
+    }
+
     /// Like [`Self::journal`], where having no run is an error.
     pub fn started_journal(&self, id: &str) -> Result<Journal> {
         let named = self.named(id)?;

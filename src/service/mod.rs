@@ -1,20 +1,25 @@
 //! The use cases that every front shares, and their errors with hints.
 
 mod config;
+mod editor;
 mod error;
 mod library;
 mod lookup;
 mod records;
+mod report;
+mod resume;
 mod runs;
 mod status;
 
 use std::path::Path;
 
 pub use config::{config_folder, read_config_file, user_reader};
+pub use editor::{edit_in_editor, keep_in_file};
 pub use error::{Code, Error, Result};
 pub use library::SummaryJson;
 pub use lookup::{find_checkpoint, find_rollback_target, find_task};
 pub use records::{CheckpointJson, Historian, HistoryLine};
+pub use report::Reported;
 pub use runs::Start;
 pub use status::{Recovery, StatusJson, as_recovered, elapsed, task_status};
 

@@ -1,0 +1,123 @@
+//! One line of styled text. Whatever is put into it is made safe for a terminal on the way in.
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::style::{self, Style};
+use crate::text;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line(Vec<(Style, String)>);
+
+impl Line {
+    pub fn of(style: Style, words: impl AsRef<str>) -> Self {
+        Self::default().styled(style, words)
+    }
+
+    pub fn spaces(columns: usize) -> Self {
+        Self::default().padded(columns)
+    }
+
+    /// The parts that are not empty, with a dot between them.
+    pub fn dotted(parts: impl IntoIterator<Item = Self>) -> Self {
+        let parts = parts.into_iter().filter(|part| !part.is_empty());
+        parts.reduce(|line, part| line.muted(" · ").then(part)).unwrap_or_default()
+    }
+
+    pub fn styled(mut self, style: Style, words: impl AsRef<str>) -> Self {
+        let safe = text::one_line(words.as_ref());
+        match self.0.last_mut() {
+            _ if safe.is_empty() => {}
+            Some((last, held)) if *last == style => held.push_str(&safe),
+            _ => self.0.push((style, safe.into_owned())),
+        }
+        self
+    }
+
+    pub fn plain(self, words: impl AsRef<str>) -> Self {
+        self.styled(style::PLAIN, words)
+    }
+
+    pub fn muted(self, words: impl AsRef<str>) -> Self {
+        self.styled(style::MUTED, words)
+    }
+
+    pub fn then(mut self, rest: Self) -> Self {
+        self.0.extend(rest.0);
+        self
+    }
+
+    pub fn padded(self, columns: usize) -> Self {
+        let missing = columns.saturating_sub(self.width());
+        self.plain(" ".repeat(missing))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.iter().map(|(_, words)| words.width()).sum()
+    }
+
+    /// Broken between words where it can be, and inside a word that is wider than a line.
+    pub fn wrapped(self, columns: usize) -> Vec<Self> {
+        if self.width() <= columns {
+            return vec![self];
+        }
+        let cells: Vec<(Style, &str)> =
+            self.0.iter().flat_map(|(style, words)| words.graphemes(true).map(|cell| (*style, cell))).collect();
+        let (mut lines, mut rest) = (Vec::new(), &cells[..]);
+        while !rest.is_empty() {
+            let mut used = 0;
+            let overflow = rest.iter().position(|(_, cell)| {
+                used += cell.width();
+                used > columns
+            });
+            let gap = |full: usize| rest[..=full].iter().rposition(|(_, cell)| *cell == " ").unwrap_or(full).max(1);
+            let (taken, left) = rest.split_at(overflow.map_or(rest.len(), gap));
+            lines.push(taken.iter().fold(Self::default(), |line, (style, cell)| line.styled(*style, cell)));
+            rest = &left[left.iter().take_while(|(_, cell)| *cell == " ").count()..];
+        }
+        lines
+    }
+
+    /// Without the spaces at its end.
+    pub fn render(&self, colour: bool) -> String {
+        let end = self.0.iter().rposition(|(_, words)| !words.trim_end_matches(' ').is_empty());
+        let shown = self.0.iter().take(end.map_or(0, |end| end + 1)).enumerate();
+        shown.fold(String::new(), |line, (place, (style, words))| {
+            let words = if Some(place) == end { words.trim_end_matches(' ') } else { words };
+            if colour { line + &format!("{style}{words}{style:#}") } else { line + words }
+        })
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Line {
+    fn from(words: T) -> Self {
+        Self::of(style::PLAIN, words)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrapped(words: &str, columns: usize) -> Vec<String> {
+        Line::from(words).wrapped(columns).iter().map(|line| line.render(false)).collect()
+    }
+
+    #[test]
+    fn lines_break_between_words_and_lose_nothing() {
+        assert_eq!(wrapped("write the unit tests", 9), ["write the", "unit", "tests"]);
+        assert_eq!(wrapped("日本語のテスト", 5), ["日本", "語の", "テス", "ト"]);
+        assert_eq!(wrapped("ab", 0), ["a", "b"]);
+    }
+
+    #[test]
+    fn the_only_codes_are_the_lines_own() {
+        let line = Line::of(style::BAD, "a\x1b[2J").plain("  ");
+        assert_eq!(line.render(true), "\x1b[31ma␛[2J\x1b[0m");
+        assert_eq!(line.render(false), "a␛[2J");
+    }
+}

@@ -1,0 +1,95 @@
+//! The command line: readable by default, and one JSON value with `--json`.
+
+mod args;
+mod colours;
+mod console;
+mod context;
+mod edit;
+mod input;
+mod interface;
+mod library;
+mod line;
+mod next;
+mod plan;
+mod records;
+mod resume;
+mod run;
+mod steer;
+mod style;
+mod usage;
+mod view;
+
+use std::process::ExitCode;
+
+use args::{Args, Command};
+use context::Context;
+pub use interface::{Interface, Screen, exit_after};
+
+use crate::run::{Request, Status};
+use crate::service::Result;
+
+/// What is left to do once the command line has done its part.
+pub enum Outcome {
+    Exit(Exit),
+    Interface(Box<Interface>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    WaitsForPerson = 3,
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Failed | Status::Cancelled => Self::Failed,
+            Status::Paused | Status::Waiting => Self::WaitsForPerson,
+            Status::Planned | Status::Running | Status::Interrupted | Status::Completed => Self::Done,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+pub fn run() -> Outcome {
+    let Args { global, command } = match usage::parse(std::env::args_os().collect()) {
+        Ok(args) => args,
+        Err(exit) => return Outcome::Exit(exit),
+    };
+    let mut cx = Context::new(global);
+    let outcome = dispatch(&mut cx, command).and_then(|outcome| cx.out.finish().map(|()| outcome));
+    outcome.unwrap_or_else(|error| Outcome::Exit(cx.fail(error)))
+}
+
+fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
+    let Some(command) = command else { return interface::open(cx, Screen::Editor) };
+    let exit = match command {
+        Command::Plan(args) => plan::plan(cx, args),
+        Command::Show(args) => plan::show(cx, args),
+        Command::Validate(target) => plan::validate(cx, &target.id),
+        Command::Edit(args) => edit::edit(cx, args),
+        Command::Export(args) => plan::export(cx, args),
+        Command::List(args) => library::list(cx, args),
+        Command::Rm(target) => library::remove(cx, &target.id),
+        Command::Run(args) => run::run(cx, args),
+        Command::Resume(args) => resume::resume(cx, args),
+        Command::Status(target) => run::status(cx, &target.id),
+        Command::Checkpoint(args) => records::checkpoint(cx, args),
+        Command::Log(args) => records::log(cx, args),
+        Command::Pause(target) => steer::steer(cx, &target.id, |_| Ok(Request::Pause)),
+        Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Request::Cancel)),
+        Command::Approve(args) => steer::approve(cx, args),
+        Command::Report(args) => steer::report(cx, args),
+        Command::Open(target) => return interface::open(cx, Screen::Open(target.id)),
+        Command::Watch(args) => return interface::open(cx, args.into()),
+        Command::Completions { shell } => usage::completions(cx, shell),
+    };
+    exit.map(Outcome::Exit)
+}

@@ -1,0 +1,98 @@
+//! `pde checkpoint` and `pde log`.
+
+use std::num::NonZeroU32;
+
+use serde_json::json;
+
+use super::args::Target;
+use super::console::Console;
+use super::context::Context;
+use super::{Exit, view};
+use crate::service::{Code, Error, Historian, Result, find_checkpoint, find_task};
+use crate::text;
+
+const LOG_EXAMPLES: &str = "\
+Examples:
+  pde log last                   every event of the run
+  pde log last test > test.log   what the task wrote, byte for byte
+  pde log last 3 --attempt 1";
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  pde checkpoint last --stage stage-south")]
+pub struct CheckpointArgs {
+    #[command(flatten)]
+    target: Target,
+    /// A stage such as stage-south, or a checkpoint's id [default: the latest]
+    #[arg(long)]
+    stage: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = LOG_EXAMPLES)]
+pub struct LogArgs {
+    #[command(flatten)]
+    target: Target,
+    /// Print this task's output in place of the history
+    task: Option<String>,
+    /// Which attempt's output [default: the latest]
+    #[arg(long, value_name = "N", requires = "task")]
+    attempt: Option<NonZeroU32>,
+}
+
+pub fn checkpoint(cx: &mut Context, args: CheckpointArgs) -> Result<Exit> {
+    let service = cx.service()?;
+    let journal = service.started_journal(&args.target.id).map_err(|error| match error.code {
+        Code::RunNotFound => Error { code: Code::CheckpointNotFound, ..error },
+        _ => error,
+    })?;
+    let found = find_checkpoint(&journal, args.stage.as_deref())?;
+    let checkpoint = service.checkpoint(&journal, found)?;
+    if cx.json {
+        cx.out.json(&checkpoint);
+        return Ok(Exit::Done);
+    }
+    view::checkpoint(&mut cx.out, journal.at(found.event).plan(), &checkpoint);
+    if !found.superseded && !journal.run().has_ended() {
+        let words = ["resume", &service.short_name(&journal)?, "--rollback", &found.stage.to_string()];
+        cx.out.command("Roll back to it", &cx.commands.spell(&words));
+    }
+    Ok(Exit::Done)
+}
+
+pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
+    let service = cx.service()?;
+    let journal = service.started_journal(&args.target.id)?;
+    let Some(name) = &args.task else {
+        let mut historian = Historian::after(&journal, 0);
+        let lines = std::iter::from_fn(|| historian.tell(&journal));
+        if cx.json {
+            cx.out.json(&lines.collect::<Vec<_>>());
+        } else {
+            lines.for_each(|line| view::event(&mut cx.out, &line));
+        }
+        return Ok(Exit::Done);
+    };
+    let run = journal.run();
+    let task = find_task(run.plan(), name)?;
+    let (label, latest) = (run.plan()[task].label(), run.attempt(task).number);
+    let attempt = args.attempt.map_or(latest, NonZeroU32::get);
+    if attempt > latest {
+        let message = format!("{label} has had {}", text::count(latest as usize, "attempt"));
+        return Err(Error::new(Code::InvalidInput, message, "Leave --attempt out for the latest."));
+    }
+    let output = service.output(&journal, run, task, attempt, 0)?.merged();
+    if cx.json {
+        let output = String::from_utf8_lossy(&output);
+        cx.out.json(&json!({"taskId": run.plan()[task].id, "attempt": attempt, "output": output}));
+    } else if output.is_empty() {
+        let why = match &run.task(task).failure {
+            _ if latest == 0 => "has not started".into(),
+            Some(failure) if attempt == latest => format!("wrote nothing, and failed: {}", failure.message),
+            _ => "wrote nothing".into(),
+        };
+        Console::stderr().paragraph(format!("{label} {why}"));
+    } else {
+        cx.out.exactly(&output);
+    }
+    Ok(Exit::Done)
+}

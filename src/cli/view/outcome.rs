@@ -1,0 +1,86 @@
+//! Where a run has got to, and the ways on from there.
+
+use super::{Line, short_ids, style};
+use crate::cli::colours;
+use crate::cli::context::Context;
+use crate::run::{Mode, Progress, Run, Status, checkpoint_name};
+use crate::service::{Recovery, elapsed};
+use crate::store::Journal;
+use crate::text;
+
+const OUTPUT_LINES: usize = 8;
+const OUTPUT_BYTES: usize = 16 << 10;
+const MOST_STEPS: usize = 6;
+
+pub fn outcome(cx: &mut Context, id: &str, journal: &Journal, run: &Run, seen: Status) {
+    let plan = run.plan();
+    let tally = |words: &str, test: fn(Progress) -> bool| match run.tasks_where(test).count() {
+        0 => Line::default(),
+        tasks => Line::from(format!("{tasks} {words}")),
+    };
+    let completed = run.tasks_where(|progress| progress == Progress::Completed).count();
+    let mode = run.mode().name();
+    let guessed = run.mode() == Mode::Simulated && plan.has_guesses();
+    cx.out.paragraph(Line::dotted([
+        Line::from(format!("{}{} run ", mode[..1].to_uppercase(), &mode[1..]))
+            .styled(style::ACCENT, id)
+            .styled(style::status(seen).bold(), format!(" {}", seen.name())),
+        format!("{completed} of {} done", text::count(plan.len(), "task")).into(),
+        tally("skipped", |progress| progress == Progress::Skipped),
+        tally("not taken", |progress| matches!(progress, Progress::NotTaken { .. })),
+        elapsed(journal, seen).marked(guessed).into(),
+    ]));
+    let steps = cx.commands.steps(id, run, seen);
+    steps.iter().take(MOST_STEPS).for_each(|step| cx.out.command(&step.purpose, &step.command));
+    if steps.len() > MOST_STEPS {
+        cx.out.line(Line::of(style::MUTED, format!("… and {} more", steps.len() - MOST_STEPS)));
+    }
+    if seen == Status::Running && run.mode() == Mode::Real {
+        cx.out.command("Follow it", &cx.commands.spell(&["watch", id]));
+    }
+}
+
+/// The error, the checkpoint on offer, and each resume option with what it would lead to.
+pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, output: &[u8]) {
+    let (plan, task, out) = (run.plan(), recovery.task, &mut cx.out);
+    let attempts = match (run.task(task).progress, run.task(task).attempts.len()) {
+        (Progress::Failed { .. }, 0 | 1) => " failed".into(),
+        (Progress::Failed { .. }, attempts) => format!(" failed after {attempts} attempts"),
+        _ => String::new(),
+    };
+    out.hanging(Line::of(style::BAD.bold(), "✗ "), Line::of(style::BAD.bold(), plan[task].label() + &attempts));
+    out.hanging("  ", &recovery.error);
+    let end = String::from_utf8_lossy(&output[output.len().saturating_sub(OUTPUT_BYTES)..]);
+    let end = colours::text_and_colours(&end, false);
+    let lines: Vec<&str> = end.trim_end().lines().filter(|_| end.trim() != recovery.error).collect();
+    for line in &lines[lines.len().saturating_sub(OUTPUT_LINES)..] {
+        out.line(Line::of(style::MUTED, "  │ ").plain(text::clip(line, out.room(4).min(400))));
+    }
+    let label = |task| plan[task].label();
+    let others = run.tasks_where(Progress::needs_choice).filter(|&other| other != task).map(label);
+    let kept = run.latest_checkpoint().map(|checkpoint| {
+        let kept = run.tasks_where(|progress| progress == Progress::Completed);
+        let kept = short_ids(plan, kept.filter(|&task| plan.stage_id(task) <= checkpoint.stage), 6);
+        checkpoint_name(Some(checkpoint.stage)) + &if kept.is_empty() { kept } else { format!(", which keeps {kept}") }
+    });
+    let facts = [
+        ("Holds", text::listed(run.held_by(task).into_iter().map(label), 3)),
+        ("Also failed", text::listed(others, 3)),
+        ("Checkpoint", kept.unwrap_or("none yet".into())),
+    ];
+    for (name, fact) in facts.into_iter().filter(|(_, fact)| !fact.is_empty()) {
+        out.hanging(Line::of(style::MUTED, format!("  {name}: ")), fact);
+    }
+    out.blank();
+    let widest = recovery.options.iter().map(|option| Line::from(&option.title).width()).max().unwrap_or(0);
+    for option in &recovery.options {
+        let remaining = format!("{} to go", option.remaining.marked(plan.has_guesses()));
+        let effects = option.effects(plan).into_iter().chain([remaining]).map(Line::from);
+        out.hanging(
+            Line::spaces(2).then(Line::of(style::STRONG, &option.title).padded(widest + 2)),
+            Line::dotted(effects),
+        );
+        out.line(Line::spaces(4).styled(style::ACCENT, cx.commands.choosing(id, run, task, &option.option)));
+    }
+    out.blank();
+}

@@ -1,0 +1,123 @@
+//! A plan, stage by stage.
+
+use super::{Console, Line, TaskTable, issues, short_ids, stage_heading, style};
+use crate::format::json::IssueJson;
+use crate::plan::{Change, Execution, Link, Millis, Origin, Outcome, Plan, TaskIx, Work};
+use crate::{diagram, text};
+
+const MOST_IDS: usize = 6;
+const GRAPH_WIDTH_IN_PIPE: usize = 120;
+
+pub fn plan(out: &mut Console, plan: &Plan) {
+    heading(out, plan);
+    let estimates = plan.tasks().iter().map(|task| task.estimate.to_string().len());
+    let table = TaskTable::new(out, plan, estimates.max().unwrap_or(0));
+    let has_guesses = plan.has_guesses();
+    for stage in plan.stages() {
+        let how = match stage.execution {
+            Execution::Sequential => "",
+            Execution::Parallel => "parallel",
+            Execution::Conditional => "conditional",
+        };
+        out.line(Line::dotted([stage_heading(stage.id), Line::of(style::MUTED, how)]));
+        for &index in &stage.tasks {
+            let task = &plan[index];
+            let mark = match plan.timing(index).critical {
+                true => Line::of(style::direction(task.direction), "◆"),
+                false => Line::of(style::MUTED, "◇"),
+            };
+            table.row(out, mark, index, &task.estimate.to_string(), details(plan, index, has_guesses));
+            match &task.work {
+                Work::Person => {}
+                Work::Command(command) => {
+                    for (number, line) in command.lines().enumerate() {
+                        let lead = table.indent().muted(if number == 0 { "$ " } else { "  " });
+                        out.hanging(lead, Line::of(style::MUTED, line));
+                    }
+                }
+                Work::Agent(agent) => out.hanging(table.indent().muted("» "), Line::of(style::MUTED, &agent.role)),
+            }
+        }
+    }
+    out.blank();
+    for note in &plan.draft().notes {
+        out.hanging(Line::of(style::MUTED, "note: "), note);
+    }
+    if !plan.draft().notes.is_empty() {
+        out.blank();
+    }
+    verdict(out, plan);
+}
+
+pub fn graph(out: &mut Console, plan: &Plan) {
+    heading(out, plan);
+    let width = Some(out.room(0)).filter(|&room| room < usize::MAX).unwrap_or(GRAPH_WIDTH_IN_PIPE);
+    diagram::as_lines(plan, width).into_iter().for_each(|line| out.line(line));
+    out.blank();
+    verdict(out, plan);
+}
+
+/// What an edit did, and what it leaves.
+pub fn changes(out: &mut Console, changes: &[Change], plan: &Plan) {
+    for change in changes {
+        let sign = match change {
+            Change::Added(_) | Change::Linked(_) => Line::of(style::GOOD, "+ "),
+            Change::Removed(_) | Change::Unlinked(_) => Line::of(style::BAD, "- "),
+            Change::Changed { .. } => Line::of(style::CAUTION, "~ "),
+        };
+        out.hanging(sign, change.to_string());
+    }
+    if !changes.is_empty() {
+        out.blank();
+    }
+    verdict(out, plan);
+}
+
+fn verdict(out: &mut Console, plan: &Plan) {
+    issues::list(out, &plan.issues().iter().map(IssueJson::from).collect::<Vec<_>>(), issues::MOST_IN_PLAN);
+    out.paragraph(summary(plan));
+}
+
+/// The intention's first line, as far as it fits.
+pub fn heading(out: &mut Console, plan: &Plan) {
+    let mut lines = plan.intention().lines().map(str::trim).filter(|line| !line.is_empty());
+    let Some(first) = lines.next() else { return };
+    let first = format!("{}{}", first.trim_start_matches(['#', ' ']), if lines.next().is_some() { " …" } else { "" });
+    out.line(Line::of(style::STRONG, text::clip(&first, out.room(0).min(200))));
+    out.blank();
+}
+
+fn details(plan: &Plan, index: TaskIx, has_guesses: bool) -> Line {
+    let (task, timing) = (&plan[index], plan.timing(index));
+    let waiting = |condition| plan.waits_for(index).iter().filter(move |link| link.condition == condition);
+    let phrase = |before: &str, tasks: Vec<TaskIx>| match tasks.is_empty() {
+        true => Line::default(),
+        false => Line::from(format!("{before} {}", short_ids(plan, tasks, MOST_IDS))),
+    };
+    let tasks = |links: &mut dyn Iterator<Item = &Link>| links.map(|link| link.task).collect::<Vec<_>>();
+    let closing = plan.closing_edges().iter().filter(|arrow| arrow.later == index).map(|arrow| arrow.earlier);
+    let closing = short_ids(plan, closing, MOST_IDS);
+    let has_slack = timing.slack > Millis::ZERO && !timing.failure_branch && plan.cycles().is_empty();
+    let flag = |holds: bool, words: &str| Line::of(style::MUTED, if holds { words } else { "" });
+    Line::dotted([
+        task.owner.as_ref().map(|owner| Line::of(style::ACCENT, format!("@{owner}"))).unwrap_or_default(),
+        phrase("after", tasks(&mut waiting(None))),
+        phrase("on success of", tasks(&mut waiting(Some(Outcome::Success)))),
+        phrase("on failure of", tasks(&mut waiting(Some(Outcome::Failure)))),
+        Line::of(style::BAD, if closing.is_empty() { closing } else { format!("after {closing} (cycle)") }),
+        phrase("not with", tasks(&mut plan.excludes(index).iter())),
+        flag(has_slack, &format!("slack {}", timing.slack.marked(has_guesses))),
+        flag(task.optional, "optional"),
+        flag(task.approve, "needs approval"),
+        flag(task.alternative.is_some(), "has an alternative"),
+        flag(task.origin == Origin::Implied, "implied"),
+    ])
+}
+
+fn summary(plan: &Plan) -> Line {
+    let length = match plan.cycles() {
+        [] => format!("{} along the critical path (◆)", plan.duration()),
+        _ => "no critical path".into(),
+    };
+    Line::dotted([text::count(plan.len(), "task").into(), length.into(), issues::verdict(plan.first_error().is_none())])
+}

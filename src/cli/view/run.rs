@@ -1,0 +1,85 @@
+//! A run's history, its tasks and its checkpoints.
+
+use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
+use crate::cli::context::Context;
+use crate::plan::Plan;
+use crate::run::{Progress, Status, TaskStatus, Tone, checkpoint_name};
+use crate::service::{CheckpointJson, Historian, HistoryLine, task_status};
+use crate::store::Journal;
+use crate::text;
+
+/// On a terminal a longer history would only push the outcome's context out of the scrollback.
+const MOST_EVENTS: usize = 200;
+
+pub fn event(out: &mut Console, line: &HistoryLine) {
+    let colour = style::tone(line.tone);
+    let lead = Line::of(style::MUTED, format!("{:>7}  ", line.at_seconds.0)).styled(colour, line.glyph).plain(" ");
+    let stands_out = matches!(line.tone, Tone::Caution | Tone::Bad | Tone::Attention) || line.task_id.is_none();
+    out.hanging(lead, Line::of(if stands_out { colour } else { style::PLAIN }, &line.message));
+}
+
+/// The events after the first `told`.
+pub fn recent_history(cx: &mut Context, id: &str, journal: &Journal, told: usize) {
+    let most = if cx.out.is_terminal() { MOST_EVENTS } else { usize::MAX };
+    let first = told.max(journal.entries().len().saturating_sub(most));
+    if first > told {
+        cx.out.command(&format!("… {}", text::count(first - told, "earlier event")), &cx.commands.spell(&["log", id]));
+    }
+    let mut historian = Historian::after(journal, first);
+    while let Some(line) = historian.tell(journal) {
+        event(&mut cx.out, &line);
+    }
+    if first < journal.entries().len() {
+        cx.out.blank();
+    }
+}
+
+pub fn tasks(out: &mut Console, journal: &Journal, seen: Status) {
+    let (run, plan, now) = (journal.run(), journal.run().plan(), journal.now());
+    heading(out, plan);
+    let table = TaskTable::new(out, plan, 0);
+    for (place, stage) in plan.stages().iter().enumerate() {
+        let saved = Line::of(style::GOOD, if run.is_saved(place) { "⚑ checkpoint" } else { "" });
+        out.line(Line::dotted([stage_heading(stage.id), saved]));
+        for &task in &stage.tasks {
+            let status = task_status(run, task, seen);
+            let colour = style::task_status(status);
+            let standing = match (status, run.task(task).progress) {
+                (TaskStatus::Interrupted, _) => Line::of(colour, status.to_string()),
+                (_, Progress::Completed) => Line::of(style::MUTED, run.standing(task, now)),
+                _ => Line::of(colour, run.standing(task, now)),
+            };
+            let owner = plan[task].owner.as_ref().map(|owner| Line::of(style::ACCENT, format!("@{owner}")));
+            let details = Line::dotted([owner.unwrap_or_default(), standing]);
+            table.row(out, Line::of(colour, status.glyph()), task, "", details);
+        }
+    }
+    out.blank();
+}
+
+pub fn checkpoint(out: &mut Console, plan: &Plan, checkpoint: &CheckpointJson) {
+    let taken = checkpoint.timestamp.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %T").to_string();
+    out.paragraph(Line::dotted([
+        Line::of(style::GOOD.bold(), format!("⚑ Checkpoint {}", checkpoint_name(Some(checkpoint.stage_id)))),
+        Line::of(style::ACCENT, checkpoint.checkpoint_id.short()),
+        Line::of(style::MUTED, taken),
+        Line::of(style::CAUTION, if checkpoint.superseded { "superseded" } else { "" }),
+    ]));
+    let snapshot = &checkpoint.context_snapshot;
+    let held = [(&snapshot.completed_tasks, TaskStatus::Completed), (&snapshot.skipped_tasks, TaskStatus::Skipped)];
+    for (id, status) in held.into_iter().flat_map(|(ids, status)| ids.iter().map(move |id| (id, status))) {
+        let label = plan.find(id.as_str()).map_or_else(|| id.to_string(), |task| plan[task].label());
+        out.hanging(Line::of(style::task_status(status), format!("  {} ", status.glyph())), label);
+        let last_words = snapshot.outputs.get(id).and_then(|output| output.trim_end().lines().next_back());
+        if let Some(words) = last_words {
+            out.line(Line::spaces(6).muted(text::clip(words, out.room(6).min(200))));
+        }
+    }
+    let place = &snapshot.environment;
+    out.blank();
+    out.paragraph(Line::of(
+        style::MUTED,
+        format!("{} · {} · pde {}", place.folder.display(), place.platform, place.version),
+    ));
+    out.paragraph(&checkpoint.resume_instructions);
+}

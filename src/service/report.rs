@@ -1,0 +1,56 @@
+//! Work that a person or an outside agent does, and the run that it belongs to.
+
+use super::{Code, Result, Service, Start, find_task};
+use crate::run::{Mode, Report, Request};
+use crate::store::{Ask, DriverLock, Journal, Named};
+
+/// A run that has taken a report.
+pub struct Reported {
+    pub journal: Journal,
+    /// How many events it had before.
+    pub known: usize,
+    /// As [`Service::steer`] returns it.
+    pub lock: Option<DriverLock>,
+}
+
+impl Service {
+    /// Goes to the run that the id names, or to the workflow's unfinished real or reported run. Otherwise it starts a
+    /// reported run, unless it says that a task which failed in the simulation is done.
+    pub fn report(&self, named: Named, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+        let attempt = || {
+            let mut journal = self.run_for_report(named, task, report)?;
+            let known = journal.entries().len();
+            let fits =
+                |revise: &Request| journal.run().mode() == Mode::Reported && journal.run().decide(revise).is_ok();
+            let revise = self.newer_revision(&journal)?.filter(|revise| journal.is_stored() && fits(revise));
+            let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
+            let request = Request::Report(plan[find_task(plan, task)?].id.clone(), report.clone());
+            let ask = Ask { requests: revise.into_iter().chain([request]).collect(), output: output.map(Into::into) };
+            let lock = self.steer(&mut journal, &ask)?;
+            Ok(Reported { journal, known, lock })
+        };
+        // Of two first reports at once, one starts the run and the other joins it.
+        attempt().or_else(|error: super::Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })
+    }
+
+    fn run_for_report(&self, named: Named, task: &str, report: &Report) -> Result<Journal> {
+        let takes_it = |journal: &Journal| {
+            let run = journal.run();
+            let has_failed = find_task(run.plan(), task).is_ok_and(|task| run.task(task).progress.needs_choice());
+            let is_open = !run.has_ended() && (run.mode() != Mode::Simulated || *report == Report::Done && has_failed);
+            is_open || matches!(named, Named::Run(..))
+        };
+        match self.journal(named, None)?.filter(takes_it) {
+            Some(journal) => Ok(journal),
+            None => self.prepare(&self.revision_of(named)?, Mode::Reported, Start::default()),
+        }
+    }
+}
+
+impl Report {
+    /// A failure whose message is the first line of the output that came with it.
+    pub fn failed_with(output: Option<&str>) -> Self {
+        let reason = output.and_then(|output| output.trim().lines().next());
+        Self::Failed(reason.map_or("reported as failed".into(), |reason| crate::text::clip(reason, 200)))
+    }
+}
