@@ -1,8 +1,8 @@
 //! A window of cells.
 
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
+use super::caption;
 use super::geometry::{Point, Region};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Canvas {
     /// A wide character that the window cuts through is left blank.
     pub(super) fn write(&mut self, mut at: Point, end: i32, text: &str, tag: Tag) -> Point {
         for grapheme in text.graphemes(true) {
-            let next = Point::new(at.x + grapheme.width() as i32, at.y);
+            let next = Point::new(at.x + caption::width(grapheme), at.y);
             if next.x > end {
                 break;
             }

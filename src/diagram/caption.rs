@@ -63,7 +63,9 @@ pub fn name(plan: &Plan, node: &Node) -> String {
 
 /// The cells that a text takes when it is drawn one grapheme at a time.
 pub fn width(text: &str) -> i32 {
-    if text.is_ascii() { text.len() as i32 } else { text.graphemes(true).map(|part| part.width() as i32).sum() }
+    // Terminals give the half-width kana sound marks a cell, though Unicode counts them as combining.
+    let cells = |grapheme: &str| grapheme.width() + grapheme.matches(['\u{ff9e}', '\u{ff9f}']).count();
+    (if text.is_ascii() { text.len() } else { text.graphemes(true).map(cells).sum() }) as i32
 }
 
 /// The cells that a text takes with a space after it; none if it is empty.
@@ -72,7 +74,8 @@ pub fn spaced_width(text: &str) -> i32 {
 }
 
 pub fn clip(text: &str, columns: i32) -> String {
-    text::clip(text, columns.max(0) as usize)
+    let mut ever_shorter = (0..=columns).rev().map(|columns| text::clip(text, columns as usize));
+    ever_shorter.find(|clipped| width(clipped) <= columns).unwrap_or_default()
 }
 
 /// At most `most` lines of about `columns` cells. The last ends in an ellipsis if there was more.

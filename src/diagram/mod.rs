@@ -140,16 +140,23 @@ pub struct Diagram {
 impl Diagram {
     /// Falls back on lanes where boxes are preferred but the graph is too big for them.
     pub fn new(plan: &Plan, outline: Outline, preference: Preference, room: Size) -> Self {
-        let fits = |layout: &Layout| layout.size.width <= room.width && layout.size.height <= room.height;
         let boxes = match preference {
             Preference::Boxes => boxes::arrange(plan, &outline, room),
-            Preference::WhatFits if outline.nodes.len() <= MOST_BOXES => {
-                boxes::arrange(plan, &outline, room).filter(fits)
-            }
+            Preference::WhatFits if outline.nodes.len() <= MOST_BOXES => boxes::fit(plan, &outline, room),
             Preference::WhatFits | Preference::Lanes => None,
         };
         let layout = boxes.unwrap_or_else(|| lanes::arrange(plan, &outline, room.width));
         Self { outline, layout }
+    }
+
+    /// Whether it would come out the same in a room of any height.
+    pub fn suits_any_height(&self, preference: Preference) -> bool {
+        self.layout.is_lanes() && (preference != Preference::WhatFits || !self.is_small())
+    }
+
+    /// Whether a screen could hold it in boxes.
+    pub fn is_small(&self) -> bool {
+        self.outline.nodes.len() <= MOST_BOXES
     }
 
     fn lines(&self, plan: &Plan) -> Vec<String> {

@@ -26,10 +26,18 @@ pub struct Cut {
     /// The room for a title.
     pub columns: i32,
     pub lines: usize,
-    /// With longer wires and wider gaps.
-    pub roomy: bool,
+    pub spacing: Spacing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spacing {
     /// With bends where straight wires would take more room.
-    pub tight: bool,
+    Tight,
+    Close,
+    /// With gaps between the boxes of a layer.
+    Apart,
+    /// With those gaps, and longer wires.
+    Roomy,
 }
 
 /// Where a layer and the channel after it lie along the flow.
@@ -84,6 +92,10 @@ impl Cut {
         self.flow.is_vertical()
     }
 
+    fn is_roomy(self) -> bool {
+        self.spacing == Spacing::Roomy
+    }
+
     fn point(self, along: i32, across: i32) -> Point {
         if self.is_vertical() { Point::new(across, along) } else { Point::new(along, across) }
     }
@@ -115,27 +127,26 @@ impl Cut {
 
     fn align(self, skeleton: &Skeleton, breadths: &[i32], offsets: &[i32]) -> Vec<i32> {
         let Skeleton { outline, layers, ports, .. } = skeleton;
-        let gap = match (self.is_vertical(), self.roomy) {
-            (true, roomy) => 1 + 2 * i32::from(roomy),
-            (false, roomy) => i32::from(roomy),
-        };
+        let apart = i32::from(self.spacing >= Spacing::Apart);
+        let gap = if self.is_vertical() { 1 + 2 * apart } else { apart };
         let extents: Vec<i32> = breadths.iter().map(|breadth| breadth + gap).collect();
         let ties = ports.forward.iter().map(|(hop, &role)| {
             let (upper, lower) = (ports.ports[hop.from].slot, ports.ports[hop.to].slot);
             Tie { upper, lower, offset: offsets[hop.from] - offsets[hop.to], role }
         });
         let ties: Vec<Tie> = ties.collect();
-        Alignment { layers, nodes: outline.nodes.len(), extents: &extents, ties: &ties }.solve(self.tight)
+        Alignment { layers, nodes: outline.nodes.len(), extents: &extents, ties: &ties }
+            .solve(self.spacing == Spacing::Tight)
     }
 
     fn track_pitch(self) -> i32 {
-        1 + i32::from(self.roomy && !self.is_vertical())
+        1 + i32::from(self.is_roomy() && !self.is_vertical())
     }
 
     fn bands(self, skeleton: &Skeleton, depths: &[i32], channels: &[Channel]) -> Vec<Band> {
         let Skeleton { outline, layers, .. } = skeleton;
         // The cells before the first track and after the last, where marks sit clear of any crossing.
-        let (least_lead, least_tail) = match (self.is_vertical(), self.roomy) {
+        let (least_lead, least_tail) = match (self.is_vertical(), self.is_roomy()) {
             (true, _) => (0, 1),
             (false, false) => (1, 1),
             (false, true) => (2, 2),
@@ -153,7 +164,7 @@ impl Cut {
         }
         let mut start = 0;
         let band = |layer: usize| {
-            let tracks = ((channels[layer].tracks - 1) * self.track_pitch() + 1).max(i32::from(self.roomy));
+            let tracks = ((channels[layer].tracks - 1) * self.track_pitch() + 1).max(i32::from(self.is_roomy()));
             let band = Band { start, depth: depths[layer], first_track: start + depths[layer] + leads[layer] };
             start = band.first_track + tracks + tails[layer];
             band

@@ -6,7 +6,7 @@ mod cut;
 mod layers;
 mod ports;
 
-use cut::{Cut, Look};
+use cut::{Cut, Look, Spacing};
 use layers::Layers;
 use ports::Ports;
 
@@ -16,8 +16,11 @@ use super::outline::Outline;
 use super::{Layout, nets};
 use crate::plan::Plan;
 
-/// A graph with more slots than this fits no screen, so one cut each way is enough to try.
+/// A graph with more slots than this fits no screen, so it gets one plain cut.
 const MOST_SLOTS_TO_FIT: usize = 400;
+/// Lanes show about this much of a title, so boxes that lose more than a small share of it are the worse choice.
+const TELLING_LETTERS: i32 = 36;
+const MOST_LOST: f64 = 0.15;
 
 /// All that the cuts of one graph have in common.
 struct Skeleton<'a> {
@@ -39,13 +42,30 @@ impl<'a> Skeleton<'a> {
 }
 
 /// The best layout for the room, even if it overflows; none if the graph is too big for boxes at all.
-/// Where `room.height` is `i32::MAX`, the picture may be as long as it likes.
 pub fn arrange(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
+    best(&Skeleton::new(plan, outline)?, room, |_| true)
+}
+
+/// The best layout that is wholly in the room and whose titles can be read, if there is one.
+/// Where `room.height` is `i32::MAX`, the picture may be as long as it likes.
+pub fn fit(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
     let skeleton = Skeleton::new(plan, outline)?;
-    let scored = cuts(&skeleton).into_iter().map(|cut| {
-        let layout = cut.lay_out(&skeleton);
-        (cost(cut, &layout, &skeleton.captions, room), layout)
-    });
+    let Layers { layers, .. } = &skeleton.layers;
+    // The smallest box with its wire takes this much, which spares a big graph the search.
+    let (deep, broad) = (layers.len() as i32, layers.iter().map(Vec::len).max()? as i32);
+    if (deep * 8 > room.width || broad > room.height) && (deep * 2 - 1 > room.height || broad * 2 > room.width) {
+        return None;
+    }
+    best(&skeleton, room, |layout| {
+        let is_inside = layout.size.width <= room.width && layout.size.height <= room.height;
+        is_inside && lost(layout, &skeleton.captions, TELLING_LETTERS) <= MOST_LOST
+    })
+}
+
+fn best(skeleton: &Skeleton, room: Size, will_do: impl Fn(&Layout) -> bool) -> Option<Layout> {
+    let layouts =
+        cuts(skeleton).into_iter().map(|cut| (cut, cut.lay_out(skeleton))).filter(|(_, layout)| will_do(layout));
+    let scored = layouts.map(|(cut, layout)| (cost(cut, &layout, &skeleton.captions, room), layout));
     scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, layout)| layout)
 }
 
@@ -57,43 +77,48 @@ pub fn arrange_anyhow(plan: &Plan, outline: &Outline, rng: &mut fastrand::Rng) -
 }
 
 fn cuts(skeleton: &Skeleton) -> Vec<Cut> {
-    let card = |flow, columns, lines| Cut { flow, look: Look::Card, columns, lines, roomy: false, tight: false };
-    if skeleton.layers.place.len() > MOST_SLOTS_TO_FIT {
-        let Layers { layers, .. } = &skeleton.layers;
-        let is_deep = layers.iter().all(|layer| layer.len() < layers.len());
-        return vec![card(if is_deep { Heading::Down } else { Heading::Right }, 20, 2)];
+    let Skeleton { layers, ports, .. } = skeleton;
+    if layers.place.len() > MOST_SLOTS_TO_FIT {
+        let is_deep = layers.layers.iter().all(|layer| layer.len() < layers.layers.len());
+        let flow = if is_deep { Heading::Down } else { Heading::Right };
+        return vec![Cut { flow, look: Look::Card, columns: 22, lines: 2, spacing: Spacing::Close }];
     }
+    let cards = [(56, 2), (32, 3), (22, 3), (16, 3), (12, 4), (8, 4), (24, 1)].map(|size| (Look::Card, size));
+    let chips = [(48, 1), (26, 1), (18, 1)].map(|size| (Look::Chip, size));
     let mut cuts = Vec::new();
     for flow in [Heading::Right, Heading::Down] {
-        for (columns, lines) in [(56, 2), (32, 3), (22, 3), (16, 3), (12, 4), (8, 4), (24, 1)] {
-            let plain = card(flow, columns, lines);
-            cuts.extend([Cut { roomy: true, ..plain }, plain, Cut { tight: true, ..plain }]);
-        }
         // A single row has one port at each end.
-        if flow == Heading::Down || skeleton.ports.busiest.iter().all(|&ports| ports == 1) {
-            for columns in [48, 26, 18] {
-                let chip = Cut { look: Look::Chip, ..card(flow, columns, 1) };
-                cuts.extend([Cut { roomy: true, ..chip }, chip, Cut { tight: true, ..chip }]);
-            }
+        let chips_will_do = flow == Heading::Down || ports.busiest.iter().all(|&ports| ports == 1);
+        for &(look, (columns, lines)) in cards.iter().chain(chips.iter().filter(|_| chips_will_do)) {
+            let spacings = [Spacing::Roomy, Spacing::Apart, Spacing::Close, Spacing::Tight];
+            cuts.extend(spacings.map(|spacing| Cut { flow, look, columns, lines, spacing }));
         }
     }
     cuts
 }
 
+/// The share of the titles' letters that the boxes leave out, counting at most `most` letters a title.
+fn lost(layout: &Layout, captions: &[Caption], most: i32) -> f64 {
+    let letters = |text: &str| caption::width(text) - text.matches([' ', '…']).count() as i32;
+    let shown = layout.nodes.iter().map(|node| node.lines.iter().map(|line| letters(line)).sum::<i32>().min(most));
+    1.0 - share(shown.sum(), captions.iter().map(|caption| letters(&caption.title).min(most)).sum())
+}
+
+fn share(part: i32, whole: i32) -> f64 {
+    f64::from(part.max(1)) / f64::from(whole.max(1))
+}
+
 /// Being wholly visible matters most, then whole titles, then looks.
 fn cost(cut: Cut, layout: &Layout, captions: &[Caption], room: Size) -> f64 {
-    let share = |used: i32, room: i32| f64::from(used.max(1)) / f64::from(room.max(1));
     let (wide, tall) = (share(layout.size.width, room.width), share(layout.size.height, room.height));
     let overflow = 2.0 * (wide - 1.0).max(0.0) + (tall - 1.0).max(0.0);
-    // Once it has to be scrolled anyway, a little more scrolling is better than smaller boxes.
-    let hidden = if overflow > 0.0 { 100.0 + 24.0 * overflow.ln_1p() } else { 0.0 };
-
-    let letters = |text: &str| caption::width(text) - text.matches([' ', '…']).count() as i32;
-    let shown: i32 = layout.nodes.iter().flat_map(|node| &node.lines).map(|line| letters(line)).sum();
-    let lost = 1.0 - share(shown, captions.iter().map(|caption| letters(&caption.title)).sum());
+    // Once it has to be scrolled anyway, a little more scrolling is better than cramped boxes.
+    let hidden = if overflow > 0.0 { 100.0 + 10.0 * overflow.ln_1p() } else { 0.0 };
+    let hidden = hidden + if wide > 1.0 && tall > 1.0 { 8.0 } else { 0.0 };
+    let lost = lost(layout, captions, i32::MAX);
+    let clipped = if lost > 0.0 { 3.0 + 90.0 * lost } else { 0.0 };
     let lines = share(layout.nodes.iter().map(|node| node.lines.len() as i32).sum(), captions.len() as i32);
     let misshapen = if room.height == i32::MAX { f64::from(layout.size.height).ln() } else { (wide / tall).ln().abs() };
-    let penalties = [(cut.look == Look::Chip, 12.0), (!cut.roomy, 2.5), (cut.tight, 3.0), (lost > 0.0, 3.0)];
-    let plainness: f64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();
-    hidden + 90.0 * lost + 3.0 * lines + 2.0 * misshapen + plainness
+    let cramped = [6.0, 3.0, 2.0, 0.0][cut.spacing as usize] + if cut.look == Look::Chip { 12.0 } else { 0.0 };
+    hidden + clipped + 3.0 * lines + 2.0 * misshapen + cramped
 }

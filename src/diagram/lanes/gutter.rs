@@ -69,8 +69,9 @@ struct Seating {
 pub struct Gutter<'a> {
     outline: &'a Outline,
     net_of: Vec<usize>,
-    /// For each net, its last node.
+    /// For each net, its last node and its last source.
     reach: Vec<usize>,
+    last_source: Vec<usize>,
     /// The first lane that is not kept for the critical path.
     first_open: usize,
     lanes: Vec<Lane>,
@@ -85,14 +86,18 @@ pub struct Gutter<'a> {
 impl<'a> Gutter<'a> {
     pub fn new(outline: &'a Outline, lanes: usize) -> Self {
         let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |wire| wire.role != Role::Critical);
-        let mut reach = vec![0; net_of.len()];
-        outline.wires.iter().zip(&net_of).for_each(|(wire, &net)| reach[net] = reach[net].max(wire.to).max(wire.from));
+        let (mut reach, mut last_source) = (vec![0; net_of.len()], vec![0; net_of.len()]);
+        for (wire, &net) in outline.wires.iter().zip(&net_of) {
+            reach[net] = reach[net].max(wire.to).max(wire.from);
+            last_source[net] = last_source[net].max(wire.from);
+        }
         let first_open = usize::from(outline.nodes.iter().any(|node| node.critical));
         let lanes = lanes.max(first_open + 1);
         let mut gutter = Self {
             outline,
             net_of,
             reach,
+            last_source,
             first_open,
             lanes: vec![Lane { net: 0, live: 0, used: -1 }; lanes],
             under_way: vec![None; outline.wires.len()],
@@ -110,12 +115,14 @@ impl<'a> Gutter<'a> {
         let departures = self.departures(node);
         let mut seating = self.best_seating(node, &arrivals, &departures);
         let above = seating.above.map(|arrival| &arrivals[arrival]);
-        // The sign of a condition needs a row of its own above the marker.
-        self.row += i32::from(above.is_some_and(|arrival| arrival.head.0.is_conditional()));
+        // The sign of a condition needs a plain stretch of line above the marker.
+        let has_sign = above.is_some_and(|arrival| arrival.head.0.is_conditional());
+        self.row += i32::from(has_sign && self.lanes[seating.lane].used == self.row - 1);
         self.seats.push(Seat { lane: seating.lane, row: self.row, entering: above.map(|arrival| arrival.wires[0]) });
         self.lanes_used = self.lanes_used.max(seating.lane + 1);
         self.arrive(&arrivals, &seating);
-        self.depart(node, departures, &mut seating);
+        let is_on_a_fan = arrivals.iter().any(|arrival| !arrival.is_last);
+        self.depart(node, departures, &mut seating, is_on_a_fan);
         self.row += 1;
     }
 
@@ -205,7 +212,7 @@ impl<'a> Gutter<'a> {
         }
     }
 
-    fn depart(&mut self, node: usize, departures: Vec<Vec<usize>>, seating: &mut Seating) {
+    fn depart(&mut self, node: usize, departures: Vec<Vec<usize>>, seating: &mut Seating, is_on_a_fan: bool) {
         let (seat, row) = (seating.lane, self.row);
         let side_of = |lane: usize| usize::from(lane > seat);
         for wires in departures {
@@ -224,7 +231,9 @@ impl<'a> Gutter<'a> {
             let takes = |side: Side| side == Side::Free || side == Side::Feeds && !is_closing;
             let sideways =
                 free.iter().find(|&&lane| self.lanes[lane].used < row && takes(seating.sides[side_of(lane)]));
-            if is_critical || !is_closing && seat >= self.first_open && self.lanes[seat].live == 0 {
+            // Where a fan opens and closes again, its later nodes need this seat, between the two trunks.
+            let leaves_seat = is_on_a_fan && sideways.is_some() && self.last_source[self.net_of[wires[0]]] > node;
+            if is_critical || !is_closing && !leaves_seat && seat >= self.first_open && self.lanes[seat].live == 0 {
                 self.enter(seat, &wires, &[(seat, row)]);
             } else if let Some(&lane) = sideways {
                 seating.sides[side_of(lane)] = if is_closing { Side::Taken } else { Side::Feeds };
@@ -232,6 +241,7 @@ impl<'a> Gutter<'a> {
             } else if let Some(&lane) = free.first().filter(|_| !is_closing) {
                 // Both sides are in use, so the wires fork off in a row of their own.
                 self.row = row + 1;
+                self.lanes[seat].used = self.row;
                 self.enter(lane, &wires, &[(seat, row), (seat, row + 1), (lane, row + 1)]);
             }
         }

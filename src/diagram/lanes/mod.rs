@@ -11,7 +11,7 @@ use super::{Form, Layout, Placed, Route, glyph};
 use crate::plan::Plan;
 
 /// More lanes than this cannot be followed by eye, however wide the screen.
-const MOST_LANES: i32 = 20;
+const MOST_LANES: i32 = 14;
 const LONGEST_TITLE: i32 = 64;
 /// More stubs than this on a row are taken to need all the room there is.
 const MOST_MEASURED_STUBS: usize = 12;

@@ -44,7 +44,8 @@ pub fn card(diagram: &Diagram, pen: &mut Pen, caption: &Caption, status: Option<
     pen.word(&caption.detail, Part::Detail);
     let top = first.y + (region.height() - placed.lines.len() as i32) / 2;
     for (y, line) in (top..).zip(&placed.lines) {
-        pen.go(first.x + 2, y).write(line, Part::Title);
+        let indent = if flow.is_vertical() { (region.width() - caption::width(line)) / 2 } else { 2 };
+        pen.go(first.x + indent, y).write(line, Part::Title);
     }
 }
 

@@ -16,7 +16,7 @@ pub fn row(diagram: &Diagram, plan: &Plan, pen: &mut Pen, caption: &Caption, sta
     let marker = entering.map_or(glyph::DOT, |wire| glyph::head(diagram.outline.wires[wire], Heading::Down));
     pen.canvas.put(Point::new(x, y), marker, Tag::Node(pen.node, Part::Frame));
 
-    let label = Region { first: Point::new(columns.status, y), last: Point::new(last.x.min(columns.stubs - 1), y) };
+    let label = Region { first: Point::new(columns.status + 1, y), last: Point::new(last.x.min(columns.stubs - 1), y) };
     pen.canvas.fill(label, Tag::Node(pen.node, Part::Padding));
     pen.go(columns.status, y).write(status.unwrap_or_default(), Part::Status);
     let id_start = if caption.id.ends_with(|c: char| c.is_ascii_digit() || c == ')') && columns.numbered {

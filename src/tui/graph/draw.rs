@@ -8,30 +8,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::Scene;
+use super::lights::Lights;
 use crate::diagram::{Diagram, Overlay, Part, Region, Role, Symbol, Tag, WireKind};
 use crate::plan::Origin;
 use crate::tui::theme::{self, Badge};
-
-/// How a node or a wire stands to the selection.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Light {
-    Off,
-    Selected,
-    Upstream,
-    Downstream,
-    Excluded,
-}
-
-impl Light {
-    fn style(self) -> Option<Style> {
-        match self {
-            Self::Off | Self::Selected => None,
-            Self::Upstream => Some(theme::UPSTREAM),
-            Self::Downstream => Some(theme::DOWNSTREAM),
-            Self::Excluded => Some(theme::CAUTION),
-        }
-    }
-}
 
 /// What the scene says about a node. For a folded stage that takes a pass over its tasks, so it is kept for the frame.
 #[derive(Clone, Copy)]
@@ -43,7 +23,7 @@ struct State {
 struct Palette<'a> {
     diagram: &'a Diagram,
     scene: &'a Scene<'a>,
-    lights: Vec<Light>,
+    lights: Lights,
     states: RefCell<HashMap<usize, State>>,
 }
 
@@ -55,10 +35,11 @@ pub fn picture(
     area: Rect,
     buf: &mut Buffer,
 ) {
-    let palette = Palette { diagram, scene, lights: lights(diagram, selected), states: RefCell::default() };
+    let palette =
+        Palette { diagram, scene, lights: Lights::new(diagram, scene.plan, selected), states: RefCell::default() };
     let overlay = Overlay {
         status: &|node| palette.state(node).badge.map(|badge| badge.glyph),
-        emphasis: &|wire| u8::from(palette.wire_light(wire) != Light::Off),
+        emphasis: &|wire| palette.emphasis(wire),
     };
     let canvas = diagram.paint(scene.plan, window, &overlay);
     let mut last = (Tag::Nothing, theme::PLAIN);
@@ -76,21 +57,6 @@ pub fn picture(
     }
 }
 
-/// Lights the selection's direct neighbours: in a large plan, all that lies beyond them would be nearly everything.
-fn lights(diagram: &Diagram, selected: Option<usize>) -> Vec<Light> {
-    let mut lights = vec![Light::Off; diagram.outline.nodes.len()];
-    let Some(node) = selected else { return lights };
-    for wire in diagram.outline.touching[node].iter().map(|&wire| diagram.outline.wires[wire]) {
-        match wire.kind {
-            WireKind::Excludes => {}
-            _ if wire.to == node => lights[wire.from] = Light::Upstream,
-            _ => lights[wire.to] = Light::Downstream,
-        }
-    }
-    lights[node] = Light::Selected;
-    lights
-}
-
 impl Palette<'_> {
     fn state(&self, node: usize) -> State {
         *self.states.borrow_mut().entry(node).or_insert_with(|| {
@@ -105,60 +71,69 @@ impl Palette<'_> {
         })
     }
 
-    fn wire_light(&self, wire: usize) -> Light {
+    /// The selection's own wires come first, and a cycle is never drawn over by less.
+    fn emphasis(&self, wire: usize) -> u8 {
         let wire = self.diagram.outline.wires[wire];
-        match [wire.from, wire.to].map(|node| self.lights[node] == Light::Selected) {
-            [false, false] => Light::Off,
-            _ if wire.kind == WireKind::Excludes => Light::Excluded,
-            [_, true] => Light::Upstream,
-            [true, false] => Light::Downstream,
+        match self.lights.wire(wire) {
+            Some(light) if light.is_direct => 3,
+            _ if matches!(wire.role, Role::Loop | Role::Closing) => 2,
+            light => light.is_some().into(),
         }
     }
 
     fn style(&self, tag: Tag) -> Style {
+        let wires = &self.diagram.outline.wires;
         match tag {
             Tag::Nothing => theme::PLAIN,
             Tag::Node(node, part) => self.node_style(node, part),
-            Tag::Condition(wire) if self.diagram.outline.wires[wire].kind == WireKind::IfFails => theme::BAD,
-            Tag::Condition(_) => theme::GOOD,
-            Tag::Wire(wire) => match (self.diagram.outline.wires[wire].role, self.wire_light(wire).style()) {
-                (Role::Loop | Role::Closing, None) => theme::BAD,
-                (Role::Loop | Role::Closing, Some(_)) => theme::BAD.patch(theme::STRONG),
-                (_, Some(lit)) => lit.patch(theme::STRONG),
-                (Role::Critical, None) => theme::PLAIN,
-                (Role::Ordinary, None) => theme::MUTED,
-            },
+            Tag::Condition(wire) if wires[wire].kind == WireKind::IfFails => theme::BAD.patch(theme::STRONG),
+            Tag::Condition(_) => theme::GOOD.patch(theme::STRONG),
+            Tag::Wire(wire) => {
+                let light = self.lights.wire(wires[wire]);
+                let colour = match (wires[wire].role, light) {
+                    (Role::Loop | Role::Closing, _) => theme::BAD,
+                    (_, Some(light)) => light.style,
+                    (Role::Critical, None) => theme::PLAIN,
+                    (Role::Ordinary, None) => theme::MUTED,
+                };
+                if light.is_some_and(|light| light.is_direct) { colour.patch(theme::STRONG) } else { colour }
+            }
         }
     }
 
     fn node_style(&self, index: usize, part: Part) -> Style {
-        let (node, state, light) = (&self.diagram.outline.nodes[index], self.state(index), self.lights[index]);
+        let Diagram { outline, layout } = self.diagram;
+        let (node, state) = (&outline.nodes[index], self.state(index));
         let task = &self.scene.plan[node.tasks[0]];
         let direction = theme::direction(task.direction);
-        let in_lanes = self.diagram.layout.is_lanes();
-        let frame = match state.badge {
-            _ if node.in_loop => theme::BAD,
-            // Before a task starts, its frame keeps the direction's colour. The id keeps it throughout.
-            Some(badge) if badge.style.fg.is_some() && badge.style.fg != theme::MUTED.fg => badge.style,
-            _ => direction,
-        };
-        let words = match light.style() {
-            Some(lit) => lit,
-            None if node.folded.is_none() && task.origin == Origin::Implied && light == Light::Off => theme::MUTED,
+        let words = match self.lights.node(index).filter(|light| light.is_direct) {
+            Some(light) => light.style,
+            None if node.folded.is_none() && task.origin == Origin::Implied => theme::MUTED,
             None => theme::PLAIN,
         };
         let style = match part {
-            Part::Frame => return if in_lanes && !node.in_loop { direction } else { frame },
+            Part::Frame if node.in_loop => theme::BAD,
+            // In a run the frame tells the status alone, or a green task of the south would look done.
+            Part::Frame => state.badge.map_or(direction, |badge| badge.style),
             Part::Status => state.badge.map_or(theme::PLAIN, |badge| badge.style),
             Part::Issue => node.issue.map_or(theme::PLAIN, |severity| theme::severity(severity).style),
             Part::Id => direction.patch(theme::STRONG),
             Part::Title if state.is_hit => theme::CAUTION.patch(theme::STRONG).underlined(),
             Part::Title if node.critical => words.patch(theme::STRONG),
             Part::Title => words,
-            Part::Detail | Part::Rim => theme::MUTED,
-            Part::Padding => theme::PLAIN,
+            Part::Detail => theme::MUTED,
+            Part::Padding | Part::Rim => theme::PLAIN,
         };
-        let in_border = self.diagram.layout.has_borders() && !matches!(part, Part::Title | Part::Padding);
-        if light == Light::Selected && !in_border { Style { fg: None, ..style }.patch(theme::SELECTED) } else { style }
+        // The bar of the selection leaves a card's border, and a row's status, in their colours.
+        let is_on_bar = match part {
+            Part::Title | Part::Padding => true,
+            Part::Id | Part::Detail | Part::Issue => !layout.has_borders(),
+            Part::Frame | Part::Status | Part::Rim => false,
+        };
+        if is_on_bar && self.lights.selected == Some(index) {
+            Style { fg: None, ..style }.patch(theme::SELECTED)
+        } else {
+            style
+        }
     }
 }

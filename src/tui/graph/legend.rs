@@ -52,12 +52,13 @@ pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
 
 pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf: &mut Buffer) {
     Clear.render(row, buf);
-    let state = Line::styled(state(drawn, window), theme::ACCENT);
+    if let Some(notice) = notice.or(drawn.plan.is_empty().then_some("no tasks to draw")) {
+        return Span::styled(format!(" {notice}"), theme::CAUTION).render(row, buf);
+    }
+    let state = Line::from(Span::styled(state(drawn, window), theme::ACCENT));
     let room = usize::from(row.width).saturating_sub(state.width());
     let mut line = Line::from(" ");
-    if let Some(notice) = notice {
-        return Line::styled(format!(" {notice}"), theme::CAUTION).render(row, buf);
-    }
+
     for mark in &drawn.marks {
         let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {}  ", mark.meaning), theme::MUTED)];
         if line.width() + spans.iter().map(Span::width).sum::<usize>() <= room {

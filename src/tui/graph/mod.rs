@@ -2,6 +2,7 @@
 
 mod draw;
 mod legend;
+mod lights;
 #[cfg(test)]
 mod tests;
 
@@ -87,7 +88,9 @@ impl GraphView {
     pub fn render(&mut self, scene: &Scene, area: Rect, buf: &mut Buffer) {
         let area = area.intersection(buf.area);
         let viewport = Rect { height: area.height - u16::from(area.height > 1), ..area };
-        self.viewport = Some(viewport);
+        if self.viewport.replace(viewport) != Some(viewport) {
+            self.followed = None;
+        }
         if area.is_empty() {
             return;
         }
@@ -217,7 +220,11 @@ impl GraphView {
     fn drawn(&mut self, plan: &Arc<Plan>) -> Arc<Drawn> {
         let room = self.room();
         let same = self.drawn.as_ref().filter(|drawn| Arc::ptr_eq(&drawn.plan, plan) && drawn.options == self.options);
-        if let Some(drawn) = same.filter(|drawn| drawn.room == room) {
+        let suits = |drawn: &&Arc<Drawn>| {
+            drawn.room == room
+                || drawn.room.width == room.width && drawn.diagram.suits_any_height(drawn.options.preference)
+        };
+        if let Some(drawn) = same.filter(suits) {
             return Arc::clone(drawn);
         }
         let scope = match &self.options.lens {

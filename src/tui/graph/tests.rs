@@ -1,3 +1,4 @@
+use ratatui::buffer::CellWidth;
 use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -140,8 +141,18 @@ fn a_cycle_is_red_with_its_closing_edge() {
 fn an_edge_without_a_lane_names_its_other_end() {
     let edges: String = (1..=8).map(|task| format!("{task}>{} ", task + 8)).collect();
     let tasks: String = (1..=16).map(|task| format!("{task} ")).collect();
-    let mut screen = Screen::new(titled(&tasks, &edges, &[["Make"; 8], ["Use"; 8]].concat().join(", ")), 36, 18);
+    let titles: Vec<String> = (0..16).map(|task| format!("{} part {}", ["Make", "Use"][task / 8], task % 8)).collect();
+    let mut screen = Screen::new(titled(&tasks, &edges, &titles.join(", ")), 42, 18);
     insta::assert_snapshot!("stubs", screen.text());
+}
+
+#[test]
+fn a_wide_fan_shares_two_trunks_and_needs_no_stubs() {
+    let tasks: String = (1..=40).map(|task| format!("t{task} ")).collect();
+    let edges: String = (2..40).map(|task| format!("t1>t{task} t{task}>t40 ")).collect();
+    let mut screen = Screen::new(sketch(&tasks, &edges), 60, 8).selecting(39);
+    assert!(!screen.text().contains("waits for"));
+    insta::assert_snapshot!("fan", screen.text());
 }
 
 #[test]
@@ -151,6 +162,23 @@ fn the_selection_lights_what_it_waits_for_and_what_it_holds_up() {
     assert_eq!(screen.style_of("Create database").fg, theme::UPSTREAM.fg);
     assert_eq!(screen.style_of("Write integration").fg, theme::DOWNSTREAM.fg);
     assert_eq!(screen.style_of("Write unit").fg, screen.style_of("Deploy").fg);
+    assert_eq!(screen.style_of("▼").fg, theme::UPSTREAM.fg, "the lines are lit all the way back");
+}
+
+#[test]
+fn borders_line_up_as_the_terminal_measures_them() {
+    let titles = "ｶﾞｲﾄﾞを読む, Cafe\u{301} ❤\u{fe0f} 👩‍👩‍👧, \x1b[2J\u{200b}لا";
+    let buffer = Screen::new(titled("1 2 3", "1>2 2>3", titles), 30, 14).buffer();
+    for row in buffer.content.chunks(30) {
+        let mut column = 0;
+        let mut shown = String::new();
+        while let Some(cell) = row.get(column) {
+            assert!(row[column + 1..column + usize::from(cell.cell_width())].iter().all(|cell| cell.symbol() == " "));
+            shown += cell.symbol();
+            column += usize::from(cell.cell_width());
+        }
+        assert!(!shown.contains(char::is_control), "{shown}");
+    }
 }
 
 #[test]
@@ -163,6 +191,26 @@ fn a_status_moves_nothing() {
         assert_eq!(screen.text().matches('✓').count(), 6);
         assert_eq!(places(&mut screen), before);
     }
+}
+
+#[test]
+fn a_folded_stage_shows_its_most_urgent_status_and_its_search_hits() {
+    let mut screen =
+        Screen::new(reference(), 84, 36).selecting(3).after(&[GraphAction::ToggleFold, GraphAction::Move(Heading::Up)]);
+    let title = screen.place_of("Validation");
+    let fifth = |task: TaskIx| task.index() == 4;
+    let badge = |task| {
+        Some(if fifth(task) {
+            Badge { glyph: "!", style: theme::BAD }
+        } else {
+            Badge { glyph: "y", style: theme::GOOD }
+        })
+    };
+    let mut buffer = Buffer::empty(screen.area);
+    let scene = Scene { plan: &screen.plan, selected: screen.selected, badge: &badge, matches: &fifth };
+    screen.view.render(&scene, screen.area, &mut buffer);
+    assert_eq!(buffer.content.iter().filter(|cell| cell.symbol() == "!").count(), 1);
+    assert!(buffer[title].modifier.contains(Modifier::UNDERLINED));
 }
 
 #[test]
