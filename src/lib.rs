@@ -6,6 +6,7 @@ pub mod diagram;
 pub mod format;
 pub mod plan;
 pub mod run;
+pub mod scenario;
 pub mod service;
 pub mod store;
 pub mod text;

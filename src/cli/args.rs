@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{edit, interface, library, plan, records, resume, run, steer};
+use super::{demo, edit, interface, library, plan, records, resume, run, steer};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +37,7 @@ pub struct Global {
     /// The database [default: $PDE_DB, or pde/pde.db in your data folder]
     #[arg(long, global = true, value_name = "PATH")]
     pub db: Option<PathBuf>,
-    /// Draw with ASCII characters only [also: PDE_ASCII=1]
+    /// Draw the interface with ASCII characters only [also: PDE_ASCII=1]
     #[arg(long, global = true)]
     pub ascii: bool,
 }
@@ -87,6 +87,8 @@ pub enum Command {
     Open(Target),
     /// Follow a live run in the interface
     Watch(interface::WatchArgs),
+    /// Play a demo or a scenario file, with captions
+    Demo(demo::DemoArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  pde completions fish > ~/.config/fish/completions/pde.fish")]
     Completions {

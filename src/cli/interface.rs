@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use super::context::Context;
 use super::{Exit, Outcome};
 use crate::decompose::Reader;
+use crate::scenario::Scenario;
 use crate::service::{Code, Error, Result, Service, user_reader};
 
 #[derive(clap::Args)]
@@ -21,6 +22,7 @@ pub enum Screen {
     Editor,
     Watch { id: Option<String>, read_only: bool },
     Open(String),
+    Demo { scenario: Scenario, by_key: bool },
 }
 
 pub struct Interface {

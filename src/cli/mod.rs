@@ -4,6 +4,7 @@ mod args;
 mod colours;
 mod console;
 mod context;
+mod demo;
 mod edit;
 mod input;
 mod interface;
@@ -87,6 +88,7 @@ fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
         Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Request::Cancel)),
         Command::Approve(args) => steer::approve(cx, args),
         Command::Report(args) => steer::report(cx, args),
+        Command::Demo(args) => return demo::demo(cx, args),
         Command::Open(target) => return interface::open(cx, Screen::Open(target.id)),
         Command::Watch(args) => return interface::open(cx, args.into()),
         Command::Completions { shell } => usage::completions(cx, shell),

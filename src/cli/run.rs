@@ -32,7 +32,7 @@ pub struct RunArgs {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Make a task fail: always, its first TIMES attempts, or by hanging; repeatable
-    #[arg(long, value_name = "TASK[:TIMES|:hang]", value_parser = scripted_fault)]
+    #[arg(long, value_name = "TASK[:TIMES|:hang]", value_parser = Fault::for_task)]
     fail: Vec<(String, Fault)>,
     /// Make this share of all attempts fail
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
@@ -40,11 +40,6 @@ pub struct RunArgs {
     /// Decides which attempts --fail-rate picks [default: a new one, which the history shows]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-}
-
-fn scripted_fault(text: &str) -> std::result::Result<(String, Fault), String> {
-    let (task, how) = text.rsplit_once(':').unwrap_or((text, "always"));
-    Ok((task.into(), how.parse()?))
 }
 
 fn percent(text: &str) -> std::result::Result<u8, &'static str> {

@@ -122,6 +122,11 @@ impl Plan {
         self.by_id.get(id).copied()
     }
 
+    /// Takes a task's id, or the bare number of `task-3`.
+    pub fn named(&self, name: &str) -> Option<TaskIx> {
+        self.find(name).or_else(|| self.find(&format!("task-{name}")))
+    }
+
     pub fn count(&self, direction: Direction) -> usize {
         self.tasks().iter().filter(|task| task.direction == direction).count()
     }

@@ -145,16 +145,17 @@ impl Failure {
     }
 }
 
-impl std::str::FromStr for Fault {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match (text, text.parse()) {
-            ("always", _) => Ok(Self::Always),
-            ("hang", _) => Ok(Self::Hang),
-            (_, Ok(times @ 1..)) => Ok(Self::Times(times)),
-            _ => Err(format!("\"{text}\" is not a fault: give a number of attempts from 1, \"always\" or \"hang\"")),
-        }
+impl Fault {
+    /// Reads `TASK`, `TASK:TIMES`, `TASK:always` or `TASK:hang`.
+    pub fn for_task(text: &str) -> Result<(String, Self), String> {
+        let (task, how) = text.rsplit_once(':').unwrap_or((text, "always"));
+        let fault = match (how, how.parse()) {
+            ("always", _) => Self::Always,
+            ("hang", _) => Self::Hang,
+            (_, Ok(times @ 1..)) => Self::Times(times),
+            _ => return Err(format!("\"{how}\" is not a fault: give a number of attempts from 1, always or hang")),
+        };
+        Ok((task.into(), fault))
     }
 }
 

@@ -9,8 +9,13 @@ const HANG_FACTOR: u64 = 3;
 impl Run {
     /// Takes a simulation one event further. `None` once it has ended or needs a choice.
     pub fn step(&mut self) -> Option<Entry> {
+        self.peek().map(|Entry { at, event }| self.record(at, event))
+    }
+
+    /// The event that [`Self::step`] would give.
+    pub fn peek(&self) -> Option<Entry> {
         let (at, event) = self.next_simulated().filter(|_| self.mode == Mode::Simulated)?;
-        Some(self.record(at, event))
+        Some(Entry { at, event })
     }
 
     fn next_simulated(&self) -> Option<(Millis, Event)> {

@@ -83,7 +83,7 @@ impl Service {
 
 /// Takes a task's id, or the bare number of `task-3`.
 pub fn find_task(plan: &Plan, name: &str) -> Result<TaskIx> {
-    plan.find(name).or_else(|| plan.find(&format!("task-{name}"))).ok_or_else(|| {
+    plan.named(name).ok_or_else(|| {
         let ids = || plan.tasks().iter().map(|task| task.id.as_str());
         let suggestion = match text::nearest(name, ids()) {
             Some(near) if plan.len() > 8 => format!("The nearest id is \"{near}\"."),

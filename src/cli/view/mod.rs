@@ -1,11 +1,13 @@
 //! What a person reads. Nothing here decides or stores anything.
 
+mod demo;
 mod issues;
 mod library;
 mod outcome;
 mod plan;
 mod run;
 
+pub use demo::{demos, performance};
 pub use issues::validation;
 pub use library::{library, runs};
 pub use outcome::{outcome, recovery};

@@ -2,7 +2,7 @@
 
 use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
 use crate::cli::context::Context;
-use crate::plan::Plan;
+use crate::plan::{Millis, Plan};
 use crate::run::{Progress, Status, TaskStatus, Tone, checkpoint_name};
 use crate::service::{CheckpointJson, Historian, HistoryLine, task_status};
 use crate::store::Journal;
@@ -12,18 +12,22 @@ use crate::text;
 const MOST_EVENTS: usize = 200;
 
 pub fn event(out: &mut Console, line: &HistoryLine) {
-    let colour = style::tone(line.tone);
-    let lead = Line::of(style::MUTED, format!("{:>7}  ", line.at_seconds.0)).styled(colour, line.glyph).plain(" ");
-    let stands_out = matches!(line.tone, Tone::Caution | Tone::Bad | Tone::Attention) || line.task_id.is_none();
-    out.hanging(lead, Line::of(if stands_out { colour } else { style::PLAIN }, &line.message));
+    told(out, line.at_seconds.0, line.glyph, line.tone, &line.message);
+}
+
+pub fn told(out: &mut Console, at: Millis, glyph: &str, tone: Tone, words: &str) {
+    let colour = style::tone(tone);
+    let lead = Line::of(style::MUTED, format!("{at:>7}  ")).styled(colour, glyph).plain(" ");
+    let stands_out = matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention);
+    out.hanging(lead, Line::of(if stands_out { colour } else { style::PLAIN }, words));
 }
 
 /// The events after the first `told`.
-pub fn recent_history(cx: &mut Context, id: &str, journal: &Journal, told: usize) {
+pub fn recent_history(cx: &mut Context, id: &str, journal: &Journal, known: usize) {
     let most = if cx.out.is_terminal() { MOST_EVENTS } else { usize::MAX };
-    let first = told.max(journal.entries().len().saturating_sub(most));
-    if first > told {
-        cx.out.command(&format!("… {}", text::count(first - told, "earlier event")), &cx.commands.spell(&["log", id]));
+    let first = known.max(journal.entries().len().saturating_sub(most));
+    if first > known {
+        cx.out.command(&format!("… {}", text::count(first - known, "earlier event")), &cx.commands.spell(&["log", id]));
     }
     let mut historian = Historian::after(journal, first);
     while let Some(line) = historian.tell(journal) {

@@ -1,0 +1,74 @@
+//! What a step does. Tasks go by the names in the file until a plan says which they are.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::Cue;
+use crate::plan::{EdgeKind, Edit, Plan, PlanId, Task};
+use crate::run::{Fault, FaultRate, News, Report, Request, ResumeOption};
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Fault(String, Option<Fault>),
+    FaultRate(FaultRate),
+    Jobs(Option<NonZeroUsize>),
+    Choose(Option<String>, ResumeOption),
+    Rerun(String),
+    Done(String),
+    Approve(String),
+    Pause,
+    Continue,
+    Cancel,
+    Crash,
+    /// The task, and the one that it is to wait for.
+    Link(String, String),
+    Unlink(String, String),
+    /// The task, and its new owner.
+    Assign(String, String),
+    Delete(String),
+    /// Moves the run to another plan.
+    Revise(Arc<Plan>),
+}
+
+impl Action {
+    pub fn task_names(&self) -> Vec<&String> {
+        match self {
+            Self::Link(task, after) | Self::Unlink(task, after) => vec![task, after],
+            Self::Fault(task, _) | Self::Choose(Some(task), _) | Self::Assign(task, _) => vec![task],
+            Self::Rerun(task) | Self::Done(task) | Self::Approve(task) | Self::Delete(task) => vec![task],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Edits name tasks of `plan`, and requests those of the plan that the run is on.
+    pub fn cue(&self, plan: &Plan, running: &Plan) -> Result<Cue, String> {
+        let id = |name: &String| task_in(running, name).map(|task| task.id.clone());
+        let edited = |name: &String| task_in(plan, name).map(|task| task.id.clone());
+        Ok(match self {
+            Self::Fault(task, fault) => Cue::Ask(Request::SetFault(id(task)?, *fault)),
+            Self::FaultRate(rate) => Cue::Ask(Request::SetFaultRate(*rate)),
+            Self::Jobs(jobs) => Cue::Ask(Request::SetJobs(*jobs)),
+            Self::Choose(task, option) => Cue::Ask(Request::Resume(task.as_ref().map(id).transpose()?, option.clone())),
+            Self::Rerun(task) => Cue::Ask(Request::Rerun(id(task)?)),
+            Self::Done(task) => Cue::Ask(Request::Report(id(task)?, Report::Done)),
+            Self::Approve(task) => Cue::Ask(Request::Approve(id(task)?)),
+            Self::Pause => Cue::Ask(Request::Pause),
+            Self::Continue => Cue::Ask(Request::Continue),
+            Self::Cancel => Cue::Ask(Request::Cancel),
+            Self::Revise(revised) => Cue::Ask(Request::Revise(PlanId::fresh(), revised.clone())),
+            Self::Crash => Cue::Hear(News::DriverLost),
+            Self::Link(task, after) => {
+                Cue::Edit(Edit::Link { earlier: edited(after)?, later: edited(task)?, kind: EdgeKind::MustPrecede })
+            }
+            Self::Unlink(task, after) => Cue::Edit(Edit::Unlink(edited(after)?, edited(task)?)),
+            Self::Assign(task, owner) => {
+                Cue::Edit(Edit::Replace(Task { owner: Some(owner.clone()), ..task_in(plan, task)?.clone() }))
+            }
+            Self::Delete(task) => Cue::Edit(Edit::Delete(edited(task)?)),
+        })
+    }
+}
+
+pub fn task_in<'a>(plan: &'a Plan, name: &str) -> Result<&'a Task, String> {
+    plan.named(name).map(|task| &plan[task]).ok_or_else(|| format!("the plan has no task \"{name}\""))
+}

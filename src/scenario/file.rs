@@ -1,0 +1,201 @@
+//! Reads a scenario file strictly, and says on which line a fault stands.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::action::Action;
+use super::expect::Expect;
+use super::step::{Step, Until};
+use super::{Scenario, Scene, Source, invalid, read_plan};
+use crate::decompose::Reader;
+use crate::format::FormatError;
+use crate::plan::{Alternative, Limit, Plan};
+use crate::run::{Fault, FaultRate, ResumeOption};
+use crate::text;
+
+const KEYS_HINT: &str = "A step has say, show, select, one of fail, fail_rate, jobs or do, then play and expect.";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScenarioFile {
+    title: String,
+    #[serde(default)]
+    summary: String,
+    intention: Option<String>,
+    plan: Option<Spanned<String>>,
+    #[serde(default)]
+    step: Vec<Spanned<StepFile>>,
+    expect: Option<Spanned<Expect>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StepFile {
+    say: Option<String>,
+    show: Option<Scene>,
+    select: Option<String>,
+    fail: Option<String>,
+    fail_rate: Option<u8>,
+    seed: Option<u64>,
+    jobs: Option<usize>,
+    r#do: Option<Verb>,
+    task: Option<String>,
+    after: Option<String>,
+    to: Option<String>,
+    how: Option<String>,
+    command: Option<String>,
+    plan: Option<Spanned<String>>,
+    play: Option<toml::Value>,
+    expect: Option<Expect>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Verb {
+    Retry,
+    Alternative,
+    Skip,
+    Rollback,
+    Rerun,
+    Done,
+    Approve,
+    Clear,
+    Pause,
+    Continue,
+    Cancel,
+    Crash,
+    Link,
+    Unlink,
+    Assign,
+    Delete,
+    Revise,
+}
+
+/// A scenario's text, and where each of its lines ends.
+struct Page<'a>(&'a str, Vec<usize>);
+
+impl Page<'_> {
+    fn line(&self, offset: usize) -> usize {
+        self.1.partition_point(|&end| end < offset) + 1
+    }
+
+    /// TOML drops the line break that follows three opening quotes.
+    fn lines_before(&self, string: &Spanned<String>) -> usize {
+        let start = string.span().start;
+        self.line(start) - usize::from(self.0.as_bytes().get(start + 3) != Some(&b'\n'))
+    }
+
+    fn refusal(&self, error: &toml::de::Error) -> FormatError {
+        let line = self.line(error.span().map_or(0, |span| span.start));
+        let unknown = error.message().strip_prefix("unknown ").and_then(|rest| rest.rsplit_once("`, expected"));
+        let Some(((kind, word), known)) = unknown.and_then(|(word, known)| Some((word.split_once(" `")?, known)))
+        else {
+            return invalid(
+                line,
+                text::clip(error.message(), 300),
+                "A scenario has a title, an intention or a plan, and steps.",
+            );
+        };
+        let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+        let (kind, nearest) = (if kind == "field" { "key" } else { "word" }, text::nearest(word, known.clone()));
+        let message =
+            format!("unknown {kind} \"{}\" (did you mean \"{}\"?)", text::clip(word, 60), nearest.unwrap_or_default());
+        invalid(line, message, format!("The {kind}s here are {}.", text::listed(known, usize::MAX)))
+    }
+}
+
+impl Scenario {
+    pub fn parse(name: &str, text: &str) -> Result<Self, FormatError> {
+        Limit::PlanFileBytes.check(text.len())?;
+        let page = Page(text, text.match_indices('\n').map(|(offset, _)| offset).collect());
+        let file: ScenarioFile = toml::from_str(text).map_err(|error| page.refusal(&error))?;
+        let source = match (file.intention, file.plan) {
+            (Some(intention), None) => Source::Intention(intention),
+            (None, Some(plan)) => Source::PlanFile(plan.get_ref().clone(), page.lines_before(&plan)),
+            _ => {
+                let suggestion =
+                    "Give intention = \"plain words\", or plan = '''a plan file''', before the first step.";
+                return Err(invalid(1, "a scenario needs either an intention or a plan", suggestion));
+            }
+        };
+        let step = |step: Spanned<StepFile>| {
+            let line = page.line(step.span().start);
+            step.into_inner().into_step(line, &page)
+        };
+        let mut steps = file.step.into_iter().map(step).collect::<Result<Vec<_>, _>>()?;
+        steps.extend(file.expect.map(|expect| Step {
+            line: page.line(expect.span().start),
+            expect: Some(expect.into_inner()),
+            ..Step::default()
+        }));
+        Ok(Self { name: name.into(), title: file.title, summary: file.summary, source, steps })
+    }
+}
+
+impl StepFile {
+    fn into_step(mut self, line: usize, page: &Page) -> Result<Step, FormatError> {
+        let refuse = |message: String| invalid(line, message, KEYS_HINT);
+        let given = [self.fail.is_some(), self.fail_rate.is_some(), self.jobs.is_some(), self.r#do.is_some()];
+        if given.into_iter().filter(|&is_given| is_given).count() > 1 {
+            return Err(refuse("a step does one thing: give each of these a step of its own".into()));
+        }
+        let action = match self.plan.take_if(|_| matches!(self.r#do, Some(Verb::Revise))) {
+            Some(file) => {
+                let draft = read_plan(&Reader::default(), file.get_ref(), page.lines_before(&file))?;
+                Some(Action::Revise(Plan::from(draft).into()))
+            }
+            None => self.action().map_err(refuse)?,
+        };
+        let words = [("task", &self.task), ("after", &self.after), ("to", &self.to), ("how", &self.how)];
+        let others =
+            [("command", self.command.is_some()), ("seed", self.seed.is_some()), ("plan", self.plan.is_some())];
+        if let Some((key, _)) = words.map(|(key, word)| (key, word.is_some())).iter().chain(&others).find(|key| key.1) {
+            return Err(refuse(format!("\"{key}\" does not go with what this step does")));
+        }
+        let play = self.play.as_ref().map(Until::try_from).transpose().map_err(refuse)?;
+        Ok(Step { line, say: self.say, show: self.show, select: self.select, action, play, expect: self.expect })
+    }
+
+    /// Takes the keys that it uses, so that those left over can be refused.
+    fn action(&mut self) -> Result<Option<Action>, String> {
+        if let Some(fail) = &self.fail {
+            let (task, fault) = Fault::for_task(fail)?;
+            return Ok(Some(Action::Fault(task, Some(fault))));
+        }
+        match (self.fail_rate, self.jobs) {
+            (Some(percent @ 101..), _) => return Err(format!("fail_rate is a percentage, and {percent} is past 100")),
+            (Some(percent), _) => {
+                return Ok(Some(Action::FaultRate(FaultRate { percent, seed: self.seed.take().unwrap_or(0) })));
+            }
+            (_, Some(jobs)) => return Ok(Some(Action::Jobs(jobs.try_into().ok()))),
+            _ => {}
+        }
+        let Some(verb) = self.r#do else { return Ok(None) };
+        let needed = |key: &str, word: &mut Option<String>| word.take().ok_or(format!("this step needs \"{key}\""));
+        Ok(Some(match verb {
+            Verb::Retry => Action::Choose(self.task.take(), ResumeOption::Retry),
+            Verb::Skip => Action::Choose(self.task.take(), ResumeOption::Skip),
+            Verb::Alternative => {
+                let given = self.how.take().map(|title| Alternative { title, run: self.command.take() });
+                Action::Choose(self.task.take(), ResumeOption::Alternative(given))
+            }
+            Verb::Rollback => {
+                let to = Some(needed("to", &mut self.to)?).filter(|to| to != "start");
+                Action::Choose(None, ResumeOption::Rollback(to.map(|stage| stage.parse()).transpose()?))
+            }
+            Verb::Rerun => Action::Rerun(needed("task", &mut self.task)?),
+            Verb::Done => Action::Done(needed("task", &mut self.task)?),
+            Verb::Approve => Action::Approve(needed("task", &mut self.task)?),
+            Verb::Clear => Action::Fault(needed("task", &mut self.task)?, None),
+            Verb::Pause => Action::Pause,
+            Verb::Continue => Action::Continue,
+            Verb::Cancel => Action::Cancel,
+            Verb::Crash => Action::Crash,
+            Verb::Link => Action::Link(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
+            Verb::Unlink => Action::Unlink(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
+            Verb::Assign => Action::Assign(needed("task", &mut self.task)?, needed("to", &mut self.to)?),
+            Verb::Delete => Action::Delete(needed("task", &mut self.task)?),
+            Verb::Revise => return Err("this step needs \"plan\"".into()),
+        }))
+    }
+}

@@ -1,0 +1,114 @@
+//! Scenarios: a plan, a script of faults and choices with captions, and the outcome to expect.
+//! The same files are the demos and the tests.
+
+mod action;
+mod expect;
+mod file;
+mod perform;
+mod player;
+mod record;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use serde::Deserialize;
+
+pub use perform::{Moment, Performance, perform};
+pub use player::Player;
+pub use record::record;
+use step::Step;
+
+use crate::decompose::{Options, Reader};
+use crate::format::{self, FormatError, Kind};
+use crate::plan::{Draft, Edit, Plan, TaskId};
+use crate::run::{News, Request};
+
+macro_rules! embedded {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../scenarios/demos/", $name, ".toml")))),*]
+    };
+}
+
+const DEMOS: [(&str, &str); 9] =
+    embedded!("tour", "retry", "skip", "alternative", "abort", "rollback", "crash", "cycle", "release");
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub name: String,
+    pub title: String,
+    pub summary: String,
+    source: Source,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    Intention(String),
+    /// A plan file, and how many lines of the scenario come before it.
+    PlanFile(String, usize),
+}
+
+/// The view that a step wants on screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scene {
+    Plan,
+    Graph,
+    Timeline,
+    Run,
+}
+
+/// One thing for a front to do.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "cues are made and used one at a time")]
+pub enum Cue {
+    Say(String),
+    Show(Scene),
+    Select(TaskId),
+    Edit(Edit),
+    Ask(Request),
+    Hear(News),
+    /// One simulated event.
+    Step,
+}
+
+impl Scenario {
+    /// Those that are embedded in the binary, in the order to show them.
+    pub fn demos() -> Vec<Self> {
+        DEMOS.iter().filter_map(|(name, text)| Self::parse(name, text).ok()).collect()
+    }
+
+    /// The plan that it begins with. A step that names a task which the plan lacks is refused here.
+    pub fn draft(&self, reader: &Reader) -> Result<Draft, FormatError> {
+        let draft = match &self.source {
+            Source::Intention(text) => format::read(reader, text, Kind::Text, Options::default())?,
+            Source::PlanFile(text, lines_before) => read_plan(reader, text, *lines_before)?,
+        };
+        let plan = Plan::from(draft);
+        for step in self.steps.iter().take_while(|step| !step.replaces_plan()) {
+            if let Some(name) = step.task_names().find(|name| plan.named(name).is_none()) {
+                let known = crate::text::listed(plan.tasks().iter().map(|task| task.id.short()), 8);
+                return Err(invalid(
+                    step.line,
+                    format!("the plan has no task \"{name}\""),
+                    format!("Its tasks are {known}."),
+                ));
+            }
+        }
+        Ok(plan.draft().clone())
+    }
+}
+
+/// Reads an embedded plan file, whose errors then give lines of the scenario.
+fn read_plan(reader: &Reader, text: &str, lines_before: usize) -> Result<Draft, FormatError> {
+    format::read(reader, text, Kind::PlanFile, Options::default()).map_err(|error| match error {
+        FormatError::Invalid { line, message, suggestion } => {
+            invalid(lines_before + line.unwrap_or(1), message, suggestion)
+        }
+        other => other,
+    })
+}
+
+fn invalid(line: usize, message: impl Into<String>, suggestion: impl Into<String>) -> FormatError {
+    FormatError::Invalid { line: Some(line), message: message.into(), suggestion: suggestion.into() }
+}
