@@ -51,9 +51,10 @@ pub fn arrange(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
 pub fn fit(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
     let skeleton = Skeleton::new(plan, outline)?;
     let Layers { layers, .. } = &skeleton.layers;
-    // The smallest box with its wire takes this much, which spares a big graph the search.
-    let (deep, broad) = (layers.len() as i32, layers.iter().map(Vec::len).max()? as i32);
-    if (deep * 8 > room.width || broad > room.height) && (deep * 2 - 1 > room.height || broad * 2 > room.width) {
+    // The smallest box with its wire takes 8 columns or 2 rows, which spares a big graph the search.
+    let boxes_in = |layer: &Vec<usize>| layer.iter().filter(|&&slot| slot < outline.nodes.len()).count() as i32;
+    let (deep, broad) = (layers.len() as i32, layers.iter().map(boxes_in).max()?);
+    if (deep * 8 > room.width || broad > room.height) && (deep * 2 - 1 > room.height || broad * 8 > room.width) {
         return None;
     }
     best(&skeleton, room, |layout| {
@@ -81,7 +82,7 @@ fn cuts(skeleton: &Skeleton) -> Vec<Cut> {
     if layers.place.len() > MOST_SLOTS_TO_FIT {
         let is_deep = layers.layers.iter().all(|layer| layer.len() < layers.layers.len());
         let flow = if is_deep { Heading::Down } else { Heading::Right };
-        return vec![Cut { flow, look: Look::Card, columns: 22, lines: 2, spacing: Spacing::Close }];
+        return vec![Cut { flow, look: Look::Card, columns: 32, lines: 2, spacing: Spacing::Close }];
     }
     let cards = [(56, 2), (32, 3), (22, 3), (16, 3), (12, 4), (8, 4), (24, 1)].map(|size| (Look::Card, size));
     let chips = [(48, 1), (26, 1), (18, 1)].map(|size| (Look::Chip, size));
@@ -112,9 +113,9 @@ fn share(part: i32, whole: i32) -> f64 {
 fn cost(cut: Cut, layout: &Layout, captions: &[Caption], room: Size) -> f64 {
     let (wide, tall) = (share(layout.size.width, room.width), share(layout.size.height, room.height));
     let overflow = 2.0 * (wide - 1.0).max(0.0) + (tall - 1.0).max(0.0);
-    // Once it has to be scrolled anyway, a little more scrolling is better than cramped boxes.
-    let hidden = if overflow > 0.0 { 100.0 + 10.0 * overflow.ln_1p() } else { 0.0 };
-    let hidden = hidden + if wide > 1.0 && tall > 1.0 { 8.0 } else { 0.0 };
+    // Once it has to be scrolled anyway, a little more scrolling is better than cramped boxes or bent wires.
+    let nuisances = u8::from(wide > 1.0 && tall > 1.0) + u8::from(cut.spacing == Spacing::Tight);
+    let hidden = if overflow > 0.0 { 100.0 + 10.0 * (overflow.ln_1p() + f64::from(nuisances)) } else { 0.0 };
     let lost = lost(layout, captions, i32::MAX);
     let clipped = if lost > 0.0 { 3.0 + 90.0 * lost } else { 0.0 };
     let lines = share(layout.nodes.iter().map(|node| node.lines.len() as i32).sum(), captions.len() as i32);

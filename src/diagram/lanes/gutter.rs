@@ -7,10 +7,23 @@
 use std::collections::BTreeMap;
 
 use crate::diagram::nets;
-use crate::diagram::outline::{Outline, Role, WireKind};
+use crate::diagram::outline::{Outline, Role, Wire, WireKind};
 
 /// A net that spans more rows than this may not take one of the last free lanes.
 const LONG_NET: usize = 60;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub lanes: usize,
+    /// An ordinary wire that spans more rows than this gets no lane.
+    pub longest_wire: usize,
+}
+
+impl Budget {
+    fn allows(self, wire: Wire) -> bool {
+        wire.kind != WireKind::Excludes && (wire.role != Role::Ordinary || wire.to - wire.from <= self.longest_wire)
+    }
+}
 
 /// A lane and a row.
 type Corner = (usize, i32);
@@ -74,6 +87,7 @@ pub struct Gutter<'a> {
     last_source: Vec<usize>,
     /// The first lane that is not kept for the critical path.
     first_open: usize,
+    budget: Budget,
     lanes: Vec<Lane>,
     /// For each wire on its way, its lane and its corners so far.
     under_way: Vec<Option<(usize, Vec<Corner>)>>,
@@ -84,21 +98,24 @@ pub struct Gutter<'a> {
 }
 
 impl<'a> Gutter<'a> {
-    pub fn new(outline: &'a Outline, lanes: usize) -> Self {
-        let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |wire| wire.role != Role::Critical);
+    pub fn new(outline: &'a Outline, budget: Budget) -> Self {
+        let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |wire| {
+            wire.role != Role::Critical && budget.allows(wire)
+        });
         let (mut reach, mut last_source) = (vec![0; net_of.len()], vec![0; net_of.len()]);
         for (wire, &net) in outline.wires.iter().zip(&net_of) {
             reach[net] = reach[net].max(wire.to).max(wire.from);
             last_source[net] = last_source[net].max(wire.from);
         }
         let first_open = usize::from(outline.nodes.iter().any(|node| node.critical));
-        let lanes = lanes.max(first_open + 1);
+        let lanes = budget.lanes.max(first_open + 1);
         let mut gutter = Self {
             outline,
             net_of,
             reach,
             last_source,
             first_open,
+            budget,
             lanes: vec![Lane { net: 0, live: 0, used: -1 }; lanes],
             under_way: vec![None; outline.wires.len()],
             row: 0,
@@ -107,7 +124,19 @@ impl<'a> Gutter<'a> {
             lanes_used: 1,
         };
         (0..outline.nodes.len()).for_each(|node| gutter.seat(node));
+        gutter.close_ranks();
         gutter
+    }
+
+    /// Takes out the lanes that nothing was drawn in.
+    fn close_ranks(&mut self) {
+        let corners = self.paths.iter_mut().flat_map(|path| &mut path.corners).map(|corner| &mut corner.0);
+        let lanes: Vec<&mut usize> = corners.chain(self.seats.iter_mut().map(|seat| &mut seat.lane)).collect();
+        let mut is_used = vec![false; self.lanes.len()];
+        lanes.iter().for_each(|lane| is_used[**lane] = true);
+        let used_before = |lane: usize| is_used[..lane].iter().filter(|&&is_used| is_used).count();
+        lanes.into_iter().for_each(|lane| *lane = used_before(*lane));
+        self.lanes_used = used_before(is_used.len()).max(1);
     }
 
     fn seat(&mut self, node: usize) {
@@ -142,7 +171,7 @@ impl<'a> Gutter<'a> {
             wires,
         };
         let mut arrivals: Vec<Arrival> = groups.into_iter().map(arrival).collect();
-        arrivals.sort_by_key(|arrival| (self.outline.wires[arrival.wires[0]].role, !arrival.is_last));
+        arrivals.sort_by_key(|arrival| (!arrival.head.1, self.outline.wires[arrival.wires[0]].role, !arrival.is_last));
         arrivals
     }
 
@@ -151,12 +180,14 @@ impl<'a> Gutter<'a> {
         let mut groups = BTreeMap::<usize, Vec<usize>>::new();
         for &index in &self.outline.touching[node] {
             let wire = self.outline.wires[index];
-            if wire.from.max(wire.to) > node && wire.kind != WireKind::Excludes {
+            if wire.from.max(wire.to) > node && self.budget.allows(wire) {
                 groups.entry(self.net_of[index]).or_default().push(index);
             }
         }
         let mut departures: Vec<Vec<usize>> = groups.into_values().collect();
-        departures.sort_by_key(|wires| (self.outline.wires[wires[0]].role, self.reach[self.net_of[wires[0]]]));
+        departures.sort_by_key(|wires| {
+            (!self.is_closing(wires), self.outline.wires[wires[0]].role, self.reach[self.net_of[wires[0]]])
+        });
         departures
     }
 
@@ -179,14 +210,18 @@ impl<'a> Gutter<'a> {
                 .any(|arrival| arrival.lane == lane && arrival.is_last && arrival.head.0.is_plain() && !arrival.head.1)
         };
         let joins: Vec<usize> = departures.iter().filter_map(|wires| self.lane_of(wires)).collect();
-        let closing = departures.iter().filter(|wires| self.is_closing(wires)).count();
+        let closes_a_cycle = departures.iter().any(|wires| self.is_closing(wires));
         let cost = |seating: &Seating| {
             let lost = arrivals.iter().zip(&seating.drawn).filter(|(_, drawn)| !**drawn);
             let lost: usize = lost.map(|(arrival, _)| if arrival.head.1 { 4 } else { 1 }).sum();
             let no_side = |lane: usize| seating.sides[usize::from(lane > seating.lane)] != Side::Free;
             let unjoined = joins.iter().filter(|&&lane| no_side(lane)).count();
-            let cornered = closing > 0 && no_side(usize::MAX) && (seating.lane == 0 || no_side(0));
-            let touched = arrivals.iter().map(|arrival| arrival.lane).chain(joins.iter().copied());
+            let cornered = closes_a_cycle && no_side(usize::MAX);
+            let touched = arrivals
+                .iter()
+                .filter(|arrival| !arrival.head.1)
+                .map(|arrival| arrival.lane)
+                .chain(joins.iter().copied());
             let distance: usize = touched.map(|lane| lane.abs_diff(seating.lane)).sum();
             (lost + usize::from(cornered), unjoined, seating.above.is_none(), distance + seating.lane)
         };
@@ -206,7 +241,7 @@ impl<'a> Gutter<'a> {
                 if self.outline.wires[wire].to < self.outline.wires[wire].from {
                     corners.reverse();
                 }
-                self.lanes_used = self.lanes_used.max(arrival.lane + 1);
+
                 self.paths.push(Path { wire, corners });
             }
         }
@@ -227,7 +262,12 @@ impl<'a> Gutter<'a> {
                 continue;
             }
             let mut free: Vec<usize> = self.free_lanes().filter(|&lane| lane != seat).collect();
-            free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(seat)));
+            if is_closing {
+                // On the outside, it leaves the other side of every marker to the wires that it goes back over.
+                free.reverse();
+            } else {
+                free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(seat)));
+            }
             let takes = |side: Side| side == Side::Free || side == Side::Feeds && !is_closing;
             let sideways =
                 free.iter().find(|&&lane| self.lanes[lane].used < row && takes(seating.sides[side_of(lane)]));

@@ -2,7 +2,7 @@
 
 mod gutter;
 
-use gutter::Gutter;
+use gutter::{Budget, Gutter};
 
 use super::caption::{self, Caption};
 use super::geometry::{Point, Region, Size};
@@ -11,7 +11,9 @@ use super::{Form, Layout, Placed, Route, glyph};
 use crate::plan::Plan;
 
 /// More lanes than this cannot be followed by eye, however wide the screen.
-const MOST_LANES: i32 = 14;
+const OPEN: Budget = Budget { lanes: 14, longest_wire: usize::MAX };
+/// Where many wires would be stubs anyway, a wall of long lines helps nobody: a few lanes serve the short ones.
+const CROWDED: Budget = Budget { lanes: 7, longest_wire: 12 };
 const LONGEST_TITLE: i32 = 64;
 /// More stubs than this on a row are taken to need all the room there is.
 const MOST_MEASURED_STUBS: usize = 12;
@@ -61,9 +63,15 @@ pub fn stubs_of(outline: &Outline, is_stub: &[bool], node: usize) -> Vec<Stub> {
 }
 
 pub fn arrange(plan: &Plan, outline: &Outline, width: i32) -> Layout {
-    let gutter = Gutter::new(outline, (width / 3 / 2).clamp(1, MOST_LANES) as usize);
+    let within =
+        |budget: Budget| Gutter::new(outline, Budget { lanes: budget.lanes.min(width as usize / 3 / 2), ..budget });
+    let mut gutter = within(OPEN);
+    let wanting_lanes = outline.wires.iter().filter(|wire| wire.kind != WireKind::Excludes).count();
+    if gutter.lanes_used > CROWDED.lanes && gutter.paths.len() * 4 < wanting_lanes * 3 {
+        gutter = within(CROWDED);
+    }
     let lanes = gutter.lanes_used as i32;
-    let pitch = if lanes * 3 <= width / 4 { 3 } else { 2 };
+    let pitch = if lanes * 3 <= width / 4 && gutter.paths.len() == wanting_lanes { 3 } else { 2 };
     let mut stubs = vec![true; outline.wires.len()];
     gutter.paths.iter().for_each(|path| stubs[path.wire] = false);
     let (columns, end) = columns(plan, outline, &stubs, (lanes - 1) * pitch + 2, width);

@@ -93,6 +93,28 @@ fn the_lanes_read_as_exactly_the_wires_that_are_not_stubs() {
 }
 
 #[test]
+fn crowded_lanes_read_true_and_name_both_ends_of_every_stub() {
+    for_seeds(20, |rng| {
+        let tasks: String = (0..70).map(|task| format!("t{task} ")).collect();
+        let pairs = (1..70).flat_map(|task| [task; 3]).map(|task| (rng.usize(..task), task));
+        let mut draft = sketch(&tasks, &pairs.map(|(from, to)| format!("t{from}>t{to} ")).collect::<String>());
+        draft.tasks.iter_mut().enumerate().for_each(|(index, task)| task.title = format!("T{index}."));
+        let plan = Plan::from(draft);
+        let diagram = Diagram::new(&plan, whole(&plan), Preference::Lanes, Size { width: 400, height: 20 });
+        assert_reads_true(&plan, &diagram);
+        let lines = diagram.lines(&plan);
+        let names = |task: usize, sign: char, other: usize| {
+            let row = lines.iter().find(|line| line.contains(&format!("T{task}."))).unwrap();
+            row.split(sign).nth(1).is_some_and(|stubs| stubs.split(' ').any(|name| name == format!("t{other}")))
+        };
+        assert!(diagram.layout.stubs().count() > 0);
+        for (from, to, _) in diagram.layout.stubs().map(|wire| reading(&diagram.outline, diagram.outline.wires[wire])) {
+            assert!(names(from, '→', to) && names(to, '←', from), "{from} to {to}");
+        }
+    });
+}
+
+#[test]
 fn only_plain_edges_that_a_longer_path_implies_are_left_out() {
     for_seeds(300, |rng| {
         let plan = Plan::from(random(rng, 25));

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Drawn, Lens};
 use crate::diagram::{Diagram, Region, Role, WireKind};
@@ -18,7 +19,8 @@ const LONGEST_FOCUS_NAME: usize = 16;
 pub struct Mark {
     sign: &'static str,
     style: Style,
-    meaning: &'static str,
+    /// In full, and for when the row is short of room.
+    meanings: [&'static str; 2],
 }
 
 /// The marks that the diagram uses, those that most need explaining first.
@@ -32,22 +34,25 @@ pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
     let (error, warning) = (theme::severity(Severity::Error), theme::severity(Severity::Warning));
     let downwards = layout.flow().is_vertical();
     let has_stubs = layout.stubs().any(|wire| outline.wires[wire].kind != WireKind::Excludes);
+    let closing = outline.wires.iter().filter(|wire| wire.role == Role::Closing).count();
+    let closing_stubs = layout.stubs().filter(|&wire| outline.wires[wire].role == Role::Closing).count();
     let marks = [
-        (role(Role::Closing), "══", theme::BAD, "closes a cycle"),
-        (role(Role::Critical), "━━", theme::PLAIN, "critical"),
-        (kind(WireKind::IfSucceeds), "╌✓", theme::GOOD, "if it succeeds"),
-        (kind(WireKind::IfFails), "╌✗", theme::BAD, "if it fails"),
-        (kind(WireKind::Excludes), "⊘", theme::PLAIN, "never together"),
-        (has_stubs, "←", theme::PLAIN, "waits for"),
-        (has_stubs, "→", theme::PLAIN, "holds up"),
-        (kind(WireKind::Precedes), if downwards { "▼" } else { "▶" }, theme::PLAIN, "then"),
-        (kind(WireKind::Follows), if downwards { "▽" } else { "▷" }, theme::PLAIN, "needed by"),
-        (issue(Severity::Error), error.glyph, error.style, "error"),
-        (issue(Severity::Warning), warning.glyph, warning.style, "warning"),
-        (task(|task| task.origin == Origin::Implied), "( )", theme::PLAIN, "implied"),
-        (task(|task| task.estimate.is_guess()), "~", theme::PLAIN, "guess"),
+        (closing > closing_stubs, "══", theme::BAD, ["closes a cycle", "cycle"]),
+        (closing_stubs > 0, "↺", theme::BAD, ["closes a cycle", "cycle"]),
+        (role(Role::Critical), "━━", theme::PLAIN, ["critical", "critical"]),
+        (kind(WireKind::IfSucceeds), "╌✓", theme::GOOD, ["if it succeeds", "if ok"]),
+        (kind(WireKind::IfFails), "╌✗", theme::BAD, ["if it fails", "if fails"]),
+        (kind(WireKind::Excludes), "⊘", theme::PLAIN, ["never together", "apart"]),
+        (has_stubs, "←", theme::PLAIN, ["waits for", "waits for"]),
+        (has_stubs, "→", theme::PLAIN, ["holds up", "holds up"]),
+        (kind(WireKind::Precedes), if downwards { "▼" } else { "▶" }, theme::PLAIN, ["then", "then"]),
+        (kind(WireKind::Follows), if downwards { "▽" } else { "▷" }, theme::PLAIN, ["needed by", "needed by"]),
+        (issue(Severity::Error), error.glyph, error.style, ["error", "error"]),
+        (issue(Severity::Warning), warning.glyph, warning.style, ["warning", "warning"]),
+        (task(|task| task.origin == Origin::Implied), "( )", theme::PLAIN, ["implied", "implied"]),
+        (task(|task| task.estimate.is_guess()), "~", theme::PLAIN, ["guess", "guess"]),
     ];
-    marks.into_iter().filter(|mark| mark.0).map(|(_, sign, style, meaning)| Mark { sign, style, meaning }).collect()
+    marks.into_iter().filter(|mark| mark.0).map(|(_, sign, style, meanings)| Mark { sign, style, meanings }).collect()
 }
 
 pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf: &mut Buffer) {
@@ -59,8 +64,10 @@ pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf:
     let room = usize::from(row.width).saturating_sub(state.width());
     let mut line = Line::from(" ");
 
+    let in_full: usize = drawn.marks.iter().map(|mark| mark.sign.width() + mark.meanings[0].len() + 3).sum();
     for mark in &drawn.marks {
-        let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {}  ", mark.meaning), theme::MUTED)];
+        let meaning = mark.meanings[usize::from(in_full >= room)];
+        let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {meaning}  "), theme::MUTED)];
         if line.width() + spans.iter().map(Span::width).sum::<usize>() <= room {
             line.extend(spans);
         }

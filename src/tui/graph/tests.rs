@@ -138,6 +138,13 @@ fn a_cycle_is_red_with_its_closing_edge() {
 }
 
 #[test]
+fn a_closing_edge_keeps_its_lane_beside_a_fan() {
+    let mut screen = Screen::new(sketch("a b c d", "a>b b>c c>a b>d"), 60, 6);
+    screen.view.options.preference = Preference::Lanes;
+    assert!(screen.text().contains('⇐') && !screen.text().contains('↺'), "{}", screen.text());
+}
+
+#[test]
 fn an_edge_without_a_lane_names_its_other_end() {
     let edges: String = (1..=8).map(|task| format!("{task}>{} ", task + 8)).collect();
     let tasks: String = (1..=16).map(|task| format!("{task} ")).collect();
