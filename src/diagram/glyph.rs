@@ -94,6 +94,10 @@ pub fn head(wire: Wire, heading: Heading) -> char {
     heads[heading as usize]
 }
 
+pub fn joining(heading: Heading) -> char {
+    if heading == Heading::Left { '‹' } else { '›' }
+}
+
 pub fn condition(kind: WireKind) -> Option<char> {
     match kind {
         WireKind::IfSucceeds => Some(IF_SUCCEEDS),
@@ -117,8 +121,8 @@ pub fn ascii(symbol: char) -> Option<char> {
         '┈' | '…' | '·' => '.',
         '┊' => ':',
         '─'..='╿' => '+',
-        '▶' | '⇒' | HOLDS_UP | FOLDED => '>',
-        '◀' | '⇐' | WAITS_FOR => '<',
+        '▶' | '⇒' | '›' | HOLDS_UP | FOLDED => '>',
+        '◀' | '⇐' | '‹' | WAITS_FOR => '<',
         '▼' | '⇓' | '↓' => 'v',
         '⇑' | '△' | '↑' => '^',
         '▷' => '}',

@@ -19,9 +19,9 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub use canvas::{Canvas, Cell, Part, Symbol, Tag};
+pub use canvas::{Part, Symbol, Tag};
 pub use geometry::{Heading, Point, Region, Size};
-pub use outline::{Node, Outline, Role, Scope, Wire, WireKind};
+pub use outline::{Outline, Role, Scope, Wire, WireKind};
 pub use paint::Overlay;
 
 use crate::plan::Plan;
@@ -68,6 +68,8 @@ struct Route {
     points: Vec<Point>,
     arrival: Heading,
     bounds: Region,
+    /// In lanes, its first stretch leads into a lane that passes by.
+    joins: bool,
 }
 
 impl Route {
@@ -78,7 +80,7 @@ impl Route {
             first: Region::spanning(bounds.first, point).first,
             last: Region::spanning(bounds.last, point).last,
         });
-        Self { wire, points, arrival, bounds }
+        Self { wire, points, arrival, bounds, joins: false }
     }
 
     /// Ends one cell earlier, so that the arrowhead points at what was the last cell.
@@ -124,6 +126,10 @@ impl Layout {
             Form::Cards(flow) | Form::Chips(flow) => flow,
             Form::Lanes(_) => Heading::Down,
         }
+    }
+
+    pub fn has_joins(&self) -> bool {
+        self.routes.iter().any(|route| route.joins)
     }
 
     pub fn stubs(&self) -> impl Iterator<Item = usize> {

@@ -35,10 +35,13 @@ pub struct Seat {
     pub entering: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Path {
     pub wire: usize,
     /// From the source's marker to the target's.
     pub corners: Vec<Corner>,
+    /// It starts by joining a lane that was already under way.
+    pub joins: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -89,8 +92,8 @@ pub struct Gutter<'a> {
     first_open: usize,
     budget: Budget,
     lanes: Vec<Lane>,
-    /// For each wire on its way, its lane and its corners so far.
-    under_way: Vec<Option<(usize, Vec<Corner>)>>,
+    /// For each wire on its way, its lane and its path so far.
+    under_way: Vec<Option<(usize, Path)>>,
     row: i32,
     pub seats: Vec<Seat>,
     pub paths: Vec<Path>,
@@ -236,13 +239,13 @@ impl<'a> Gutter<'a> {
             self.lanes[arrival.lane].live -= arrival.wires.len();
             self.lanes[arrival.lane].used = self.row;
             for &wire in &arrival.wires {
-                let Some((_, mut corners)) = self.under_way[wire].take().filter(|_| drawn) else { continue };
-                corners.extend([(arrival.lane, self.row), (seating.lane, self.row)]);
+                let Some((_, mut path)) = self.under_way[wire].take().filter(|_| drawn) else { continue };
+                path.corners.extend([(arrival.lane, self.row), (seating.lane, self.row)]);
                 if self.outline.wires[wire].to < self.outline.wires[wire].from {
-                    corners.reverse();
+                    path.corners.reverse();
                 }
 
-                self.paths.push(Path { wire, corners });
+                self.paths.push(path);
             }
         }
     }
@@ -297,10 +300,11 @@ impl<'a> Gutter<'a> {
     }
 
     fn enter(&mut self, lane: usize, wires: &[usize], corners: &[Corner]) {
+        let joins = self.lanes[lane].live > 0;
         self.lanes[lane] =
             Lane { net: self.net_of[wires[0]], live: self.lanes[lane].live + wires.len(), used: self.row };
         for &wire in wires {
-            self.under_way[wire] = Some((lane, corners.to_vec()));
+            self.under_way[wire] = Some((lane, Path { wire, corners: corners.to_vec(), joins }));
         }
     }
 }

@@ -84,7 +84,7 @@ pub fn arrange(plan: &Plan, outline: &Outline, width: i32) -> Layout {
     };
     let route = |path: &gutter::Path| {
         let points = path.corners.iter().map(|&(lane, row)| Point::new(lane as i32 * pitch, row)).collect();
-        let route = Route::new(path.wire, points);
+        let route = Route { joins: path.joins, ..Route::new(path.wire, points) };
         // A marker that is entered from above is itself the arrowhead.
         if route.arrival.is_vertical() { route } else { route.stopping_short() }
     };

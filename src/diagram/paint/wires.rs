@@ -94,7 +94,12 @@ fn mark_ends(diagram: &Diagram, route: &Route, canvas: &mut Canvas) {
         let place = if replaces_head { end } else { end.step(route.arrival.opposite()) };
         canvas.put(place, sign, Tag::Condition(route.wire));
     }
-    if let (WireKind::Excludes, [start, next, ..]) = (wire.kind, route.points.as_slice()) {
-        canvas.put(start.step(start.heading_to(*next)), glyph::EXCLUDES, Tag::Wire(route.wire));
+    let [start, next, ..] = route.points[..] else { return };
+    let heading = start.heading_to(next);
+    if wire.kind == WireKind::Excludes {
+        canvas.put(start.step(heading), glyph::EXCLUDES, Tag::Wire(route.wire));
+    } else if route.joins {
+        // Without it, feeding a lane would look much like waiting for it.
+        canvas.put(next.step(heading.opposite()), glyph::joining(heading), Tag::Wire(route.wire));
     }
 }

@@ -123,7 +123,9 @@ impl Reader {
                 continue;
             } else if let Some(&task) = self.owners.get(&point) {
                 sources.insert(task);
-            } else if is_crossed || self.at(point) == '⊘' {
+            } else if is_crossed
+                || matches!((self.at(point), heading), ('⊘', _) | ('›', Heading::Left) | ('‹', Heading::Right))
+            {
                 pending.push((point, heading));
             } else if self.has_arm(point, heading.opposite()) {
                 let is_open = |&arm: &Heading| !self.in_lanes || is_double || arm != Heading::Down;

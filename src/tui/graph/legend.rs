@@ -45,6 +45,7 @@ pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
         (kind(WireKind::Excludes), "⊘", theme::PLAIN, ["never together", "apart"]),
         (has_stubs, "←", theme::PLAIN, ["waits for", "waits for"]),
         (has_stubs, "→", theme::PLAIN, ["holds up", "holds up"]),
+        (layout.has_joins(), "›┤", theme::PLAIN, ["feeds the lane", "feeds"]),
         (kind(WireKind::Precedes), if downwards { "▼" } else { "▶" }, theme::PLAIN, ["then", "then"]),
         (kind(WireKind::Follows), if downwards { "▽" } else { "▷" }, theme::PLAIN, ["needed by", "needed by"]),
         (issue(Severity::Error), error.glyph, error.style, ["error", "error"]),
