@@ -45,7 +45,7 @@ pub struct ResumeArgs {
     #[arg(long, value_name = "TASK", group = "option")]
     rerun: Option<String>,
     /// The task that the option is for [default: all that have failed]
-    #[arg(long, requires = "option", conflicts_with = "rerun")]
+    #[arg(long, requires = "option", conflicts_with = "rerun", allow_hyphen_values = true)]
     task: Option<String>,
 }
 

@@ -22,6 +22,7 @@ pub struct ApproveArgs {
     #[command(flatten)]
     target: Target,
     /// A task's id, or the 3 of task-3
+    #[arg(allow_hyphen_values = true)]
     task: String,
 }
 
@@ -31,6 +32,7 @@ pub struct ReportArgs {
     #[command(flatten)]
     target: Target,
     /// A task's id, or the 3 of task-3
+    #[arg(allow_hyphen_values = true)]
     task: String,
     /// What happened
     #[arg(ignore_case = true)]

@@ -7,21 +7,30 @@ use crate::store::{RunRecord, Summary};
 use crate::text;
 
 const MOST_RUNS: usize = 5;
+const INTENTION_COLUMNS: usize = 36;
 
 pub fn library(out: &mut Console, summaries: &[Summary]) {
-    let standing = |summary: &Summary| {
-        let status = Line::of(style::status(summary.status), summary.status.name());
-        status.muted(summary.run.map(|(_, mode)| format!(" ({})", mode.name())).unwrap_or_default())
+    let cells = |summary: &Summary| {
+        [
+            Line::of(style::ACCENT.bold(), summary.id.short()),
+            Line::of(style::status(summary.status), summary.status.name()),
+            Line::of(style::MUTED, summary.run.map_or("", |(_, mode)| mode.name())),
+            Line::of(style::MUTED, age(summary.created_at)),
+            Line::of(style::MUTED, text::count(summary.task_count, "task")),
+        ]
     };
-    let widest = summaries.iter().map(|summary| standing(summary).width()).max().unwrap_or(0);
-    let digits = summaries.iter().map(|summary| summary.task_count.to_string().len()).max().unwrap_or(0);
-    for summary in summaries {
-        let lead = Line::of(style::ACCENT.bold(), summary.id.short())
-            .muted(format!("  {:>8}  ", age(summary.created_at)))
-            .then(standing(summary).padded(widest))
-            .muted(format!("  {:>1$}  ", text::count(summary.task_count, "task"), digits + " tasks".len()));
+    let rows: Vec<[Line; 5]> = summaries.iter().map(cells).collect();
+    let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+    let mut widths: Vec<usize> = (0..5).map(widest).map(|width| if width > 0 { width + 2 } else { 0 }).collect();
+    // The intention is what tells workflows apart, so the last columns give way to it.
+    while widths.len() > 2 && out.room(widths.iter().sum()) < INTENTION_COLUMNS {
+        widths.pop();
+    }
+    for (summary, row) in summaries.iter().zip(rows) {
+        let lead =
+            row.into_iter().zip(&widths).fold(Line::default(), |lead, (cell, &width)| lead.then(cell.padded(width)));
         let words: Vec<&str> = summary.intention.split_whitespace().take(60).collect();
-        let intention = text::clip(&words.join(" "), out.room(lead.width()).min(120));
+        let intention = text::clip(words.join(" ").trim_start_matches(['#', ' ']), out.room(lead.width()).min(120));
         out.line(lead.plain(intention));
     }
 }

@@ -1,6 +1,6 @@
 //! Where a run has got to, and the ways on from there.
 
-use super::{Line, short_ids, style};
+use super::{DETAILS, Line, short_ids, style};
 use crate::cli::colours;
 use crate::cli::context::Context;
 use crate::run::{Mode, Progress, Run, Status, checkpoint_name};
@@ -76,10 +76,13 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
     for option in &recovery.options {
         let remaining = format!("{} to go", option.remaining.marked(plan.has_guesses()));
         let effects = option.effects(plan).into_iter().chain([remaining]).map(Line::from);
-        out.hanging(
-            Line::spaces(2).then(Line::of(style::STRONG, &option.title).padded(widest + 2)),
-            Line::dotted(effects),
-        );
+        let title = Line::of(style::STRONG, &option.title);
+        if out.room(widest + 4) < DETAILS {
+            out.hanging("  ", title);
+            out.hanging("    ", Line::dotted(effects));
+        } else {
+            out.hanging(Line::spaces(2).then(title.padded(widest + 2)), Line::dotted(effects));
+        }
         out.line(Line::spaces(4).styled(style::ACCENT, cx.commands.choosing(id, run, task, &option.option)));
     }
     out.blank();

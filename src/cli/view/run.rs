@@ -81,7 +81,7 @@ pub fn checkpoint(out: &mut Console, plan: &Plan, checkpoint: &CheckpointJson) {
     }
     let place = &snapshot.environment;
     out.blank();
-    out.paragraph(Line::of(
+    out.line(Line::of(
         style::MUTED,
         format!("{} · {} · pde {}", place.folder.display(), place.platform, place.version),
     ));
