@@ -17,10 +17,17 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     match cli::run() {
         cli::Outcome::Exit(exit) => exit.into(),
-        cli::Outcome::Interface(_) => {
-            let absent =
-                service::Error::new(service::Code::NoTerminal, "this build has no interface", "See pde --help.");
-            cli::exit_after(Err(absent)).into()
-        }
+        cli::Outcome::Interface(interface) => cli::exit_after(open(*interface)).into(),
     }
+}
+
+/// The fronts never import each other, so one is handed over to the next here.
+fn open(cli::Interface { service, reader, screen, ascii }: cli::Interface) -> service::Result<()> {
+    let launch = match screen {
+        cli::Screen::Editor => tui::Launch::Editor,
+        cli::Screen::Open(id) => tui::Launch::Open(id),
+        cli::Screen::Watch { id, read_only } => tui::Launch::Watch { id, read_only },
+        cli::Screen::Demo { scenario, by_key } => tui::Launch::Demo { scenario, by_key },
+    };
+    tui::run(service, reader, launch, tui::Look { ascii })
 }

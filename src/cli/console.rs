@@ -5,9 +5,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use serde::Serialize;
 
 use super::line::Line;
-use super::{colours, style};
+use super::style;
 use crate::format::json;
 use crate::service::{Code, Error, Result};
+use crate::text;
 
 /// Text is not wrapped any narrower than this, however small the terminal.
 const NARROWEST: usize = 12;
@@ -101,7 +102,7 @@ impl Console {
         if !self.is_terminal {
             return self.write(bytes);
         }
-        let shown = colours::text_and_colours(&String::from_utf8_lossy(bytes), self.colour);
+        let shown = text::text_and_colours(&String::from_utf8_lossy(bytes), self.colour);
         self.write(shown.as_bytes());
     }
 

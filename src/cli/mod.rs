@@ -1,7 +1,6 @@
 //! The command line: readable by default, and one JSON value with `--json`.
 
 mod args;
-mod colours;
 mod console;
 mod context;
 mod demo;

@@ -124,6 +124,13 @@ pub struct AgentSpec {
     pub tools: Vec<String>,
 }
 
+impl fmt::Display for AgentSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tools = if self.tools.is_empty() { "no tools".into() } else { crate::text::listed(&self.tools, 8) };
+        write!(f, "{} on the {} model, with {tools}", self.role, self.model.as_deref().unwrap_or("default"))
+    }
+}
+
 /// A condition that must hold before (`requires`) or after (`ensures`) a task's work.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -55,10 +55,7 @@ impl Run {
             }
             (Phase::Cancelling, None) => Some(Event::Cancelled),
             (Phase::RollingBack { to, undoing: Undoing::Next }, None) => {
-                let undo = self
-                    .undoable(*to)
-                    .filter(|_| self.mode == Mode::Real)
-                    .max_by_key(|&task| self.tasks[task].settled_after);
+                let undo = self.undo_order(*to).first().copied();
                 Some(undo.map_or(Event::RolledBack, |task| self.event(task, TaskEvent::UndoStarted)))
             }
             (Phase::RollingBack { .. }, None) => None,
@@ -70,10 +67,14 @@ impl Run {
         }
     }
 
-    /// The completed tasks whose `undo` a rollback runs.
-    pub fn undoable(&self, to: Option<crate::plan::StageId>) -> impl Iterator<Item = TaskIx> {
-        self.tasks_after(to)
-            .filter(|&task| self.tasks[task].progress == Progress::Completed && self.plan[task].undo.is_some())
+    /// The tasks whose `undo` a real rollback runs, latest completion first.
+    pub fn undo_order(&self, to: Option<crate::plan::StageId>) -> Vec<TaskIx> {
+        let has_undo =
+            |&task: &TaskIx| self.tasks[task].progress == Progress::Completed && self.plan[task].undo.is_some();
+        let mut tasks: Vec<TaskIx> =
+            self.tasks_after(to).filter(|_| self.mode == Mode::Real).filter(has_undo).collect();
+        tasks.sort_by_key(|&task| std::cmp::Reverse(self.tasks[task].settled_after));
+        tasks
     }
 
     /// The events that an executor's news amounts to. News of a stale attempt amounts to none.

@@ -27,8 +27,8 @@ impl Presence {
 
 impl DriverLock {
     /// For a child process, which inherits the lock with the file.
-    pub fn into_file(self) -> Option<File> {
-        self.0
+    pub fn share(&self) -> std::io::Result<Option<File>> {
+        self.0.as_ref().map(File::try_clone).transpose()
     }
 
     pub fn inherited(file: File) -> Self {

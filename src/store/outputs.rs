@@ -32,6 +32,11 @@ pub(super) enum OutputChange {
     Cut(Range<u64>),
 }
 
+/// The line that stands where bytes were not kept.
+pub fn cut_mark(bytes: u64) -> String {
+    format!("\n[pde: {bytes} bytes cut here]\n")
+}
+
 impl Chunk {
     pub fn end(&self) -> u64 {
         self.position.saturating_add(self.bytes.len() as u64)
@@ -53,7 +58,7 @@ impl Output {
         let (mut bytes, mut expected) = (Vec::new(), 0);
         for chunk in &self.0 {
             if chunk.position > expected {
-                bytes.extend(format!("\n[pde: {} bytes cut here]\n", chunk.position - expected).bytes());
+                bytes.extend(cut_mark(chunk.position - expected).bytes());
             }
             if wanted(chunk.stream) {
                 bytes.extend(&chunk.bytes);

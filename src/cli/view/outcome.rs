@@ -1,7 +1,6 @@
 //! Where a run has got to, and the ways on from there.
 
 use super::{DETAILS, Line, short_ids, style};
-use crate::cli::colours;
 use crate::cli::context::Context;
 use crate::run::{Mode, Progress, Run, Status, checkpoint_name};
 use crate::service::{Recovery, elapsed};
@@ -51,7 +50,7 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
     out.hanging(Line::of(style::BAD.bold(), "✗ "), Line::of(style::BAD.bold(), plan[task].label() + &attempts));
     out.hanging("  ", &recovery.error);
     let end = String::from_utf8_lossy(&output[output.len().saturating_sub(OUTPUT_BYTES)..]);
-    let end = colours::text_and_colours(&end, false);
+    let end = text::text_and_colours(&end, false);
     let lines: Vec<&str> = end.trim_end().lines().filter(|_| end.trim() != recovery.error).collect();
     for line in &lines[lines.len().saturating_sub(OUTPUT_LINES)..] {
         out.line(Line::of(style::MUTED, "  │ ").plain(text::clip(line, out.room(4).min(400))));

@@ -1,7 +1,10 @@
 //! Keeps a user's text as text on its way to a terminal, and fits it to a width.
 
+mod colours;
+
 use std::borrow::Cow;
 
+pub use colours::{colours_left_on, text_and_colours, without_codes};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -84,6 +87,11 @@ pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) ->
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.chars().take(64).collect();
     known.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&word, candidate))
+}
+
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]

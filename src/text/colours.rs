@@ -48,6 +48,20 @@ fn is_colour(code: &str) -> bool {
     numbers.is_some_and(|numbers| numbers.chars().all(|c| c.is_ascii_digit() || matches!(c, ';' | ':')))
 }
 
+/// One line of output as plain text.
+pub fn without_codes(line: &str) -> String {
+    text_and_colours(line, false).trim_end_matches('\n').into()
+}
+
+/// The colour codes that are still in force at the end of the text.
+pub fn colours_left_on(output: &str) -> String {
+    let codes = output.match_indices('\x1b').map(|(at, _)| &output[at..at + sequence_length(&output[at..])]);
+    codes.filter(|code| is_colour(code)).fold(String::new(), |on, code| match code {
+        RESET | "\x1b[m" | "\x1b[00m" => String::new(),
+        _ => on + code,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,107 @@
+//! Opening, filtering and deleting stored workflows.
+
+use crate::run::{Mode, Status};
+use crate::service::Result;
+use crate::store::Named;
+use crate::text;
+use crate::tui::action::View;
+use crate::tui::app::{App, Errand};
+use crate::tui::overlay::{Item, Menu, Page, Paragraph};
+use crate::tui::views::{Filter, ago};
+
+impl App {
+    /// Says whether anything in it changed.
+    pub fn reload_library(&mut self) -> Result<bool> {
+        let summaries = self.service.list()?;
+        let needs_person = [Status::Waiting, Status::Failed, Status::Interrupted];
+        let newly_stuck = summaries.iter().find(|summary| {
+            let is_work = summary.run.is_some_and(|(_, mode)| mode != Mode::Simulated);
+            is_work
+                && needs_person.contains(&summary.status)
+                && self.library.status_of(summary.id) == Some(Status::Running)
+        });
+        if let Some(stuck) = newly_stuck.filter(|_| {
+            self.watching
+                && self.desk.workflow.as_ref().is_none_or(|open| Some(open.id) != newly_stuck.map(|stuck| stuck.id))
+        }) {
+            self.errands.push(Errand::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
+        }
+        self.library.reload(summaries, &self.service)
+    }
+
+    /// Opens what an id names, at the event where it was left.
+    pub fn open_named(&mut self, named: Named) -> Result<()> {
+        let workflow = self.service.revision_of(named)?;
+        let journal = self.service.journal(named, Some(&workflow))?;
+        self.close_workflow()?;
+        self.desk.current_run = self.service.current_run(workflow.id)?;
+        // A finished run of an older revision is history: it opens only when it is asked for.
+        let journal = journal.filter(|journal| {
+            let run = journal.run();
+            run.plan_id() == workflow.plan_id || !run.has_ended() && run.mode() != Mode::Simulated
+        });
+        self.set_workflow(workflow);
+        (self.view, self.typing) = (View::Plan, false);
+        if let Some(mut journal) = journal {
+            let seen = self.service.observe(&mut journal)?;
+            self.follow(journal, seen)?;
+            self.view = View::Run;
+            self.follow_latest_event();
+            if let Some((session, task)) = self.session().and_then(|session| Some((session, session.needs_person()?))) {
+                self.desk.selected = Some(session.run().plan()[task].id.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn open_selected(&mut self) -> Result<()> {
+        self.library.selected().map(|summary| summary.id).map_or(Ok(()), |id| self.open_named(Named::Workflow(id)))
+    }
+
+    pub(super) fn pick_filter(&mut self) -> Result<()> {
+        let items = Filter::ALL.map(|(key, filter)| {
+            Item::new(filter.name(), move |app| {
+                let _: () = app.library.filter(filter);
+                Ok(())
+            })
+            .key(key)
+            .detail(self.library.count(filter))
+        });
+        self.open(Menu::new("Show", items))
+    }
+
+    pub(super) fn delete_selected(&mut self) -> Result<()> {
+        let Some(summary) = self.library.selected() else { return Ok(()) };
+        let (id, runs) = (summary.id, self.service.runs_of(summary.id)?.len());
+        let loss = format!("Its plan and {} go with it. This cannot be undone.", text::count(runs, "run"));
+        let paragraphs =
+            [Paragraph::text(text::clip(&summary.intention, 200)), Paragraph::default(), Paragraph::text(loss)];
+        self.open(Page::new(format!("Delete workflow {}?", id.short()), paragraphs).confirm("delete", move |app| {
+            app.save_steps()?;
+            app.service.remove(id)?;
+            if app.desk.workflow.as_ref().is_some_and(|open| open.id == id) {
+                app.close_workflow()?;
+                app.rewrite(|editor| editor.set(""));
+            }
+            app.tell(format!("Deleted {}", id.short()));
+            app.reload_library().map(drop)
+        }))
+    }
+
+    pub(super) fn pick_run(&mut self) -> Result<()> {
+        self.save_steps()?;
+        let Some(workflow) = self.desk.workflow.as_ref().map(|workflow| workflow.id) else { return Ok(()) };
+        let open = self.desk.session.as_ref().map(|session| session.journal.id());
+        let items = self.service.runs_of(workflow)?.into_iter().map(|run| {
+            let fork = run
+                .setup
+                .forked_from
+                .map(|(parent, event)| format!(", forked from {} at event {event}", parent.short()));
+            let label =
+                format!("{} {} {}{}", run.id.short(), run.mode.name(), run.status.name(), fork.unwrap_or_default());
+            let detail = if open == Some(run.id) { "open".into() } else { ago(run.started_at) };
+            Item::new(label, move |app| app.open_named(Named::Run(workflow, run.id))).detail(detail)
+        });
+        self.open(Menu::new("Runs of this workflow", items))
+    }
+}

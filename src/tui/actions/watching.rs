@@ -1,0 +1,133 @@
+//! Keeping up with what other processes do.
+
+use std::time::Duration;
+
+use crate::run::{Mode, Status};
+use crate::service::Result;
+use crate::store::{Journal, Named};
+use crate::tui::action::View;
+use crate::tui::app::{App, Errand};
+use crate::tui::session::Session;
+
+/// Well inside the 100 ms within which a change must show.
+const LIVE_POLL: Duration = Duration::from_millis(25);
+/// While nothing runs, only another person or agent can change anything.
+const QUIET_POLL: Duration = Duration::from_millis(70);
+
+impl App {
+    /// Makes this the open run, storing it if it is new.
+    pub(super) fn follow(&mut self, mut journal: Journal, seen: Status) -> Result<()> {
+        self.service.commit(&mut journal)?;
+        self.desk.current_run = self.service.current_run(journal.record().workflow)?;
+        // A new run may have begun with a revision of its own, holding measured estimates.
+        if self.desk.workflow.as_ref().is_some_and(|open| open.plan_id != journal.run().plan_id()) {
+            self.catch_up_with_revision()?;
+        }
+        if journal.record().mode == Mode::Simulated {
+            self.jobs = journal.run().jobs();
+        }
+        self.desk.session = Some(Session::new(journal, seen));
+        (self.timeline.plan_only, self.follow_run) = (false, true);
+        Ok(())
+    }
+
+    /// `None` where nothing outside this process is expected to change the screen.
+    pub fn poll_interval(&self) -> Option<Duration> {
+        let open =
+            self.desk.session.as_ref().filter(|session| !session.is_simulated() && !session.journal.run().has_ended());
+        let listed = self.view == View::Library && self.library.has_live_runs();
+        if listed || open.is_some_and(|session| session.seen() == Status::Running) {
+            Some(LIVE_POLL)
+        } else {
+            (self.watching || open.is_some()).then_some(QUIET_POLL)
+        }
+    }
+
+    /// Looks at the database, and says whether the screen may have changed.
+    pub fn poll(&mut self) -> Result<bool> {
+        self.save_steps()?;
+        let version = self.service.version()?;
+        let written = std::mem::replace(&mut self.observed.0, version) != version;
+        let mut changed = written | self.poll_run(written)?;
+        if self.view == View::Library && (written || self.library.has_live_runs()) {
+            changed |= self.reload_library()?;
+        }
+        if written {
+            self.poll_workflow()?;
+        }
+        Ok(changed)
+    }
+
+    fn poll_run(&mut self, written: bool) -> Result<bool> {
+        // A driver can die without writing anything.
+        let worth_a_look = |session: &&mut Session| written || session.seen() == Status::Running;
+        let Some(session) = self.desk.session.as_mut().filter(worth_a_look) else { return Ok(false) };
+        let (events, was, needed) = (session.journal.entries().len(), session.seen(), session.needs_person());
+        let seen = self.service.observe(&mut session.journal)?;
+        let seen = if session.is_playing() && session.is_simulated() { Status::Paused } else { seen };
+        if (events, was) == (session.journal.entries().len(), seen) {
+            let second = session.now().0 / 1000;
+            let ticked = std::mem::replace(&mut self.observed.1, second) != second;
+            if ticked {
+                session.forget_outlook();
+            }
+            return Ok(ticked);
+        }
+        session.caught_up(seen);
+        if session.is_in_past() {
+            return Ok(true);
+        }
+        let waiting = session
+            .needs_person()
+            .map(|task| (task, session.run().plan()[task].clone(), session.run().standing(task, session.now())));
+        let ended = (seen == Status::Completed && was != seen && !session.is_simulated())
+            .then(|| "the run is completed".into());
+        match waiting {
+            Some((place, task, standing)) => {
+                if needed != Some(place) {
+                    self.errands.push(Errand::Notify(format!("{}: {standing}", task.label())));
+                }
+                if self.overlay.is_none() && (self.follow_run || needed.is_none()) {
+                    self.desk.selected = Some(task.id);
+                }
+            }
+            None => {
+                self.errands.extend(ended.map(Errand::Notify));
+                self.follow_latest_event();
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes up a revision that was stored elsewhere, unless the person is in the middle of their own.
+    fn catch_up_with_revision(&mut self) -> Result<()> {
+        let Some(open) = self.desk.workflow.as_ref().filter(|_| self.desk.preview.is_none() && self.overlay.is_none())
+        else {
+            return Ok(());
+        };
+        if self.service.latest_plan_id(open.id)? != open.plan_id {
+            let latest = self.service.revision_of(Named::Workflow(open.id))?;
+            self.set_workflow(latest);
+        }
+        Ok(())
+    }
+
+    fn poll_workflow(&mut self) -> Result<()> {
+        let Some(id) = self.desk.workflow.as_ref().map(|workflow| workflow.id) else { return Ok(()) };
+        if let Err(error) = self.service.latest_plan_id(id) {
+            self.close_workflow()?;
+            self.read_text();
+            return Err(error);
+        }
+        self.catch_up_with_revision()?;
+        let current = self.service.current_run(id)?;
+        if std::mem::replace(&mut self.desk.current_run, current) != current
+            && self.watching
+            && let Some(mut journal) = self.service.journal(Named::Workflow(id), self.desk.workflow.as_ref())?
+        {
+            let seen = self.service.observe(&mut journal)?;
+            self.follow(journal, seen)?;
+        }
+        Ok(())
+    }
+}

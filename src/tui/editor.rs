@@ -1,0 +1,307 @@
+//! The intention editor: a text area that knows lists, history and the colour of each phrase.
+
+use crossterm::event::KeyEvent;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::widgets::Widget;
+use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
+use unicode_width::UnicodeWidthStr;
+
+use super::theme;
+use crate::text;
+
+const UNDO_STEPS: usize = 5000;
+
+pub struct Editor {
+    area: TextArea<'static>,
+    /// The lines joined, kept so that drawing does not join them again.
+    text: String,
+    touched: bool,
+    /// Earlier intentions, newest first.
+    history: Vec<String>,
+    /// The place in the history that is shown, and the text that it replaced.
+    recalled: Option<(usize, String)>,
+    /// The highlighted example on the empty screen.
+    pub example: Option<usize>,
+    drawn_in: Rect,
+}
+
+/// Pasted or stored text as the editor holds it: plain line ends, and no terminal codes.
+pub fn editable(text: &str) -> String {
+    text::printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned()
+}
+
+/// A text area with none of the library's own decoration: the terminal draws the cursor.
+pub fn plain_text_area() -> TextArea<'static> {
+    let mut area = TextArea::default();
+    area.set_cursor_line_style(theme::PLAIN);
+    area.set_cursor_style(theme::PLAIN);
+    area.set_selection_style(theme::SELECTED);
+    area.set_placeholder_style(theme::MUTED);
+    area.set_max_histories(UNDO_STEPS);
+    area
+}
+
+/// Where the terminal's cursor belongs, for a text area that was just drawn in `area`.
+pub fn cursor_in(text_area: &TextArea, area: Rect) -> Position {
+    let (cursor, (top, left)) = (text_area.screen_cursor(), text_area.scroll_offset());
+    let offset = |place: usize, from: u16, room: u16| place.saturating_sub(from.into()).min(room.into()) as u16;
+    Position::new(
+        area.x + offset(cursor.col, left, area.width),
+        area.y + offset(cursor.row, top, area.height.saturating_sub(1)),
+    )
+}
+
+impl Editor {
+    pub fn new(history: Vec<String>) -> Self {
+        let mut area = plain_text_area();
+        area.set_wrap_mode(WrapMode::WordOrGlyph);
+        area.set_placeholder_text("What do you want to get done? Type or paste it, as prose or as a list.");
+        Self { area, text: String::new(), touched: false, history, recalled: None, example: None, drawn_in: Rect::ZERO }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub fn is_touched(&self) -> bool {
+        self.touched
+    }
+
+    pub fn history(&self) -> &[String] {
+        &self.history
+    }
+
+    /// Makes a change, and says whether the text is now different.
+    fn change(&mut self, change: impl FnOnce(&mut TextArea<'static>) -> bool) -> bool {
+        let changed = change(&mut self.area);
+        if changed {
+            self.text = self.area.lines().join("\n");
+            (self.touched, self.recalled, self.example) = (true, None, None);
+        }
+        changed
+    }
+
+    pub fn key(&mut self, key: KeyEvent) -> bool {
+        self.change(|area| area.input(key))
+    }
+
+    pub fn insert(&mut self, text: &str) -> bool {
+        self.change(|area| area.insert_str(editable(text)))
+    }
+
+    /// Replaces the text, in a way that can be undone.
+    pub fn set(&mut self, text: &str) {
+        self.change(|area| area.clear() | area.insert_str(editable(text)));
+    }
+
+    /// Undoes a word of typing at a time.
+    pub fn undo(&mut self) {
+        self.change(|area| {
+            let mut undone = false;
+            loop {
+                let (before, DataCursor(row, column)) = (area.lines().len(), area.cursor());
+                let length = |area: &TextArea| area.lines().get(row).map(|line| line.chars().count());
+                let length_before = length(area);
+                if !area.undo() {
+                    return undone;
+                }
+                let one_typed = area.lines().len() == before && length(area).map(|length| length + 1) == length_before;
+                if undone && !(one_typed && area.cursor() == DataCursor(row, column.saturating_sub(1))) {
+                    return area.redo();
+                }
+                undone = true;
+                let DataCursor(row, column) = area.cursor();
+                let previous = column.checked_sub(1).and_then(|column| area.lines()[row].chars().nth(column));
+                if !one_typed || previous.is_none_or(char::is_whitespace) {
+                    return true;
+                }
+            }
+        });
+    }
+
+    pub fn redo(&mut self) {
+        self.change(TextArea::redo);
+    }
+
+    fn current_line(&self) -> &str {
+        &self.area.lines()[self.area.cursor().0]
+    }
+
+    /// The marker of the next list item, where the cursor is in an item that has text.
+    pub fn next_marker(&self) -> Option<String> {
+        list_item(self.current_line()).filter(|(_, rest)| !rest.trim().is_empty()).map(|(next, _)| next)
+    }
+
+    /// Removes a list marker that was started and left empty.
+    pub fn drop_empty_item(&mut self) -> bool {
+        let is_empty_item = list_item(self.current_line()).is_some_and(|(_, rest)| rest.trim().is_empty());
+        is_empty_item
+            && self.change(|area| {
+                area.move_cursor(CursorMove::End);
+                area.delete_line_by_head() | area.delete_newline()
+            })
+    }
+
+    pub fn remember(&mut self, intention: &str) {
+        self.history.retain(|earlier| earlier != intention);
+        self.history.insert(0, intention.into());
+        self.recalled = None;
+    }
+
+    fn next_older(&self) -> Option<usize> {
+        let from = self.recalled.as_ref().map_or(0, |(place, _)| place + 1);
+        (from..self.history.len()).find(|&place| self.history[place] != self.text)
+    }
+
+    /// Up moves the cursor in a longer text, unless that text itself came from the history.
+    pub fn can_recall_older(&self) -> bool {
+        let one_row = self.area.lines().len() == 1 && self.text.width() < self.drawn_in.width.into();
+        (one_row || self.is_empty() || self.recalled.is_some()) && self.next_older().is_some()
+    }
+
+    pub fn can_recall_newer(&self) -> bool {
+        self.recalled.is_some()
+    }
+
+    pub fn recall_older(&mut self) {
+        let Some(place) = self.next_older() else { return };
+        let typed = self.recalled.take().map_or_else(|| self.text.clone(), |(_, typed)| typed);
+        self.set(&self.history[place].clone());
+        self.recalled = Some((place, typed));
+    }
+
+    pub fn recall_newer(&mut self) {
+        let Some((place, typed)) = self.recalled.take() else { return };
+        let newer = place.checked_sub(1);
+        self.set(&newer.map_or(&typed, |place| &self.history[place]).clone());
+        self.recalled = newer.map(|place| (place, typed));
+    }
+
+    /// The cursor's place in bytes of the text.
+    pub fn cursor_offset(&self) -> usize {
+        self.offset_of(self.area.cursor(), self.line_start(self.area.cursor().0))
+    }
+
+    fn line_start(&self, row: usize) -> usize {
+        self.area.lines()[..row].iter().map(|line| line.len() + 1).sum()
+    }
+
+    fn offset_of(&self, DataCursor(row, column): DataCursor, line_start: usize) -> usize {
+        let line = &self.area.lines()[row];
+        line_start + line.char_indices().nth(column).map_or(line.len(), |(offset, _)| offset)
+    }
+
+    pub fn click(&mut self, at: Position) {
+        let row = at.y.saturating_sub(self.drawn_in.y) + self.area.scroll_offset().0;
+        let DataCursor(row, column) = self.area.screen_to_data(row.into(), at.x.saturating_sub(self.drawn_in.x).into());
+        let narrow = |place: usize| u16::try_from(place).unwrap_or(u16::MAX);
+        self.area.move_cursor(CursorMove::Jump(narrow(row), narrow(column)));
+    }
+
+    /// Roughly how many rows the text takes, counting no further than `most`.
+    pub fn rows(&self, width: u16, most: u16) -> u16 {
+        let wrapped = |line: &String| {
+            let start: String = line.chars().take(usize::from(width) * usize::from(most)).collect();
+            super::widgets::wrap(start.into(), width, 0).len()
+        };
+        self.area.lines().iter().take(most.into()).map(wrapped).sum::<usize>().min(most.into()) as u16
+    }
+
+    /// Draws the text, each byte in the style that `style_at` gives it, and returns the cursor's position.
+    pub fn render(&mut self, area: Rect, buf: &mut Buffer, style_at: impl Fn(usize) -> Style) -> Position {
+        self.drawn_in = area;
+        self.area.render(area, buf);
+        let top = usize::from(self.area.scroll_offset().0);
+        let mut previous_start = None;
+        for (row, y) in (area.top()..area.bottom()).enumerate().take_while(|_| !self.is_empty()) {
+            let first = self.area.screen_to_data(top + row, 0);
+            // Past the text, every row maps to the last one.
+            if previous_start.replace(first) == Some(first) {
+                break;
+            }
+            let start = self.offset_of(first, self.line_start(first.0));
+            let next = self.area.screen_to_data(top + row + 1, 0);
+            let length = if next.0 == first.0 && next != first { next.1 - first.1 } else { usize::MAX };
+            let mut column = 0;
+            for (offset, letter) in
+                self.text[start..].char_indices().take(length).take_while(|(_, letter)| *letter != '\n')
+            {
+                let Some(cell) = buf.cell_mut((area.x + column, y)).filter(|_| column < area.width) else { break };
+                cell.set_style(style_at(start + offset));
+                let tab = u16::from(self.area.tab_length());
+                column += if letter == '\t' {
+                    tab - column % tab
+                } else {
+                    unicode_width::UnicodeWidthChar::width(letter).unwrap_or(0) as u16
+                };
+            }
+        }
+        cursor_in(&self.area, area)
+    }
+}
+
+/// For a line that is a list item: the marker of the item after it, and its own text.
+fn list_item(line: &str) -> Option<(String, &str)> {
+    let body = line.trim_start();
+    let indent = &line[..line.len() - body.len()];
+    let (marker, rest) = body.split_once(' ')?;
+    let next = match marker {
+        "-" | "*" | "+" | "•" => marker.to_owned(),
+        _ => {
+            let counter = marker.strip_suffix(['.', ')'])?;
+            let next = match (counter.parse::<u16>(), counter.as_bytes()) {
+                (Ok(number), _) => (u32::from(number) + 1).to_string(),
+                (_, [letter @ (b'a'..=b'y' | b'A'..=b'Y')]) => char::from(letter + 1).to_string(),
+                _ => return None,
+            };
+            next + &marker[counter.len()..]
+        }
+    };
+    Some(match ["[ ]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox)) {
+        Some(rest) => (format!("{indent}{next} [ ] "), rest),
+        None => (format!("{indent}{next} "), rest),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyCode;
+
+    use super::*;
+
+    #[test]
+    fn lists_go_on_in_their_own_style() {
+        let next = |line| list_item(line).map(|(next, _)| next);
+        assert_eq!(next("9. Ship it").as_deref(), Some("10. "));
+        assert_eq!(next("  b) Ship it").as_deref(), Some("  c) "));
+        assert_eq!(next("- [x] Ship it").as_deref(), Some("- [ ] "));
+        assert_eq!(next("Done. Ship it"), None);
+    }
+
+    #[test]
+    fn undo_takes_back_a_word_and_leaves_what_was_pasted() {
+        let mut editor = Editor::new(Vec::new());
+        editor.insert("Build");
+        "ing the app".chars().for_each(|letter| _ = editor.key(KeyCode::Char(letter).into()));
+        let texts: Vec<String> = (0..4).map(|_| (editor.undo(), editor.text().to_owned()).1).collect();
+        assert_eq!(texts, ["Building the ", "Building ", "Build", ""]);
+    }
+
+    #[test]
+    fn the_history_gives_back_what_was_being_typed() {
+        let mut editor = Editor::new(vec!["newer".into(), "older".into()]);
+        editor.insert("half");
+        editor.recall_older();
+        editor.recall_older();
+        assert_eq!(editor.text(), "older");
+        editor.recall_newer();
+        editor.recall_newer();
+        assert_eq!(editor.text(), "half");
+    }
+}

@@ -1,0 +1,185 @@
+//! Owns the terminal: blocks on events, draws when something changed, and always gives it back as it was.
+
+use std::io::{self, Write, stdout};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{self, Event, MouseEventKind};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGWINCH};
+use signal_hook::low_level::raise;
+
+use super::app::{App, Errand};
+use super::basic_colours::BasicColours;
+use super::look::{self, Look};
+use crate::service::{self, Service};
+use crate::text;
+
+/// How long the loop gets to end by itself after a signal. On a dead terminal, reading never returns.
+const SIGNAL_GRACE: Duration = Duration::from_secs(1);
+/// A flood of events still lets a frame through this often.
+const LONGEST_BATCH: Duration = Duration::from_millis(30);
+
+pub struct Terminal {
+    screen: ratatui::Terminal<CrosstermBackend<BasicColours<io::Stdout>>>,
+    look: Look,
+    told_to_end: Arc<AtomicBool>,
+    /// While another program has the terminal, Ctrl-C is meant for it.
+    lent: Arc<AtomicBool>,
+}
+
+fn enter() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(
+        stdout(),
+        EnterAlternateScreen,
+        event::EnableBracketedPaste,
+        event::EnableMouseCapture,
+        event::EnableFocusChange
+    )
+}
+
+fn leave() {
+    // Nothing more can be done for a terminal that has gone.
+    _ = execute!(
+        stdout(),
+        event::DisableFocusChange,
+        event::DisableMouseCapture,
+        event::DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
+    _ = terminal::disable_raw_mode();
+}
+
+impl Terminal {
+    pub fn take(look: Look) -> io::Result<Self> {
+        let earlier_hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            leave();
+            earlier_hook(panic);
+        }));
+        let (told_to_end, lent) = (Arc::<AtomicBool>::default(), Arc::<AtomicBool>::default());
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let (told, is_lent) = (told_to_end.clone(), lent.clone());
+        std::thread::spawn(move || {
+            let for_us = |signal: &i32| !(is_lent.load(Ordering::SeqCst) && [SIGINT, SIGQUIT].contains(signal));
+            let Some(signal) = signals.forever().find(for_us) else { return };
+            told.store(true, Ordering::SeqCst);
+            // A resize is the one thing that wakes the blocked read.
+            _ = raise(SIGWINCH);
+            std::thread::sleep(SIGNAL_GRACE);
+            leave();
+            std::process::exit(128 + signal);
+        });
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BasicColours::new(stdout())))?;
+        let terminal = Self { screen, look, told_to_end, lent };
+        enter()?;
+        Ok(terminal)
+    }
+
+    pub fn run(&mut self, app: &mut App) -> io::Result<()> {
+        let outcome = self.run_until_quit(app);
+        app.keep_text();
+        // The steps were shown already, and there is no screen left for an error.
+        _ = app.save_steps();
+        outcome
+    }
+
+    fn run_until_quit(&mut self, app: &mut App) -> io::Result<()> {
+        let (mut changed, no_colour) = (true, look::wants_no_colour());
+        while !self.told_to_end.load(Ordering::SeqCst) {
+            if changed {
+                self.screen.draw(|frame| {
+                    app.draw(frame);
+                    look::finish(frame.buffer_mut(), self.look, no_colour);
+                })?;
+            }
+            let saved = app.after_frame();
+            changed = saved.is_err();
+            app.report(saved);
+            if !changed {
+                changed = take_events(app)? | app.tick(Instant::now());
+            }
+            for errand in std::mem::take(&mut app.errands) {
+                match errand {
+                    Errand::Quit => return Ok(()),
+                    errand => self.run_errand(app, errand)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_errand(&mut self, app: &mut App, errand: Errand) -> io::Result<()> {
+        match errand {
+            Errand::Quit => {}
+            Errand::Suspend => {
+                app.keep_text();
+                self.lend(|| raise(SIGSTOP))??;
+            }
+            Errand::EditPlanFile(text) => {
+                let edited = self.lend(|| service::edit_in_editor(&text))?;
+                let outcome = edited.and_then(|text| app.take_plan_file(text));
+                app.report(outcome);
+            }
+            Errand::Copy(text) => {
+                super::clipboard::copy_locally(&text);
+                execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?;
+            }
+            Errand::Notify(words) => {
+                write!(stdout(), "\x07\x1b]9;pde: {}\x1b\\", text::clip(&words, 120))?;
+                stdout().flush()?;
+            }
+            Errand::PlayDemo(scenario) => {
+                let demo = Service::in_memory()
+                    .and_then(|service| App::for_demo(service, app.reader.clone(), *scenario, false));
+                match demo {
+                    Ok(mut demo) => self.run(&mut demo)?,
+                    Err(error) => app.report(Err(error)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the terminal back for as long as `elsewhere` takes.
+    fn lend<T>(&mut self, elsewhere: impl FnOnce() -> T) -> io::Result<T> {
+        self.lent.store(true, Ordering::SeqCst);
+        leave();
+        let outcome = elsewhere();
+        enter()?;
+        self.lent.store(false, Ordering::SeqCst);
+        let size = self.screen.size()?;
+        self.screen.resize(size.into())?;
+        Ok(outcome)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        leave();
+    }
+}
+
+/// Sleeps until an event or the next deadline, then takes every event that is waiting.
+fn take_events(app: &mut App) -> io::Result<bool> {
+    let patience = app.next_deadline().map(|deadline| deadline.saturating_duration_since(Instant::now()));
+    if patience.map_or(Ok(true), event::poll)? {
+        let mut next = event::read()?;
+        let (began, mut changed) = (Instant::now(), false);
+        loop {
+            changed |= !matches!(next, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved);
+            app.handle(next);
+            if !app.errands.is_empty() || began.elapsed() > LONGEST_BATCH || !event::poll(Duration::ZERO)? {
+                return Ok(changed);
+            }
+            next = event::read()?;
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,154 @@
+//! All that is known of the selected task, most useful first.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+
+use crate::plan::{EdgeKind, Estimate, Issue, Link, Millis, Origin, Outcome, Plan, Work};
+use crate::text;
+use crate::tui::desk::Shown;
+use crate::tui::overlay::Paragraph;
+use crate::tui::theme;
+use crate::tui::widgets::{line, muted, panel, plain, put_all, put_right, span};
+
+/// A task with more edges than this lists the rest as a number.
+const MOST_EDGES: usize = 40;
+
+pub fn draw(shown: &Shown, area: Rect, buf: &mut Buffer) {
+    let inner = panel(&shown.task().label(), theme::MUTED, area, buf);
+    let paragraphs = describe(shown);
+    let mut rows: Vec<_> = paragraphs.iter().flat_map(|paragraph| paragraph.rows(inner.width)).collect();
+    if rows.len() > inner.height.into() {
+        put_right(
+            &line([muted(" enter: more ")]),
+            area.inner(Margin::new(2, 0)),
+            usize::from(area.height).saturating_sub(1),
+            buf,
+        );
+        // In a low panel, the start of every fact is worth more than the whole of the first.
+        if inner.height < 8 {
+            rows = paragraphs.iter().map(|paragraph| paragraph.line().clone()).collect();
+        }
+    }
+    put_all(&rows, inner, buf);
+}
+
+pub fn describe_issue(issue: &Issue) -> Paragraph {
+    let badge = theme::severity(issue.severity);
+    let suggestion = issue.suggestion.as_ref().map(|suggestion| muted(format!(" {suggestion}")));
+    Paragraph::new(
+        2,
+        [badge.span(), span(format!(" {}.", issue.message.trim_end_matches('.')), badge.style)]
+            .into_iter()
+            .chain(suggestion),
+    )
+}
+
+pub fn describe(shown: &Shown) -> Vec<Paragraph> {
+    let (plan, index, task) = (&**shown.plan, shown.selected, shown.task());
+    let mut facts = vec![Paragraph::new(0, headline(shown))];
+    facts.extend(plan.issues().iter().filter(|issue| issue.tasks.contains(&task.id)).take(5).map(describe_issue));
+    if let Some(failure) = shown.in_run(index).and_then(|(run, task)| run.task(task).failure.as_ref()) {
+        facts.push(Paragraph::field("Error", [span(&failure.message, theme::BAD)]));
+    }
+    let closing = plan.closing_edges().iter().filter(|arrow| arrow.later == index);
+    let closing = closing.map(|arrow| Link { task: arrow.earlier, edge: arrow.edge, condition: arrow.condition });
+    let inputs: Vec<Link> = plan.waits_for(index).iter().copied().chain(closing).collect();
+    if inputs.is_empty() {
+        facts.push(Paragraph::field("Waits for", [muted("nothing: it can start at once")]));
+    }
+    facts.extend(edges(plan, "Waits for", &inputs, theme::UPSTREAM));
+    facts.extend(edges(plan, "Not beside", plan.excludes(index), theme::PLAIN));
+    facts.push(Paragraph::field("Succeeds", [plain(task.success())]));
+    let alternative = task.alternative.as_ref().map(|alternative| format!(": {}", alternative.title));
+    facts.push(Paragraph::field("On failure", [plain(task.strategy().to_string() + &alternative.unwrap_or_default())]));
+
+    let waiting = plan.holds_up(index).iter().map(|link| plan[link.task].label());
+    let work = match &task.work {
+        Work::Person => None,
+        Work::Command(command) => Some(("Runs", command.clone())),
+        Work::Agent(agent) => Some(("Agent", agent.to_string())),
+    };
+    let flags = [
+        (task.approve, "waits for approval"),
+        (task.repeatable, "repeatable"),
+        (task.optional, "optional"),
+        (task.hard_to_undo, "hard to undo"),
+    ];
+    let flags: Vec<&str> = flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words).collect();
+    if !plan.holds_up(index).is_empty() {
+        facts.push(Paragraph::field("Holds up", [span(text::listed(waiting, 8), theme::DOWNSTREAM)]));
+    }
+    let further = [
+        work,
+        task.alternative.as_ref().and_then(|alternative| Some(("Or else", alternative.run.clone()?))),
+        task.undo.clone().map(|undo| ("Undo", undo)),
+        Some(("Requires", text::listed(task.requires.iter().map(ToString::to_string), 8))),
+        task.timeout.map(|timeout| ("Timeout", timeout.exact())),
+        Some(("Is", flags.join(", "))),
+        Some((
+            "Direction",
+            format!("{} {}: {}", task.direction, task.direction.work(), task.direction_reason)
+                .trim_end_matches([':', ' '])
+                .into(),
+        )),
+        task.span.and_then(|words| plan.intention().get(words.range())).map(|words| {
+            (
+                if task.origin == Origin::Implied { "Implied by" } else { "From" },
+                format!("\"{}\"", text::clip(words, 300)),
+            )
+        }),
+    ];
+    let notes = task.notes.iter().map(|note| ("Note", note.clone()));
+    let further = further.into_iter().flatten().chain(notes).filter(|(_, words)| !words.is_empty());
+    facts.extend(further.map(|(label, words)| Paragraph::field(label, [plain(words)])));
+    facts
+}
+
+fn headline(shown: &Shown) -> Vec<Span<'static>> {
+    let (plan, task, timing) = (shown.plan, shown.task(), shown.plan.timing(shown.selected));
+    let estimate = match task.estimate {
+        Estimate::Guessed(_) => format!("{} (a guess)", task.estimate),
+        Estimate::Measured(_) => format!("{} (measured)", task.estimate),
+        Estimate::Stated(_) => task.estimate.to_string(),
+    };
+    let slack = match timing.slack {
+        _ if !plan.cycles().is_empty() => None,
+        _ if timing.failure_branch => Some(plain("only after a failure")),
+        _ if timing.critical => Some(span("critical, no slack", theme::STRONG)),
+        Millis::ZERO => Some(plain("no slack")),
+        slack => Some(plain(format!("slack {}", slack.marked(plan.has_guesses())))),
+    };
+    let status = shown.in_run(shown.selected).map(|(run, task)| {
+        let badge = theme::progress(run.task(task));
+        span(format!("{} {}", badge.glyph, run.task(task).progress.status()), badge.style)
+    });
+    let direction = span(task.direction.name(), theme::direction(task.direction).patch(theme::STRONG));
+    let parts = [
+        Some(direction),
+        Some(plain(estimate)),
+        slack,
+        task.owner.as_ref().map(|owner| plain(format!("@{owner}"))),
+        status,
+    ];
+    parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1).collect()
+}
+
+fn edges(plan: &Plan, label: &str, links: &[Link], style: ratatui::style::Style) -> Vec<Paragraph> {
+    let listed = links.iter().take(MOST_EDGES).enumerate().map(|(place, link)| {
+        let edge = &plan.edges()[link.edge];
+        let condition = match edge.kind {
+            EdgeKind::Enables(Outcome::Success) => " to succeed",
+            EdgeKind::Enables(Outcome::Failure) => " to fail",
+            _ => "",
+        };
+        let other = span(text::clip(&plan[link.task].label(), 28) + condition, style);
+        let reason = if edge.reason.is_empty() { String::new() } else { format!(": {}", edge.reason) };
+        Paragraph::field(
+            if place == 0 { label } else { "" },
+            [other, plain(reason), muted(format!(" ({})", edge.basis.name()))],
+        )
+    });
+    let more = links.len().checked_sub(MOST_EDGES).filter(|&more| more > 0);
+    listed.chain(more.map(|more| Paragraph::field("", [muted(format!("and {more} more"))]))).collect()
+}

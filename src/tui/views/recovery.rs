@@ -1,0 +1,97 @@
+//! The recovery panel: the error, the checkpoint on offer, and what each resume option would lead to.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
+
+use super::Canvas;
+use crate::run::{Consequence, Phase, Progress, ResumeOption, Run, checkpoint_name};
+use crate::service::Recovery;
+use crate::text;
+use crate::tui::action::{Action, Pick};
+use crate::tui::app::Target;
+use crate::tui::output::OutputLog;
+use crate::tui::session::Session;
+use crate::tui::theme;
+use crate::tui::widgets::{hint, line, muted, panel, plain, put, put_all, row_of, span, wrap};
+
+pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, area: Rect, canvas: &mut Canvas) {
+    let (run, state) = (session.run(), session.run().task(recovery.task));
+    let task = &run.plan()[recovery.task];
+    let what = match state.progress {
+        Progress::Interrupted => "was interrupted".into(),
+        Progress::Failed { .. } => format!("failed · attempt {}/{}", state.spent, task.strategy().attempts),
+        _ => "could not be undone".into(),
+    };
+    let others = run.tasks_where(Progress::needs_choice).filter(|&other| other != recovery.task).count();
+    let others = if others > 0 { format!(" · {others} more") } else { String::new() };
+    let label = text::clip(&task.label(), usize::from(area.width).saturating_sub(what.len() + others.len() + 6));
+    let inner = panel(&format!("{label} {what}{others}"), theme::BAD, area, canvas.buf);
+
+    // The options matter most, then the error; the output gets what is left.
+    let options =
+        option_rows(run, &recovery.options, inner.width, inner.height >= 11 || output.is_none() && inner.height >= 9);
+    let room = usize::from(inner.height).saturating_sub(options.len());
+    let mut above = wrap(line([span(&recovery.error, theme::BAD)]), inner.width, 0);
+    above.truncate(room.saturating_sub(1).clamp(1, 3));
+    let context = (!matches!(run.phase(), Phase::RollingBack { .. })).then(|| context_line(run, recovery));
+    let spare = room.saturating_sub(above.len() + 1);
+    above.extend(
+        output.into_iter().flat_map(|output| output.tail(usize::MAX, inner.width.saturating_sub(2), spare, "")).map(
+            |mut row| {
+                row.spans.insert(0, muted("│ "));
+                row
+            },
+        ),
+    );
+    let spare = room.saturating_sub(above.len());
+    above.extend(
+        context.into_iter().flat_map(|context| if spare > 1 { wrap(context, inner.width, 0) } else { vec![context] }),
+    );
+    above.truncate(room);
+    put_all(&above, inner, canvas.buf);
+
+    let first = (above.len() + 1).min(room);
+    for (row, (pick, option)) in (first..).zip(&options) {
+        put(option, inner, row, canvas.buf);
+        canvas.targets.push((row_of(inner, row), Target::Action(Action::Choose(*pick))));
+    }
+}
+
+fn context_line(run: &Run, recovery: &Recovery) -> Line<'static> {
+    let held = run.held_by(recovery.task);
+    let holds = match held[..] {
+        [] => "holds nothing".into(),
+        [only] => format!("holds {}", text::clip(&run.plan()[only].label(), 30)),
+        _ => format!("holds {}", text::count(held.len(), "task")),
+    };
+    let checkpoint = match run.latest_checkpoint() {
+        Some(checkpoint) => span(format!("⚑ checkpoint {}", checkpoint_name(Some(checkpoint.stage))), theme::GOOD),
+        None => muted("no checkpoint yet"),
+    };
+    line([checkpoint, muted(" · "), plain(holds)])
+}
+
+/// One row an option where its consequence fits beside it; otherwise two, if `may_wrap`.
+fn option_rows(run: &Run, options: &[Consequence], width: u16, may_wrap: bool) -> Vec<(Pick, Line<'static>)> {
+    let title_width = options.iter().map(|option| option.title.width()).max().unwrap_or(0);
+    let rows_of = |option: &Consequence| {
+        let (key, pick) = match option.option {
+            ResumeOption::Retry => ("r", Pick::Retry),
+            ResumeOption::Alternative(_) => ("a", Pick::Alternative),
+            ResumeOption::Skip => ("s", Pick::Skip),
+            ResumeOption::Rollback(_) => ("b", Pick::Rollback),
+        };
+        let left = option.remaining.marked(run.plan().has_guesses() && option.remaining.0 > 0);
+        let mut row = line(hint(key, &text::fit(&option.title, title_width)));
+        row.push_span(plain(format!("{:<13}", format!("{left} left"))));
+        let effects = muted(option.effects(run.plan()).join("; "));
+        if may_wrap && row.width() + effects.width() > width.into() {
+            vec![(pick, row), (pick, line([plain("    "), effects]))]
+        } else {
+            row.push_span(effects);
+            vec![(pick, row)]
+        }
+    };
+    options.iter().flat_map(rows_of).collect()
+}

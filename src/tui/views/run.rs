@@ -1,0 +1,222 @@
+//! The Run view: progress, every task's state, and beside them the history, an output or the recovery.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::Line;
+
+use super::task_list::{self, Row};
+use super::{Canvas, WIDE, recovery};
+use crate::plan::{Millis, TaskIx};
+use crate::run::{Need, Progress, Status, TaskStatus};
+use crate::text;
+use crate::tui::actions::SPEEDS;
+use crate::tui::desk::Shown;
+use crate::tui::output::OutputLog;
+use crate::tui::session::Session;
+use crate::tui::theme;
+use crate::tui::widgets::{Scroll, hint, line, muted, panel, plain, put, put_all, span, wrap};
+
+pub struct Context<'a> {
+    pub output: &'a OutputLog,
+    pub read_only: bool,
+    pub speed: usize,
+    /// A demo is stepping through the run.
+    pub scripted: bool,
+}
+
+/// The task that the panel is about: the failure on offer, unless the selected task has something of its own to show.
+pub fn task_in_panel(shown: &Shown, session: &Session) -> TaskIx {
+    let is_busy = matches!(session.run().task(shown.selected).progress, Progress::Waiting(_));
+    session.recovery(Some(shown.selected)).filter(|_| !is_busy).map_or(shown.selected, |recovery| recovery.task)
+}
+
+pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, canvas: &mut Canvas) {
+    let [top, rest] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+    let wide = area.width >= WIDE;
+    let [list, side] = match wide {
+        true => {
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width * 11 / 20).min(84))]).areas(rest)
+        }
+        false => {
+            Layout::vertical([Constraint::Fill(1), Constraint::Length((rest.height / 2).clamp(8, 16))]).areas(rest)
+        }
+    };
+    draw_tasks(shown, scroll, list.inner(Margin::new(1, u16::from(wide))), canvas);
+    let Some(session) = shown.session else {
+        put(&line([muted(" · not run yet")]), top, 0, canvas.buf);
+        return draw_invitation(shown, context, side, canvas.buf);
+    };
+    put(&progress_line(session, context, area.width), top, 0, canvas.buf);
+
+    let task = task_in_panel(shown, session);
+    let recovery = session.recovery(Some(task)).filter(|recovery| recovery.task == task);
+    let state = session.run().task(task);
+    let has_output = !session.is_simulated() && (!state.attempts.is_empty() || state.progress != Progress::Pending);
+    let first_rows = match &recovery {
+        _ if side.height < 24 && (recovery.is_some() || has_output) => side.height,
+        Some(_) if !has_output => 11,
+        None if !has_output => 0,
+        _ => side.height * 3 / 5,
+    };
+    let [first, second] = Layout::vertical([Constraint::Length(first_rows), Constraint::Fill(1)]).areas(side);
+    match recovery {
+        Some(recovery) => recovery::draw(session, &recovery, has_output.then_some(context.output), first, canvas),
+        None if has_output => draw_output(session, task, context, first, canvas.buf),
+        None => {}
+    }
+    if !second.is_empty() {
+        draw_history(session, second, canvas.buf);
+    }
+}
+
+fn draw_tasks(shown: &Shown, scroll: &mut Scroll, area: Rect, canvas: &mut Canvas) {
+    let stages = shown.plan.stages().iter().enumerate();
+    let rows: Vec<Row<usize>> = stages
+        .flat_map(|(place, stage)| {
+            [Row::Other(place)].into_iter().chain(stage.tasks.iter().map(|&task| Row::Task(task)))
+        })
+        .collect();
+    let id_width = task_list::id_width(shown.plan);
+    let name_width = task_list::name_width(shown.plan, id_width, usize::from(area.width) * 3 / 5);
+    task_list::draw(&rows, shown.selected, Some(name_width as u16 + 1), scroll, area, canvas, |row| match *row {
+        Row::Other(place) => {
+            let mut heading = line(task_list::stage_heading(shown.plan.stages()[place].id));
+            heading.extend(
+                shown
+                    .session
+                    .filter(|session| session.run().is_saved(place))
+                    .map(|_| span("  ⚑ checkpoint", theme::GOOD)),
+            );
+            heading
+        }
+        Row::Task(task) => {
+            let mut row = line(task_list::task_name(shown, task, id_width, name_width));
+            if let Some(session) = shown.session {
+                let state = session.run().task(task);
+                let style =
+                    if state.progress == Progress::Completed { theme::MUTED } else { theme::progress(state).style };
+                let standing = session.run().standing(task, session.now());
+                row.extend((!standing.is_empty()).then(|| span(format!("  {standing}"), style)));
+                row.extend(state.fault.map(|fault| span(format!("  ↯ {}", fault.words()), theme::ATTENTION)));
+            }
+            row
+        }
+    });
+}
+
+fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'static> {
+    let (run, now) = (session.run(), session.now());
+    let status =
+        if context.scripted && session.status() == Status::Paused { Status::Running } else { session.status() };
+    let (badge, share) = (theme::status(status), run.share_done(now));
+    let bar = usize::from(width / 8);
+    let filled = (share * bar as f64) as usize;
+    let guessed = run.plan().has_guesses();
+    let elapsed = if status == Status::Running { now } else { run.clock() };
+    let mut words = line([
+        span(format!(" {} {:<10}", badge.glyph, status.name()), badge.style.patch(theme::STRONG)),
+        span("━".repeat(filled), badge.style),
+        muted("─".repeat(bar - filled.min(bar))),
+        plain(format!(" {:>3.0}%", (share * 100.0).floor())),
+        muted(" · "),
+        plain(format!("{} in", whole(elapsed).marked(guessed && session.is_simulated() && elapsed > Millis::ZERO))),
+    ]);
+    let mut add = |part: String| words.extend([muted(" · "), plain(part)]);
+    if !run.has_ended() && status != Status::Failed {
+        add(format!("{} left", whole(session.forecast().clock() - now).marked(guessed)));
+    }
+    if let Some(jobs) = run.jobs() {
+        add(text::count(jobs.get(), "job"));
+    }
+    if session.is_playing() {
+        add(format!("{}/s", SPEEDS[context.speed]));
+    }
+    if run.fault_rate().percent > 0 {
+        words.extend([
+            muted(" · "),
+            span(format!("↯ {}% seed {}", run.fault_rate().percent, run.fault_rate().seed), theme::ATTENTION),
+        ]);
+    }
+    words
+}
+
+/// A clock that shows milliseconds would flicker.
+fn whole(time: Millis) -> Millis {
+    Millis::SECOND.times(time.0 / Millis::SECOND.0)
+}
+
+fn draw_invitation(shown: &Shown, context: &Context, area: Rect, buf: &mut Buffer) {
+    let inner = panel("Rehearse it", theme::MUTED, area, buf);
+    let ways = [
+        ("space", "plays a simulation; nothing real happens"),
+        (".    ", "steps one event at a time"),
+        ("f    ", "makes the selected task fail"),
+        ("R    ", "runs it for real, after showing the commands"),
+    ];
+    let lines = match shown.plan.first_error() {
+        Some(error) => super::describe_issue(error).rows(inner.width),
+        None if context.read_only => vec![line([muted("A run that starts elsewhere shows here.")])],
+        None => ways.map(|(key, does)| line(hint(key, does))).into(),
+    };
+    put_all(&lines, inner, buf);
+}
+
+fn draw_history(session: &Session, area: Rect, buf: &mut Buffer) {
+    let inner = panel("History", theme::MUTED, area, buf);
+    let latest = session.history().iter().rev().enumerate().flat_map(|(age, told)| {
+        let words = span(&told.message, if age == 0 { theme::STRONG } else { theme::PLAIN });
+        let told = line([
+            muted(format!("{:>7} ", told.at_seconds.0)),
+            span(told.glyph, theme::tone(told.tone)),
+            plain(" "),
+            words,
+        ]);
+        wrap(told, inner.width, 10).into_iter().rev()
+    });
+    let mut rows: Vec<Line> = latest.take(inner.height.into()).collect();
+    rows.reverse();
+    if rows.is_empty() {
+        rows.push(line([muted("Nothing has happened yet.")]));
+    }
+    put_all(&rows, inner, buf);
+}
+
+fn draw_output(session: &Session, index: TaskIx, context: &Context, area: Rect, buf: &mut Buffer) {
+    let (run, task) = (session.run(), &session.run().plan()[index]);
+    let progress = run.task(index).progress;
+    let style = if progress.status() == TaskStatus::Waiting { theme::ATTENTION } else { theme::MUTED };
+    let inner = panel(&task.label(), style, area, buf);
+    let mut lead: Vec<Line> =
+        run.work(index).command().map(|command| line([muted("$ "), plain(command)])).into_iter().collect();
+    let ask = match progress {
+        Progress::Waiting(Need::Approval) => {
+            Some(("It waits for your approval.", [("p", "approve"), ("s", "skip it")]))
+        }
+        Progress::Waiting(Need::Step) => {
+            Some(("This is a step for a person.", [("d", "it is done"), ("f", "it failed")]))
+        }
+        _ => None,
+    };
+    if let Some((words, keys)) = ask {
+        lead.extend(task.notes.iter().map(|note| line([plain(note)])));
+        lead.push(line([span(words, theme::ATTENTION)]));
+        lead.extend((!context.read_only).then(|| line(keys.into_iter().flat_map(|(key, does)| hint(key, does)))));
+    }
+    let notes = session
+        .history()
+        .iter()
+        .rev()
+        .take(200)
+        .filter(|told| told.event == "agent" && told.task_id.as_ref() == Some(&task.id));
+    let mut notes: Vec<Line> = notes
+        .take(usize::from(inner.height) / 2)
+        .map(|told| {
+            line([span(told.message.split_once('»').map_or("", |(_, note)| note.trim()), theme::tone(told.tone))])
+        })
+        .collect();
+    notes.reverse();
+    lead.extend(notes);
+    let room = usize::from(inner.height).saturating_sub(lead.len());
+    lead.extend(context.output.tail(usize::MAX, inner.width, room, ""));
+    put_all(&lead, inner, buf);
+}

@@ -1,0 +1,103 @@
+//! Tasks under their stages, as the Plan and Run views list them.
+
+use ratatui::layout::Rect;
+use ratatui::style::Modifier;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::Canvas;
+use crate::plan::{Origin, Plan, StageId, TaskIx};
+use crate::text;
+use crate::tui::app::Target;
+use crate::tui::desk::Shown;
+use crate::tui::theme::{self, Badge};
+use crate::tui::widgets::{Scroll, muted, plain, put, row_of, scrollbar, span};
+
+/// A row is a task, or something that the view draws between tasks.
+pub enum Row<T> {
+    Task(TaskIx),
+    Other(T),
+}
+
+/// Draws the visible rows only, and keeps the selected task among them, lit up to the column `lit`.
+pub fn draw<T>(
+    rows: &[Row<T>],
+    selected: TaskIx,
+    lit: Option<u16>,
+    scroll: &mut Scroll,
+    area: Rect,
+    canvas: &mut Canvas,
+    mut line_of: impl FnMut(&Row<T>) -> Line<'static>,
+) {
+    let is_selected = |row: &Row<T>| matches!(row, Row::Task(task) if *task == selected);
+    let window = scroll.window(rows.iter().position(is_selected).unwrap_or(0), rows.len(), area.height);
+    let body = Rect { width: area.width.saturating_sub(1), ..area };
+    for (place, row) in rows[window.clone()].iter().enumerate() {
+        put(&line_of(row), body, place, canvas.buf);
+        if let Row::Task(task) = row {
+            canvas.targets.push((row_of(body, place), Target::Task(*task)));
+        }
+        if is_selected(row) {
+            canvas.buf[(body.x, body.y + place as u16)].set_symbol("▸").set_style(theme::ACCENT);
+            if let Some(lit) = lit {
+                canvas.buf.set_style(
+                    Rect { x: body.x + 3, width: lit.min(body.width).saturating_sub(3), ..row_of(body, place) },
+                    theme::SELECTED_ROW,
+                );
+            }
+        }
+    }
+    scrollbar(&window, rows.len(), area, canvas.buf);
+}
+
+pub fn stage_heading(stage: StageId) -> [Span<'static>; 2] {
+    let style = theme::direction(stage.direction);
+    [span(format!("{:<6}", stage.direction), style.patch(theme::STRONG)), span(stage.title(), style)]
+}
+
+/// Wide enough for the ids of a plan, short of crowding out the titles.
+pub fn id_width(plan: &Plan) -> usize {
+    let titled = plan.tasks().iter().filter(|task| task.title != task.id.as_str());
+    titled.map(|task| task.id.short().width()).max().unwrap_or(0).min(14)
+}
+
+/// The run's glyph for the task where there is a run; otherwise whether it is on the critical path.
+pub fn badge(shown: &Shown, task: TaskIx) -> Badge {
+    let critical = shown.plan.timing(task).critical;
+    shown.badge(task).unwrap_or(Badge {
+        glyph: if critical { "◆" } else { "◇" },
+        style: theme::direction(shown.plan[task].direction),
+    })
+}
+
+/// Margin, glyph, id and title, in exactly `width` cells.
+pub fn task_name(shown: &Shown, index: TaskIx, id_width: usize, width: usize) -> Vec<Span<'static>> {
+    let task = &shown.plan[index];
+    let id = match task.id.number() {
+        _ if task.title == task.id.as_str() => String::new(),
+        Some(number) => format!("{number:>id_width$} "),
+        None => text::fit(task.id.as_str(), id_width) + " ",
+    };
+    let implied = task.origin == Origin::Implied;
+    let style = match (shown.matches(index), implied) {
+        (true, _) => theme::MATCH,
+        (false, true) => theme::PLAIN.add_modifier(Modifier::ITALIC),
+        (false, false) => theme::PLAIN,
+    };
+    let lead = [plain("  "), badge(shown, index).span(), plain(" "), muted(id), muted(if implied { "+ " } else { "" })];
+    let room = width.saturating_sub(lead.iter().map(Span::width).sum());
+    let title = text::clip(&task.title, room);
+    let padding = plain(" ".repeat(room.saturating_sub(title.width())));
+    lead.into_iter().chain([span(title, style), padding]).collect()
+}
+
+/// Room for the longest title, within what the view can spare.
+pub fn name_width(plan: &Plan, id_width: usize, most: usize) -> usize {
+    let longest = plan
+        .tasks()
+        .iter()
+        .take(500)
+        .map(|task| task.title.width() + if task.origin == Origin::Implied { 2 } else { 0 })
+        .max();
+    (longest.unwrap_or(0) + id_width + 5).min(most)
+}

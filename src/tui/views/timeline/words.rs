@@ -1,0 +1,136 @@
+//! What the timeline says around its chart.
+
+use std::num::NonZeroUsize;
+
+use ratatui::text::{Line, Span};
+
+use super::schedule::extent;
+use super::{Chart, bars};
+use crate::plan::{Millis, TaskIx};
+use crate::text;
+use crate::tui::theme;
+use crate::tui::widgets::{line, muted, plain, span};
+
+type Jobs = Option<NonZeroUsize>;
+
+fn jobs_in_words(jobs: Jobs) -> String {
+    jobs.map_or("no limit".into(), |jobs| text::count(jobs.get(), "job"))
+}
+
+/// The counts worth comparing with this one.
+pub fn other_job_counts(jobs: Jobs) -> impl Iterator<Item = Jobs> {
+    let counts = jobs.map_or(vec![1, 2, 3], |jobs| vec![jobs.get() - 1, jobs.get() + 1]);
+    counts.into_iter().filter_map(NonZeroUsize::new).map(Some).chain(jobs.map(|_| None))
+}
+
+fn time(chart: &Chart, time: Millis) -> String {
+    time.marked(time > Millis::ZERO && chart.shown.plan.has_guesses())
+}
+
+pub fn finish_by_jobs(chart: &Chart, jobs: Jobs, others: Vec<(Jobs, Millis)>) -> Line<'static> {
+    let with = jobs.map_or("With no limit on jobs".into(), |_| format!("With {}", jobs_in_words(jobs)));
+    let finish = span(format!("{with}: {}", time(chart, chart.planned.run.clock())), theme::STRONG);
+    let others = others
+        .into_iter()
+        .flat_map(|(jobs, end)| [muted(format!("   {} ", jobs_in_words(jobs))), plain(time(chart, end))]);
+    line(std::iter::once(finish).chain(others))
+}
+
+pub fn against_plan(chart: &Chart, jobs: Jobs) -> Line<'static> {
+    let Some((run, now, forecast)) = &chart.actual else { return Line::default() };
+    let (planned, end) = (chart.planned.run.clock(), forecast.run.clock());
+    let lead =
+        if run.has_ended() { format!("Ended after {end}") } else { format!("{} in, ETA {}", now, time(chart, end)) };
+    let drift = match end.cmp(&planned) {
+        std::cmp::Ordering::Equal => span("on time", theme::GOOD),
+        std::cmp::Ordering::Less => span(format!("{} early", planned - end), theme::GOOD),
+        std::cmp::Ordering::Greater => span(format!("{} late", end - planned), theme::CAUTION),
+    };
+    let jobs = jobs.map_or("no limit on jobs".into(), |_| jobs_in_words(jobs));
+    line([
+        span(lead, theme::STRONG),
+        muted(" · planned "),
+        plain(time(chart, planned)),
+        muted(" · "),
+        drift,
+        muted(format!(" · {jobs}")),
+    ])
+}
+
+/// At the end of a row: the estimate, or how much later than planned the task ends.
+pub fn tail(chart: &Chart, task: TaskIx, width: usize) -> Span<'static> {
+    let end = |schedule: &super::Schedule| extent(&schedule.run, task).map(|(_, end)| end);
+    let (words, style) = match (end(&chart.planned), end(chart.expected())) {
+        (_, None) => ("not run".into(), theme::MUTED),
+        (Some(planned), Some(end)) if end >= planned + Millis::SECOND => {
+            (format!("+{}", end - planned), theme::CAUTION)
+        }
+        (Some(planned), Some(end)) if planned >= end + Millis::SECOND => (format!("-{}", planned - end), theme::GOOD),
+        _ => (chart.shown.plan[task].estimate.to_string(), theme::MUTED),
+    };
+    span(format!("{:>width$}", text::clip(&words, width - 1)), style)
+}
+
+pub fn owner(chart: &Chart, owner: Option<&str>, tasks: &[TaskIx]) -> Line<'static> {
+    let schedule = chart.expected();
+    let busy: Millis =
+        tasks.iter().filter_map(|&task| extent(&schedule.run, task)).map(|(start, end)| end - start).sum();
+    let collisions =
+        || tasks.iter().filter_map(|&task| Some((task, schedule.waits[task].filter(|wait| wait.collides)?)));
+    let delays_end = collisions().any(|(task, _)| schedule.sets_finish[task]);
+    let name = span(owner.map_or("No owner".into(), |owner| format!("@{owner}")), theme::STRONG);
+    let mut row =
+        line([name, muted(format!("  {} · {} of work", text::count(tasks.len(), "task"), time(chart, busy)))]);
+    if collisions().next().is_some() {
+        let waiting = text::listed(collisions().map(|(task, _)| chart.shown.plan[task].id.short()), 3);
+        row.extend([muted(" · "), span(format!("{waiting} must wait their turn"), theme::ATTENTION)]);
+        row.extend(delays_end.then(|| span(" · holds up the finish", theme::BAD)));
+    }
+    row
+}
+
+pub fn about_selected(chart: &Chart) -> Line<'static> {
+    let (plan, task, schedule) = (chart.shown.plan, chart.shown.selected, chart.expected());
+    let mut words = line([span(text::clip(&plan[task].label(), 28), theme::STRONG)]);
+    let mut add = |part: Span<'static>| words.extend([muted(" · "), part]);
+    let Some((start, end)) = extent(&schedule.run, task) else {
+        add(plain("does not run unless something fails"));
+        return words;
+    };
+    add(plain(format!("{} to {}", time(chart, start), time(chart, end))));
+    if let Some(wait) = schedule.waits[task] {
+        let (length, other) = (wait.until - wait.from, plan[wait.behind].id.short());
+        match plan[task].owner.as_ref().filter(|_| wait.collides) {
+            Some(owner) => add(span(format!("waits {length} while {owner} does {other}"), theme::ATTENTION)),
+            None => add(plain(format!("waits {length} until {other} ends"))),
+        }
+    }
+    add(plain(match schedule.slack[task] {
+        _ if schedule.sets_finish[task] => "sets the finish".into(),
+        Millis::ZERO => "no slack".into(),
+        slack => format!("slack {}", time(chart, slack)),
+    }));
+    words
+}
+
+pub fn legend(of_run: bool) -> Line<'static> {
+    let marks: &[(&str, &str)] = match of_run {
+        true => &[
+            (bars::SETS_FINISH, "as planned"),
+            (bars::OFF_PLAN, "off plan"),
+            (bars::FORECAST, "forecast"),
+            (bars::PLANNED, "planned"),
+            ("✗", "failed"),
+            ("⚑", "checkpoint"),
+        ],
+        false => &[
+            (bars::SETS_FINISH, "sets the finish"),
+            (bars::HAS_SLACK, "can slip"),
+            (bars::SLACK, "slack"),
+            (bars::WAITS, "owner busy"),
+            ("·", "queued"),
+            ("⚑", "checkpoint"),
+        ],
+    };
+    line(marks.iter().map(|(mark, meaning)| muted(format!("{mark} {meaning}  "))))
+}

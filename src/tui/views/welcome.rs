@@ -1,0 +1,44 @@
+//! What shows before there is a plan.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::Canvas;
+use crate::decompose;
+use crate::plan::Direction;
+use crate::text;
+use crate::tui::app::Target;
+use crate::tui::theme;
+use crate::tui::widgets::{hint, line, muted, plain, put, put_centred, row_of, span};
+
+pub fn examples(highlighted: Option<usize>, area: Rect, canvas: &mut Canvas) {
+    for (row, direction) in Direction::ALL.into_iter().enumerate() {
+        let name = span(format!("{direction:<7}"), theme::direction(direction).patch(theme::STRONG));
+        put(&line([name, plain(direction.work())]), area, row + 1, canvas.buf);
+    }
+    let first = Direction::ALL.len() + 3;
+    put(
+        &line([span("Or start from an example", theme::STRONG), muted("  (↓ picks, f2 plays a demo)")]),
+        area,
+        first - 1,
+        canvas.buf,
+    );
+    let examples = decompose::examples();
+    let rows_each = if first + examples.len() * 2 <= area.height.into() { 2 } else { 1 };
+    for (place, (label, text)) in examples.iter().enumerate() {
+        let row = first + place * rows_each;
+        put(&line([span("▸ ", theme::ACCENT), plain(label)]), area, row, canvas.buf);
+        if rows_each == 2 {
+            put(&line([muted(format!("  {}", text::one_line(text)))]), area, row + 1, canvas.buf);
+        }
+        if highlighted == Some(place) {
+            canvas.buf.set_style(row_of(area, row), theme::SELECTED_ROW);
+        }
+        canvas.targets.extend((row..row + rows_each).map(|row| (row_of(area, row), Target::Example(place))));
+    }
+}
+
+pub fn no_plan(area: Rect, buf: &mut Buffer) {
+    let ways = hint("i", "writes an intention").into_iter().chain(hint("5", "opens the library"));
+    put_centred([line([plain("No plan is open.")]), line([]), line(ways)], area, buf);
+}

@@ -1,0 +1,152 @@
+//! Small pieces that several views draw with.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Padding, Widget};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::theme;
+use crate::text;
+
+/// A span of any text, a user's included.
+pub fn span(words: impl AsRef<str>, style: Style) -> Span<'static> {
+    Span::styled(text::one_line(words.as_ref()).into_owned(), style)
+}
+
+pub fn plain(words: impl AsRef<str>) -> Span<'static> {
+    span(words, theme::PLAIN)
+}
+
+pub fn muted(words: impl AsRef<str>) -> Span<'static> {
+    span(words, theme::MUTED)
+}
+
+pub fn line(spans: impl IntoIterator<Item = Span<'static>>) -> Line<'static> {
+    Line::from_iter(spans)
+}
+
+/// A key and what it does.
+pub fn hint(key: &str, does: &str) -> [Span<'static>; 2] {
+    [span(key, theme::ACCENT.patch(theme::STRONG)), plain(format!(" {does}  "))]
+}
+
+/// Draws a rounded frame, and returns the room inside it.
+pub fn panel(title: &str, style: Style, area: Rect, buf: &mut Buffer) -> Rect {
+    let title = format!(" {} ", text::clip(title, area.width.saturating_sub(4).into()));
+    let title_style = if style == theme::MUTED { theme::PLAIN.fg(ratatui::style::Color::Reset) } else { style };
+    let block = Block::bordered().border_type(BorderType::Rounded).border_style(style).padding(Padding::horizontal(1));
+    let block = block.title(Span::styled(title, title_style.patch(theme::STRONG)));
+    let inner = block.inner(area);
+    block.render(area, buf);
+    inner
+}
+
+/// Draws one line at a row of the area, ending in an ellipsis where it does not fit.
+pub fn put(line: &Line, area: Rect, row: usize, buf: &mut Buffer) {
+    let Some(y) = u16::try_from(row).ok().filter(|&row| row < area.height && area.width > 0).map(|row| area.y + row)
+    else {
+        return;
+    };
+    buf.set_line(area.x, y, line, area.width);
+    if line.width() > area.width.into() {
+        // The ellipsis must not land on the second half of a wide character.
+        let last = area.right() - 1;
+        let x = if last > area.x && buf[(last - 1, y)].symbol().width() > 1 { last - 1 } else { last };
+        buf[(x, y)].set_symbol("…");
+    }
+}
+
+pub fn put_right(line: &Line, area: Rect, row: usize, buf: &mut Buffer) {
+    let width = line.width().min(area.width.into()) as u16;
+    put(line, Rect { x: area.right() - width, width, ..area }, row, buf);
+}
+
+pub fn put_all<'a>(lines: impl IntoIterator<Item = &'a Line<'static>>, area: Rect, buf: &mut Buffer) {
+    lines.into_iter().take(area.height.into()).enumerate().for_each(|(row, line)| put(line, area, row, buf));
+}
+
+/// A few lines in the middle of an area that has nothing else to show.
+pub fn put_centred(lines: impl IntoIterator<Item = Line<'static>>, area: Rect, buf: &mut Buffer) {
+    let lines: Vec<Line> = lines.into_iter().flat_map(|line| wrap(line, area.width.saturating_sub(4), 0)).collect();
+    let top = usize::from(area.height).saturating_sub(lines.len()) / 2;
+    for (row, line) in lines.iter().enumerate() {
+        let margin = area.width.saturating_sub(line.width() as u16) / 2;
+        put(line, Rect { x: area.x + margin, width: area.width - margin, ..area }, top + row, buf);
+    }
+}
+
+pub fn row_of(area: Rect, row: usize) -> Rect {
+    Rect { y: area.y.saturating_add(row as u16), height: 1, ..area }.intersection(area)
+}
+
+/// Breaks a line between words, and inside one that is too long. Later rows are indented by `hang`.
+pub fn wrap(line: Line<'static>, width: u16, hang: u16) -> Vec<Line<'static>> {
+    let width = usize::from(width.max(2));
+    if line.width() <= width {
+        return vec![line];
+    }
+    let hang = usize::from(hang).min(width / 2);
+    let (mut rows, mut used) = (vec![Line::default()], 0);
+    for part in &line.spans {
+        for word in part.content.split_inclusive(' ') {
+            let pieces: Vec<&str> =
+                if word.trim_end().width() > width - hang { word.graphemes(true).collect() } else { vec![word] };
+            for piece in pieces {
+                if used + piece.trim_end().width() > width && !piece.trim_end().is_empty() {
+                    rows.push(Line::raw(" ".repeat(hang)));
+                    used = hang;
+                }
+                let piece = if used + piece.width() > width { piece.trim_end() } else { piece };
+                used += piece.width();
+                rows.last_mut().into_iter().for_each(|row| row.push_span(Span::styled(piece.to_owned(), part.style)));
+            }
+        }
+    }
+    rows
+}
+
+/// The first visible row of a list, which moves only as far as it must to keep the selection in view.
+#[derive(Default)]
+pub struct Scroll(usize);
+
+impl Scroll {
+    pub fn window(&mut self, selected: usize, total: usize, height: u16) -> Range<usize> {
+        let height = usize::from(height);
+        let margin = (height / 4).min(2);
+        self.0 = self.0.min(selected.saturating_sub(margin)).max((selected + margin + 1).saturating_sub(height));
+        self.0 = self.0.min(total.saturating_sub(height));
+        self.0..(self.0 + height).min(total)
+    }
+}
+
+/// Shows in the area's last column which part of a longer list is visible.
+pub fn scrollbar(window: &Range<usize>, total: usize, area: Rect, buf: &mut Buffer) {
+    if window.len() >= total || area.is_empty() {
+        return;
+    }
+    let height = usize::from(area.height);
+    let start = window.start * height / total;
+    let thumb = start..(window.end * height).div_ceil(total).max(start + 1);
+    for row in 0..height {
+        buf[(area.right() - 1, area.y + row as u16)]
+            .set_symbol(if thumb.contains(&row) { "┃" } else { "│" })
+            .set_style(theme::MUTED);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapping_hangs_and_breaks_long_words() {
+        let rows = wrap(line([plain("why  one two "), muted("日本語日本語 x")]), 12, 5);
+        let rows: Vec<String> = rows.iter().map(|row| row.to_string().trim_end().to_owned()).collect();
+        assert_eq!(rows, ["why  one two", "     日本語", "     日本語", "     x"]);
+    }
+}
