@@ -48,9 +48,11 @@ pub fn print_error(error: &Error) {
     let mut err = Console::stderr();
     err.hanging(Line::of(style::BAD.bold(), "error: "), &error.message);
     let lead = Line::of(style::ACCENT.bold(), " hint: ");
-    if error.suggestion.contains("`pde ") {
-        err.line(lead.plain(&error.suggestion));
-    } else {
-        err.hanging(lead, &error.suggestion);
-    }
+    let quoting = |hint: Line, (place, part): (usize, &str)| match place % 2 {
+        0 => hint.plain(if place > 0 { "`" } else { "" }).plain(part),
+        _ => hint.plain("`").styled(style::ACCENT, part),
+    };
+    let hint = error.suggestion.split('`').enumerate().fold(Line::default(), quoting);
+    // Wrapping would break a command that is there to be copied.
+    if error.suggestion.contains("`pde ") { err.line(lead.then(hint)) } else { err.hanging(lead, hint) }
 }

@@ -60,7 +60,7 @@ impl Line {
         self.0.iter().map(|(_, words)| words.width()).sum()
     }
 
-    /// Broken between words where it can be, and inside a word that is wider than a line.
+    /// Broken in place of a dot where it can be, else between words, else inside a word.
     pub fn wrapped(self, columns: usize) -> Vec<Self> {
         if self.width() <= columns {
             return vec![self];
@@ -74,10 +74,17 @@ impl Line {
                 used += cell.width();
                 used > columns
             });
-            let gap = |full: usize| rest[..=full].iter().rposition(|(_, cell)| *cell == " ").unwrap_or(full).max(1);
-            let (taken, left) = rest.split_at(overflow.map_or(rest.len(), gap));
-            lines.push(taken.iter().fold(Self::default(), |line, (style, cell)| line.styled(*style, cell)));
-            rest = &left[left.iter().take_while(|(_, cell)| *cell == " ").count()..];
+            let is_dot = |cell: &(Style, &str)| *cell == (style::MUTED, "·");
+            let end_and_next = |full: usize| match rest.iter().take(full + 2).rposition(is_dot) {
+                Some(dot @ 2..) => (dot - 1, dot + 1),
+                _ => {
+                    let gap = rest[..=full].iter().rposition(|(_, cell)| *cell == " ").unwrap_or(full).max(1);
+                    (gap, gap)
+                }
+            };
+            let (end, next) = overflow.map_or((rest.len(), rest.len()), end_and_next);
+            lines.push(rest[..end].iter().fold(Self::default(), |line, (style, cell)| line.styled(*style, cell)));
+            rest = &rest[next + rest[next..].iter().take_while(|(_, cell)| *cell == " ").count()..];
         }
         lines
     }
@@ -112,6 +119,8 @@ mod tests {
         assert_eq!(wrapped("write the unit tests", 9), ["write the", "unit", "tests"]);
         assert_eq!(wrapped("日本語のテスト", 5), ["日本", "語の", "テス", "ト"]);
         assert_eq!(wrapped("ab", 0), ["a", "b"]);
+        let parts = Line::dotted(["@qa", "after 1", "slack 2h"].map(Line::from)).wrapped(21);
+        assert_eq!(parts.iter().map(|line| line.render(false)).collect::<Vec<_>>(), ["@qa · after 1", "slack 2h"]);
     }
 
     #[test]

@@ -63,12 +63,12 @@ impl Commands {
             command: self.spell(&[&[command, id, run.plan()[task].id.as_str()], rest].concat()),
         };
         let for_person = |task: TaskIx| {
-            let label = text::clip(&run.plan()[task].label(), 60);
+            let title = text::clip(&run.plan()[task].title, 60);
             match run.task(task).progress {
-                Progress::Waiting(Need::Approval) => Some(step(task, format!("Approve {label}"), "approve", &[])),
+                Progress::Waiting(Need::Approval) => Some(step(task, format!("Approve \"{title}\""), "approve", &[])),
                 Progress::Running | Progress::Pending if run.mode() != Mode::Reported => None,
                 Progress::Waiting(Need::Step) | Progress::Running | Progress::Pending => {
-                    Some(step(task, format!("When {label} is done"), "report", &["done"]))
+                    Some(step(task, format!("When \"{title}\" is done"), "report", &["done"]))
                 }
                 _ => None,
             }

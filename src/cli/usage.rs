@@ -52,8 +52,10 @@ fn intention_in(error: &clap::Error, words: &[OsString]) -> Option<String> {
     let Some(ContextValue::String(first)) = error.get(ContextKind::InvalidSubcommand) else { return None };
     let words = words.iter().skip(1).map(|word| word.to_string_lossy()).skip_while(|word| word != first);
     let text = words.take_while(|word| !word.starts_with("--")).collect::<Vec<_>>().join(" ");
-    let least = if error.get(ContextKind::SuggestedSubcommand).is_some() && !first.contains(' ') { 4 } else { 2 };
-    (error.kind() == ErrorKind::InvalidSubcommand && text.split_whitespace().count() >= least).then_some(text)
+    let is_typo = |command: &clap::Command| strsim::damerau_levenshtein(first, command.get_name()) <= 2;
+    let was_suggested = error.get(ContextKind::SuggestedSubcommand).is_some();
+    let is_mistyped = was_suggested && Args::command().get_subcommands().any(is_typo);
+    (error.kind() == ErrorKind::InvalidSubcommand && text.contains(char::is_whitespace) && !is_mistyped).then_some(text)
 }
 
 pub fn completions(cx: &mut Context, shell: clap_complete::Shell) -> Result<Exit> {

@@ -98,3 +98,10 @@ fn the_graph_is_drawn_with_every_task() {
         assert!(drawn.contains(words), "{drawn}");
     }
 }
+
+#[test]
+fn a_plan_says_how_long_it_takes_where_an_owner_has_two_tasks_at_once() {
+    let sandbox = Sandbox::with_plan(&SHOP.replace("outputs = [\"photos\"]", "owner = \"Sam\""));
+    let shown = sandbox.pde("show last").stdout;
+    assert!(shown.contains("4h 40m along the critical path (◆) · 5h 40m as tasks wait their turn"), "{shown}");
+}

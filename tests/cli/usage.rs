@@ -4,8 +4,8 @@ use crate::support::Sandbox;
 fn a_mistyped_command_or_a_bare_intention_gets_a_hint() {
     let sandbox = Sandbox::new();
     assert!(sandbox.pde("statsu last").exits(2).stderr.contains("'status'"));
-    for typed in ["'write the parser'", "write the parser"] {
-        assert!(sandbox.pde(typed).exits(2).stderr.contains("`pde plan 'write the parser'`"));
+    for typed in ["'deploy the site'", "deploy the site"] {
+        assert!(sandbox.pde(typed).exits(2).stderr.contains("`pde plan 'deploy the site'`"));
     }
 }
 

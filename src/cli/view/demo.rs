@@ -32,7 +32,9 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
             Moment::View(Scene::Graph, shown) => graph(out, shown),
             Moment::View(_, shown) => plan(out, shown),
             Moment::Edit(made, edited) => changes(out, made, edited),
-            Moment::Event(entry, narration) => told(out, entry.at, narration.glyph, narration.tone, &narration.words),
+            Moment::Event(entry, narration) => {
+                told(out, entry.at, entry.event.task(), (narration.glyph, narration.tone), &narration.words)
+            }
         }
     }
     for surprise in &performance.surprises {

@@ -2,6 +2,7 @@
 
 use super::{DETAILS, Line, short_ids, style};
 use crate::cli::context::Context;
+use crate::plan::Millis;
 use crate::run::{Mode, Progress, Run, Status, checkpoint_name};
 use crate::service::{Recovery, elapsed};
 use crate::store::Journal;
@@ -73,7 +74,10 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
     out.blank();
     let widest = recovery.options.iter().map(|option| Line::from(&option.title).width()).max().unwrap_or(0);
     for option in &recovery.options {
-        let remaining = format!("{} to go", option.remaining.marked(plan.has_guesses()));
+        let remaining = match option.remaining {
+            Millis::ZERO => "nothing left to wait for".into(),
+            remaining => format!("{} to go", remaining.marked(plan.has_guesses())),
+        };
         let effects = option.effects(plan).into_iter().chain([remaining]).map(Line::from);
         let title = Line::of(style::STRONG, &option.title);
         if out.room(widest + 4) < DETAILS {

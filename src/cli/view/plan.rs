@@ -2,7 +2,8 @@
 
 use super::{Console, Line, TaskTable, issues, short_ids, stage_heading, style};
 use crate::format::json::IssueJson;
-use crate::plan::{Change, Execution, Link, Millis, Origin, Outcome, Plan, TaskIx, Work};
+use crate::plan::{Change, Execution, Link, Millis, Origin, Outcome, PerTask, Plan, TaskIx, Work};
+use crate::run::Run;
 use crate::{diagram, text};
 
 const MOST_IDS: usize = 6;
@@ -13,6 +14,8 @@ pub fn plan(out: &mut Console, plan: &Plan) {
     let estimates = plan.tasks().iter().map(|task| task.estimate.to_string().len());
     let table = TaskTable::new(out, plan, estimates.max().unwrap_or(0));
     let has_guesses = plan.has_guesses();
+    let mut closing = PerTask::filled(plan.len(), Vec::new());
+    plan.closing_edges().iter().for_each(|arrow| closing[arrow.later].push(arrow.earlier));
     for stage in plan.stages() {
         let how = match stage.execution {
             Execution::Sequential => "",
@@ -26,7 +29,7 @@ pub fn plan(out: &mut Console, plan: &Plan) {
                 true => Line::of(style::direction(task.direction), "◆"),
                 false => Line::of(style::MUTED, "◇"),
             };
-            table.row(out, mark, index, &task.estimate.to_string(), details(plan, index, has_guesses));
+            table.row(out, mark, index, &task.estimate.to_string(), details(plan, index, &closing[index], has_guesses));
             match &task.work {
                 Work::Person => {}
                 Work::Command(command) => {
@@ -87,7 +90,8 @@ pub fn heading(out: &mut Console, plan: &Plan) {
     out.blank();
 }
 
-fn details(plan: &Plan, index: TaskIx, has_guesses: bool) -> Line {
+/// `closing` are the tasks that it waits for in a circle.
+fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) -> Line {
     let (task, timing) = (&plan[index], plan.timing(index));
     let waiting = |condition| plan.waits_for(index).iter().filter(move |link| link.condition == condition);
     let phrase = |before: &str, tasks: Vec<TaskIx>| match tasks.is_empty() {
@@ -95,8 +99,7 @@ fn details(plan: &Plan, index: TaskIx, has_guesses: bool) -> Line {
         false => Line::from(format!("{before} {}", short_ids(plan, tasks, MOST_IDS))),
     };
     let tasks = |links: &mut dyn Iterator<Item = &Link>| links.map(|link| link.task).collect::<Vec<_>>();
-    let closing = plan.closing_edges().iter().filter(|arrow| arrow.later == index).map(|arrow| arrow.earlier);
-    let closing = short_ids(plan, closing, MOST_IDS);
+    let closing = short_ids(plan, closing.iter().copied(), MOST_IDS);
     let has_slack = timing.slack > Millis::ZERO && !timing.failure_branch && plan.cycles().is_empty();
     let flag = |holds: bool, words: &str| Line::of(style::MUTED, if holds { words } else { "" });
     Line::dotted([
@@ -119,5 +122,12 @@ fn summary(plan: &Plan) -> Line {
         [] => format!("{} along the critical path (◆)", plan.duration()),
         _ => "no critical path".into(),
     };
-    Line::dotted([text::count(plan.len(), "task").into(), length.into(), issues::verdict(plan.first_error().is_none())])
+    let is_valid = plan.first_error().is_none();
+    // Owners and `blocks` edges keep tasks apart, which the critical path knows nothing of.
+    let may_queue = plan.indexes().any(|task| plan[task].owner.is_some() || !plan.excludes(task).is_empty());
+    let rehearsed = (is_valid && may_queue).then(|| Run::rehearsal(plan.clone().into(), None).clock());
+    let with_turns = rehearsed.filter(|&rehearsed| rehearsed > plan.duration().length());
+    let with_turns = with_turns.map(|length| format!("{} as tasks wait their turn", length.marked(plan.has_guesses())));
+    let parts = [text::count(plan.len(), "task"), length, with_turns.unwrap_or_default()];
+    Line::dotted(parts.map(Line::from).into_iter().chain([issues::verdict(is_valid)]))
 }

@@ -2,7 +2,7 @@
 
 use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
 use crate::cli::context::Context;
-use crate::plan::{Millis, Plan};
+use crate::plan::{Millis, Plan, TaskId};
 use crate::run::{Progress, Status, TaskStatus, Tone, checkpoint_name};
 use crate::service::{CheckpointJson, Historian, HistoryLine, task_status};
 use crate::store::Journal;
@@ -12,14 +12,15 @@ use crate::text;
 const MOST_EVENTS: usize = 200;
 
 pub fn event(out: &mut Console, line: &HistoryLine) {
-    told(out, line.at_seconds.0, line.glyph, line.tone, &line.message);
+    told(out, line.at_seconds.0, line.task_id.as_ref(), (line.glyph, line.tone), &line.message);
 }
 
-pub fn told(out: &mut Console, at: Millis, glyph: &str, tone: Tone, words: &str) {
+pub fn told(out: &mut Console, at: Millis, task: Option<&TaskId>, (glyph, tone): (&str, Tone), words: &str) {
     let colour = style::tone(tone);
     let lead = Line::of(style::MUTED, format!("{at:>7}  ")).styled(colour, glyph).plain(" ");
-    let stands_out = matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention);
-    out.hanging(lead, Line::of(if stands_out { colour } else { style::PLAIN }, words));
+    let colour = if matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention) { colour } else { style::PLAIN };
+    let id = task.map(TaskId::short).filter(|id| words.starts_with(id)).unwrap_or_default();
+    out.hanging(lead, Line::of(colour.bold(), id).styled(colour, &words[id.len()..]));
 }
 
 /// The events after the first `told`.
