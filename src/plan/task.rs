@@ -231,9 +231,13 @@ impl Task {
         }
     }
 
-    /// "3 Write tests", or the id alone where the title only repeats it.
+    /// "3 Write tests", "[test] Write tests", or the id alone where the title only repeats it.
     pub fn label(&self) -> String {
-        if self.title == self.id.as_str() { self.title.clone() } else { format!("{} {}", self.id.short(), self.title) }
+        match self.id.number() {
+            Some(number) if self.title != self.id.as_str() => format!("{number} {}", self.title),
+            None if self.title != self.id.as_str() => format!("[{}] {}", self.id, self.title),
+            _ => self.title.clone(),
+        }
     }
 
     /// What a run leaves behind when nothing more exact is known.

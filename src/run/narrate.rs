@@ -161,7 +161,7 @@ impl Run {
         let budget = self.plan[task].strategy().attempts;
         match state.progress {
             Progress::Pending => match state.retry_at {
-                Some(at) if at > now => format!("attempt {}/{budget} failed, retry in {}", state.spent, at - now),
+                Some(at) if at > now => format!("{} in {}", self.attempt_words(task), at - now),
                 _ if state.alternative.is_some() => "the alternative is next".into(),
                 _ if state.spent > 0 => format!("{} is next", self.attempt_words(task)),
                 _ => String::new(),

@@ -134,9 +134,10 @@ impl App {
         let task = shown.in_run(shown.selected).map(|(_, task)| task);
         let progress = task.map(|task| run.task(task).progress);
         let stuck = || session.recovery(task).filter(|_| steerable);
+        let held = matches!(session.status(), Status::Failed | Status::Waiting);
         let going = !matches!(run.phase(), Phase::RollingBack { .. } | Phase::Cancelling);
         match action {
-            Play => may_write && simulated && !playing && !past,
+            Play => may_write && simulated && !playing && !past && !held,
             Replay => past && !playing,
             Pause => {
                 playing
@@ -145,7 +146,7 @@ impl App {
             Continue => {
                 steerable && !simulated && (*run.phase() == Phase::Paused || session.status() == Status::Interrupted)
             }
-            Step => past || may_write && simulated && !run.has_ended(),
+            Step => past || may_write && simulated && !run.has_ended() && !held,
             NextLandmark => self.offers(Step),
             StepBack | PreviousLandmark | ToStart => session.position() > 0,
             ToPresent => past,

@@ -14,13 +14,14 @@ use crate::tui::widgets::{line, muted, panel, plain, put_all, put_right, span};
 /// A task with more edges than this lists the rest as a number.
 const MOST_EDGES: usize = 40;
 
-pub fn draw(shown: &Shown, area: Rect, buf: &mut Buffer) {
+/// `browsing` says whether Enter would open the rest.
+pub fn draw(shown: &Shown, browsing: bool, area: Rect, buf: &mut Buffer) {
     let inner = panel(&shown.task().label(), theme::MUTED, area, buf);
     let paragraphs = describe(shown);
     let mut rows: Vec<_> = paragraphs.iter().flat_map(|paragraph| paragraph.rows(inner.width)).collect();
     if rows.len() > inner.height.into() {
         put_right(
-            &line([muted(" enter: more ")]),
+            &line(browsing.then(|| muted(" enter: more "))),
             area.inner(Margin::new(2, 0)),
             usize::from(area.height).saturating_sub(1),
             buf,

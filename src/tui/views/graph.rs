@@ -8,7 +8,7 @@ use crate::tui::desk::Shown;
 use crate::tui::graph::{GraphView, Scene};
 
 pub fn draw(shown: &Shown, view: &mut GraphView, area: Rect, canvas: &mut Canvas) {
-    let words = Constraint::Length((area.height / 4).clamp(4, 10));
+    let words = Constraint::Length((area.height * 3 / 10).clamp(4, 9));
     let [picture, words] = Layout::vertical([Constraint::Fill(1), words]).areas(area);
     let (badge, matches) = (|task| shown.badge(task), |task| shown.matches(task));
     view.render(
@@ -17,5 +17,5 @@ pub fn draw(shown: &Shown, view: &mut GraphView, area: Rect, canvas: &mut Canvas
         canvas.buf,
     );
     canvas.targets.push((picture, Target::Graph));
-    details::draw(shown, words, canvas.buf);
+    details::draw(shown, true, words, canvas.buf);
 }

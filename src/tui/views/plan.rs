@@ -28,7 +28,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
     let shown = app.desk.shown(app.view, &app.search);
     let detail_rows = match area.height - text_rows {
         _ if shown.is_none() => 0,
-        room if app.typing => (room / 5).clamp(3, 8),
+        room if app.typing => (room / 4).clamp(4, 8),
         room => (room / 3).clamp(4, 11),
     };
     let rows = [Constraint::Length(text_rows + 2), Constraint::Fill(1), Constraint::Length(detail_rows)];
@@ -80,7 +80,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
                     Row::Other(between) => between_line(between),
                 },
             );
-            details::draw(&shown, foot, canvas.buf);
+            details::draw(&shown, !app.typing, foot, canvas.buf);
         }
         (None, Some(Err(error))) if !app.editor.text().trim().is_empty() => {
             let words =

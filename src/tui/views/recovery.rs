@@ -84,7 +84,7 @@ fn option_rows(run: &Run, options: &[Consequence], width: u16, may_wrap: bool) -
         };
         let left = option.remaining.marked(run.plan().has_guesses() && option.remaining.0 > 0);
         let mut row = line(hint(key, &text::fit(&option.title, title_width)));
-        row.push_span(plain(format!("{:<13}", format!("{left} left"))));
+        row.push_span(plain(format!("{:<14}", format!("{left} left"))));
         let effects = muted(option.effects(run.plan()).join("; "));
         if may_wrap && row.width() + effects.width() > width.into() {
             vec![(pick, row), (pick, line([plain("    "), effects]))]

@@ -34,9 +34,8 @@ pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, c
     let [top, rest] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
     let wide = area.width >= WIDE;
     let [list, side] = match wide {
-        true => {
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width * 11 / 20).min(84))]).areas(rest)
-        }
+        true => Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width * 9 / 20).clamp(54, 90))])
+            .areas(rest),
         false => {
             Layout::vertical([Constraint::Fill(1), Constraint::Length((rest.height / 2).clamp(8, 16))]).areas(rest)
         }
@@ -77,7 +76,11 @@ fn draw_tasks(shown: &Shown, scroll: &mut Scroll, area: Rect, canvas: &mut Canva
         })
         .collect();
     let id_width = task_list::id_width(shown.plan);
-    let name_width = task_list::name_width(shown.plan, id_width, usize::from(area.width) * 3 / 5);
+    let name_width = task_list::name_width(
+        shown.plan,
+        id_width,
+        usize::from(area.width).saturating_sub(24).min(usize::from(area.width) * 2 / 3),
+    );
     task_list::draw(&rows, shown.selected, Some(name_width as u16 + 1), scroll, area, canvas, |row| match *row {
         Row::Other(place) => {
             let mut heading = line(task_list::stage_heading(shown.plan.stages()[place].id));
@@ -119,7 +122,10 @@ fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'stat
         muted("─".repeat(bar - filled.min(bar))),
         plain(format!(" {:>3.0}%", (share * 100.0).floor())),
         muted(" · "),
-        plain(format!("{} in", whole(elapsed).marked(guessed && session.is_simulated() && elapsed > Millis::ZERO))),
+        plain(format!(
+            "{} elapsed",
+            whole(elapsed).marked(guessed && session.is_simulated() && elapsed > Millis::ZERO)
+        )),
     ]);
     let mut add = |part: String| words.extend([muted(" · "), plain(part)]);
     if !run.has_ended() && status != Status::Failed {

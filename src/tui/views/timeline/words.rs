@@ -19,7 +19,7 @@ fn jobs_in_words(jobs: Jobs) -> String {
 
 /// The counts worth comparing with this one.
 pub fn other_job_counts(jobs: Jobs) -> impl Iterator<Item = Jobs> {
-    let counts = jobs.map_or(vec![1, 2, 3], |jobs| vec![jobs.get() - 1, jobs.get() + 1]);
+    let counts = jobs.map_or(vec![1, 2], |jobs| vec![jobs.get() - 1, jobs.get() + 1]);
     counts.into_iter().filter_map(NonZeroUsize::new).map(Some).chain(jobs.map(|_| None))
 }
 
@@ -39,8 +39,11 @@ pub fn finish_by_jobs(chart: &Chart, jobs: Jobs, others: Vec<(Jobs, Millis)>) ->
 pub fn against_plan(chart: &Chart, jobs: Jobs) -> Line<'static> {
     let Some((run, now, forecast)) = &chart.actual else { return Line::default() };
     let (planned, end) = (chart.planned.run.clock(), forecast.run.clock());
-    let lead =
-        if run.has_ended() { format!("Ended after {end}") } else { format!("{} in, ETA {}", now, time(chart, end)) };
+    let lead = if run.has_ended() {
+        format!("Ended after {end}")
+    } else {
+        format!("{} elapsed, ETA {}", now, time(chart, end))
+    };
     let drift = match end.cmp(&planned) {
         std::cmp::Ordering::Equal => span("on time", theme::GOOD),
         std::cmp::Ordering::Less => span(format!("{} early", planned - end), theme::GOOD),
