@@ -17,6 +17,8 @@ mod output;
 mod overlay;
 mod session;
 mod terminal;
+#[cfg(test)]
+mod tests;
 pub mod theme;
 mod views;
 mod widgets;

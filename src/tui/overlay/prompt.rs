@@ -26,7 +26,7 @@ enum Purpose {
 }
 
 pub struct Prompt {
-    title: String,
+    pub title: String,
     help: String,
     field: TextArea<'static>,
     problem: Option<Error>,

@@ -77,7 +77,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
                 canvas,
                 |row| match row {
                     Row::Task(task) => task_line(&shown, *task, id_width, name_width),
-                    Row::Other(between) => between_line(between),
+                    Row::Other(between) => between_line(between, app.typing),
                 },
             );
             details::draw(&shown, !app.typing, foot, canvas.buf);
@@ -162,9 +162,12 @@ fn rows_of<'a>(plan: &'a Plan, suggestions: &'a [Suggestion]) -> Vec<Row<Between
     rows
 }
 
-fn between_line(between: &Between) -> Line<'static> {
+fn between_line(between: &Between, typing: bool) -> Line<'static> {
     match between {
         Between::Stage(stage) => line(task_list::stage_heading(*stage)),
+        Between::Suggestion(Suggestion { direction, title, .. }) if typing => {
+            line([muted(format!("{direction:<6}empty: perhaps \"{title}\""))])
+        }
         Between::Suggestion(Suggestion { direction, title, .. }) => line([
             muted(format!("{direction:<6}empty: ")),
             span(&direction.name()[..1], theme::ACCENT),

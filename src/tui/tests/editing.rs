@@ -1,0 +1,153 @@
+//! Writing an intention and correcting its plan.
+
+use super::*;
+use crate::plan::{Direction, EdgeKind, Origin, Outcome};
+use crate::tui::app::Errand;
+
+fn titles(user: &User) -> Vec<&str> {
+    user.plan().tasks().iter().map(|task| task.title.as_str()).collect()
+}
+
+#[test]
+fn enter_goes_on_with_a_list_and_stores_it_on_an_empty_item() {
+    let mut user = User::new();
+    user.write("1. Write the parser").press("enter").write("Test the parser").press("enter enter");
+    assert_eq!(user.plan().intention(), "1. Write the parser\n2. Test the parser");
+    assert!(!user.app.typing);
+}
+
+#[test]
+fn text_with_no_action_is_refused_and_kept() {
+    let mut user = User::new();
+    user.write("Thanks!").press("enter").sees("nothing to do");
+    assert_eq!((user.app.editor.text(), user.app.service.list().unwrap().len()), ("Thanks!", 0));
+}
+
+#[test]
+fn pasted_control_codes_become_visible_signs() {
+    let user = User::with_plan("Write the \x1b[2Jparser\r\nTest it");
+    assert_eq!(user.plan().intention(), "Write the ␛[2Jparser\nTest it");
+}
+
+#[test]
+fn earlier_intentions_come_back_with_the_up_key() {
+    let mut user = User::with_plan(FEATURE);
+    user.press("ctrl-n ↑");
+    assert_eq!(user.app.editor.text(), FEATURE);
+}
+
+#[test]
+fn every_edit_is_a_revision_that_can_be_undone_and_redone() {
+    let mut user = User::with_plan("Write the parser, then test the parser");
+    user.press("r").write(" in Rust").press("enter a").write("Profile the parser").press("enter");
+    user.press("s ctrl-u").write("Record a profile; Read the profile").press("enter");
+    assert_eq!(titles(&user).len(), 4);
+    user.press("m").write("read").press("enter e d n e e").write("2h").press("enter e o").write("Sam").press("enter");
+    let merged = &user.plan()[user.plan().find("task-3").unwrap()];
+    assert_eq!(
+        (merged.direction, merged.estimate.to_string(), merged.owner.as_deref()),
+        (Direction::North, "2h".into(), Some("Sam"))
+    );
+    user.press("d");
+    assert_eq!(titles(&user), ["Write the parser in Rust", "Test the parser"]);
+
+    user.press("u u u u u u u u");
+    assert_eq!(titles(&user), ["Write the parser", "Test the parser"]);
+    user.press("ctrl-r");
+    assert_eq!((titles(&user)[0], user.app.desk.workflow.as_ref().unwrap().revision), ("Write the parser in Rust", 18));
+}
+
+#[test]
+fn a_refused_answer_stays_to_be_mended() {
+    let mut user = User::with_plan(FEATURE);
+    user.press("e e").write("5x").press("enter").sees("is not a duration").press("backspace m enter");
+    assert_eq!(user.plan().tasks()[0].estimate.to_string(), "5m");
+}
+
+#[test]
+fn links_of_any_kind_come_and_go_but_never_close_a_cycle() {
+    let mut user = User::with_plan(FEATURE);
+    user.press("L").write("deploy").press("enter a").sees("in a circle");
+    assert!(user.plan().cycles().is_empty());
+    user.press("G L").write("unit").press("enter s");
+    assert!(user.plan().edges().iter().any(|edge| edge.kind == EdgeKind::Enables(Outcome::Success)));
+    user.press("U").write("unit").press("enter");
+    assert_eq!(user.plan().edges().len(), 5);
+}
+
+#[test]
+fn planning_again_warns_before_it_replaces_edits_and_can_be_undone() {
+    let mut user = User::with_plan("Write the parser, then test the parser");
+    user.press("e o")
+        .write("Sam")
+        .press("enter i")
+        .write(", then release it")
+        .press("enter")
+        .sees("Plan again from the text?");
+    user.press("y");
+    assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (3, None));
+    user.press("u");
+    assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (2, Some("Sam")));
+    assert_eq!(user.app.service.list().unwrap().len(), 1);
+}
+
+#[test]
+fn text_about_something_else_is_a_new_workflow() {
+    let mut user = User::with_plan("Write the parser");
+    user.press("i ctrl-a ctrl-k").write("Paint the fence").press("enter");
+    assert_eq!(user.app.service.list().unwrap().len(), 2);
+}
+
+#[test]
+fn implied_tasks_go_with_one_key_or_become_text() {
+    let mut user = User::with_plan("Add OAuth login");
+    let implied = titles(&user).len();
+    user.press("X");
+    assert_eq!(titles(&user), ["Add OAuth login"]);
+    user.press("u T ctrl-s y");
+    assert_eq!(user.plan().tasks().iter().filter(|task| task.origin == Origin::Stated).count(), implied);
+}
+
+#[test]
+fn one_key_accepts_the_suggestion_for_an_empty_direction() {
+    let mut user = User::with_plan("Write the parser, then release the parser");
+    user.press("W");
+    let stages: Vec<Direction> = user.plan().stages().iter().map(|stage| stage.id.direction).collect();
+    assert_eq!(stages, [Direction::South, Direction::West, Direction::North]);
+}
+
+#[test]
+fn a_plan_file_that_does_not_parse_is_offered_again() {
+    let mut user = User::with_plan(FEATURE);
+    let open_editor = |user: &mut User| match user.press("V").app.errands.pop() {
+        Some(Errand::EditPlanFile(text)) => text,
+        _ => panic!("no editor was asked for"),
+    };
+    let broken = open_editor(&mut user).replace("Deploy", "Ship").replacen("estimate", "estimat", 1);
+    assert!(user.app.take_plan_file(broken.clone()).unwrap_err().message.contains("line"));
+    assert_eq!(open_editor(&mut user), broken);
+    user.app.take_plan_file(broken.replace("estimat ", "estimate ")).unwrap();
+    assert_eq!(titles(&user)[5], "Ship");
+}
+
+#[test]
+fn a_plan_is_copied_and_exported_without_replacing_a_file_unasked() {
+    let mut user = User::with_plan(MEETUP);
+    assert!(
+        matches!(user.press("y").app.errands.pop(), Some(Errand::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
+    );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    user.press("x d ctrl-u").paste(file.path().to_str().unwrap()).press("enter").sees("Replace the file?");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "");
+    user.press("y");
+    assert!(std::fs::read_to_string(&file).unwrap().contains("digraph"));
+}
+
+#[test]
+fn the_library_is_searched_filtered_and_deleted_from() {
+    let mut user = User::with_plan(FEATURE);
+    user.press("space").wait().press("ctrl-n").paste(MEETUP).press("ctrl-s 5").sees("2 workflows");
+    user.press("/").write("schema").press("enter").sees("1 workflow of 2").press("esc f n").sees("Hold the meetup");
+    user.press("d n").sees("Hold the meetup").press("d y").sees("Nothing matches");
+    assert_eq!(user.app.service.list().unwrap()[0].intention, FEATURE);
+}

@@ -1,0 +1,181 @@
+//! Drives the interface by its keys, and reads its screen.
+
+mod editing;
+mod random;
+mod running;
+mod screens;
+
+use std::time::{Duration, Instant};
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+
+use super::app::App;
+use super::{Launch, start};
+use crate::decompose::Reader;
+use crate::plan::Plan;
+use crate::run::Run;
+use crate::service::Service;
+
+const FEATURE: &str = "Analyze requirements, create database schema, create API endpoints, write unit tests, \
+                       write integration tests, deploy";
+
+const MEETUP: &str = r#"
+intention = "Hold the meetup"
+[[task]]
+id = "date"
+title = "Choose a date"
+direction = "east"
+estimate = "30m"
+owner = "Ana"
+[[task]]
+id = "venue"
+title = "Book the venue"
+direction = "south"
+after = ["date"]
+estimate = "2h"
+owner = "Ana"
+[[task]]
+id = "slides"
+title = "Prepare the slides 日本語"
+direction = "south"
+after = ["date"]
+estimate = "3h"
+owner = "Ana"
+run = "make slides"
+[[task]]
+id = "rehearse"
+title = "Rehearse the talk"
+direction = "west"
+after = ["slides", "venue"]
+estimate = "1h"
+owner = "Ben"
+[[task]]
+id = "rewrite"
+title = "Rewrite the talk"
+direction = "south"
+if_failed = ["rehearse"]
+estimate = "2h"
+[[task]]
+id = "announce"
+title = "Announce the meetup"
+direction = "north"
+if_succeeded = ["rehearse"]
+not_with = ["rewrite"]
+estimate = "15m"
+"#;
+
+struct User {
+    app: App,
+    size: (u16, u16),
+}
+
+/// The inverse of `keys::name_of`.
+fn key_named(name: &str) -> KeyEvent {
+    let prefixes = [("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT), ("shift-", KeyModifiers::SHIFT)];
+    if let Some((rest, held)) = prefixes.into_iter().find_map(|(prefix, held)| Some((name.strip_prefix(prefix)?, held)))
+    {
+        return KeyEvent::new(key_named(rest).code, held);
+    }
+    use KeyCode::*;
+    let named =
+        [Enter, Esc, Tab, Left, Right, Up, Down, PageUp, PageDown, Home, End, Delete, Backspace, F(1), F(2), Char(' ')];
+    let found = named.into_iter().map(KeyEvent::from).find(|key| super::keys::name_of(*key) == name);
+    found.unwrap_or_else(|| Char(name.parse().unwrap()).into())
+}
+
+impl User {
+    fn new() -> Self {
+        Self::launching(Launch::Editor)
+    }
+
+    fn launching(launch: Launch) -> Self {
+        Self { app: start(Service::in_memory().unwrap(), Reader::default(), launch).unwrap(), size: (80, 24) }
+    }
+
+    fn with_plan(text: &str) -> Self {
+        let mut user = Self::new();
+        user.paste(text).press("ctrl-s");
+        user
+    }
+
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.app.handle(event);
+        self.frame();
+        self
+    }
+
+    /// Key names, separated by spaces.
+    fn press(&mut self, keys: &str) -> &mut Self {
+        keys.split(' ').for_each(|name| _ = self.send(Event::Key(key_named(name))));
+        self
+    }
+
+    fn write(&mut self, text: &str) -> &mut Self {
+        text.chars().for_each(|letter| _ = self.send(Event::Key(KeyCode::Char(letter).into())));
+        self
+    }
+
+    fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Event::Paste(text.into()))
+    }
+
+    /// Lets time pass until nothing more is due.
+    fn wait(&mut self) -> &mut Self {
+        let mut now = Instant::now();
+        for _ in 0..2000 {
+            if self.app.next_deadline().is_none() {
+                return self;
+            }
+            now += Duration::from_secs(60);
+            self.app.tick(now);
+            self.app.after_frame().unwrap();
+        }
+        panic!("the interface never comes to rest");
+    }
+
+    fn frame(&mut self) -> Buffer {
+        let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
+        let buffer = terminal.draw(|frame| self.app.draw(frame)).unwrap().buffer.clone();
+        self.app.after_frame().unwrap();
+        buffer
+    }
+
+    fn screen(&mut self) -> String {
+        let mut screen = text_of(&self.frame());
+        for summary in self.app.service.list().unwrap() {
+            screen = screen.replace(&summary.id.short(), "[ident.]");
+        }
+        screen
+    }
+
+    #[track_caller]
+    fn sees(&mut self, words: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(words), "\"{words}\" is not on the screen:\n{screen}");
+        self
+    }
+
+    fn plan(&self) -> &Plan {
+        &self.app.desk.workflow.as_ref().unwrap().plan
+    }
+
+    fn run(&self) -> &Run {
+        self.app.desk.session.as_ref().unwrap().run()
+    }
+}
+
+fn text_of(buffer: &Buffer) -> String {
+    let row = |cells: &[ratatui::buffer::Cell]| {
+        let mut hidden = 0;
+        let mut shown = |symbol: &&str| {
+            let is_shown = hidden == 0;
+            hidden = if is_shown { unicode_width::UnicodeWidthStr::width(*symbol).max(1) } else { hidden } - 1;
+            is_shown
+        };
+        cells.iter().map(|cell| cell.symbol()).filter(&mut shown).collect::<String>().trim_end().to_owned() + "\n"
+    };
+    buffer.content.chunks(buffer.area.width.max(1).into()).map(row).collect()
+}

@@ -1,0 +1,89 @@
+//! Thousands of random keys, clicks, pastes and resizes.
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use fastrand::Rng;
+
+use super::*;
+use crate::plan::samples::{for_seeds, random};
+use crate::scenario::Scenario;
+use crate::store::Named;
+use crate::tui::keys::TABLE;
+use crate::tui::overlay::Overlay;
+
+const TEXTS: [&str; 7] =
+    [FEATURE, MEETUP, "Add OAuth login", "- 日本語を書く\n- e\u{301}\t\x1b[31m 👩‍👩‍👧 test", "90m", "3", ""];
+const SIZES: [(u16, u16); 9] =
+    [(0, 0), (1, 1), (59, 30), (60, 18), (61, 19), (80, 24), (109, 20), (110, 18), (140, 50)];
+
+fn all_keys() -> impl Iterator<Item = &'static str> {
+    TABLE.iter().flat_map(|(_, bindings)| bindings.iter().flat_map(|binding| binding.keys.split(' ')))
+}
+
+fn opening(rng: &mut Rng) -> User {
+    if rng.u8(..5) == 0 {
+        return User::launching(Launch::Demo { scenario: rng.choice(Scenario::demos()).unwrap(), by_key: rng.bool() });
+    }
+    let mut user = User::new();
+    if rng.bool() {
+        let workflow = user.app.service.save(Plan::from(random(rng, 25))).unwrap();
+        user.app.open_named(Named::Workflow(workflow.id)).unwrap();
+    }
+    user
+}
+
+fn act(user: &mut User, rng: &mut Rng) {
+    let key = |name| Event::Key(key_named(name));
+    let event = match rng.u8(..100) {
+        0..3 => {
+            user.size = rng.choice(SIZES).unwrap();
+            Event::Resize(user.size.0, user.size.1)
+        }
+        3..6 => Event::Paste(rng.choice(TEXTS).unwrap().into()),
+        6..12 => {
+            user.app.tick(Instant::now() + Duration::from_secs(rng.u64(..10)));
+            Event::FocusGained
+        }
+        12..22 => {
+            use MouseEventKind::*;
+            let kind = rng
+                .choice([
+                    Down(MouseButton::Left),
+                    Down(MouseButton::Left),
+                    Drag(MouseButton::Left),
+                    ScrollUp,
+                    ScrollDown,
+                    ScrollRight,
+                ])
+                .unwrap();
+            let (column, row) = (rng.u16(..=user.size.0), rng.u16(..=user.size.1));
+            Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
+        }
+        22..35 => key(all_keys().nth(rng.usize(..all_keys().count())).unwrap()),
+        _ if user.app.overlay.is_some() => {
+            key(rng.choice(["enter", "enter", "y", "↓", "↓", "a", "e", "2", "backspace", "esc"]).unwrap())
+        }
+        _ => key(rng.choice(user.app.reachable()).unwrap().2[0]),
+    };
+    user.app.handle(event);
+}
+
+#[test]
+fn no_input_makes_it_panic_or_draw_a_control_code() {
+    for_seeds(24, |rng| {
+        let mut user = opening(rng);
+        for _ in 0..300 {
+            act(&mut user, rng);
+            // The one thing that would leave the process: a file in the current folder.
+            user.app.overlay.take_if(|overlay| matches!(overlay, Overlay::Prompt(prompt) if prompt.title == "Save as"));
+            user.app.errands.clear();
+            assert!(!user.frame().content.iter().any(|cell| cell.symbol().contains(crate::text::is_terminal_code)));
+        }
+    });
+}
+
+#[test]
+fn every_key_in_the_table_can_be_typed() {
+    for key in all_keys() {
+        assert_eq!(crate::tui::keys::name_of(key_named(key)), key);
+    }
+}
