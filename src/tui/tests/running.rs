@@ -86,7 +86,7 @@ fn an_edit_during_a_rehearsal_keeps_the_finished_work() {
 #[test]
 fn one_key_changes_the_jobs_and_the_finish_follows() {
     let mut user = User::with_plan(
-        "1. Paint the door (2h)\n2. Paint the gate (2h, in parallel with 1)\n3. Paint the shed (2h, in parallel with 1)",
+        &["door", "gate", "shed"].map(|id| format!("[[task]]\nid = '{id}'\nestimate = '2h'\n")).concat(),
     );
     user.press("3")
         .sees("With no limit on jobs: 2h")

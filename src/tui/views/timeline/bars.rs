@@ -11,7 +11,7 @@ use crate::plan::{Millis, TaskIx};
 use crate::run::{AttemptResult, Run};
 use crate::tui::theme;
 
-pub const SETS_FINISH: &str = "▇";
+pub const NO_SLACK: &str = "▇";
 pub const HAS_SLACK: &str = "▒";
 pub const SLACK: &str = "┄";
 pub const WAITS: &str = "▚";
@@ -54,9 +54,9 @@ impl Bar {
         if schedule.slack[task] > Millis::ZERO {
             self.stretch((end, end + schedule.slack[task]), SLACK, theme::MUTED);
         }
-        let symbol = match schedule.sets_finish[task] {
+        let symbol = match schedule.slack[task] == Millis::ZERO {
             _ if start == end => "◆",
-            true => SETS_FINISH,
+            true => NO_SLACK,
             false => HAS_SLACK,
         };
         self.stretch((start, end), symbol, theme::direction(schedule.run.plan()[task].direction));
@@ -84,7 +84,7 @@ impl Bar {
             for column in columns.clone() {
                 self.fill(
                     column..column + 1,
-                    if on_plan.contains(&column) { SETS_FINISH } else { OFF_PLAN },
+                    if on_plan.contains(&column) { NO_SLACK } else { OFF_PLAN },
                     if failed { theme::BAD } else { colour },
                 );
             }

@@ -119,7 +119,7 @@ pub fn about_selected(chart: &Chart) -> Line<'static> {
 pub fn legend(of_run: bool) -> Line<'static> {
     let marks: &[(&str, &str)] = match of_run {
         true => &[
-            (bars::SETS_FINISH, "as planned"),
+            (bars::NO_SLACK, "as planned"),
             (bars::OFF_PLAN, "off plan"),
             (bars::FORECAST, "forecast"),
             (bars::PLANNED, "planned"),
@@ -127,7 +127,7 @@ pub fn legend(of_run: bool) -> Line<'static> {
             ("⚑", "checkpoint"),
         ],
         false => &[
-            (bars::SETS_FINISH, "sets the finish"),
+            (bars::NO_SLACK, "cannot slip"),
             (bars::HAS_SLACK, "can slip"),
             (bars::SLACK, "slack"),
             (bars::WAITS, "owner busy"),

@@ -1,0 +1,77 @@
+//! Plans and texts of any size.
+
+use std::fmt::Write;
+
+const DIRECTIONS: [&str; 4] = ["east", "south", "west", "north"];
+const VERBS: [&str; 8] = ["Research", "Design", "Build", "Configure", "Test", "Review", "Document", "Deploy"];
+const THINGS: [&str; 5] = ["billing service", "search index", "login page", "export job", "mobile client"];
+const LAYER: usize = 10;
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// Layers of ten, each task after two of the layer above.
+    Layers,
+    Chain,
+    /// One task, then all the others but the last, which joins them.
+    Fan,
+    /// A chain that changes direction at every task, so that each has a stage and a checkpoint.
+    Zigzag,
+}
+
+impl Shape {
+    pub fn inputs(self, task: usize, tasks: usize) -> Vec<usize> {
+        match self {
+            Self::Layers if task < LAYER => Vec::new(),
+            Self::Layers => [0, 3].map(|step| task - task % LAYER - LAYER + (task + step) % LAYER).into(),
+            _ if task == 0 => Vec::new(),
+            Self::Fan if task + 1 == tasks => (1..task).collect(),
+            Self::Fan => vec![0],
+            Self::Chain | Self::Zigzag => vec![task - 1],
+        }
+    }
+}
+
+fn title(task: usize) -> String {
+    format!("{} the {} for region {}", VERBS[task % VERBS.len()], THINGS[task / VERBS.len() % THINGS.len()], task / 40)
+}
+
+fn file(shape: Shape, tasks: usize, fields: impl Fn(usize) -> String) -> String {
+    (0..tasks).fold(String::new(), |mut file, task| {
+        let after: Vec<String> = shape.inputs(task, tasks).into_iter().map(|input| format!("t{input}")).collect();
+        _ = writeln!(file, "[[task]]\nid = \"t{task}\"\nafter = {after:?}\n{}", fields(task));
+        file
+    })
+}
+
+/// With titles, estimates and, in layers, owners.
+pub fn to_rehearse(shape: Shape, tasks: usize) -> String {
+    file(shape, tasks, |task| {
+        let direction = DIRECTIONS[if let Shape::Zigzag = shape { task % 4 } else { task * 4 / tasks }];
+        let owner = if let Shape::Layers = shape { format!("owner = \"team {}\"\n", task % 7) } else { String::new() };
+        format!(
+            "title = \"{}\"\ndirection = \"{direction}\"\nestimate = \"{}m\"\n{owner}",
+            title(task),
+            5 + task * 7 % 55
+        )
+    })
+}
+
+pub fn to_execute(shape: Shape, tasks: usize) -> String {
+    file(shape, tasks, |_| "run = \"/bin/true\"\n".into())
+}
+
+pub fn makefile(shape: Shape, tasks: usize) -> String {
+    let names = |tasks: Vec<usize>| tasks.into_iter().map(|task| format!(" t{task}")).collect::<String>();
+    let all = names((0..tasks).collect());
+    let rules = (0..tasks).map(|task| format!("t{task}:{}\n\t@/bin/true\n", names(shape.inputs(task, tasks))));
+    format!(".PHONY: all{all}\nall:{all}\n{}", rules.collect::<String>())
+}
+
+/// Sentences of four tasks each, part of whose order is stated and part left to infer.
+pub fn prose(tasks: usize) -> String {
+    let sentence = |first: usize| {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|step| title(first + step));
+        format!("{a}, then {}, and {}. After that, {}.\n", b.to_lowercase(), c.to_lowercase(), d.to_lowercase())
+    };
+    (0..tasks).step_by(4).map(sentence).collect()
+}

@@ -1,0 +1,114 @@
+//! The release binary in a folder of its own, on the disk that holds the build, with or without a terminal.
+
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::Result;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_pde");
+const PATIENCE: Duration = Duration::from_secs(20);
+/// Output that has paused this long is a whole frame.
+const SETTLED: Duration = Duration::from_millis(4);
+
+pub struct Workbench(tempfile::TempDir);
+
+impl Workbench {
+    pub fn new() -> Result<Self> {
+        Ok(Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?))
+    }
+
+    pub fn with_plan(plan_file: &str) -> Result<Self> {
+        let bench = Self::new()?;
+        std::fs::write(bench.path("plan.toml"), plan_file)?;
+        Ok(bench)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn variables(&self) -> [(&str, PathBuf); 2] {
+        [("PDE_DB", self.path("pde.db")), ("PDE_CONFIG_DIR", self.path("config"))]
+    }
+
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Result<()> {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.path()).envs(self.variables());
+        // Cargo's own settings would slow every command down, and hand make a job server.
+        ["LD_LIBRARY_PATH", "CARGO_MAKEFLAGS", "MAKEFLAGS"].iter().for_each(|name| _ = command.env_remove(name));
+        let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output()?;
+        if ended.status.success() { Ok(()) } else { Err(format!("{program} {arguments:?}: {ended:?}").into()) }
+    }
+
+    pub fn pde(&self, arguments: &[&str]) -> Result<()> {
+        self.run(BINARY, arguments)
+    }
+
+    pub fn open(&self, arguments: &[&str]) -> Result<Screen> {
+        let (rows, cols) = (40, 120);
+        let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() })?;
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(arguments);
+        command.cwd(self.0.path());
+        self.variables().into_iter().for_each(|(name, value)| command.env(name, value));
+        let (mut reader, (sender, output)) = (pty.master.try_clone_reader()?, channel());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 1 << 16];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                _ = sender.send((Instant::now(), buffer[..length].to_vec()));
+            }
+        });
+        let (keys, opened) = (pty.master.take_writer()?, Instant::now());
+        let child = pty.slave.spawn_command(command)?;
+        Ok(Screen { opened, child, keys, output, cells: vt100::Parser::new(rows, cols, 0), _master: pty.master })
+    }
+}
+
+pub struct Screen {
+    pub opened: Instant,
+    child: Box<dyn Child + Send + Sync>,
+    keys: Box<dyn Write + Send>,
+    output: Receiver<(Instant, Vec<u8>)>,
+    cells: vt100::Parser,
+    _master: Box<dyn MasterPty + Send>,
+}
+
+impl Screen {
+    fn read(&mut self, patience: Duration) -> Option<Instant> {
+        let (arrived, bytes) = self.output.recv_timeout(patience).ok()?;
+        self.cells.process(&bytes);
+        Some(arrived)
+    }
+
+    /// When the words arrived.
+    pub fn wait_for(&mut self, words: &str) -> Result<Instant> {
+        let mut arrived = Instant::now();
+        while !self.cells.screen().contents().contains(words) {
+            arrived = self
+                .read(PATIENCE)
+                .ok_or_else(|| format!("\"{words}\" never showed:\n{}", self.cells.screen().contents()))?;
+        }
+        Ok(arrived)
+    }
+
+    /// From the key to the last byte of the frame that it causes.
+    pub fn press(&mut self, key: &str) -> Result<Duration> {
+        while self.read(Duration::ZERO).is_some() {}
+        let pressed = Instant::now();
+        self.keys.write_all(key.as_bytes())?;
+        let first = self.read(PATIENCE).ok_or("a key drew nothing")?;
+        Ok(std::iter::from_fn(|| self.read(SETTLED)).last().unwrap_or(first) - pressed)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        _ = self.keys.write_all(b"\x03");
+        _ = self.child.wait();
+    }
+}
