@@ -1,12 +1,33 @@
 //! Reads an intention in plain words as a draft plan.
 
-mod first;
-#[path = "lexicon/kind.rs"]
-mod kind;
+mod blocks;
+mod clause;
+mod doubts;
+mod duration;
+mod intent;
+mod lexicon;
+mod order;
+mod outline;
+mod pipeline;
+mod sentences;
+mod steps;
+mod token;
+mod user_file;
+mod words;
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::plan::{Direction, Draft, Limit, Plan, Task, TaskId};
+use clause::Force;
+use intent::Intent;
+use lexicon::Lexicon;
+pub use user_file::UserFileError;
+
+use crate::plan::{Direction, Draft, Estimate, Limit, Plan, Task, TaskId};
+
+/// A title's verb and object lie within this many bytes.
+const LONGEST_READ_TITLE: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -32,15 +53,6 @@ pub enum ReadError {
     TooLarge(#[from] Limit),
 }
 
-/// A fault in the user's words or playbooks.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}, line {line}: {problem}")]
-pub struct UserFileError {
-    file: String,
-    line: usize,
-    problem: String,
-}
-
 /// A task that would fill an empty direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suggestion {
@@ -52,35 +64,42 @@ pub struct Suggestion {
 
 #[derive(Clone, Default)]
 pub struct Reader {
-    _private: (),
+    /// The built-in words and the user's, where the user has any.
+    lexicon: Option<Arc<Lexicon>>,
 }
 
 impl Reader {
     /// Takes the name and contents of the user's `words.toml` and of each of their playbooks.
     pub fn with_user_files(words: Option<(&str, &str)>, playbooks: &[(&str, &str)]) -> Result<Self, UserFileError> {
-        for (file, text) in words.iter().chain(playbooks) {
-            toml::from_str::<toml::Table>(text).map_err(|error| UserFileError {
-                file: (*file).into(),
-                line: error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1,
-                problem: error.message().into(),
-            })?;
-        }
-        Ok(Self::default())
+        let _ = playbooks;
+        let lexicon = words.map(|(name, contents)| Lexicon::with_user_words(name, contents)).transpose()?;
+        Ok(Self { lexicon: lexicon.map(Arc::new) })
     }
 
-    pub fn read(&self, text: &str, _options: Options) -> Result<Draft, ReadError> {
+    fn lexicon(&self) -> &Lexicon {
+        self.lexicon.as_deref().unwrap_or_else(|| &lexicon::BUILT_IN)
+    }
+
+    pub fn read(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         Limit::TextBytes.check(text.len())?;
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
         }
-        let draft = first::read(text);
-        draft.check_limits()?;
+        let draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
         if draft.tasks.is_empty() { Err(ReadError::NoAction) } else { Ok(draft) }
     }
 
     /// A task from a bare title, which is kept as it is.
     pub fn task(&self, id: TaskId, title: &str) -> Task {
-        first::task(id, title)
+        let words = token::tokens(self.lexicon(), title, 0..title.floor_char_boundary(LONGEST_READ_TITLE));
+        let Task { direction, direction_reason, estimate, outputs, hard_to_undo, .. } =
+            Intent::new(self.lexicon(), &words, Force::Asked).task;
+        Task {
+            direction_reason,
+            outputs,
+            hard_to_undo,
+            ..Task::new(id, title, direction, Estimate::Guessed(estimate.length()))
+        }
     }
 
     /// One for each empty direction.
@@ -100,7 +119,7 @@ impl Reader {
     }
 
     pub fn intent_types(&self) -> impl Serialize {
-        &*first::KINDS
+        self.lexicon().kinds().cloned().collect::<Vec<_>>()
     }
 
     pub fn playbooks(&self) -> impl Serialize {

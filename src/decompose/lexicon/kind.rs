@@ -26,6 +26,7 @@ pub enum Kind {
     Document,
     Deliver,
     Announce,
+    Contact,
 }
 
 /// What all work of one kind has in common.

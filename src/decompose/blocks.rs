@@ -1,0 +1,259 @@
+//! The first layer: lines become headings, list items, paragraphs and code.
+
+use std::ops::Range;
+
+use super::clause;
+use super::lexicon::{Cue, Lexicon};
+use super::token::{Token, tokens, verbatim};
+use super::words::WordsExt;
+
+/// A line at least this long may have been wrapped by an editor.
+const WRAPPED_LINE: usize = 60;
+const TAB_WIDTH: usize = 4;
+/// The level of a heading made by bold type or a colon: below every `#` heading.
+pub const MINOR_HEADING: usize = 7;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Item {
+    pub indent: usize,
+    /// The 2 of "2." or of "b)".
+    pub number: Option<usize>,
+    pub ticked: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Heading {
+        level: usize,
+    },
+    Item(Item),
+    Paragraph,
+    /// A line of a fenced block; `is_shell` where the fence or a `$` says so.
+    Code {
+        is_shell: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Block<'a> {
+    pub role: Role,
+    pub tokens: Vec<Token<'a>>,
+}
+
+pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
+    let mut reader = LineReader { lexicon, text, blocks: Vec::new(), fence: None, in_comment: false, open_line: None };
+    let mut start = 0;
+    for line in text.split_inclusive(['\n', '\u{2028}', '\u{2029}']).flat_map(split_at_lone_returns) {
+        reader.read(start, line.trim_end());
+        start += line.len();
+    }
+    let mut blocks: Vec<_> = reader.blocks.into_iter().flat_map(split_inline_list).collect();
+    for index in 1..blocks.len() {
+        if matches!(blocks[index].role, Role::Item(_)) && introduces_list(&blocks[index - 1]) {
+            blocks[index - 1].role = Role::Heading { level: MINOR_HEADING };
+        }
+    }
+    blocks
+}
+
+fn split_at_lone_returns(line: &str) -> impl Iterator<Item = &str> {
+    let has_lone_return = line.trim_end().contains('\r');
+    line.split_inclusive(move |c| has_lone_return && c == '\r')
+}
+
+struct LineReader<'a> {
+    lexicon: &'a Lexicon,
+    text: &'a str,
+    blocks: Vec<Block<'a>>,
+    /// Inside a fence: whether it holds shell commands.
+    fence: Option<bool>,
+    in_comment: bool,
+    /// The length of the line before, if this one could continue it.
+    open_line: Option<usize>,
+}
+
+impl LineReader<'_> {
+    fn read(&mut self, start: usize, line: &str) {
+        let end = start + line.len();
+        let body = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '>' | '\u{feff}'));
+        let indent = line[..line.len() - body.len()].chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum();
+        let open_line = self.open_line.take();
+        if let Some(language) =
+            body.strip_prefix("```").or(body.strip_prefix("~~~")).filter(|rest| !rest.contains("```"))
+        {
+            let is_shell = ["sh", "bash", "shell", "zsh", "console"].contains(&&*language.trim().to_lowercase());
+            self.fence = self.fence.is_none().then_some(is_shell);
+        } else if let Some(command) = body.strip_prefix("$ ") {
+            self.push(Role::Code { is_shell: true }, end - command.len()..end);
+        } else if let Some(is_shell) = self.fence {
+            self.push(Role::Code { is_shell }, end - body.len()..end);
+        } else if self.in_comment || body.starts_with("<!--") {
+            self.in_comment = !body.contains("-->");
+        } else if body.len() > 2 && body.chars().all(|c| "=-*_".contains(c)) {
+            if let Some(last) =
+                self.blocks.last_mut().filter(|last| open_line.is_some() && last.role == Role::Paragraph)
+            {
+                last.role = Role::Heading { level: if body.starts_with('=') { 1 } else { 2 } };
+            }
+        } else if let Some((level, title)) = heading(body) {
+            self.push(Role::Heading { level }, end - title.len()..end);
+        } else if let Some((item, rest)) = item(body) {
+            self.push(Role::Item(Item { indent, ..item }), end - rest.len()..end);
+            self.open_line = Some(line.chars().count());
+        } else if !body.is_empty() {
+            self.push(Role::Paragraph, end - body.len()..end);
+            if let Some(length) = open_line {
+                self.join_if_wrapped(length, indent);
+            }
+            self.open_line = Some(line.chars().count());
+        }
+    }
+
+    fn push(&mut self, role: Role, range: Range<usize>) {
+        let tokens = match role {
+            Role::Code { .. } => vec![verbatim(self.lexicon, self.text, range)],
+            _ => tokens(self.lexicon, self.text, range),
+        };
+        self.blocks.push(Block { role, tokens });
+    }
+
+    fn join_if_wrapped(&mut self, length_before: usize, indent: usize) {
+        let [.., before, line] = &mut self.blocks[..] else { return };
+        let Some(last) = before.tokens.last() else { return };
+        let hangs = last.word == ","
+            || last.is([Cue::Determiner, Cue::Conjunction, Cue::Be, Cue::Modal])
+            || ["to", "of", "with", "for"].contains(&&*last.word);
+        let joins = match before.role {
+            Role::Item(item) => hangs || indent > item.indent,
+            _ => hangs || (length_before >= WRAPPED_LINE && !clause::opens_request(self.lexicon, &line.tokens)),
+        };
+        if joins {
+            before.tokens.append(&mut line.tokens);
+            self.blocks.pop();
+        }
+    }
+}
+
+fn heading(line: &str) -> Option<(usize, &str)> {
+    let title = line.trim_start_matches('#');
+    let level = line.len() - title.len();
+    if (1..MINOR_HEADING).contains(&level) && (title.is_empty() || title.starts_with(char::is_whitespace)) {
+        return Some((level, title));
+    }
+    let bold = line.trim_end_matches(':').strip_prefix("**")?.strip_suffix("**")?;
+    (!bold.contains("**")).then_some((MINOR_HEADING, line))
+}
+
+fn item(line: &str) -> Option<(Item, &str)> {
+    let is_gap = |rest: &&str| rest.is_empty() || rest.starts_with(char::is_whitespace);
+    let bullet = line
+        .strip_prefix(['-', '*', '+', '–', '—', '→'])
+        .filter(is_gap)
+        .or(line.strip_prefix(['•', '◦', '▪', '‣', '·', '●', '・']));
+    let unmarked = bullet.unwrap_or(line).trim_start();
+    let (number, rest) =
+        numbered(unmarked).map_or((None, unmarked), |(number, rest)| (Some(number), rest.trim_start()));
+    let boxes = [
+        ("[ ]", false),
+        ("[\u{a0}]", false),
+        ("[]", false),
+        ("☐", false),
+        ("[x]", true),
+        ("[X]", true),
+        ("☑", true),
+        ("✅", true),
+        ("✓", true),
+        ("✔", true),
+    ];
+    let checkbox = boxes.into_iter().find_map(|(mark, ticked)| Some((ticked, rest.strip_prefix(mark)?)));
+    let (ticked, rest) = checkbox.unwrap_or((false, rest));
+    let ticked = ticked || (rest.trim_start().starts_with("~~") && rest.ends_with("~~"));
+    (bullet.is_some() || number.is_some() || checkbox.is_some()).then_some((Item { indent: 0, number, ticked }, rest))
+}
+
+/// "2.", "2)", "(2)", "b)", "ii.", "2.1", "Step 2:".
+fn numbered(line: &str) -> Option<(usize, &str)> {
+    let named = line.get(..4).filter(|word| word.eq_ignore_ascii_case("step") || word.eq_ignore_ascii_case("task"));
+    let line = if named.is_some() { line[4..].trim_start() } else { line.strip_prefix('(').unwrap_or(line) };
+    let (label, rest) =
+        line.split_at(line.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(line.len()));
+    let closed = rest
+        .strip_prefix([')', ':'])
+        .filter(|_| named.is_some() || !rest.starts_with(':') || label.parse::<u8>().is_ok());
+    let dashed = || rest.trim_start().strip_prefix(['-', '–', '—']).filter(|_| label.parse::<u16>().is_ok());
+    let is_outline = label.contains('.') && label.len() <= 5 && rest.trim_start().starts_with(char::is_uppercase);
+    let rest = closed.or_else(dashed).or((label.ends_with('.') || is_outline).then_some(rest))?;
+    let number =
+        ordinal(label.trim_end_matches('.').rsplit('.').next().filter(|_| {
+            !label.contains('.') || label.len() == 2 || label.starts_with(|c: char| c.is_ascii_digit())
+        })?)?;
+    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some((number, rest))
+}
+
+/// The place that a list's label stands for.
+pub fn ordinal(label: &str) -> Option<usize> {
+    match label.to_ascii_lowercase().as_bytes() {
+        [letter @ b'a'..=b'z'] => Some(usize::from(letter - b'a') + 1),
+        b"ii" => Some(2),
+        b"iii" => Some(3),
+        b"iv" => Some(4),
+        _ => label.trim_start_matches('#').parse().ok().filter(|&number| number < 100_000),
+    }
+}
+
+/// "tonight: 1) this 2) that" is a list on one line.
+fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
+    let first = match block.role {
+        Role::Paragraph => 1,
+        Role::Item(Item { number: Some(1), .. }) => 2,
+        _ => return vec![block],
+    };
+    let mut labels: Vec<Range<usize>> = Vec::new();
+    for at in 0..block.tokens.len() {
+        labels.extend(inline_label(&block.tokens, at, first + labels.len()));
+    }
+    let is_dotted = |label: &Range<usize>| block.tokens.word(label.end - 1) == ".";
+    if first + labels.len() < if first == 2 && labels.iter().any(is_dotted) { 4 } else { 3 } {
+        return vec![block];
+    }
+    let part = |role, tokens: &[_]| {
+        let tokens = tokens.trimmed();
+        let tokens =
+            &tokens[..tokens.len() - tokens.last_cue([Cue::Conjunction, Cue::Then]).map_or(0, |(_, length)| length)];
+        Block { role, tokens: tokens.to_vec() }
+    };
+    let ends = labels.iter().skip(1).map(|label| label.start).chain([block.tokens.len()]);
+    let items = labels.iter().zip(ends).enumerate().map(|(index, (label, end))| {
+        part(
+            Role::Item(Item { number: Some(first + index), ..Item::default() }),
+            &block.tokens[label.end.min(end)..end],
+        )
+    });
+    let role = if first == 1 { Role::Heading { level: MINOR_HEADING } } else { block.role };
+    [part(role, &block.tokens[..labels[0].start])].into_iter().chain(items).collect()
+}
+
+fn inline_label(tokens: &[Token], at: usize, number: usize) -> Option<Range<usize>> {
+    let is_label = |token: &Token| !token.is_literal() && token.text.len() < 4 && ordinal(token.text) == Some(number);
+    let token = &tokens[at];
+    if let Some(inner) = token.aside() {
+        return (matches!(inner, [only] if is_label(only)) && at + 1 < tokens.len()).then_some(at..at + 1);
+    }
+    let named = at > 0 && tokens[at - 1].is(Cue::Step);
+    let start = at - usize::from(named);
+    let after_break = start == 0 || tokens[start - 1].is_mark();
+    let closes = match tokens.word(at + 1) {
+        ")" => true,
+        ":" => named,
+        "." => token.is_number() && (after_break || (number > 1 && !named)),
+        _ => false,
+    };
+    (closes && is_label(token) && at + 2 < tokens.len()).then_some(start..at + 2)
+}
+
+/// A short line, or one that ends in a colon, is the title of the list under it.
+fn introduces_list(block: &Block) -> bool {
+    let tokens = &block.tokens[..];
+    let is_one_sentence = !tokens.iter().any(|token| token.is_mark() && matches!(&*token.word, "." | "!" | "?"));
+    block.role == Role::Paragraph && is_one_sentence && (tokens.len() <= 8 || tokens.word(tokens.len() - 1) == ":")
+}

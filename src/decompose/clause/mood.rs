@@ -1,0 +1,335 @@
+//! Decides what a clause does (asks, forbids, states) and puts what it asks for into the imperative.
+
+use super::opening::Opening;
+use super::verb::{self, Setting, is_imperative};
+use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage};
+use crate::decompose::token::Token;
+use crate::decompose::words::{Words, WordsExt, capitalised};
+
+/// How sure it is that an action is a task of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Force {
+    Asked,
+    /// A wish for a thing, which the next sentence may spell out.
+    Wanted,
+    /// A call for help with a goal, whose steps may follow.
+    Goal,
+    /// Named in passing ("before deploying"): a task unless another has the same verb and object.
+    Named,
+    /// Alluded to ("once the PR is reviewed"): a task unless the words fit another at all.
+    Alluded,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action<'t> {
+    /// The verb in its base form, then the rest.
+    pub words: Vec<Token<'t>>,
+    pub force: Force,
+    pub owner: Option<String>,
+    /// The subject of a passive, which a second participle shares.
+    pub patient: Words<'t>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Mood<'t> {
+    Acts(Action<'t>),
+    /// With what is forbidden, which "until" turns into a task.
+    Forbids(Option<Action<'t>>),
+    States,
+    /// Courtesy, or nothing at all.
+    Idle,
+}
+
+pub struct MoodReader<'t> {
+    pub lexicon: &'t Lexicon,
+}
+
+impl<'t> MoodReader<'t> {
+    pub fn main(&self, opening: &Opening, body: Words<'t>) -> Mood<'t> {
+        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) {
+            return Mood::Idle;
+        }
+        let leaves_alone = matches!(body.word(0), "leave" | "keep")
+            && (body.last_cue(Cue::Untouched).is_some() || body.word(0) == "keep" && !self.is_known_phrase(body));
+        if opening.asks.has(Cue::Forbid) || leaves_alone {
+            return Mood::Forbids(self.requested(body, Force::Named).filter(|_| !leaves_alone));
+        }
+        let force = match () {
+            () if opening.asks.has(Cue::Help) => Force::Goal,
+            () if opening.asks.has([Cue::Hold, Cue::Able]) => Force::Named,
+            () => Force::Asked,
+        };
+        let action = (self.caused(body, opening))
+            .or_else(|| self.wanted(body, opening))
+            .or_else(|| opening.is_request().then(|| self.requested(body, force)).flatten())
+            .or_else(|| {
+                (is_imperative(self.lexicon, body, Setting::Start) || is_command(body))
+                    .then(|| self.action(body, &[], force))
+            })
+            .or_else(|| opening.marks.has(Cue::Then).then(|| self.gerund(body, force)).flatten())
+            .or_else(|| self.with_subject(body));
+        action.map_or(Mood::States, Mood::Acts)
+    }
+
+    /// The action that a clause after "before" or "once" names.
+    pub fn linked(&self, cue: Cue, said: Words, body: Words<'t>) -> Mood<'t> {
+        let action = match cue {
+            Cue::Fallback => Some(self.action(body.past([Cue::Filler, Cue::Courtesy]), &[], Force::Asked))
+                .filter(|action| !action.words.is_empty()),
+            Cue::If | Cue::Reason => None,
+            _ if said.word(0) == "having" => self.named(body, Force::Named),
+            _ => self.timed(cue, said, body),
+        };
+        action.map_or(Mood::States, Mood::Acts)
+    }
+
+    fn timed(&self, cue: Cue, said: Words, body: Words<'t>) -> Option<Action<'t>> {
+        if body.first()?.has_form(Form::Gerund) && verb::subject_length(body).is_none() && !body.is_at(1, Cue::Done) {
+            let is_bare = body.len() == 1 && (cue == Cue::Alongside || said.word(0) == "when");
+            return self.named(body, Force::Named).filter(|_| !is_bare && said.word(0) != "when");
+        }
+        if let Some((_, length)) = body.cue(Cue::Person).filter(|_| body.word(0) != "they") {
+            let rest = body.from(length).past([Cue::Auxiliary, Cue::Be, Cue::Adverb, Cue::Able]);
+            let is_simple = rest.len() + length == body.len();
+            // "after we upgraded" tells what happened, and "when you click" what happens.
+            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(Form::Past)) {
+                return None;
+            }
+            let is_phase = rest.first().is_some_and(|token| token.is(Cue::Done));
+            return match rest.get(1) {
+                Some(next) if is_phase && next.has_form(Form::Gerund) => self.named(&rest[1..], Force::Named),
+                _ if is_phase && !self.is_known_phrase(rest) => None,
+                _ => self.named(rest, Force::Named),
+            };
+        }
+        let subject = &body[..verb::subject_length(body)
+            .or_else(|| body.iter().position(|token| token.verb.is_some_and(|verb| verb.form == Form::Present)))?];
+        let rest = body.from(subject.len()).past([Cue::Auxiliary, Cue::Adverb, Cue::Able]);
+        let is_work = |words: Words| {
+            words.first().is_some_and(|token| {
+                token.verb.is_some_and(|verb| verb.is_work) && !token.is([Cue::Done, Cue::Success, Cue::Failure])
+            })
+        };
+        if let Some(owner) = person(subject) {
+            let rest = rest.past(Cue::Be);
+            return self
+                .named(rest, Force::Named)
+                .filter(|_| is_work(rest) && rest.len() > 1)
+                .map(|action| Action { owner: Some(owner), ..action });
+        }
+        let participle = passive(rest).filter(|participle| {
+            is_work(participle) && said.word(0) != "when" && subject.iter().any(Token::is_content)
+        })?;
+        Some(self.action(participle, subject, if cue == Cue::Before { Force::Named } else { Force::Alluded }))
+    }
+
+    fn named(&self, words: Words<'t>, force: Force) -> Option<Action<'t>> {
+        let first = words.first().filter(|token| token.verb.is_some() && !token.is_grammatical())?;
+        let base = [first.reworded(self.lexicon, first.verb?.base)];
+        let is_idle = base.starts([Cue::Passing, Cue::Stative]) && !self.is_known_phrase(words);
+        (!is_idle).then(|| self.action(words, &[], if base.starts(Cue::PhaseVerb) { Force::Alluded } else { force }))
+    }
+
+    /// After "please" or "we need to", any word that could be a verb is one.
+    fn requested(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
+        let first = body.first().filter(|token| token.is_word())?;
+        if first.word == "know" {
+            let mut action = self.action(body, &[], force);
+            action.words.splice(..1, ["find", "out"].map(|word| first.reworded(self.lexicon, word)));
+            return Some(action);
+        }
+        let is_verb = match first.verb {
+            _ if first.is_grammatical() => is_imperative(self.lexicon, body, Setting::Start),
+            Some(verb) => matches!(verb.form, Form::Base | Form::Gerund),
+            None => force != Force::Goal && !first.is_plural() && body.len() > 1,
+        };
+        (is_verb && !verb::is_stative(body)).then(|| self.action(body, &[], force))
+    }
+
+    fn gerund(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
+        (body.first()?.has_form(Form::Gerund) && verb::subject_length(body).is_none())
+            .then(|| self.action(body, &[], force))
+    }
+
+    /// "get rate limiting added", "I want the logs archived".
+    fn caused(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
+        let length = match body.cue(Cue::Want) {
+            Some((_, length)) => length,
+            None if body.word(0) == "get" || (body.word(0) == "have" && opening.is_request()) => 1,
+            None => return None,
+        };
+        let rest = body.from(length);
+        let nouns = rest
+            .iter()
+            .take(6)
+            .take_while(|token| token.is_content() || token.is([Cue::Determiner, Cue::Pronoun]) || token.word == "to")
+            .count();
+        let at = (1..nouns).find(|&at| {
+            rest[at].has_form(Form::Past)
+                && !rest[at - 1].is(Cue::Determiner)
+                && rest.get(at + 1).is_none_or(|next| !next.is_content())
+        })?;
+        let patient = &rest[..if rest.word(at - 1) == "be" { at.saturating_sub(2) } else { at }];
+        let is_work = rest[at].verb.is_some_and(|verb| verb.is_work)
+            && !matches!(rest.word(at), "called" | "done" | "related" | "used");
+        (is_work && !patient.is_empty() && !patient.iter().any(|token| token.word == "to"))
+            .then(|| self.action(&rest[at..], patient, Force::Asked))
+    }
+
+    /// "we need a login page": the verb is left unsaid.
+    fn wanted(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
+        let (_, length) = body.cue(Cue::Want).filter(|_| opening.has_subject || body.word(0) == "need")?;
+        let object = Some(body.from(length)).filter(|object| object.iter().any(Token::is_content))?;
+        let verb = if body.word(length - 1) == "for" { "find" } else { "get" };
+        let words = [body[0].reworded(self.lexicon, verb)].into_iter().chain(object.iter().cloned()).collect();
+        Some(Action { words, force: Force::Wanted, owner: None, patient: &[] })
+    }
+
+    /// "Sam will…", "the cache has to be cleared", "the last step is to…".
+    fn with_subject(&self, body: Words<'t>) -> Option<Action<'t>> {
+        if let Some(action) = self.assigned(body) {
+            return Some(action);
+        }
+        let subject_ends = |at: &usize| {
+            body.word(at - 1) != "to" && body[*at..].starts([Cue::Modal, Cue::Able])
+                || body[*at].is(Cue::Be)
+                || matches!(body.word(*at), "needs" | "need" | "wants")
+        };
+        let at = (1..body.len().min(12)).find(subject_ends)?;
+        let subject = &body[..at - body[..at].iter().rev().take_while(|token| token.is(Cue::Adverb)).count()];
+        let mut rest = &body[at..];
+        if subject.mentions(Cue::PlanNoun) || matches!(subject.word(0), "what" | "all") {
+            let after = rest.past([Cue::Modal, Cue::Be]).past(Cue::Adverb);
+            let after = after.from(usize::from(after.word(0) == "be"));
+            let verb = after.from(usize::from(after.word(0) == "to"));
+            if (after.word(0) == "to"
+                || rest.word(1) == "to"
+                || verb.first().is_some_and(|token| token.has_form(Form::Gerund))
+                || subject.word(subject.len() - 1) == "do")
+                && verb.word(0) != "be"
+            {
+                return self.requested(verb, Force::Asked);
+            }
+        }
+        if subject.is_empty() || subject.is_at(0, Cue::Question) && subject.word(0) != "that" {
+            return None;
+        }
+        let is_permission = rest.starts(Cue::Able);
+        let is_forecast = matches!(rest.word(0), "will" | "would");
+        let whole = rest.len();
+        rest = rest.past([Cue::Modal, Cue::Able, Cue::Adverb]);
+        let is_modal = rest.len() < whole;
+        let is_denied = rest.is_at(0, Cue::Not);
+        rest = rest.past([Cue::Not, Cue::Adverb]);
+        let force = if is_permission || is_denied || (is_forecast && whole - rest.len() == 1) {
+            Force::Alluded
+        } else {
+            Force::Asked
+        };
+        if matches!(rest.word(0), "needs" | "need" | "wants") || (is_permission && matches!(rest.word(0), "use" | "do"))
+        {
+            let gerund = rest.from(if rest.word(1) == "with" { 2 } else { 1 });
+            return gerund.first()?.has_form(Form::Gerund).then(|| self.action(gerund, subject, Force::Asked));
+        }
+        if let Some(participle) = passive(rest).filter(|_| is_modal) {
+            return Some(self.action(participle, subject, if force == Force::Asked { Force::Named } else { force }))
+                .filter(|_| !participle[0].is(Cue::Done));
+        }
+        let owner = person(subject)
+            .filter(|_| is_modal && !is_denied && rest.first().is_some_and(|token| token.has_form(Form::Base)))?;
+        self.requested(rest, Force::Asked).map(|action| Action { owner: Some(owner), ..action })
+    }
+
+    /// "Sam to book the room", "Sam writes the copy", "@sam book the room".
+    fn assigned(&self, body: Words<'t>) -> Option<Action<'t>> {
+        let owner = person(body.at_most(1))?;
+        let rest = match body.get(1)? {
+            next if next.word == "to" => &body[2..],
+            next if next.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Present)
+                && !next.is(Cue::Uses)
+                && body.is_at(2, [Cue::Determiner, Cue::Pronoun, Cue::Particle]) =>
+            {
+                &body[1..]
+            }
+            _ if body[0].text.starts_with('@') => body[1..].past([Cue::Courtesy, Cue::Able, Cue::Person]),
+            _ => return None,
+        };
+        let is_verb = rest.first()?.verb.is_some_and(|verb| {
+            matches!(verb.form, Form::Base | Form::Present) && (verb.is_work || verb.usage != Usage::Noun)
+        });
+        is_verb.then(|| Action { owner: Some(owner), ..self.action(rest, &[], Force::Asked) })
+    }
+
+    /// Puts the verb in its base form, and a passive's subject after it as its object.
+    pub fn action(&self, words: Words<'t>, patient: Words<'t>, force: Force) -> Action<'t> {
+        let mut imperative = words.to_vec();
+        if let Some((first, verb)) =
+            words.first().and_then(|first| Some((first, first.verb?))).filter(|(_, verb)| verb.form != Form::Base)
+        {
+            imperative[0] = first.reworded(self.lexicon, verb.base);
+        }
+        let object = patient.iter().enumerate().map(|(index, token)| match &*token.word {
+            "they" => token.reworded(self.lexicon, "them"),
+            _ if index == 0 => {
+                let known = token.phrases.first().is_some() || token.verb.is_some();
+                Token { spaced: true, lowered: known || token.is_grammatical(), ..token.clone() }
+            }
+            _ => token.clone(),
+        });
+        if !patient.is_empty() {
+            let particle = usize::from(words.is_at(1, Cue::Particle) && patient.iter().any(Token::is_content));
+            imperative.splice(1 + particle..1 + particle, object);
+        }
+        Action { words: imperative, force, owner: None, patient }
+    }
+
+    fn is_known_phrase(&self, words: Words) -> bool {
+        let known = words.first().map_or(&[][..], |first| self.lexicon.verbs_from(first.base()));
+        known.iter().any(|phrase| phrase.rest.first().is_some_and(|second| second == words.word(1)))
+    }
+}
+
+fn is_command(words: Words) -> bool {
+    words.first().is_some_and(|token| token.code().is_some()) && words[1..].iter().all(|token| token.aside().is_some())
+}
+
+/// From the participle on, where the words are "be cleared" or "is cleared".
+fn passive(words: Words<'_>) -> Option<Words<'_>> {
+    let is_be = words.is_at(0, Cue::Be) || matches!(words.word(0), "be" | "been" | "get" | "gets");
+    let rest = words.from(1).past(Cue::Adverb);
+    let verb = rest.first()?.verb?;
+    (is_be
+        && (verb.form == Form::Past
+            || matches!(verb.base, "run" | "set" | "put" | "cut" | "read" | "split" | "shut" | "reset" | "rerun")))
+    .then_some(rest)
+}
+
+/// The person or team that the words name.
+pub fn person(words: &[Token]) -> Option<String> {
+    let is_name = |token: &Token| {
+        let is_proper = token.is_word()
+            && token.text.starts_with(char::is_uppercase)
+            && !token.is_grammatical()
+            && token.phrases.is_empty();
+        let is_proper = is_proper || token.is(Cue::GivenName);
+        is_proper && !token.possessive && token.verb.is_none_or(|verb| verb.form == Form::Base && !verb.is_work)
+    };
+    match words {
+        [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
+        [name]
+            if is_name(name)
+                && !["ion", "ing", "ment", "ity"]
+                    .iter()
+                    .any(|ending| name.word.len() > 6 && name.word.ends_with(ending)) =>
+        {
+            Some(name.text.to_owned())
+        }
+        [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {
+            Some(words.written())
+        }
+        [.., last] if words.len() <= 4 && last.is(Cue::Role) && !words.mentions(Cue::Preposition) => {
+            Some(capitalised(&words.from(usize::from(words.word(0) == "the")).written()))
+        }
+        _ => None,
+    }
+}

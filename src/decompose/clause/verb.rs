@@ -1,0 +1,206 @@
+//! Tells a verb from a noun that is spelled the same, by the words around it.
+
+use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage};
+use crate::decompose::token::Token;
+use crate::decompose::words::WordsExt;
+
+/// How far ahead a subject's verb is looked for.
+const LONGEST_SUBJECT: usize = 9;
+
+/// What came before, which decides how much doubt a verb can bear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// Nothing that a noun could continue.
+    Start,
+    /// A clause written without articles, as in "add tests, update docs".
+    Terse,
+    /// A clause whose object has an article: "fix the script, release workflow and config".
+    Full,
+    /// A list of nouns.
+    Listing,
+}
+
+pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bool {
+    let Some(first) = words.first().filter(|token| token.is_word() && !token.possessive) else { return false };
+    let rest = &words[1..];
+    if first.is_grammatical() {
+        return match &*first.word {
+            "do" => !rest.is_empty() && !rest.is_at(0, [Cue::Person, Cue::Not]) && !rest[0].is_mark(),
+            "have" => rest.is_at(0, Cue::Determiner) && setting != Setting::Listing,
+            "back" => rest.at_most(4).iter().any(|token| token.word == "up"),
+            _ => false,
+        };
+    }
+    if is_stative(words) || is_subject(words) {
+        return false;
+    }
+    // The "A" of "module A imports…" is a name.
+    if rest.word(0) == "a"
+        && !first.verb.is_some_and(|verb| verb.is_work)
+        && rest.get(1).is_some_and(|next| is_inflected(next) || next.has_form(Form::Present))
+    {
+        return false;
+    }
+    let has_object = rest.first().is_some_and(|next| {
+        (next.is([Cue::Determiner, Cue::Pronoun])
+            && !(next.word == "that" && rest.from(1).first().is_some_and(is_inflected)))
+            || next.code().is_some()
+    });
+    let verb = match first.verb {
+        Some(verb) if verb.form == Form::Base => verb,
+        Some(_) => return false,
+        None => return is_coined(lexicon, words, has_object, setting),
+    };
+    let phrase = &rest[..rest
+        .at_most(LONGEST_SUBJECT)
+        .iter()
+        .take_while(|token| !token.is_mark() && !token.is(Cue::Conjunction))
+        .count()];
+    let compounds = first.is(Cue::Compounding);
+    let is_phrasal = lexicon
+        .verbs_from(verb.base)
+        .iter()
+        .any(|known| known.rest.first().is_some_and(|second| second == rest.word(0)));
+    let is_plain_verb = verb.usage == Usage::Verb && !compounds;
+    match (phrase.first(), setting) {
+        _ if has_object || is_phrasal => true,
+        (Some(next), _) if next.word == "of" => false,
+        (Some(next), _)
+            if next.is(Cue::Particle)
+                || (next.is(Cue::Question) && next.word != "that")
+                || matches!(&*next.word, "if") =>
+        {
+            verb.is_work || verb.usage != Usage::Noun
+        }
+        (_, Setting::Listing) => {
+            is_plain_verb && !phrase.is_empty() || (verb.is_work && !compounds && phrase.len() > 1)
+        }
+        (None, Setting::Start) => {
+            verb.is_work || verb.usage == Usage::Verb || (verb.usage == Usage::Either && !rest.trimmed().is_empty())
+        }
+        (None, _) => is_plain_verb || (verb.is_work && stands_without_object(lexicon, verb.base)),
+        (Some(_), Setting::Full) if compounds => {
+            phrase.iter().any(|token| !token.is_word() || token.is_grammatical() || token.is_plural())
+        }
+        (Some(_), _) if verb.is_work || is_plain_verb => true,
+        (Some(next), Setting::Start) => {
+            verb.usage == Usage::Either
+                || !next.is_word()
+                || next.is_plural() && phrase.len() == 1
+                || phrase.iter().any(|token| token.is(Cue::Determiner))
+        }
+        (Some(next), _) => {
+            verb.usage == Usage::Either && (setting == Setting::Terse || !next.is_word() || next.is_grammatical())
+        }
+    }
+}
+
+/// "lint" and "deploy" are whole steps; "water" after "buy milk and" is not.
+fn stands_without_object(lexicon: &Lexicon, base: &str) -> bool {
+    use crate::decompose::lexicon::Kind::*;
+    let is_step =
+        |kind| matches!(kind, Test | Review | Integrate | Monitor | Deploy | Operate | Document | Deliver | Announce);
+    base == "build" || lexicon.verbs_from(base).iter().any(|known| known.rest.is_empty() && is_step(known.meaning))
+}
+
+/// A word that no dictionary has is a verb if it has an object, or is made like one.
+fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Setting) -> bool {
+    let word = &*words[0].word;
+    if words[0].is_plural()
+        || word.ends_with("ly")
+        || word.ends_with("ed")
+        || word.ends_with("ing")
+        || words.starts([Cue::Day, Cue::Courtesy, Cue::Filler])
+    {
+        return false;
+    }
+    let is_verb_shaped = ["ize", "ise", "ify"].iter().any(|ending| word.len() > 5 && word.ends_with(ending))
+        || lexicon.verb_within(word).is_some();
+    let goes_on = words.get(1).is_some_and(|next| !next.is_mark() && !next.is(Cue::Conjunction));
+    let opens_statement =
+        || words.get(1).is_some_and(|next| next.word != "it") && subject_length(&words[1..]).is_some();
+    let is_time = words.is_at(2, Cue::Day) || matches!(words.word(2), "month" | "year" | "time");
+    (has_object && words.word(1) != "that" && !is_time && !opens_statement() && setting != Setting::Listing)
+        || (is_verb_shaped && (goes_on || setting == Setting::Start))
+}
+
+pub fn is_stative(words: &[Token]) -> bool {
+    words.starts(Cue::Stative)
+        && !matches!([words.word(0), words.word(1)], ["have", "a"] if matches!(words.word(2), "look" | "go" | "chat" | "think" | "quick" | "word" | "call" | "meeting"))
+}
+
+fn is_inflected(token: &Token) -> bool {
+    token.is([Cue::Be, Cue::Auxiliary, Cue::Modal, Cue::Able])
+        || token.verb.is_some_and(|verb| verb.form == Form::Present && verb.usage != Usage::Noun)
+}
+
+/// Whether the first word starts a subject: "build times are slow", "search returns nothing".
+fn is_subject(words: &[Token]) -> bool {
+    let nouns = words
+        .at_most(LONGEST_SUBJECT)
+        .iter()
+        .take_while(|token| token.is_content() && !token.is(Cue::Needs))
+        .count()
+        .max(1);
+    let takes_clause = words.starts(Cue::AskingVerb) && !words[0].is(Cue::Compounding);
+    let is_plain_verb = words[0].verb.is_some_and(|verb| verb.usage == Usage::Verb) && !words[0].is(Cue::Compounding);
+    let reach = if takes_clause || is_plain_verb { 1 } else { nouns };
+    (1..=reach).any(|at| is_finite(words, at) && (words[at].is_grammatical() || !is_plain_verb))
+}
+
+/// Whether the word at `at` is a verb with a tense, given that a subject could stand before it.
+pub fn is_finite(words: &[Token], at: usize) -> bool {
+    let Some(token) = words.get(at).filter(|_| at > 0) else { return false };
+    let before = &words[at - 1];
+    if before.word == "to" || matches!(&*before.word, "a" | "an" | "the" | "my" | "our" | "your") {
+        return false;
+    }
+    if token.is([Cue::Be, Cue::Auxiliary, Cue::Able]) || words[at..].starts(Cue::Modal) {
+        return true;
+    }
+    let Some(verb) = token.verb else { return false };
+    if before.is(Cue::Person) || (matches!(&*before.word, "it" | "that" | "this") && at == 1 && verb.form != Form::Base)
+    {
+        return verb.form != Form::Gerund;
+    }
+    let next = words.get(at + 1);
+    let ends_phrase =
+        next.is_none_or(|next| !next.is_content() || next.is_number() || next.is([Cue::Success, Cue::Failure]));
+    let is_state = (token.is([Cue::Failure, Cue::Success, Cue::Done, Cue::Takes]) && verb.usage != Usage::Noun)
+        || token.is(Cue::Needs)
+        || (words[at..].starts(Cue::Uses) && before.word.len() == 1);
+    match verb.form {
+        Form::Present => {
+            (is_state && (ends_phrase || token.is(Cue::Needs)))
+                || (verb.usage != Usage::Noun
+                    && words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])
+                    && words.word(at + 1) != "that")
+                || (verb.usage == Usage::Verb && !verb.is_work)
+        }
+        Form::Past => ends_phrase && (is_state || words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])),
+        Form::Base => before.is_plural() && is_state && ends_phrase,
+        Form::Gerund => false,
+    }
+}
+
+/// The length of the subject, where the words are a subject and its verb.
+pub fn subject_length(words: &[Token]) -> Option<usize> {
+    let ends = |token: &Token| {
+        token.is_mark()
+            || (token.is(Cue::Question) && token.word != "that")
+            || token.is([Cue::After, Cue::Before, Cue::If, Cue::Until])
+    };
+    (1..words.len().min(LONGEST_SUBJECT))
+        .take_while(|&at| {
+            !ends(&words[at - 1])
+                && (at == 1
+                    || !matches!(words.word(at - 1), "that" | "and" | "so") && !words.is_at(at - 1, Cue::Person))
+        })
+        .find(|&at| {
+            is_finite(words, at)
+                || (words.is_at(0, Cue::Person) && words[at].verb.is_some())
+                || words[at..]
+                    .cue([Cue::Needs, Cue::Precedes])
+                    .is_some_and(|(_, length)| length > 1 && words[at].has_form(Form::Present))
+        })
+}

@@ -1,0 +1,95 @@
+//! Lengths of time in words: "30 min", "~1h30m", "half an hour", "2-3 days".
+
+use super::lexicon::Cue;
+use super::token::Token;
+use super::words::WordsExt;
+use crate::plan::Millis;
+
+const NUMBERS: [(&str, f64); 21] = [
+    ("a", 1.0),
+    ("an", 1.0),
+    ("one", 1.0),
+    ("two", 2.0),
+    ("three", 3.0),
+    ("four", 4.0),
+    ("five", 5.0),
+    ("six", 6.0),
+    ("seven", 7.0),
+    ("eight", 8.0),
+    ("nine", 9.0),
+    ("ten", 10.0),
+    ("twelve", 12.0),
+    ("fifteen", 15.0),
+    ("twenty", 20.0),
+    ("thirty", 30.0),
+    ("forty", 40.0),
+    ("forty-five", 45.0),
+    ("fifty", 50.0),
+    ("sixty", 60.0),
+    ("ninety", 90.0),
+];
+
+/// The length, where the words say nothing else: "takes about 2 hours".
+pub fn whole(words: &[Token]) -> Option<Millis> {
+    let (length, used) = leading(hedged(words))?;
+    hedged(hedged(words).from(used)).is_empty().then_some(length)
+}
+
+fn hedged<'w, 'a>(mut words: &'w [Token<'a>]) -> &'w [Token<'a>] {
+    loop {
+        let rest = words.trimmed().past([Cue::Roughly, Cue::Takes, Cue::Modal, Cue::OneBack, Cue::Question]);
+        if rest.len() == words.len() {
+            return rest;
+        }
+        words = rest;
+    }
+}
+
+/// The length that the words start with, and how many of them say it.
+pub fn leading(words: &[Token]) -> Option<(Millis, usize)> {
+    let (mut total, mut used) = term(words)?;
+    loop {
+        let joiner = usize::from(matches!(words.word(used), "and" | ","));
+        match term(words.from(used + joiner)).filter(|(part, _)| *part < total) {
+            Some((part, length)) => (total, used) = (total + part, used + joiner + length),
+            None => return Some((total.min(Millis::LONGEST), used)),
+        }
+    }
+}
+
+fn term(words: &[Token]) -> Option<(Millis, usize)> {
+    let first = words.word(0);
+    if first.starts_with(|c: char| c.is_ascii_digit()) && first.ends_with(char::is_alphabetic) {
+        // "1h30m", "30-minute", and the upper end of "2-3h".
+        let compact = first
+            .rsplit_once('-')
+            .filter(|(_, upper)| upper.starts_with(|c: char| c.is_ascii_digit()))
+            .map_or(first, |(_, upper)| upper);
+        return Some((compact.replace('-', "").parse().ok()?, 1));
+    }
+    let (mut amount, mut used) = match [first, words.word(1), words.word(2)] {
+        ["half", "a" | "an", _] | ["a", "half", _] => (0.5, 2),
+        ["half", ..] => (0.5, 1),
+        ["a", "couple", "of"] => (2.0, 3),
+        ["a", "few", _] => (3.0, 2),
+        [low, "to" | "-" | "—" | "or", high] if number(low).is_some() => (number(high)?, 3),
+        _ => (number(first)?, 1),
+    };
+    let half_at = |at: usize| [words.word(at), words.word(at + 1), words.word(at + 2)] == ["and", "a", "half"];
+    if half_at(used) {
+        (amount, used) = (amount + 0.5, used + 3);
+    }
+    used += usize::from(matches!(words.word(used), "working" | "business" | "full" | "more"));
+    let unit = Millis::unit(words.word(used))?;
+    Some(if half_at(used + 1) { (unit.scaled(amount + 0.5), used + 4) } else { (unit.scaled(amount), used + 1) })
+}
+
+fn number(word: &str) -> Option<f64> {
+    if !word.starts_with(|c: char| c.is_ascii_digit()) {
+        return NUMBERS.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);
+    }
+    match word.split_once('/') {
+        Some((top, bottom)) => Some(top.parse::<f64>().ok()? / bottom.parse::<f64>().ok()?),
+        None => word.rsplit('-').next()?.replace(',', "").parse().ok(),
+    }
+}

@@ -1,0 +1,83 @@
+//! Verbs that share an object, and objects that each get the verb.
+
+use super::object;
+use crate::decompose::clause::{Clause, Joint, Mood};
+use crate::decompose::lexicon::Cue;
+use crate::decompose::token::Token;
+use crate::decompose::words::WordsExt;
+
+/// An object longer than this is not repeated for each verb, nor a verb for more objects than this.
+const MOST_SHARED: usize = 24;
+
+/// "Build and test the app": a bare verb takes the object of the verb after it.
+pub fn share_objects(clauses: &mut [Clause]) {
+    for index in (1..clauses.len()).rev() {
+        let [.., bare, next] = &mut clauses[..=index] else { continue };
+        let same_role = bare.link.is_some() == next.link.is_some() && (next.link.is_none() || next.continues);
+        let (Mood::Acts(action), Some(donor)) = (&mut bare.mood, next.action()) else { continue };
+        let is_bare = action.words[0].is_word() && action.words[1..].iter().all(|token| token.is(Cue::Particle));
+        let shared = donor.words[1..].past(Cue::Particle);
+        let is_object = !object(shared).is_empty() || shared.is_at(0, Cue::Pronoun);
+        // In "lint, write docs" the comma parts two steps; in "lint, build and test the CLI" it does not.
+        let is_series = next.joint == Joint::And && !next.whole[0].is_mark()
+            || donor.words.len() > next.body.len()
+            || shared.is_at(0, Cue::Determiner) && next.joint == Joint::And;
+        let is_idiom = donor.words.starts(Cue::LightVerb)
+            && !matches!(shared.word(0), "the" | "it" | "them" | "a" | "an")
+            || matches!(donor.words.word(0), "tell" | "let" | "notify" | "inform" | "ping" | "watch");
+        if same_role && is_bare && is_object && is_series && !is_idiom && shared.len() <= MOST_SHARED {
+            let place = Token { start: action.words.span().1, ..action.words[0].clone() };
+            action.words.extend(
+                shared.iter().filter(|token| token.aside().is_none()).map(|token| token.moved_keeping_space(&place)),
+            );
+        }
+    }
+}
+
+/// "Deploy to EU and US" as one imperative for each object, or nothing where there is no list.
+pub fn distributed<'t>(words: &[Token<'t>]) -> Vec<Vec<Token<'t>>> {
+    let mut words = words.to_vec();
+    if let Some(each) = words.iter().position(|token| matches!(&*token.word, "each" | "both")).filter(|&at| at > 0) {
+        match words.word(each + 1) {
+            "of" => drop(words.drain(each..each + 2)),
+            _ if words.word(each - 1) == "," => drop(words.drain(each - 1..)),
+            _ => drop(words.remove(each)),
+        }
+    }
+    let is_separator = |token: &Token| matches!(&*token.word, "," | "and") && !token.is_literal();
+    let parts: Vec<&[Token]> = words.split(is_separator).filter(|part| !part.is_empty()).collect();
+    let [first, middle @ .., last] = &parts[..] else { return Vec::new() };
+    let second = middle.first().unwrap_or(last);
+    let opens_item = |at: &usize| match &second[0] {
+        lead if lead.is(Cue::Preposition) => first[*at].word == lead.word,
+        lead if lead.is(Cue::Determiner) && first.mentions(Cue::Determiner) => first[*at].is(Cue::Determiner),
+        _ => *at == 1 || first[*at - 1].is_grammatical(),
+    };
+    let Some(start) = (1..first.len()).rev().find(opens_item).filter(|_| parts.len() <= MOST_SHARED) else {
+        return Vec::new();
+    };
+    let (prefix, first) = first.split_at(start);
+    let has_own_tail = first[1..].mentions(Cue::Preposition);
+    let mut end = (1..last.len()).find(|&at| last[at].is(Cue::Preposition) && !has_own_tail).unwrap_or(last.len());
+    // "the web and worker services": the last noun belongs to every item.
+    let shares_head = end > first.len()
+        && last[end - 1].is_plural()
+        && !first[first.len() - 1].is_plural()
+        && !last[0].is(Cue::Determiner);
+    end -= usize::from(shares_head);
+    let mut suffix = last[end..].to_vec();
+    if let Some(head) = suffix.first_mut().filter(|head| shares_head && !head.word.ends_with("ies")) {
+        head.text = head.text.strip_suffix('s').unwrap_or(head.text);
+    }
+    let items: Vec<&[Token]> = [first].into_iter().chain(middle.iter().copied()).chain([&last[..end]]).collect();
+    let imperative = |(index, item): (usize, &&[Token<'t>])| {
+        let borrowed = |tokens: &[Token<'t>], is_own: bool| -> Vec<Token<'t>> {
+            tokens
+                .iter()
+                .map(|token| if is_own { token.clone() } else { token.moved_keeping_space(&item[0]) })
+                .collect()
+        };
+        [borrowed(prefix, index == 0), item.to_vec(), borrowed(&suffix, index + 1 == items.len())].concat()
+    };
+    items.iter().enumerate().map(imperative).collect()
+}

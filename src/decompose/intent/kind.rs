@@ -1,0 +1,153 @@
+//! The kind of work that an imperative names, and so its direction.
+
+use crate::decompose::lexicon::{Cue, Kind, Lexicon};
+use crate::decompose::token::{Token, tokens};
+use crate::decompose::words::WordsExt;
+
+/// How far from its verb a particle may stand: "roll the new build out".
+const FARTHEST_PARTICLE: usize = 5;
+
+pub struct Reading {
+    pub kind: Kind,
+    /// The words that decided it, if any did.
+    pub evidence: Option<String>,
+    /// How many words the verb takes: two in "look into".
+    pub verb_length: usize,
+}
+
+pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
+    let reading = |kind, evidence: String, verb_length| Reading { kind, evidence: Some(evidence), verb_length };
+    if let Some((kind, word)) = command(words).and_then(|command| of_command(lexicon, command)) {
+        return reading(kind, word, usize::from(words[0].is_word()));
+    }
+    let Some((kind, verb, length)) = of_verb(lexicon, words) else {
+        let is_verb = words
+            .first()
+            .is_some_and(|first| first.is_word() && (first.verb.is_some() || words.is_at(1, Cue::Determiner)));
+        let light = words.cue(Cue::LightVerb).map(|(_, length)| length);
+        let by_noun =
+            || of_object(lexicon, object(words.from(light.unwrap_or(0)))).filter(|_| light.is_some() || !is_verb);
+        let by_later_verb = || {
+            words
+                .iter()
+                .take(4)
+                .skip(1)
+                .filter(|_| !is_verb)
+                .find_map(|token| of_verb(lexicon, std::slice::from_ref(token)))
+        };
+        let found = by_noun().or_else(|| by_later_verb().map(|(kind, verb, _)| (kind, verb)));
+        let (kind, evidence) = found.map_or((Kind::Change, None), |(kind, evidence)| (kind, Some(evidence)));
+        let kind = if evidence.is_none() && command(words).is_some() { Kind::Operate } else { kind };
+        return Reading { kind, evidence, verb_length: light.unwrap_or(usize::from(is_verb)) };
+    };
+    let rest = words.from(length);
+    let is_light = words.cue(Cue::LightVerb).is_some_and(|(_, light)| light >= length);
+    let suits = |(by_object, noun): (Kind, String)| match (kind, by_object) {
+        (Kind::Acquire | Kind::Deliver, Kind::Gather) | (Kind::Acquire | Kind::Gather, Kind::Document) => {
+            Some((Kind::Gather, noun))
+        }
+        (_, Kind::Gather) => None,
+        _ => Some((by_object, noun)),
+    };
+    if let Some((kind, noun)) =
+        of_object(lexicon, object(rest)).and_then(suits).or_else(|| written_into(lexicon, rest)).filter(|_| is_light)
+    {
+        return reading(kind, format!("{verb} {noun}"), length);
+    }
+    match rest.at_most(4).iter().find(|token| token.is(Cue::Existing)) {
+        Some(noun) if matches!(&*verb, "review" | "check" | "evaluate" | "inspect" | "go over") => {
+            reading(Kind::Analyze, format!("{verb} {}", noun.word), length)
+        }
+        _ => reading(kind, verb, length),
+    }
+}
+
+fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> {
+    let first = words.first().filter(|token| !token.is_literal())?;
+    let (base, rest) = (first.base(), &words[1..]);
+    for phrase in lexicon.verbs_from(base) {
+        let adjoins = phrase.rest.iter().enumerate().all(|(at, word)| rest.word(at) == word);
+        let stands_apart = || {
+            let is_particle =
+                |token: &Token| token.word == phrase.rest[0] && (token.is(Cue::Particle) || token.word == "know");
+            let mut object = rest
+                .at_most(FARTHEST_PARTICLE)
+                .iter()
+                .take_while(|token| !token.is(Cue::Conjunction) && token.word != "to");
+            phrase.rest.len() == 1 && object.any(is_particle)
+        };
+        if adjoins || stands_apart() {
+            let verb = [base].into_iter().chain(phrase.rest.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
+            return Some((phrase.meaning, verb, if adjoins { phrase.rest.len() + 1 } else { 1 }));
+        }
+    }
+    let within = lexicon
+        .verb_within(base)
+        .filter(|_| first.verb.is_none() && !base.starts_with("un") && !base.starts_with("de"))?;
+    let kind = lexicon.verbs_from(within.base).iter().find(|phrase| phrase.rest.is_empty())?.meaning;
+    Some((kind, base.to_owned(), 1))
+}
+
+/// The first noun phrase: "the release notes" in "the release notes for 2.0".
+pub fn object<'w, 'a>(words: &'w [Token<'a>]) -> &'w [Token<'a>] {
+    let words = words
+        .from(words.iter().take_while(|token| token.is(Cue::Particle) || matches!(&*token.word, "me" | "us")).count());
+    let articles = words.iter().take_while(|token| token.is(Cue::Determiner)).count();
+    let is_noun = |(at, token): &(usize, &Token)| {
+        token.is_content()
+            && !(*at > 0 && words.word(articles + at + 1) == "times")
+            && !(*at > 0 && matches!(&*token.word, "called" | "named" | "titled" | "based" | "instead" | "covering"))
+    };
+    &words[..articles + words[articles..].iter().take(8).enumerate().take_while(is_noun).count()]
+}
+
+pub fn of_object(lexicon: &Lexicon, object: &[Token]) -> Option<(Kind, String)> {
+    let object = &object[..object.len() - object.iter().rev().take_while(|token| token.is_number()).count()];
+    let (head, before) = object.split_last()?;
+    // CHANGELOG.md and docs/setup.md are known by their first part.
+    let word = if head.is_literal() { head.word.split(['.', '/']).next()? } else { &head.word };
+    let fits = |rest: &[String]| {
+        rest.len() <= before.len() && rest.iter().zip(before.iter().rev()).all(|(word, token)| token.word == *word)
+    };
+    let phrase = lexicon.objects_ending(word).iter().find(|phrase| fits(&phrase.rest))?;
+    Some((phrase.meaning, object[before.len() - phrase.rest.len()..].written().to_lowercase()))
+}
+
+/// "add the provider to the docs" is writing, whatever is added.
+fn written_into(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String)> {
+    let rest = words.from(object(words).len());
+    let place = object(rest.from(1));
+    let (kind, noun) =
+        of_object(lexicon, place).filter(|(kind, _)| *kind == Kind::Document && matches!(rest.word(0), "to" | "in"))?;
+    (!noun.starts_with("report") && !noun.starts_with("listing") && !noun.starts_with("article"))
+        .then(|| (kind, format!("… {} {noun}", rest.word(0))))
+}
+
+/// Backticks hold a command only after a verb like "run", or by themselves.
+pub fn command<'a>(words: &[Token<'a>]) -> Option<&'a str> {
+    let mut codes = words.iter().enumerate().filter_map(|(at, token)| Some((at, token.code()?)));
+    let (at, code) = codes.next().filter(|_| codes.next().is_none())?;
+    let is_object = at == 1 || (at > 1 && matches!(words.word(at - 1), "with" | "using" | "via" | ":" | "command"));
+    (words.len() == 1 || (words.starts(Cue::RunningVerb) && is_object)).then_some(code)
+}
+
+/// `cargo test` tests, and `git push` delivers.
+fn of_command(lexicon: &Lexicon, command: &str) -> Option<(Kind, String)> {
+    let start = &command[..command.floor_char_boundary(80)];
+    let words = tokens(lexicon, start, 0..start.len());
+    let named =
+        words.iter().take(3).filter(|token| !token.text.starts_with('-') && !token.is(Cue::RunningVerb)).filter_map(
+            |token| {
+                let name = token.word.rsplit('/').next()?.split(['.', ':']).next()?;
+                let by_verb = lexicon.verbs_from(name).iter().find(|phrase| phrase.rest.is_empty());
+                let by_noun = || {
+                    lexicon
+                        .objects_ending(name)
+                        .iter()
+                        .find(|phrase| phrase.rest.is_empty() && phrase.meaning == Kind::Test)
+                };
+                Some((by_verb.or_else(by_noun)?.meaning, name.to_owned()))
+            },
+        );
+    named.min_by_key(|(_, name)| name == "make")
+}

@@ -1,0 +1,200 @@
+//! The reader's knowledge of words, loaded from `assets/lexicon` and the user's own file.
+
+mod cue;
+mod kind;
+mod verbs;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+pub use cue::{Cue, Cues};
+pub use kind::{Kind, KindInfo};
+use verbs::DICTIONARY;
+pub use verbs::{Form, Stem, Usage, Verb};
+
+use super::user_file::{self, UserFileError};
+
+/// A phrase of the lexicon, filed under its first word.
+#[derive(Clone, Debug)]
+pub struct Phrase<Meaning> {
+    pub rest: Vec<String>,
+    pub meaning: Meaning,
+}
+
+/// The phrases that start with one word, longest first.
+type Phrases<Meaning> = HashMap<String, Vec<Phrase<Meaning>>>;
+
+#[derive(Clone, Default)]
+pub struct Lexicon {
+    cues: Phrases<Cue>,
+    verbs: Phrases<Kind>,
+    /// Filed under their last word, since that is the head of a noun phrase.
+    objects: Phrases<Kind>,
+    spellings: HashMap<String, String>,
+    kinds: BTreeMap<Kind, KindInfo>,
+}
+
+#[derive(Deserialize)]
+struct GrammarFile {
+    spellings: HashMap<String, String>,
+    cues: BTreeMap<Cue, String>,
+}
+
+#[derive(Deserialize)]
+struct KindRow {
+    direction: crate::plan::Direction,
+    estimate: user_file::Length,
+    does: String,
+    #[serde(default)]
+    hard_to_undo: bool,
+    verbs: String,
+    #[serde(default)]
+    objects: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UserRow {
+    #[serde(default)]
+    verbs: Vec<String>,
+    #[serde(default)]
+    objects: Vec<String>,
+    estimate: Option<user_file::Length>,
+}
+
+pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| {
+    let grammar: GrammarFile =
+        toml::from_str(include_str!("../../../assets/lexicon/grammar.toml")).expect("grammar.toml is well formed");
+    let kinds: BTreeMap<Kind, KindRow> =
+        toml::from_str(include_str!("../../../assets/lexicon/kinds.toml")).expect("kinds.toml is well formed");
+    let mut lexicon = Lexicon { spellings: grammar.spellings, ..Lexicon::default() };
+    for (cue, entries) in &grammar.cues {
+        for words in entries.split(',').flat_map(variants) {
+            file(&mut lexicon.cues, words, *cue);
+        }
+    }
+    for (name, KindRow { direction, estimate, does, hard_to_undo, verbs, objects }) in kinds {
+        let estimate = estimate.0;
+        let info = KindInfo { name, direction, does, estimate, hard_to_undo, verbs: Vec::new(), objects: Vec::new() };
+        lexicon.kinds.insert(name, info);
+        lexicon.learn(name, verbs.split(','), objects.split(','));
+    }
+    lexicon
+});
+
+/// Every wording of an entry such as "thanks so|very? much".
+fn variants(entry: &str) -> Vec<Vec<&str>> {
+    entry.split_whitespace().fold(vec![Vec::new()], |starts, slot| {
+        let choices = slot.trim_end_matches('?').split('|');
+        let mut longer: Vec<_> =
+            choices.flat_map(|word| starts.iter().map(move |start| [start, &[word][..]].concat())).collect();
+        if slot.ends_with('?') {
+            longer.extend(starts);
+        }
+        longer
+    })
+}
+
+/// A later phrase goes before an earlier one of its length, so the user's words win.
+fn file<'a, Meaning>(phrases: &mut Phrases<Meaning>, words: impl IntoIterator<Item = &'a str>, meaning: Meaning) {
+    let mut words = words.into_iter().map(str::to_owned);
+    let Some(first) = words.next() else { return };
+    let (known, rest) = (phrases.entry(first).or_default(), words.collect::<Vec<_>>());
+    known.insert(known.partition_point(|phrase| phrase.rest.len() > rest.len()), Phrase { rest, meaning });
+}
+
+impl Lexicon {
+    pub fn with_user_words(name: &str, contents: &str) -> Result<Self, UserFileError> {
+        let rows: BTreeMap<Kind, UserRow> = user_file::parse(name, contents)?;
+        let mut lexicon = BUILT_IN.clone();
+        for (kind, row) in rows {
+            lexicon.learn(kind, row.verbs.iter().map(String::as_str), row.objects.iter().map(String::as_str));
+            if let Some((info, estimate)) = lexicon.kinds.get_mut(&kind).zip(row.estimate) {
+                info.estimate = estimate.0;
+            }
+        }
+        Ok(lexicon)
+    }
+
+    fn learn<'a>(&mut self, kind: Kind, verbs: impl Iterator<Item = &'a str>, objects: impl Iterator<Item = &'a str>) {
+        let Some(info) = self.kinds.get_mut(&kind) else { return };
+        let tidy = |entry: &str| Some(entry.trim().to_lowercase()).filter(|entry| !entry.is_empty());
+        for verb in verbs.filter_map(tidy) {
+            file(&mut self.verbs, verb.split_whitespace(), kind);
+            info.verbs.push(verb);
+        }
+        for object in objects.filter_map(tidy) {
+            file(&mut self.objects, object.split_whitespace().rev(), kind);
+            info.objects.push(object);
+        }
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &KindInfo> {
+        self.kinds.values()
+    }
+
+    pub fn kind(&self, kind: Kind) -> &KindInfo {
+        &self.kinds[&kind]
+    }
+
+    /// The words that a contraction or a common slip stands for.
+    pub fn spelled_out(&self, word: &str) -> Option<&str> {
+        self.spellings.get(word).map(String::as_str)
+    }
+
+    pub fn cues_from(&self, word: &str) -> &[Phrase<Cue>] {
+        self.cues.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn verbs_from(&self, base: &str) -> &[Phrase<Kind>] {
+        self.verbs.get(base).map_or(&[], Vec::as_slice)
+    }
+
+    /// The objects that end in this word or its singular. The rest of each is listed backwards.
+    pub fn objects_ending(&self, word: &str) -> &[Phrase<Kind>] {
+        let singular = || self.objects.get(word.strip_suffix('s')?);
+        self.objects.get(word).or_else(singular).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn verb(&self, word: &str) -> Option<Verb<'_>> {
+        let plain = self.base_verb(word, Form::Base);
+        if plain.is_some_and(|verb| verb.is_work) {
+            return plain;
+        }
+        if let Some(base) = DICTIONARY
+            .irregular
+            .get(word)
+            .filter(|_| plain.is_none_or(|verb| verb.usage != Usage::Verb || word.ends_with("nd")))
+        {
+            return self.base_verb(base, Form::Past);
+        }
+        plain.or_else(|| {
+            let (form, bases) = verbs::uninflected(word)?;
+            bases.iter().filter_map(|base| self.base_verb(base, form)).min_by_key(|verb| !verb.is_work)
+        })
+    }
+
+    fn base_verb(&self, base: &str, form: Form) -> Option<Verb<'_>> {
+        let listed = DICTIONARY.usage.get_key_value(base).map(|(base, usage)| (*base, *usage));
+        match self.verbs.get_key_value(base) {
+            Some((base, _)) => {
+                Some(Verb { base, form, usage: listed.map_or(Usage::Verb, |(_, usage)| usage), is_work: true })
+            }
+            None => listed.map(|(base, usage)| Verb { base, form, usage, is_work: false }),
+        }
+    }
+
+    /// The verb inside a coined one: "run" in "re-run", "pin" in "unpin".
+    pub fn verb_within(&self, word: &str) -> Option<Verb<'_>> {
+        let after_prefix = ["re", "un", "de", "pre", "auto"].iter().filter_map(|prefix| word.strip_prefix(prefix));
+        let parts = word
+            .rsplit_once('-')
+            .filter(|(first, _)| first.len() > 1)
+            .map(|(_, last)| last)
+            .into_iter()
+            .chain(after_prefix.filter(|rest| rest.len() > 3));
+        parts.filter_map(|part| self.base_verb(part, Form::Base)).find(|verb| verb.is_work || verb.usage == Usage::Verb)
+    }
+}

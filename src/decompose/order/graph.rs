@@ -1,0 +1,134 @@
+//! The edges between intents while they are being worked out.
+
+use std::collections::HashSet;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::plan::{Basis, EdgeKind, Limit, Outcome};
+
+/// A search for a path gives up after this many tasks, so that no text takes quadratic time.
+const SEARCH_BUDGET: usize = 96;
+
+/// Why one task waits for another.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub kind: EdgeKind,
+    pub basis: Basis,
+    pub reason: String,
+}
+
+impl Cause {
+    pub fn stated(kind: EdgeKind, reason: impl Into<String>) -> Self {
+        Self { kind, basis: Basis::Stated, reason: reason.into() }
+    }
+
+    pub fn inferred(reason: impl Into<String>) -> Self {
+        Self { kind: EdgeKind::MustPrecede, basis: Basis::Inferred, reason: reason.into() }
+    }
+
+    pub fn is_failure(&self) -> bool {
+        self.kind == EdgeKind::Enables(Outcome::Failure)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Arc {
+    pub earlier: usize,
+    pub later: usize,
+    pub cause: Cause,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    arcs: Vec<Arc>,
+    known: HashSet<(usize, usize)>,
+    before: Vec<Vec<usize>>,
+    after: Vec<Vec<usize>>,
+}
+
+impl Graph {
+    pub fn new(size: usize) -> Self {
+        Self { before: vec![Vec::new(); size], after: vec![Vec::new(); size], ..Self::default() }
+    }
+
+    pub fn add_node(&mut self) {
+        self.before.push(Vec::new());
+        self.after.push(Vec::new());
+    }
+
+    pub fn before(&self, task: usize) -> &[usize] {
+        &self.before[task]
+    }
+
+    pub fn after(&self, task: usize) -> &[usize] {
+        &self.after[task]
+    }
+
+    /// Past the limit the plan is refused anyway, so no more edges are kept.
+    pub fn is_full(&self) -> bool {
+        self.arcs.len() > Limit::Edges.most()
+    }
+
+    pub fn link(&mut self, earlier: usize, later: usize, cause: &Cause) {
+        if earlier == later || self.is_full() || !self.known.insert((earlier, later)) {
+            return;
+        }
+        if cause.kind != EdgeKind::Blocks {
+            self.before[later].push(earlier);
+            self.after[earlier].push(later);
+        }
+        self.arcs.push(Arc { earlier, later, cause: cause.clone() });
+    }
+
+    /// Links the two unless the text has put them the other way round.
+    pub fn link_if_consistent(&mut self, earlier: usize, later: usize, cause: &Cause) {
+        if !self.leads_to(later, earlier) {
+            self.link(earlier, later, cause);
+        }
+    }
+
+    pub fn leads_to(&self, from: usize, to: usize) -> bool {
+        finds(&self.after, self.after[from].iter().copied(), to)
+    }
+
+    /// Without the guesses that close a cycle or that a longer path implies.
+    pub fn into_arcs(mut self) -> Vec<Arc> {
+        let is_order = |arc: &&Arc| arc.cause.kind != EdgeKind::Blocks;
+        let pairs =
+            self.arcs.iter().filter(is_order).map(|arc| (NodeIndex::new(arc.earlier), NodeIndex::new(arc.later)));
+        let mut knot_of: Vec<Option<usize>> = vec![None; self.before.len()];
+        for (knot, members) in kosaraju_scc(&DiGraph::<(), ()>::from_edges(pairs)).iter().enumerate() {
+            members.iter().for_each(|member| knot_of[member.index()] = Some(knot));
+        }
+        let is_guess = |arc: &Arc| arc.cause.basis == Basis::Inferred && arc.cause.kind == EdgeKind::MustPrecede;
+        self.arcs.retain(|arc| arc.cause.basis == Basis::Stated || knot_of[arc.earlier] != knot_of[arc.later]);
+        let mut before = vec![Vec::new(); knot_of.len()];
+        self.arcs.iter().filter(is_order).for_each(|arc| before[arc.later].push(arc.earlier));
+        self.arcs.retain(|arc| {
+            let others =
+                before[arc.later].iter().take(SEARCH_BUDGET).filter(|&&other| knot_of[other] != knot_of[arc.earlier]);
+            !is_guess(arc) || !finds(&before, others.copied(), arc.earlier)
+        });
+        self.arcs.sort_by_key(|arc| (arc.later, arc.earlier));
+        self.arcs
+    }
+}
+
+/// Whether a breadth-first search from `starts` meets `goal` within the budget.
+fn finds(next: &[Vec<usize>], starts: impl Iterator<Item = usize>, goal: usize) -> bool {
+    let mut seen: Vec<usize> = starts.take(SEARCH_BUDGET).collect();
+    let mut visited = 0;
+    while let Some(&task) = seen.get(visited) {
+        if task == goal {
+            return true;
+        }
+        visited += 1;
+        for &neighbour in next[task].iter().take(SEARCH_BUDGET - seen.len()) {
+            if !seen.contains(&neighbour) {
+                seen.push(neighbour);
+            }
+        }
+    }
+    false
+}

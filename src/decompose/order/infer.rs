@@ -1,0 +1,323 @@
+//! Where the text is silent: a task waits for what it uses, a check for what it checks, a delivery for its checks.
+
+use super::Orderer;
+use super::graph::Cause;
+use crate::decompose::intent::Intent;
+use crate::decompose::lexicon::{Cue, Kind};
+use crate::plan::Direction::{East, North, South, West};
+use crate::text;
+
+/// How many earlier tasks a guess compares a task with.
+pub const WINDOW: usize = 24;
+const LAYERS: [Cue; 4] = [Cue::DataLayer, Cue::LogicLayer, Cue::ApiLayer, Cue::ScreenLayer];
+
+type Guesses = Vec<(usize, String)>;
+
+/// `recent` are the tasks just before `task`, and `open` those that nothing waits for yet.
+pub fn guess(orderer: &mut Orderer, task: usize, recent: &[usize], open: impl Fn() -> Vec<usize>, is_addition: bool) {
+    let Some(&previous) = recent.last() else { return };
+    let scene = Scene { orderer, task, previous, recent, own: &orderer.intents[task] };
+    let misplaced = scene.written_too_early();
+    let mut guesses = scene.by_layer();
+    if guesses.is_empty() {
+        guesses = scene.by_pronoun(&open);
+        guesses.extend(scene.by_noun());
+        if !(is_addition && scene.own.task.direction != West) {
+            guesses.extend(scene.by_custom(&open, !guesses.is_empty()));
+        }
+    }
+    for later in misplaced {
+        let reason = format!("{} has to exist first", thing(&orderer.intents[task]));
+        orderer.graph.link_if_consistent(task, later, &Cause::inferred(reason));
+        orderer.states[later].was_written_early = true;
+    }
+    for (earlier, reason) in guesses {
+        orderer.graph.link_if_consistent(earlier, task, &Cause::inferred(reason));
+    }
+}
+
+struct Scene<'s, 'l> {
+    orderer: &'s Orderer<'l>,
+    task: usize,
+    own: &'s Intent,
+    previous: usize,
+    recent: &'s [usize],
+}
+
+/// "the API endpoints", for a reason's wording.
+fn thing(intent: &Intent) -> String {
+    match intent.task.outputs.first() {
+        Some(output) if output.starts_with(char::is_lowercase) || output.contains(' ') => {
+            format!("the {}", text::clip(output, 40))
+        }
+        Some(name) => text::clip(name, 40),
+        None => "that work".into(),
+    }
+}
+
+fn layer(intent: &Intent) -> Option<usize> {
+    let is_made = matches!(intent.kind, Kind::Build | Kind::Design | Kind::Prepare);
+    LAYERS.iter().rposition(|&layer| intent.topic.head_cues.has(layer)).filter(|_| is_made)
+}
+
+/// The same verb on another thing: "create the user service, create the order service".
+fn is_like_work(earlier: &Intent, later: &Intent) -> bool {
+    let builds_on = earlier.topic.object_length > 0
+        && earlier.topic.object().iter().all(|noun| later.topic.nouns[later.topic.object_length..].contains(noun));
+    let tells = |intent: &Intent| matches!(intent.kind, Kind::Document | Kind::Announce | Kind::Contact);
+    let same_verb = earlier.topic.verb == later.topic.verb && earlier.kind == later.kind;
+    (same_verb && !builds_on)
+        || (earlier.kind == later.kind && tells(earlier) && !later.topic.cues.has([Cue::OneBack, Cue::ManyBack]))
+}
+
+impl Scene<'_, '_> {
+    fn intent(&self, task: usize) -> &Intent {
+        &self.orderer.intents[task]
+    }
+
+    fn each(&self, tasks: impl IntoIterator<Item = usize>, reason: impl Fn(&str) -> String) -> Guesses {
+        tasks.into_iter().map(|task| (task, reason(&thing(self.intent(task))))).collect()
+    }
+
+    /// "Publish the chart, write the chart": what was listed first still comes later.
+    fn written_too_early(&self) -> Vec<usize> {
+        let is_early = |&other: &usize| {
+            let (intent, state) = (self.intent(other), &self.orderer.states[other]);
+            let is_unfounded = self.own.kind == Kind::Build
+                && !self.own.topic.is_indefinite
+                && self.orderer.graph.before(other).is_empty()
+                || state.was_written_early;
+            let same_thing = self.own.topic.object_length > 0
+                && (intent.topic.object().ends_with(self.own.topic.object())
+                    || self.own.topic.object().ends_with(intent.topic.object()) && intent.topic.object_length > 0);
+            matches!(intent.kind, Kind::Test | Kind::Deploy | Kind::Document)
+                && intent.task.direction > self.own.task.direction
+                && is_unfounded
+                && same_thing
+        };
+        self.recent.iter().copied().filter(is_early).collect()
+    }
+
+    /// Each layer rests on the one below; unit tests go with the innermost and integration tests with the outermost.
+    fn by_layer(&self) -> Guesses {
+        let layered = || self.recent.iter().filter_map(|&task| Some((layer(self.intent(task))?, task)));
+        let in_layer =
+            |wanted: Option<usize>| layered().filter(move |&(layer, _)| Some(layer) == wanted).map(|(_, task)| task);
+        let (layers, cues) = (|| layered().map(|(layer, _)| layer), self.own.topic.cues);
+        if let Some(own) = layer(self.own) {
+            let below: Vec<usize> = in_layer(layers().filter(|&layer| layer < own).max()).collect();
+            let related: Vec<usize> =
+                below.iter().copied().filter(|&task| self.intent(task).topic.shares_noun(&self.own.topic)).collect();
+            let is_specific = |intent: &Intent| intent.topic.nouns.len() > intent.topic.object_length;
+            let chosen = if related.is_empty() {
+                below.into_iter().filter(|&task| !(is_specific(self.own) && is_specific(self.intent(task)))).collect()
+            } else {
+                related
+            };
+            return self.each(chosen, |thing| format!("it is built on {thing}"));
+        }
+        let all_layered = self
+            .recent
+            .iter()
+            .all(|&task| self.intent(task).task.direction != South || layer(self.intent(task)).is_some());
+        match () {
+            () if self.own.kind != Kind::Test
+                || !self.own.topic.is_generic
+                || !all_layered
+                || cues.has(Cue::InnerTest) && cues.has(Cue::OuterTest) =>
+            {
+                Vec::new()
+            }
+            () if self.recent.iter().any(|&task| {
+                self.intent(task).task.direction == North
+                    || self.intent(task).kind == Kind::Test && self.intent(task).topic.verb != self.own.topic.verb
+            }) =>
+            {
+                Vec::new()
+            }
+            () if cues.has(Cue::InnerTest) => {
+                self.each(in_layer(layers().min()), |thing| format!("unit tests exercise the innermost layer, {thing}"))
+            }
+            () if cues.has(Cue::OuterTest) => {
+                self.each(in_layer(layers().max()), |thing| format!("integration tests exercise {thing}"))
+            }
+            () => Vec::new(),
+        }
+    }
+
+    fn by_pronoun(&self, open: &impl Fn() -> Vec<usize>) -> Guesses {
+        let (topic, previous) = (&self.own.topic, self.intent(self.previous));
+        let uses_result = topic.cues.has(Cue::Result)
+            && !topic.is_indefinite
+            && (topic.is_generic || topic.head_cues.has(Cue::Result) && previous.task.direction != South);
+        if topic.cues.has(Cue::AllBack) && (topic.is_generic || self.own.task.direction == West) {
+            self.each(open(), |thing| format!("it takes in all the work before it, {thing} included"))
+        } else if (topic.cues.has([Cue::OneBack, Cue::ManyBack]) || uses_result)
+            && !(is_like_work(previous, self.own) && previous.task.direction == North)
+        {
+            vec![(self.previous, "its words point back at that task".into())]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn by_noun(&self) -> Guesses {
+        let own = &self.own.topic;
+        let uses = |&task: &usize| {
+            let other = self.intent(task);
+            let theirs = &other.topic;
+            let names_its_object = theirs.head().is_some_and(|head| own.nouns.contains(&head))
+                || own.head().is_some_and(|head| theirs.nouns.contains(&head));
+            let are_siblings = own.head() == theirs.head()
+                && own.object_length > 1
+                && theirs.object_length > 1
+                && own.object()[own.object_length - 2] != theirs.object()[theirs.object_length - 2]
+                && other.task.direction == self.own.task.direction;
+            let names_its_work = theirs
+                .verb
+                .is_some_and(|verb| own.nouns.contains(&verb) && !(own.is_indefinite && own.head() == Some(verb)));
+            let changes_direction = other.task.direction < self.own.task.direction && own.shares_noun(theirs);
+            let is_beside = is_like_work(other, self.own)
+                || (other.task.direction == West && self.own.kind == Kind::Document)
+                || (other.kind == Kind::Document && self.own.task.direction != North && own.head() != theirs.head());
+            !is_beside && ((names_its_object && !are_siblings) || names_its_work || changes_direction)
+        };
+        let reason = |thing: &str| match self.own.task.direction {
+            West => format!("it checks the work on {thing}"),
+            _ => format!("it uses the work on {thing}"),
+        };
+        self.each(self.recent.iter().copied().filter(uses), reason)
+    }
+
+    fn by_custom(&self, open: &impl Fn() -> Vec<usize>, is_linked: bool) -> Guesses {
+        let (own, previous) = (self.own, self.intent(self.previous));
+        let open_where = |keep: &dyn Fn(&Intent) -> bool| -> Vec<usize> {
+            let mut tasks: Vec<usize> = open().into_iter().filter(|&task| keep(self.intent(task))).collect();
+            // Peers wait for the same things: "deploy the API, deploy the site".
+            if !keep(previous) && previous.task.direction == own.task.direction {
+                tasks.extend(self.orderer.graph.before(self.previous).iter().take(WINDOW));
+            }
+            tasks
+        };
+        let is_own_errand = !own.topic.is_generic && !is_linked;
+        let has_delivered = matches!(previous.kind, Kind::Deploy | Kind::Test | Kind::Integrate);
+        match own.kind {
+            Kind::Test | Kind::Review | Kind::Monitor | Kind::Integrate => {
+                if (is_linked && !own.topic.is_generic && own.kind != Kind::Integrate)
+                    || (own.kind == Kind::Review && is_own_errand && !has_delivered)
+                {
+                    return Vec::new();
+                }
+                let is_peer = |other: &Intent| {
+                    other.kind == own.kind && (other.topic.verb == own.topic.verb || !own.topic.is_generic)
+                        || other.kind == Kind::Document
+                };
+                let verb = if own.kind == Kind::Integrate {
+                    "a join waits for its parts, such as"
+                } else {
+                    "a check waits for what it checks:"
+                };
+                self.each(open_where(&|other| !is_peer(other)), |thing| format!("{verb} {thing}"))
+            }
+            Kind::Document
+                if is_own_errand && previous.task.direction != East || is_linked && !own.topic.is_generic =>
+            {
+                Vec::new()
+            }
+            Kind::Document => self.each(open_where(&|other| other.kind != Kind::Document), |thing| {
+                format!("it describes the work on {thing}")
+            }),
+            Kind::Contact | Kind::Deliver
+                if is_own_errand && !has_delivered && !self.is_in_flow() && previous.kind != Kind::Document =>
+            {
+                Vec::new()
+            }
+            Kind::Deploy | Kind::Deliver | Kind::Announce | Kind::Contact => {
+                let is_rehearsal = |other: &Intent| {
+                    other.topic.cues.has(Cue::RehearsalPlace) && !own.topic.cues.has(Cue::RehearsalPlace)
+                };
+                let tells = |intent: &Intent| matches!(intent.kind, Kind::Announce | Kind::Contact);
+                let is_peer =
+                    |other: &Intent| (is_like_work(other, own) && !is_rehearsal(other)) || (tells(other) && tells(own));
+                let reason = |task: usize| match self.intent(task).task.direction {
+                    West => "a delivery waits for its checks".to_owned(),
+                    _ => format!("it delivers or reports the work on {}", thing(self.intent(task))),
+                };
+                open_where(&|other| !is_peer(other)).into_iter().map(|task| (task, reason(task))).collect()
+            }
+            _ if own.task.direction == South
+                && previous.task.direction == East
+                && !(previous.topic.has_name
+                    && is_own_errand
+                    && own.kind >= Kind::Change
+                    && self.sentence_start().is_none()) =>
+            {
+                self.each(open_where(&|other| other.task.direction == East), |thing| {
+                    format!("it acts on what is found out about {thing}")
+                })
+            }
+            Kind::Operate if !is_like_work(previous, own) => self
+                .each(open_where(&|other| other.kind != Kind::Document), |thing| {
+                    format!("it is a step that follows the work on {thing}")
+                }),
+            _ => self
+                .customary(previous)
+                .map(|reason| (self.previous, reason.into()))
+                .into_iter()
+                .collect::<Guesses>()
+                .into_iter()
+                .chain(self.like_previous(previous))
+                .collect(),
+        }
+    }
+
+    fn sentence_start(&self) -> Option<usize> {
+        self.orderer.states[self.task].in_prose_after
+    }
+
+    /// Whether the sentence is telling a procedure: the task before this one already waits for something.
+    fn is_in_flow(&self) -> bool {
+        let differs = self.intent(self.previous).kind != self.own.kind;
+        self.sentence_start().is_some_and(|start| {
+            self.orderer.graph.before(self.previous).iter().any(|&earlier| earlier >= start || differs)
+        })
+    }
+
+    fn customary(&self, previous: &Intent) -> Option<&'static str> {
+        let own = self.own;
+        if is_like_work(previous, own) {
+            return None;
+        }
+        Some(match (previous.kind, own.kind) {
+            (Kind::Research | Kind::Gather, Kind::Analyze | Kind::Decide)
+            | (Kind::Analyze | Kind::Test, Kind::Decide)
+                if own.kind == Kind::Decide || self.sentence_start().is_some() =>
+            {
+                "it works on what that task finds"
+            }
+            (Kind::Prepare, _) if own.kind != Kind::Prepare && own.task.direction == South => {
+                "getting ready comes first"
+            }
+            (Kind::Design, Kind::Build) => "building follows the design",
+            (Kind::Test | Kind::Review | Kind::Monitor, Kind::Fix) => "it mends what the check finds",
+            (Kind::Test | Kind::Deploy | Kind::Operate | Kind::Integrate, Kind::Remove) => {
+                "the old is removed only when the new is in place"
+            }
+            (Kind::Deploy | Kind::Operate, Kind::Gather | Kind::Analyze) => "it looks at the result of that step",
+            (Kind::Build, Kind::Analyze) if self.sentence_start().is_some() => "it looks at what that task makes",
+            _ if self.is_in_flow() => "the sentence lists its steps in order",
+            _ => return None,
+        })
+    }
+
+    /// "Research X, build A, build B": both builds use the research.
+    fn like_previous(&self, previous: &Intent) -> Guesses {
+        let earlier = self.orderer.graph.before(self.previous).iter().take(WINDOW).copied();
+        let is_shared = |&task: &usize| {
+            self.recent.contains(&task)
+                && (self.intent(task).task.direction == East || self.intent(task).kind == Kind::Design)
+                && previous.kind == self.own.kind
+        };
+        self.each(earlier.filter(is_shared), |thing| format!("it acts on the work on {thing}"))
+    }
+}

@@ -1,0 +1,244 @@
+//! The fifth layer: the outline becomes edges. What the text says comes first, then where tasks stand, then guesses.
+
+mod graph;
+mod infer;
+mod reference;
+mod sequence;
+mod stated;
+
+use graph::{Cause, Graph};
+use reference::Index;
+use sequence::Sequencer;
+use stated::Pending;
+
+use super::clause::Force;
+use super::intent::{Intent, Topic};
+use super::lexicon::{Cue, Kind, Lexicon};
+use super::outline::{Entry, List, Statement};
+use super::steps::{self, Rule};
+use super::words::WordsExt;
+use crate::plan::{Direction, Edge, Estimate, Issue, Millis, Origin, Span, Task, TaskId};
+
+/// "Everything else" is linked for no more than this many first or last tasks.
+const MOST_OUTERMOST: usize = 16;
+
+pub struct Ordered {
+    pub tasks: Vec<Task>,
+    pub edges: Vec<Edge>,
+    pub issues: Vec<Issue>,
+    /// Statements that looked like an order and name no tasks, so they are background.
+    pub background: Vec<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Elsewhere,
+    NumberedItem,
+    /// An item of a list whose whole order a passage gives.
+    DictatedItem,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    /// The text names what it waits for, so its position says nothing.
+    is_placed: bool,
+    /// Neither its position nor a guess orders it.
+    is_apart: bool,
+    /// Earlier tasks that it runs beside.
+    beside: Vec<usize>,
+    is_failure_branch: bool,
+    is_seen: bool,
+    was_written_early: bool,
+    /// The first task of its sentence, if it is not that itself.
+    in_prose_after: Option<usize>,
+}
+
+struct Orderer<'l> {
+    index: Index<'l>,
+    intents: Vec<Intent>,
+    /// How many intents the text has; milestones come after them.
+    written: usize,
+    lists: &'l [List],
+    states: Vec<State>,
+    graph: Graph,
+    /// Tasks that go before, or after, everything else.
+    foremost: Vec<(usize, Cause)>,
+    hindmost: Vec<(usize, Cause)>,
+    /// After "but first": the tasks that the next ones go before.
+    pulled_ahead: Option<(Vec<usize>, Cause)>,
+    issues: Vec<(Issue, Vec<usize>)>,
+    unordered: Vec<Span>,
+}
+
+pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lists: &[List]) -> Ordered {
+    let index = Index::new(lexicon, &intents);
+    index.drop_restatements(&mut intents);
+    let written = intents.len();
+    let mut orderer = Orderer {
+        index,
+        intents,
+        written,
+        lists,
+        states: vec![State::default(); written],
+        graph: Graph::new(written),
+        foremost: Vec::new(),
+        hindmost: Vec::new(),
+        pulled_ahead: None,
+        issues: Vec::new(),
+        unordered: Vec::new(),
+    };
+    let dictated = dictated(entries, lists, written);
+    let pending = orderer.read_ties(entries, &dictated);
+    let mut sequencer = Sequencer::new(&mut orderer);
+    for (entry, mut pending) in entries.iter().zip(pending) {
+        match entry {
+            Entry::Open { sequence, marks } => sequencer.open_group(*sequence, *marks),
+            Entry::Close => sequencer.close_group(),
+            Entry::Item { statement, .. } if dictated[statement.subject.intents.start] => {
+                sequencer.dictated_item(statement)
+            }
+            Entry::Item { statement, sequence } => {
+                sequencer.item(statement, *sequence, pending.pop().unwrap_or_default())
+            }
+            Entry::Sentence(statements) => sequencer.sentence(statements, pending),
+            Entry::Constraint { .. } => {}
+        }
+    }
+    orderer.link_outermost();
+    orderer.finish()
+}
+
+/// The steps whose whole order is given by a passage after their list.
+fn dictated(entries: &[Entry], lists: &[List], size: usize) -> Vec<bool> {
+    let mut is_dictated = vec![false; lists.len()];
+    for entry in entries {
+        match entry {
+            Entry::Constraint { words, list } => {
+                is_dictated[*list] |= steps::rules(words)
+                    .iter()
+                    .any(|rule| matches!(rule, Rule::Order { .. } | Rule::First(_) | Rule::Last(_)));
+            }
+            Entry::Sentence(statements) => {
+                let frees = |statement: &&Statement| {
+                    statement.marks.has(Cue::Together)
+                        && statement.subject.intents.is_empty()
+                        && statement.subject.words.mentions([Cue::Step, Cue::ManyBack, Cue::AllBack, Cue::Independent])
+                };
+                for statement in statements.iter().filter(frees).filter(|statement| statement.list < lists.len()) {
+                    is_dictated[statement.list] |=
+                        lists[statement.list].steps.values().any(|step| step.end == statement.subject.intents.start);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut dictated = vec![false; size];
+    let steps =
+        lists.iter().zip(is_dictated).filter(|(_, is_dictated)| *is_dictated).flat_map(|(list, _)| list.steps.values());
+    steps.flat_map(Clone::clone).for_each(|task| dictated[task] = true);
+    dictated
+}
+
+impl Orderer<'_> {
+    /// For each entry and each of its statements, the ties that are left for the sequencer.
+    fn read_ties(&mut self, entries: &[Entry], dictated: &[bool]) -> Vec<Vec<Vec<Pending>>> {
+        let mut previous: Vec<usize> = Vec::new();
+        let mut of_entry = |entry: &Entry| match entry {
+            Entry::Item { statement, sequence } => {
+                let place = match sequence {
+                    _ if dictated[statement.subject.intents.start] => Place::DictatedItem,
+                    Some(_) => Place::NumberedItem,
+                    None => Place::Elsewhere,
+                };
+                previous = self.tasks_of(&statement.subject);
+                vec![self.tie(statement, &[], place)]
+            }
+            Entry::Sentence(statements) => {
+                let mut is_fresh = true;
+                let of_statement = |statement: &Statement| {
+                    let pending = self.tie(statement, &previous, Place::Elsewhere);
+                    let tasks = self.tasks_of(&statement.subject);
+                    if !tasks.is_empty()
+                        && (std::mem::take(&mut is_fresh)
+                            || statement.marks.has(Cue::Then)
+                            || previous.len() > infer::WINDOW)
+                    {
+                        previous.clear();
+                    }
+                    previous.extend(tasks);
+                    pending
+                };
+                statements.iter().map(of_statement).collect()
+            }
+            Entry::Constraint { words, list } => {
+                self.constrain(words, *list);
+                Vec::new()
+            }
+            Entry::Open { .. } | Entry::Close => Vec::new(),
+        };
+        entries.iter().map(&mut of_entry).collect()
+    }
+
+    fn link_outermost(&mut self) {
+        let tasks: Vec<usize> = (0..self.written).filter(|&task| self.intents[task].is_task).collect();
+        let (mut foremost, mut hindmost) = (std::mem::take(&mut self.foremost), std::mem::take(&mut self.hindmost));
+        foremost.truncate(MOST_OUTERMOST);
+        hindmost.truncate(MOST_OUTERMOST);
+        let among = |chosen: &[(usize, Cause)], task: usize| chosen.iter().any(|(other, _)| *other == task);
+        let roots: Vec<usize> = tasks
+            .iter()
+            .copied()
+            .filter(|&task| self.graph.before(task).is_empty() && !among(&foremost, task))
+            .collect();
+        for (first, cause) in &foremost {
+            roots.iter().for_each(|&root| self.graph.link_if_consistent(*first, root, cause));
+        }
+        let ends: Vec<usize> = tasks
+            .into_iter()
+            .filter(|&task| {
+                self.graph.after(task).is_empty() && !among(&hindmost, task) && !self.states[task].is_failure_branch
+            })
+            .collect();
+        for (last, cause) in &hindmost {
+            ends.iter().for_each(|&end| self.graph.link_if_consistent(end, *last, cause));
+        }
+    }
+
+    /// A task of no length that stands for many, so that two wide groups need few edges.
+    fn add_milestone(&mut self, before: usize) -> usize {
+        let mut task =
+            Task::new(TaskId::from(""), "Finish the earlier steps", Direction::West, Estimate::Stated(Millis::ZERO));
+        task.direction_reason = "it joins one large group of tasks to the next".into();
+        (task.origin, task.span) = (Origin::Implied, self.intents[before].task.span);
+        self.intents.push(Intent {
+            task,
+            kind: Kind::Integrate,
+            topic: Topic::default(),
+            force: Force::Asked,
+            is_task: true,
+        });
+        self.states.push(State::default());
+        self.graph.add_node();
+        self.intents.len() - 1
+    }
+
+    fn finish(self) -> Ordered {
+        let mut tasks = Vec::with_capacity(self.intents.len());
+        let number = |intent: Intent| {
+            let id = intent.is_task.then(|| TaskId::numbered(tasks.len() + 1))?;
+            tasks.push(Task { id: id.clone(), ..intent.task });
+            Some(id)
+        };
+        let ids: Vec<Option<TaskId>> = self.intents.into_iter().map(number).collect();
+        let edge = |arc: graph::Arc| {
+            let Cause { kind, basis, reason } = arc.cause;
+            Some(Edge::between(ids[arc.earlier].clone()?, ids[arc.later].clone()?, kind, basis, reason))
+        };
+        let edges = self.graph.into_arcs().into_iter().filter_map(edge).collect();
+        let issues = self
+            .issues
+            .into_iter()
+            .map(|(issue, about)| issue.about(about.into_iter().filter_map(|task| ids[task].clone())));
+        Ordered { tasks, edges, issues: issues.collect(), background: self.unordered }
+    }
+}

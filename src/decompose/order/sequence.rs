@@ -1,0 +1,503 @@
+//! The order that comes from where tasks stand: "then", "meanwhile", numbered lists, phases.
+
+use std::collections::BTreeSet;
+
+use super::graph::Cause;
+use super::reference::Target;
+use super::stated::{Demand, Pending, says};
+use super::{Orderer, infer};
+use crate::decompose::lexicon::{Cue, Cues};
+use crate::decompose::outline::{Sequence, Statement};
+use crate::decompose::words::WordsExt;
+use crate::plan::{Basis, Direction, EdgeKind, Outcome};
+
+/// When more tasks than this wait for more tasks than this, a milestone stands between them.
+const WIDEST_JOIN: usize = 16;
+
+/// What every task of the current step waits for.
+#[derive(Clone, Default)]
+struct Floor {
+    waits: Vec<(usize, Cause)>,
+    uses: usize,
+}
+
+impl Floor {
+    fn on(tasks: Vec<usize>, cause: &Cause) -> Self {
+        Self { waits: tasks.into_iter().map(|task| (task, cause.clone())).collect(), uses: 0 }
+    }
+}
+
+/// A group, or the whole text.
+#[derive(Clone, Default)]
+struct Frame {
+    start: usize,
+    /// Where the current line of work began: "then" looks no further back.
+    track: usize,
+    /// Guesses look no further back than this.
+    horizon: usize,
+    floor: Floor,
+    /// What the group as a whole waits for.
+    base: Floor,
+    is_parallel: bool,
+}
+
+pub struct Sequencer<'o, 'l> {
+    orderer: &'o mut Orderer<'l>,
+    frame: Frame,
+    outer: Vec<Frame>,
+    /// The tasks so far that nothing waits for yet.
+    open: BTreeSet<usize>,
+    /// The tasks so far, in written order.
+    placed: Vec<usize>,
+    /// The first task of the sentence before, and what that sentence began by waiting for.
+    last_sentence: (usize, Floor),
+    /// The tasks whose outcome the latest "if" asked about, and which outcome.
+    condition: Option<(Vec<usize>, Outcome)>,
+}
+
+impl<'o, 'l> Sequencer<'o, 'l> {
+    pub fn new(orderer: &'o mut Orderer<'l>) -> Self {
+        let (open, last_sentence) = Default::default();
+        Self {
+            orderer,
+            frame: Frame::default(),
+            outer: Vec::new(),
+            open,
+            placed: Vec::new(),
+            last_sentence,
+            condition: None,
+        }
+    }
+
+    fn next(&self) -> usize {
+        self.placed.last().map_or(0, |last| last + 1)
+    }
+
+    fn open_since(&self, start: usize) -> Vec<usize> {
+        let open: Vec<usize> = self.open.range(start..).copied().collect();
+        if open.is_empty() {
+            self.placed.last().copied().filter(|&last| last >= start).into_iter().collect()
+        } else {
+            open
+        }
+    }
+
+    /// Starts a step that waits for everything since `start`.
+    fn step_after(&mut self, start: usize, cause: &Cause) {
+        let tasks = self.open_since(start);
+        if !tasks.is_empty() {
+            self.frame.floor = Floor::on(tasks, cause);
+            self.frame.horizon = self.next();
+        }
+    }
+
+    fn follow(&mut self, sequence: Sequence) {
+        let reason = match sequence {
+            Sequence::Numbered => "the list is numbered, and that step comes earlier".into(),
+            Sequence::Heading(title) => {
+                format!("it stands under the later heading \"{}\"", crate::text::clip(&title.written(), 40))
+            }
+        };
+        self.step_after(self.frame.start, &Cause::stated(EdgeKind::MustPrecede, reason));
+    }
+
+    pub fn open_group(&mut self, sequence: Option<Sequence>, marks: Cues) {
+        if let Some(sequence) = sequence {
+            self.follow(sequence);
+        }
+        let start = self.next();
+        let horizon =
+            if marks.has([Cue::Meanwhile, Cue::Apart]) || self.frame.is_parallel { start } else { self.frame.horizon };
+        let floor = if marks.has(Cue::Apart) { Floor::default() } else { self.frame.floor.clone() };
+        let is_parallel = marks.has(Cue::Together) || self.frame.is_parallel && self.frame.start == start;
+        let inner = Frame { start, track: start, horizon, base: floor.clone(), floor, is_parallel };
+        self.outer.push(std::mem::replace(&mut self.frame, inner));
+    }
+
+    pub fn close_group(&mut self) {
+        self.frame = self.outer.pop().unwrap_or_default();
+    }
+
+    /// An item of a list whose order is given elsewhere.
+    pub fn dictated_item(&mut self, statement: &Statement) {
+        for task in self.orderer.tasks_of(&statement.subject) {
+            self.orderer.states[task].is_placed = true;
+            self.place(task, false, false);
+        }
+    }
+
+    pub fn item(&mut self, statement: &Statement, sequence: Option<Sequence>, pending: Vec<Pending>) {
+        let is_beside = statement.marks.has([Cue::Meanwhile, Cue::Apart, Cue::Together])
+            || pending.iter().any(|tie| matches!(tie.demand, Demand::Join));
+        let before = (self.frame.floor.clone(), self.frame.horizon);
+        let tasks = self.orderer.tasks_of(&statement.subject);
+        let is_placed = tasks
+            .iter()
+            .all(|&task| self.orderer.states[task].is_placed || !self.orderer.states[task].beside.is_empty());
+        let is_conditional = statement.marks.has(Cue::Otherwise) || pending.iter().any(|tie| tie.leads);
+        if let Some(sequence) = sequence.filter(|_| !is_beside && !is_placed) {
+            self.follow(sequence);
+        }
+        let start = self.frame.start;
+        self.statement(statement, pending, start, true);
+        if sequence.is_none() && (is_conditional || statement.marks.has(Cue::Apart)) {
+            (self.frame.floor, self.frame.horizon) = before;
+        }
+        if statement.marks.has(Cue::First) && sequence.is_none() {
+            self.frame.floor = Floor::on(tasks, &Cause::stated(EdgeKind::MustPrecede, says(statement.marks.said)));
+        }
+    }
+
+    pub fn sentence(&mut self, statements: &[Statement], pending: Vec<Vec<Pending>>) {
+        let (start, floor) = (self.next(), self.frame.floor.clone());
+        let mut firsts: Option<(usize, Cause)> = None;
+        let mut leads_into: Vec<(Demand, Vec<usize>)> = Vec::new();
+        for (index, (statement, mut pending)) in statements.iter().zip(pending).enumerate() {
+            let tasks = self.orderer.tasks_of(&statement.subject);
+            if tasks.is_empty() {
+                self.frame.is_parallel |= statement.marks.has(Cue::Together) && self.placed.is_empty();
+                self.place_named(statement);
+                continue;
+            }
+            if statement.marks.has([Cue::First, Cue::Foremost])
+                && self.placed.last().is_none_or(|&last| last < self.frame.track)
+            {
+                firsts = Some((self.next(), Cause::stated(EdgeKind::MustPrecede, says(statement.marks.said))));
+            }
+            for tie in pending.extract_if(.., |tie| tie.leads && matches!(tie.demand, Demand::Precede(_))) {
+                leads_into.push((tie.demand, self.tasks_meant(&tie.target, start)));
+            }
+            for (demand, later) in &leads_into {
+                self.orderer.meet(demand, &tasks, later, true);
+            }
+            let is_loose = shares_step_with(statements, index, Cue::Together)
+                || shares_step_with(statements, index, Cue::Exclusive);
+            if statement.marks.has(Cue::Exclusive) {
+                let step: Vec<usize> = self
+                    .placed
+                    .iter()
+                    .copied()
+                    .rev()
+                    .take_while(|&task| task >= start.max(self.frame.horizon))
+                    .chain(tasks)
+                    .collect();
+                self.orderer.exclude(&step, &Cause::stated(EdgeKind::Blocks, says(statement.marks.said)));
+            }
+            self.place_statement(
+                statement,
+                pending,
+                start,
+                is_loose,
+                shares_step_with(statements, index, Cue::InOrder),
+            );
+        }
+        if self.next() == start {
+            return;
+        }
+        self.last_sentence = (start, floor);
+        match firsts.filter(|(first, _)| self.frame.horizon <= *first) {
+            Some((first, cause)) => self.step_after(first, &cause),
+            None if self.frame.floor.waits.iter().any(|(_, cause)| cause.kind.condition().is_some()) => {
+                (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.frame.track);
+            }
+            None if self.frame.horizon >= start => {
+                // A sentence with no word of order of its own probably belongs after the last "then".
+                let own = self.frame.floor.waits.iter_mut().filter(|(_, cause)| cause.basis == Basis::Stated);
+                own.for_each(|(_, cause)| *cause = Cause::inferred("it is written after a step that waits for that"));
+            }
+            None => {}
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, pending: Vec<Pending>, start: usize, is_item: bool) {
+        let is_loose = self.frame.is_parallel;
+        let since = if is_item && statement.marks.has(Cue::Beforehand) {
+            self.placed.last().copied().unwrap_or(0)
+        } else {
+            start
+        };
+        self.place_statement(statement, pending, since, is_loose, false);
+    }
+
+    /// `start` is the first task of the sentence, or of the list.
+    fn place_statement(
+        &mut self,
+        statement: &Statement,
+        pending: Vec<Pending>,
+        start: usize,
+        is_loose: bool,
+        in_order: bool,
+    ) {
+        let tasks = self.orderer.tasks_of(&statement.subject);
+        let opens_sentence = self.next() <= start;
+        for tie in statement.ties.iter().filter(|tie| tie.leads && !matches!(tie.link.cue, Cue::Before | Cue::Precedes))
+        {
+            self.orderer.tasks_of(&tie.target).into_iter().for_each(|task| self.place(task, true, false));
+        }
+        self.obey_marks(statement, &tasks, start, opens_sentence);
+        if in_order && !opens_sentence {
+            self.step_after(start, &Cause::stated(EdgeKind::MustPrecede, "the text gives them in order"));
+        }
+        let mut has_floor = statement.marks.has([Cue::Then, Cue::Finally]) && !self.frame.floor.waits.is_empty();
+        for tie in pending {
+            let targets = self.tasks_meant(&tie.target, start);
+            if let Demand::Wait(cause) = &tie.demand
+                && let Some(outcome) = cause.kind.condition()
+            {
+                self.branch(&tie, &targets, outcome, cause, &tasks);
+            } else if let (Demand::Wait(cause), true) = (&tie.demand, tie.leads) {
+                if !std::mem::replace(&mut has_floor, true) {
+                    self.frame.floor = Floor::default();
+                }
+                self.frame.floor.waits.splice(..0, Floor::on(targets, cause).waits);
+                self.frame.horizon = self.next();
+            } else if let (Demand::Join, true) = (&tie.demand, tie.leads) {
+                let earlier = targets.first().map_or(Vec::new(), |&target| self.orderer.graph.before(target).to_vec());
+                self.frame.floor =
+                    Floor::on(earlier, &Cause::inferred("the work that it runs beside waits for that too"));
+                self.frame.horizon = self.next();
+            } else {
+                self.orderer.meet(&tie.demand, &tasks, &targets, true);
+            }
+        }
+        let first_of_step = self
+            .placed
+            .iter()
+            .rev()
+            .take(infer::WINDOW)
+            .take_while(|&&task| task >= start.max(self.frame.horizon))
+            .last()
+            .copied();
+        for (at, &task) in tasks.iter().enumerate() {
+            let peer = if at > 0 { Some(tasks[0]) } else { first_of_step.filter(|_| is_loose) };
+            self.orderer.states[task].beside.extend(peer);
+            self.orderer.states[task].in_prose_after = (!opens_sentence && start > self.frame.start
+                || !opens_sentence && self.outer.is_empty())
+            .then_some(start);
+            self.place(task, true, statement.marks.has(Cue::Also));
+        }
+        self.place_named(statement);
+    }
+
+    fn place_named(&mut self, statement: &Statement) {
+        let mut named: Vec<usize> = statement.ties.iter().flat_map(|tie| self.orderer.tasks_of(&tie.target)).collect();
+        named.retain(|task| !self.orderer.states[*task].is_seen);
+        for task in named {
+            let is_later = self.orderer.graph.after(task).is_empty();
+            self.place(task, !is_later || self.orderer.graph.before(task).is_empty(), false);
+        }
+    }
+
+    fn obey_marks(&mut self, statement: &Statement, tasks: &[usize], start: usize, opens_sentence: bool) {
+        let marks = statement.marks;
+        let cause = Cause::stated(EdgeKind::MustPrecede, says(marks.said));
+        let has_earlier = !self.placed.is_empty();
+        let has_peers = tasks.len() > 1 || !opens_sentence;
+        if statement.opens_topic && has_earlier && !marks.has([Cue::Then, Cue::Finally]) {
+            (self.frame.track, self.frame.floor) = (self.next(), self.frame.base.clone());
+            self.frame.horizon = if self.frame.is_parallel { self.next() } else { self.frame.horizon };
+        }
+        if marks.has(Cue::Foremost) {
+            self.orderer.foremost.extend(tasks.iter().map(|&task| (task, cause.clone())));
+            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
+        } else if marks.has(Cue::AtEnd) {
+            self.orderer.hindmost.extend(tasks.iter().map(|&task| (task, cause.clone())));
+            tasks.iter().for_each(|&task| self.orderer.states[task].is_apart = true);
+        } else if marks.has([Cue::Beforehand, Cue::First])
+            && has_earlier
+            && !marks.has(Cue::Then)
+            && statement.ties.is_empty()
+        {
+            let from = if opens_sentence { self.last_sentence.0 } else { start };
+            let later: Vec<usize> =
+                self.placed.iter().rev().take(infer::WINDOW).take_while(|&&task| task >= from).copied().collect();
+            let later: Vec<usize> = later
+                .into_iter()
+                .filter(|&task| self.orderer.graph.before(task).iter().all(|&earlier| earlier < from || earlier > task))
+                .collect();
+            self.orderer.pulled_ahead = Some((later, cause));
+            (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.next());
+            return;
+        } else if marks.has(Cue::Otherwise) {
+            let (asked, outcome) = self
+                .condition
+                .clone()
+                .unwrap_or_else(|| (self.placed.last().copied().into_iter().collect(), Outcome::Success));
+            let opposite = if outcome == Outcome::Success { Outcome::Failure } else { Outcome::Success };
+            self.enter_branch(asked, opposite, &Cause { kind: EdgeKind::Enables(opposite), ..cause });
+        } else if marks.has(Cue::Finally) {
+            self.step_after(if opens_sentence { self.frame.start } else { self.frame.track }, &cause);
+        } else if marks.has(Cue::Then) {
+            let since = if opens_sentence { self.frame.track } else { start.max(self.frame.track) };
+            self.step_after(if self.next() > since { since } else { 0 }, &cause);
+        } else if marks.has(Cue::Together) && has_peers {
+            return;
+        } else if marks.has(Cue::Apart) {
+            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
+            self.frame.track =
+                if marks.said.span().0 < statement.subject.words.span().0 { self.next() } else { self.frame.track };
+        } else if marks.has(Cue::Meanwhile) {
+            self.frame.floor = if opens_sentence { self.last_sentence.1.clone() } else { self.frame.floor.clone() };
+            self.frame.horizon = self.next();
+        } else if !opens_sentence {
+            return;
+        }
+        self.orderer.pulled_ahead = None;
+    }
+
+    fn tasks_meant(&self, target: &Target, start: usize) -> Vec<usize> {
+        match target {
+            Target::Tasks { tasks, .. } => tasks.clone(),
+            Target::All => self.open_since(if self.next() > start + 1 {
+                start
+            } else {
+                self.frame.start.min(self.next().saturating_sub(1))
+            }),
+            Target::Latest => self.open.last().or(self.placed.last()).copied().into_iter().collect(),
+            Target::Unknown => Vec::new(),
+        }
+    }
+
+    fn branch(&mut self, tie: &Pending, targets: &[usize], outcome: Outcome, cause: &Cause, tasks: &[usize]) {
+        let is_check = |task: &usize| self.orderer.intents[*task].task.direction == Direction::West;
+        let is_vague = !matches!(tie.target, Target::Tasks { .. });
+        let asked = match &self.condition {
+            // "If it passes, ship. If it fails, revert": the second "it" is the first.
+            Some((asked, before)) if is_vague && *before != outcome && !targets.last().is_some_and(is_check) => {
+                asked.clone()
+            }
+            _ if is_vague && targets.iter().any(is_check) => targets.iter().copied().filter(is_check).collect(),
+            _ => targets.to_vec(),
+        };
+        if tie.leads {
+            self.enter_branch(asked, outcome, cause);
+        } else {
+            self.orderer.meet(&tie.demand, tasks, &asked, true);
+            self.condition = Some((asked, outcome));
+        }
+    }
+
+    fn enter_branch(&mut self, asked: Vec<usize>, outcome: Outcome, cause: &Cause) {
+        (self.frame.floor, self.frame.horizon) = (Floor::on(asked.clone(), cause), self.next());
+        self.condition = Some((asked, outcome));
+    }
+
+    fn place(&mut self, task: usize, may_guess: bool, is_addition: bool) {
+        let state = self.orderer.states[task].clone();
+        if let Some(&peer) = state.beside.iter().min() {
+            let earlier: Vec<usize> = self
+                .orderer
+                .graph
+                .before(peer)
+                .iter()
+                .copied()
+                .filter(|other| !state.beside.contains(other))
+                .take(WIDEST_JOIN)
+                .collect();
+            self.stand_on_floor(task, |waited| waited < peer && !state.is_placed);
+            for earlier in earlier.into_iter().filter(|_| !state.is_placed) {
+                self.orderer.graph.link_if_consistent(
+                    earlier,
+                    task,
+                    &Cause::inferred("the work that it runs beside waits for that too"),
+                );
+            }
+        } else if state.is_placed {
+            let base = self.frame.base.waits.iter().filter(|_| {
+                self.orderer.graph.before(task).iter().all(|&earlier| earlier < self.frame.start) && !may_guess
+            });
+            base.take(WIDEST_JOIN)
+                .cloned()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|(earlier, cause)| self.orderer.graph.link_if_consistent(earlier, task, &cause));
+        } else if !state.is_apart {
+            let is_guessed = self.frame.floor.waits.first().is_some_and(|(_, cause)| cause.basis == Basis::Inferred);
+            self.stand_on_floor(task, |_| !(is_addition && is_guessed));
+            if may_guess {
+                let horizon = self.frame.horizon;
+                let recent = &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..];
+                let recent: Vec<usize> = recent
+                    .iter()
+                    .copied()
+                    .filter(|&other| {
+                        other >= horizon
+                            && !self.orderer.states[other].is_apart
+                            && !self.orderer.states[other].is_failure_branch
+                            || other >= horizon && self.orderer.states[task].is_failure_branch
+                    })
+                    .collect();
+                infer::guess(
+                    self.orderer,
+                    task,
+                    &recent,
+                    || self.open.range(horizon..).copied().collect(),
+                    is_addition,
+                );
+            }
+        }
+        if let Some((later, cause)) = self.orderer.pulled_ahead.clone() {
+            later.into_iter().for_each(|later| self.orderer.graph.link(task, later, &cause));
+        }
+        self.record(task);
+    }
+
+    fn stand_on_floor(&mut self, task: usize, applies: impl Fn(usize) -> bool) {
+        let floor = &mut self.frame.floor;
+        floor.uses += 1;
+        if floor.waits.len() > WIDEST_JOIN && floor.uses > WIDEST_JOIN && floor.waits[0].1.kind.condition().is_none() {
+            let milestone = self.orderer.add_milestone(task);
+            floor.waits.iter().for_each(|(earlier, cause)| self.orderer.graph.link(*earlier, milestone, cause));
+            floor.waits = vec![(milestone, floor.waits[0].1.clone())];
+        }
+        let is_single = floor.waits.len() == 1;
+        for (earlier, cause) in
+            floor.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
+        {
+            // A lone "then" that contradicts the rest of the text is a cycle for the writer to see.
+            if is_single && cause.basis == Basis::Stated {
+                self.orderer.graph.link(*earlier, task, cause);
+            } else {
+                self.orderer.graph.link_if_consistent(*earlier, task, cause);
+            }
+        }
+        let in_failure = floor
+            .waits
+            .iter()
+            .any(|(earlier, cause)| cause.is_failure() || self.orderer.states[*earlier].is_failure_branch && is_single);
+        self.orderer.states[task].is_failure_branch |= in_failure;
+    }
+
+    fn record(&mut self, task: usize) {
+        let Orderer { graph, states, .. } = &mut *self.orderer;
+        states[task].is_seen = true;
+        self.placed.insert(self.placed.partition_point(|&other| other < task), task);
+        // What follows a lone failure branch goes on from the check: "test; if it fails, fix it; then ship".
+        let is_side_branch = states[task].is_failure_branch;
+        if !is_side_branch {
+            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
+        }
+        let is_awaited = graph.after(task).iter().any(|&later| states[later].is_seen && !states[later].is_apart);
+        let has_success_branch =
+            self.condition.as_ref().is_some_and(|(asked, _)| asked.iter().all(|check| !self.open.contains(check)));
+        if is_side_branch && has_success_branch {
+            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
+        }
+        if !is_awaited && !states[task].is_apart && (!is_side_branch || has_success_branch) {
+            self.open.insert(task);
+        }
+    }
+}
+
+/// Whether a statement between the same two "then"s as this one has the mark.
+fn shares_step_with(statements: &[Statement], index: usize, mark: Cue) -> bool {
+    let opens_step = |statement: &Statement| {
+        statement.marks.has([Cue::Then, Cue::Finally]) || statement.ties.iter().any(|tie| tie.leads)
+    };
+    let later = statements[index + 1..].iter().take(infer::WINDOW).take_while(|statement| !opens_step(statement));
+    let from = (index.saturating_sub(infer::WINDOW)..=index)
+        .rev()
+        .find(|&at| opens_step(&statements[at]))
+        .unwrap_or(index.saturating_sub(infer::WINDOW));
+    statements[from..=index].iter().chain(later).any(|statement| statement.marks.has(mark))
+}

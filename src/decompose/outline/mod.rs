@@ -1,0 +1,375 @@
+//! Walks the blocks and records what the text says: its intents, its groups, and how it ties them together.
+
+mod item;
+mod prose;
+mod remark;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::blocks::{Block, Item, Role};
+use super::clause::{self, Link, Marks};
+use super::intent::Intent;
+use super::lexicon::{Cue, Cues, Lexicon};
+use super::sentences::sentences;
+use super::steps;
+use super::words::{Words, WordsExt};
+use crate::plan::{Issue, IssueCode, Severity, Span};
+
+/// Words that stand for tasks: their own intents if they have any, and otherwise whatever they refer to.
+#[derive(Clone, Debug)]
+pub struct Mention<'t> {
+    pub words: Words<'t>,
+    pub intents: Range<usize>,
+}
+
+/// "after the build", "if it passes".
+#[derive(Clone, Debug)]
+pub struct Tie<'t> {
+    pub link: Link<'t>,
+    pub target: Mention<'t>,
+    /// The link and its target as written.
+    pub words: Words<'t>,
+    pub leads: bool,
+    /// Set off by brackets or a dash, so surely not part of the title.
+    pub is_remark: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement<'t> {
+    pub subject: Mention<'t>,
+    pub marks: Marks<'t>,
+    pub ties: Vec<Tie<'t>>,
+    pub is_negated: bool,
+    /// It turns to another subject: "On the frontend, …".
+    pub opens_topic: bool,
+    /// The list that its step numbers count in.
+    pub list: usize,
+}
+
+/// Why a group or an item waits for all that stands before it.
+#[derive(Clone, Copy, Debug)]
+pub enum Sequence<'t> {
+    Numbered,
+    Heading(Words<'t>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Entry<'t> {
+    Open {
+        sequence: Option<Sequence<'t>>,
+        marks: Cues,
+    },
+    Close,
+    Item {
+        statement: Statement<'t>,
+        sequence: Option<Sequence<'t>>,
+    },
+    Sentence(Vec<Statement<'t>>),
+    /// A sentence that orders steps by their numbers.
+    Constraint {
+        words: Words<'t>,
+        list: usize,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct List {
+    pub steps: HashMap<usize, Range<usize>>,
+    pub is_numbered: bool,
+    last_number: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline<'t> {
+    pub intents: Vec<Intent>,
+    pub entries: Vec<Entry<'t>>,
+    pub lists: Vec<List>,
+    pub notes: Vec<Words<'t>>,
+    pub issues: Vec<Issue>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opener {
+    Heading {
+        level: usize,
+    },
+    List {
+        indent: usize,
+        list: usize,
+    },
+    /// An item whose sub-items are steps.
+    Parent {
+        indent: usize,
+        list: usize,
+        number: usize,
+    },
+}
+
+struct Group<'t> {
+    opener: Opener,
+    title: Words<'t>,
+    first_intent: usize,
+    /// `Background` and `Excluded`, and the marks that its title gives its items.
+    cues: Cues,
+    has_phases: bool,
+    is_flattened: bool,
+}
+
+struct Builder<'t> {
+    lexicon: &'t Lexicon,
+    outline: Outline<'t>,
+    groups: Vec<Group<'t>>,
+    max_depth: usize,
+    /// Whether a top-level heading has named a phase.
+    has_phases: bool,
+    /// The list that a step number in prose refers to.
+    main_list: usize,
+    /// What "it" would mean here.
+    antecedent: Vec<crate::decompose::token::Token<'t>>,
+    is_foreign: bool,
+}
+
+pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usize, is_foreign: bool) -> Outline<'t> {
+    let (outline, groups, antecedent) = (Outline::default(), Vec::new(), Vec::new());
+    let mut builder =
+        Builder { lexicon, outline, groups, max_depth, has_phases: false, main_list: 0, antecedent, is_foreign };
+    let mut at = 0;
+    while let Some(block) = blocks.get(at) {
+        let later = &blocks[at + 1..];
+        at += 1 + match block.role {
+            Role::Heading { level } => builder.heading(level, &block.tokens),
+            Role::Item(item) => builder.list_item(item, &block.tokens, later),
+            Role::Paragraph => builder.paragraph(&block.tokens, later),
+            Role::Code { is_shell } => builder.code(block, is_shell),
+        };
+    }
+    builder.close_while(|_| true);
+    builder.outline
+}
+
+/// Each of these reads one block, and gives the number of later blocks that it took with it.
+impl<'t> Builder<'t> {
+    fn heading(&mut self, level: usize, title: Words<'t>) -> usize {
+        self.close_while(|opener| !matches!(opener, Opener::Heading { level: outer } if outer < level));
+        let clauses = clause::clauses(self.lexicon, title);
+        // "Back up the data, then:" is a step of its own as well as a title.
+        let leads_on = title.trimmed().last_cue(Cue::Then).is_some()
+            || clauses.iter().skip(1).any(|clause| clause.marks.has(Cue::Then));
+        if leads_on && clauses.iter().any(|clause| clause.action().is_some()) {
+            self.sentence(title);
+        }
+        let name = title.trimmed();
+        let is_phase = leads_on
+            || name.is_at(0, Cue::PhaseName)
+            || name.first().is_some_and(|first| first.is_number())
+            || (name.is_at(0, Cue::Phase) && name.len() > 1)
+            || name.starts([Cue::Then, Cue::Finally])
+            || (name.word(0) == "on" && name.is_at(1, Cue::Day))
+            || name.last_cue([Cue::After, Cue::Before]).is_some();
+        let has_phases = self.groups.last_mut().map_or(&mut self.has_phases, |group| &mut group.has_phases);
+        *has_phases |= is_phase;
+        let cues = title_cues(name);
+        let sequence = (*has_phases && !cues.has([Cue::Meanwhile, Cue::Apart])).then_some(Sequence::Heading(name));
+        self.open(Opener::Heading { level }, title, sequence, cues);
+        0
+    }
+
+    fn paragraph(&mut self, words: Words<'t>, later: &[Block]) -> usize {
+        self.close_while(|opener| !matches!(opener, Opener::Heading { level } if level < super::blocks::MINOR_HEADING));
+        let introduces = words.word(words.len().saturating_sub(1)) == ":"
+            && later.first().is_some_and(|next| matches!(next.role, Role::Item(_)));
+        let mut sentences = sentences(words).peekable();
+        while let Some(sentence) = sentences.next() {
+            if introduces && sentences.peek().is_none() {
+                self.heading(super::blocks::MINOR_HEADING, sentence);
+            } else if self.inherited().has(Cue::Excluded) {
+                self.note(sentence);
+            } else if self.is_foreign {
+                self.whole_item(sentence, None);
+            } else if !self.constraint(sentence) {
+                self.sentence(sentence);
+            }
+        }
+        0
+    }
+
+    fn list_item(&mut self, item: Item, words: Words<'t>, later: &'t [Block<'t>]) -> usize {
+        if item.number.is_none() && self.constraint(words) {
+            return 0;
+        }
+        self.close_while(|opener| match opener {
+            Opener::Heading { .. } => false,
+            Opener::List { indent, .. } => indent > item.indent,
+            Opener::Parent { indent, .. } => indent >= item.indent,
+        });
+        let list = self.enter_list(item);
+        let numbered = &mut self.outline.lists[list];
+        numbered.last_number = item.number.unwrap_or(0).max(numbered.last_number + 1);
+        let number = numbered.last_number;
+        let sequence = (item.number.is_some() && !self.inherited().has(Cue::Together)
+            || self.inherited().has(Cue::InOrder))
+        .then_some(Sequence::Numbered);
+        let is_under = |block: &&Block| matches!(block.role, Role::Item(child) if child.indent > item.indent);
+        let first_intent = self.outline.intents.len();
+        let children = || later.iter().take_while(is_under);
+        if !item.ticked && children().take(item::MOST_NOTES).any(|child| self.is_step(child, words)) {
+            self.open(
+                Opener::Parent { indent: item.indent, list, number },
+                words,
+                sequence,
+                title_cues(words.trimmed()),
+            );
+            return 0;
+        }
+        if !item.ticked && !words.trimmed().is_empty() {
+            self.item(words, sequence, item.number.is_some());
+        }
+        let is_task = self.outline.intents.len() > first_intent;
+        if is_task {
+            children().for_each(|child| self.annotate_last(&child.tokens));
+        }
+        self.outline.lists[list].steps.insert(number, first_intent..self.outline.intents.len());
+        if is_task { children().count() } else { 0 }
+    }
+
+    fn enter_list(&mut self, item: Item) -> usize {
+        if let Some(Opener::List { list, .. }) = self.groups.last().map(|group| group.opener) {
+            return list;
+        }
+        let is_outermost = !self.groups.iter().any(|group| matches!(group.opener, Opener::List { .. }));
+        // A list that starts at 4 goes on from the one that ended at 3.
+        let resumes = is_outermost
+            && self
+                .outline
+                .lists
+                .get(self.main_list)
+                .is_some_and(|main| main.is_numbered && item.number == Some(main.last_number + 1));
+        if !resumes {
+            self.outline.lists.push(List { is_numbered: item.number.is_some(), ..List::default() });
+        }
+        let list = if resumes { self.main_list } else { self.outline.lists.len() - 1 };
+        if is_outermost && (item.number.is_some() || !self.outline.lists[self.main_list].is_numbered) {
+            self.main_list = list;
+        }
+        self.open(
+            Opener::List { indent: item.indent, list },
+            &[],
+            resumes.then_some(Sequence::Numbered),
+            Cues::default(),
+        );
+        list
+    }
+
+    fn constraint(&mut self, sentence: Words<'t>) -> bool {
+        let is_constraint = !self.outline.lists.is_empty() && steps::is_constraint(self.lexicon, sentence);
+        if is_constraint {
+            self.outline.entries.push(Entry::Constraint { words: sentence, list: self.main_list });
+        }
+        is_constraint
+    }
+
+    fn current_list(&self) -> usize {
+        let innermost = self
+            .groups
+            .iter()
+            .rev()
+            .find_map(|group| if let Opener::List { list, .. } = group.opener { Some(list) } else { None });
+        innermost.filter(|&list| self.outline.lists[list].is_numbered).unwrap_or(self.main_list)
+    }
+
+    fn is_in_list(&self) -> bool {
+        matches!(self.groups.last(), Some(Group { opener: Opener::List { .. }, .. }))
+    }
+
+    fn inherited(&self) -> Cues {
+        self.groups.last().map(|group| group.cues).unwrap_or_default()
+    }
+
+    fn open(&mut self, opener: Opener, title: Words<'t>, sequence: Option<Sequence<'t>>, mut cues: Cues) {
+        let marks = cues;
+        let mut inherited = self.inherited();
+        if !title.is_empty() {
+            inherited.remove([Cue::Together, Cue::InOrder, Cue::Background]);
+        }
+        cues.add(inherited);
+        let depth = self.groups.iter().filter(|group| !group.title.is_empty()).count();
+        let is_flattened = !title.is_empty() && depth >= self.max_depth;
+        if is_flattened && !self.groups.iter().any(|group| group.is_flattened) {
+            let message = format!(
+                "{} is nested more than {} deep, so its steps join the group above",
+                title.quoted(),
+                self.max_depth
+            );
+            let issue = Issue::new(Severity::Warning, IssueCode::DepthExceeded, message).at(title.span());
+            self.outline
+                .issues
+                .push(issue.suggest("Can the list be flatter? If not, raise the depth with --max-depth."));
+        }
+        self.outline.entries.push(Entry::Open { sequence, marks });
+        self.groups.push(Group {
+            opener,
+            title,
+            first_intent: self.outline.intents.len(),
+            cues,
+            has_phases: false,
+            is_flattened,
+        });
+    }
+
+    fn close_while(&mut self, closes: impl Fn(Opener) -> bool) {
+        while let Some(group) = self.groups.last().filter(|group| closes(group.opener)) {
+            let (opener, title, first_intent) = (group.opener, group.title, group.first_intent);
+            // "## 2. Restart the server", with no steps under it, is the step.
+            let name = title
+                .past(Cue::Step)
+                .from(usize::from(title.past(Cue::Step).first().is_some_and(|first| first.is_number())))
+                .trimmed();
+            let is_empty = first_intent == self.outline.intents.len()
+                && self.outline.intents.last().is_none_or(|last| last.span().1 <= title.span().0);
+            if is_empty
+                && matches!(opener, Opener::Heading { .. })
+                && !group.cues.has([Cue::Background, Cue::Excluded])
+                && name.len() > 1
+                && clause::opens_request(self.lexicon, name)
+            {
+                self.item(name, None, false);
+            }
+            if let Opener::Parent { list, number, .. } = opener {
+                self.outline.lists[list].steps.insert(number, first_intent..self.outline.intents.len());
+            }
+            self.groups.pop();
+            self.outline.entries.push(Entry::Close);
+        }
+    }
+
+    fn note(&mut self, words: Words<'t>) {
+        if words.iter().any(|token| token.is_content()) {
+            self.outline.notes.push(words);
+        }
+    }
+}
+
+/// What a group's title says about its contents.
+fn title_cues(title: Words) -> Cues {
+    let mut cues = Cues::default();
+    if let Some((cue, _)) = title.cue([Cue::Background, Cue::Excluded]).filter(|&(_, length)| length == title.len()) {
+        cues.add(cue);
+    }
+    for cue in [Cue::Together, Cue::InOrder, Cue::Optional].into_iter().filter(|&cue| title.mentions(cue)) {
+        cues.add(cue);
+    }
+    if title.mentions(Cue::InOrder) && title.word(title.find_cue(Cue::InOrder).unwrap_or(0) + 2) == "to" {
+        cues.remove(Cue::InOrder);
+    }
+    if let Some((cue, _)) = title.cue([Cue::Meanwhile, Cue::Apart]).filter(|_| !cues.has(Cue::Together)) {
+        cues.add(cue);
+    }
+    cues
+}
+
+/// The tokens of `words` that lie within the span.
+fn within<'t>(words: Words<'t>, span: Span) -> Words<'t> {
+    let rest = &words[words.partition_point(|token| token.end <= span.0)..];
+    &rest[..rest.partition_point(|token| token.end <= span.1)]
+}
