@@ -19,6 +19,8 @@ pub struct Item {
     /// The 2 of "2." or of "b)".
     pub number: Option<usize>,
     pub ticked: bool,
+    /// Where the whole title is in quotes, and so taken as it stands: how many tokens it has.
+    pub quoted: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +100,7 @@ impl LineReader<'_> {
         } else if let Some((level, title)) = heading(body) {
             self.push(Role::Heading { level }, end - title.len()..end);
         } else if let Some((item, rest)) = item(body) {
-            self.push(Role::Item(Item { indent, ..item }), end - rest.len()..end);
+            self.push_item(Item { indent, ..item }, end - rest.trim_start().len()..end);
             self.open_line = Some(line.chars().count());
         } else if !body.is_empty() {
             self.push(Role::Paragraph, end - body.len()..end);
@@ -115,6 +117,21 @@ impl LineReader<'_> {
             _ => tokens(self.lexicon, self.text, range),
         };
         self.blocks.push(Block { role, tokens });
+    }
+
+    fn push_item(&mut self, item: Item, range: Range<usize>) {
+        let line = &self.text[range.clone()];
+        let closing = line.strip_prefix(['"', '“']).and_then(|rest| rest.rsplit_once(['"', '”']));
+        let Some((title, remarks)) =
+            closing.filter(|(_, remarks)| remarks.is_empty() || remarks.starts_with(" (") && remarks.ends_with(')'))
+        else {
+            return self.push(Role::Item(item), range);
+        };
+        let start = range.start + line.chars().next().map_or(0, char::len_utf8);
+        let mut words = tokens(self.lexicon, self.text, start..start + title.len());
+        let role = Role::Item(Item { quoted: Some(words.len()), ..item });
+        words.extend(tokens(self.lexicon, self.text, range.end - remarks.len()..range.end));
+        self.blocks.push(Block { role, tokens: words });
     }
 
     fn join_if_wrapped(&mut self, length_before: usize, indent: usize) {
@@ -168,7 +185,8 @@ fn item(line: &str) -> Option<(Item, &str)> {
     let checkbox = boxes.into_iter().find_map(|(mark, ticked)| Some((ticked, rest.strip_prefix(mark)?)));
     let (ticked, rest) = checkbox.unwrap_or((false, rest));
     let ticked = ticked || (rest.trim_start().starts_with("~~") && rest.ends_with("~~"));
-    (bullet.is_some() || number.is_some() || checkbox.is_some()).then_some((Item { indent: 0, number, ticked }, rest))
+    (bullet.is_some() || number.is_some() || checkbox.is_some())
+        .then_some((Item { indent: 0, number, ticked, quoted: None }, rest))
 }
 
 /// "2.", "2)", "(2)", "b)", "ii.", "2.1", "Step 2:".
@@ -205,7 +223,7 @@ pub fn ordinal(label: &str) -> Option<usize> {
 fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
     let first = match block.role {
         Role::Paragraph => 1,
-        Role::Item(Item { number: Some(1), .. }) => 2,
+        Role::Item(Item { number: Some(1), quoted: None, .. }) => 2,
         _ => return vec![block],
     };
     let mut labels: Vec<Range<usize>> = Vec::new();

@@ -1,16 +1,22 @@
 //! Reads an intention in plain words as a draft plan.
 
+mod as_text;
 mod blocks;
 mod clause;
 mod doubts;
 mod duration;
+mod examples;
 mod intent;
 mod lexicon;
 mod order;
 mod outline;
 mod pipeline;
+mod playbook;
 mod sentences;
 mod steps;
+mod suggest;
+#[cfg(test)]
+mod tests;
 mod token;
 mod user_file;
 mod words;
@@ -19,12 +25,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use as_text::as_text;
 use clause::Force;
+pub use examples::examples;
 use intent::Intent;
 use lexicon::Lexicon;
+use playbook::{Goal, Playbook};
+pub use suggest::Suggestion;
 pub use user_file::UserFileError;
 
-use crate::plan::{Direction, Draft, Estimate, Limit, Plan, Task, TaskId};
+use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId};
 
 /// A title's verb and object lie within this many bytes.
 const LONGEST_READ_TITLE: usize = 200;
@@ -53,27 +63,20 @@ pub enum ReadError {
     TooLarge(#[from] Limit),
 }
 
-/// A task that would fill an empty direction.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Suggestion {
-    pub direction: Direction,
-    pub title: String,
-    pub after: Vec<TaskId>,
-    pub before: Vec<TaskId>,
-}
-
 #[derive(Clone, Default)]
 pub struct Reader {
     /// The built-in words and the user's, where the user has any.
     lexicon: Option<Arc<Lexicon>>,
+    own_playbooks: Arc<[Playbook]>,
 }
 
 impl Reader {
     /// Takes the name and contents of the user's `words.toml` and of each of their playbooks.
     pub fn with_user_files(words: Option<(&str, &str)>, playbooks: &[(&str, &str)]) -> Result<Self, UserFileError> {
-        let _ = playbooks;
         let lexicon = words.map(|(name, contents)| Lexicon::with_user_words(name, contents)).transpose()?;
-        Ok(Self { lexicon: lexicon.map(Arc::new) })
+        let own_playbooks =
+            playbooks.iter().map(|(name, contents)| Playbook::parse(name, contents)).collect::<Result<_, _>>()?;
+        Ok(Self { lexicon: lexicon.map(Arc::new), own_playbooks })
     }
 
     fn lexicon(&self) -> &Lexicon {
@@ -85,8 +88,26 @@ impl Reader {
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
         }
-        let draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
-        if draft.tasks.is_empty() { Err(ReadError::NoAction) } else { Ok(draft) }
+        let mut draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
+        if draft.tasks.is_empty() {
+            return Err(ReadError::NoAction);
+        }
+        if options.expand && pipeline::is_lone_goal(self.lexicon(), &draft) {
+            let title = draft.tasks[0].title.clone();
+            let words = token::tokens(self.lexicon(), &title, 0..title.len());
+            if let Some(goal) = Goal::of(self.lexicon(), &words)
+                && let Some(playbook) = self.all_playbooks().find(|playbook| playbook.fits(&goal))
+            {
+                playbook.expand(&goal, &mut draft, |id, title| self.task(id, title));
+            }
+        }
+        Ok(draft)
+    }
+
+    /// The user's come first, and replace built-in ones of the same name.
+    fn all_playbooks(&self) -> impl Iterator<Item = &Playbook> {
+        let is_kept = |built_in: &&Playbook| self.own_playbooks.iter().all(|own| own.name != built_in.name);
+        self.own_playbooks.iter().chain(playbook::BUILT_IN.iter().filter(is_kept))
     }
 
     /// A task from a bare title, which is kept as it is.
@@ -104,53 +125,15 @@ impl Reader {
 
     /// One for each empty direction.
     pub fn suggestions(&self, plan: &Plan) -> Vec<Suggestion> {
-        let ids = |keep: &dyn Fn(Direction) -> bool| {
-            plan.tasks().iter().filter(|task| keep(task.direction)).map(|task| task.id.clone()).collect()
-        };
-        let suggest = |direction: Direction| Suggestion {
-            direction,
-            title: ["Find out what is needed", "Make the change", "Check the result", "Share the result"]
-                [direction as usize]
-                .into(),
-            after: ids(&|other| other < direction),
-            before: ids(&|other| other > direction),
-        };
-        Direction::ALL.into_iter().filter(|&direction| plan.count(direction) == 0).map(suggest).collect()
+        suggest::suggestions(plan)
     }
 
+    /// The kinds of work that the planner knows.
     pub fn intent_types(&self) -> impl Serialize {
         self.lexicon().kinds().cloned().collect::<Vec<_>>()
     }
 
     pub fn playbooks(&self) -> impl Serialize {
-        Vec::<String>::new()
+        self.all_playbooks().cloned().collect::<Vec<_>>()
     }
-}
-
-/// The draft's tasks as text to build on.
-pub fn as_text(draft: &Draft) -> String {
-    draft.tasks.iter().enumerate().map(|(index, task)| format!("{}. {}\n", index + 1, task.title)).collect()
-}
-
-/// Intentions for the empty first screen, each with a label.
-pub fn examples() -> &'static [(&'static str, &'static str)] {
-    &[
-        (
-            "A feature, in prose",
-            "Analyze requirements, create database schema, create API endpoints, write unit tests, \
-             write integration tests, deploy",
-        ),
-        (
-            "A list with owners and durations",
-            "1. Choose a date for the meetup (30 min)\n2. @ana: book the venue (2h)\n\
-             3. @ben: prepare the talk (4h, in parallel with 2)\n4. Rehearse the talk at the venue (1h)\n\
-             5. Announce the meetup (15 min)",
-        ),
-        (
-            "A release that may go wrong",
-            "Back up the database, then deploy to staging and run the smoke tests. If they pass, deploy to \
-             production, then tell the team. If they fail, restore the backup.",
-        ),
-        ("A one-line goal", "Add OAuth login"),
-    ]
 }

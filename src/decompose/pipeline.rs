@@ -1,8 +1,10 @@
 //! Runs the layers in turn: blocks, sentences, clauses, intents, order.
 
-use super::blocks::{Block, blocks};
-use super::lexicon::Lexicon;
+use super::blocks::{Block, Role, blocks};
+use super::clause;
+use super::lexicon::{Cue, Lexicon};
 use super::sentences::sentences;
+use super::token::tokens;
 use super::words::{Words, WordsExt};
 use super::{doubts, order, outline};
 use crate::plan::{Draft, Limit, Span};
@@ -41,4 +43,26 @@ fn sentences_at<'t>(blocks: &'t [Block<'t>], spans: &[Span]) -> Vec<Words<'t>> {
     } else {
         blocks.iter().flat_map(|block| sentences(&block.tokens)).filter(holds_one).collect()
     }
+}
+
+/// Whether the text is one sentence that asks for one thing and says nothing else about it.
+pub fn is_lone_goal(lexicon: &Lexicon, draft: &Draft) -> bool {
+    let [task] = &draft.tasks[..] else { return false };
+    let is_bare = task.estimate.is_guess()
+        && task.work.command().is_none()
+        && task.alternative.is_none()
+        && task.notes.is_empty();
+    let is_prose = || matches!(&blocks(lexicon, &draft.intention)[..], [only] if only.role == Role::Paragraph && !is_unfinished(&only.tokens));
+    is_bare && draft.notes.is_empty() && draft.issues.is_empty() && !could_refer(lexicon, &task.title) && is_prose()
+}
+
+fn is_unfinished(words: Words) -> bool {
+    let hangs = [Cue::Conjunction, Cue::Then, Cue::Preposition, Cue::Determiner];
+    words.last().is_some_and(|last| matches!(&*last.word, "," | ";" | ":") || last.is(hangs))
+}
+
+/// Whether a title holds a word such as "after" or "if", which could tie it to another task.
+pub fn could_refer(lexicon: &Lexicon, title: &str) -> bool {
+    let words = tokens(lexicon, title, 0..title.len());
+    words.mentions(clause::LINKS) || words.iter().any(|token| token.aside().is_some())
 }

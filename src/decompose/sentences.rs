@@ -29,8 +29,6 @@ fn ends_sentence(words: Words, at: usize) -> bool {
     };
     // "Boil the eggs. (10 min)" is one sentence.
     let before_last_aside = || words.get(at + 1).is_some_and(|next| next.aside().is_some()) && at + 2 == words.len();
-    is_stop(&words[at])
-        && !words.get(at + 1).is_some_and(is_stop)
-        && !(at > 0 && words[at].word == "." && abbreviates())
-        && !before_last_aside()
+    let is_last_stop = is_stop(&words[at]) && !words.get(at + 1).is_some_and(is_stop);
+    is_last_stop && !(before_last_aside() || (at > 0 && words[at].word == "." && abbreviates()))
 }

@@ -1,7 +1,7 @@
 //! Reading the user's words and playbooks, with errors that point at the line.
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::plan::Millis;
 
@@ -35,8 +35,8 @@ pub fn parse<T: DeserializeOwned>(file: &str, contents: &str) -> Result<T, UserF
 }
 
 /// A length of time as people write it: "1h 30m".
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Length(pub Millis);
 
 impl TryFrom<String> for Length {
@@ -44,5 +44,11 @@ impl TryFrom<String> for Length {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse().map(Self)
+    }
+}
+
+impl From<Length> for String {
+    fn from(length: Length) -> Self {
+        length.0.exact()
     }
 }

@@ -132,3 +132,11 @@ pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
+
+/// "the API endpoints", but "Postgres" and "v2.0".
+pub fn with_article(thing: &str) -> String {
+    let first = thing.split(' ').next().unwrap_or_default();
+    let is_common = first.chars().all(|c| c.is_lowercase() || c == '-')
+        || thing.rsplit_once(' ').is_some_and(|(_, last)| last.chars().all(char::is_lowercase));
+    format!("{}{}", if is_common && !first.contains('\'') { "the " } else { "" }, crate::text::clip(thing, 40))
+}

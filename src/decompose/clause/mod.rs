@@ -8,7 +8,7 @@ mod verb;
 use mood::MoodReader;
 pub use mood::{Action, Force, Mood, person};
 use opening::Opening;
-pub use opening::{Link, Marks, closing, relation_at};
+pub use opening::{LINKS, Link, Marks, closing, relation_at};
 pub use split::Joint;
 pub use verb::subject_length;
 use verb::{Setting, is_imperative};

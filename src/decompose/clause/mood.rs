@@ -14,6 +14,8 @@ pub enum Force {
     Wanted,
     /// A call for help with a goal, whose steps may follow.
     Goal,
+    /// Allowed or held back ("it can be sent once…"): a task only with such a condition, and if none is like it.
+    Permitted,
     /// Named in passing ("before deploying"): a task unless another has the same verb and object.
     Named,
     /// Alluded to ("once the PR is reviewed"): a task unless the words fit another at all.
@@ -66,7 +68,10 @@ impl<'t> MoodReader<'t> {
                 (is_imperative(self.lexicon, body, Setting::Start) || is_command(body))
                     .then(|| self.action(body, &[], force))
             })
-            .or_else(|| opening.marks.has(Cue::Then).then(|| self.gerund(body, force)).flatten())
+            .or_else(|| {
+                opening.marks.has([Cue::Then, Cue::First, Cue::Finally]).then(|| self.gerund(body, force)).flatten()
+            })
+            .or_else(|| self.nominal(opening, body))
             .or_else(|| self.with_subject(body));
         action.map_or(Mood::States, Mood::Acts)
     }
@@ -77,7 +82,7 @@ impl<'t> MoodReader<'t> {
             Cue::Fallback => Some(self.action(body.past([Cue::Filler, Cue::Courtesy]), &[], Force::Asked))
                 .filter(|action| !action.words.is_empty()),
             Cue::If | Cue::Reason => None,
-            _ if said.word(0) == "having" => self.named(body, Force::Named),
+            _ if said.word(0) == "having" => self.named(body.past(Cue::Adverb), Force::Named),
             _ => self.timed(cue, said, body),
         };
         action.map_or(Mood::States, Mood::Acts)
@@ -112,8 +117,9 @@ impl<'t> MoodReader<'t> {
         };
         if let Some(owner) = person(subject) {
             let rest = rest.past(Cue::Be);
+            let force = if cue == Cue::Alongside { Force::Named } else { Force::Alluded };
             return self
-                .named(rest, Force::Named)
+                .named(rest, force)
                 .filter(|_| is_work(rest) && rest.len() > 1)
                 .map(|action| Action { owner: Some(owner), ..action });
         }
@@ -144,6 +150,21 @@ impl<'t> MoodReader<'t> {
             None => force != Force::Goal && !first.is_plural() && body.len() > 1,
         };
         (is_verb && !verb::is_stative(body)).then(|| self.action(body, &[], force))
+    }
+
+    /// "Start with a review of the logs": the work is named by a noun.
+    fn nominal(&self, opening: &Opening, body: Words<'t>) -> Option<Action<'t>> {
+        if opening.marks.said.last()?.word != "with" || verb::subject_length(body).is_some() {
+            return None;
+        }
+        let noun = body.past(Cue::Determiner);
+        if noun.word(1) == "of" && noun[0].verb.is_some_and(|verb| verb.is_work) {
+            let mut action = self.action(noun, &[], Force::Asked);
+            action.words.remove(1);
+            return Some(action);
+        }
+        let words = [body[0].reworded(self.lexicon, "do")].into_iter().chain(body.iter().cloned()).collect();
+        Some(Action { words, force: Force::Alluded, owner: None, patient: &[] })
     }
 
     fn gerund(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
@@ -222,7 +243,7 @@ impl<'t> MoodReader<'t> {
         let is_denied = rest.is_at(0, Cue::Not);
         rest = rest.past([Cue::Not, Cue::Adverb]);
         let force = if is_permission || is_denied || (is_forecast && whole - rest.len() == 1) {
-            Force::Alluded
+            Force::Permitted
         } else {
             Force::Asked
         };
@@ -271,7 +292,7 @@ impl<'t> MoodReader<'t> {
         let object = patient.iter().enumerate().map(|(index, token)| match &*token.word {
             "they" => token.reworded(self.lexicon, "them"),
             _ if index == 0 => {
-                let known = token.phrases.first().is_some() || token.verb.is_some();
+                let known = !token.phrases.is_empty() || token.verb.is_some();
                 Token { spaced: true, lowered: known || token.is_grammatical(), ..token.clone() }
             }
             _ => token.clone(),

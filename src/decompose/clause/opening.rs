@@ -147,6 +147,10 @@ impl<'t> Opening<'t> {
 
     /// Subjects, modals and negation: "we should probably", "could you", "you do not have to".
     fn step_by_grammar(&mut self, rest: Words<'t>) -> usize {
+        if let Some(length) = politeness(rest).filter(|_| !self.is_request()) {
+            self.asks.add(Cue::Request);
+            return length;
+        }
         let helps = [Cue::Modal, Cue::Able];
         if let Some((_, length)) = rest.cue(Cue::Person) {
             let next = rest.from(length).past(Cue::Adverb);
@@ -197,7 +201,10 @@ impl<'t> Opening<'t> {
             return length;
         }
         let is_adverb = rest[0].is(Cue::Adverb)
-            || (rest[0].verb.is_none() && rest[0].word.len() > 5 && rest[0].word.ends_with("ly"));
+            || (rest[0].verb.is_none()
+                && rest[0].word.len() > 5
+                && rest[0].word.ends_with("ly")
+                && !rest[0].word.ends_with("pply"));
         let next = rest.from(1);
         usize::from(
             is_adverb
@@ -207,6 +214,25 @@ impl<'t> Opening<'t> {
                     || (!rest[0].is(Cue::Determiner) && next.first().is_some_and(|token| token.has_form(Form::Base)))),
         )
     }
+}
+
+/// "it would be really helpful if", "I'd be grateful if", "it is important that", "it might be wise to".
+fn politeness(words: Words) -> Option<usize> {
+    let subject = usize::from(matches!(words.word(0), "it" | "i" | "we"));
+    let verb = words.from(subject).past([Cue::Modal, Cue::Able, Cue::Adverb]);
+    if !(verb.word(0) == "be" || verb.word(0) == "is" && words.word(0) == "it") || verb.len() == words.len() {
+        return None;
+    }
+    let at = (2..6)
+        .find(|&at| matches!(verb.word(at), "if" | "that" | "to"))
+        .filter(|&at| !verb[..at].mentions([Cue::Not, Cue::Failure]))?;
+    let asks = if verb.word(at) == "to" {
+        words.word(0) == "it" && !verb[at - 1].has_form(Form::Gerund) && !verb[at - 1].is(Cue::Hard)
+            || verb[at - 1].word == "happy"
+    } else {
+        verb.from(at + 1).starts(Cue::Person)
+    };
+    (asks && !verb[..at].mentions(Cue::Modal)).then(|| words.len() - verb.len() + at + 1)
 }
 
 /// "am also going to", "are still interested in": a lead with an adverb inside it.
@@ -233,10 +259,15 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
             | "whenever"
             | "done"
             | "later"
+            | "start"
+            | "begin"
+            | "finish"
+            | "close"
+            | "conclude"
     );
     let next = words.from(length);
     let Some(token) = next.first().filter(|_| is_doubtful) else { return true };
-    if words.word(length - 1) == "whenever" {
+    if words.word(length - 1) == "whenever" || words.word(0) == "to" {
         return token.is_mark();
     }
     token.is_mark()
@@ -348,9 +379,14 @@ fn belongs_to(before: &Token, last: Words, words_before: usize) -> bool {
                 | "independent"
                 | "unordered"
                 | "unrelated"
+                | "tomorrow"
         );
     let is_object = words_before == 1 && last.starts(Cue::Courtesy) && last.word(0) != "please";
     let is_governed = last.len() == 1
         && (matches!(&*before.word, "a" | "the" | "at" | "for" | "to" | "of" | "until") || before.is(Cue::Be));
-    is_noun_like || is_object || is_governed || matches!(last.word(last.len() - 1), "by" | "with")
+    is_noun_like
+        || is_object
+        || is_governed
+        || last.word(0) == "to"
+        || matches!(last.word(last.len() - 1), "by" | "with")
 }

@@ -181,7 +181,7 @@ impl<'l, 't> Scan<'l, 't> {
         {
             return true;
         }
-        if has_comma && is_remark(body) {
+        if has_comma && is_remark(body, joint == Joint::Break) {
             return true;
         }
         let setting = match () {
@@ -266,6 +266,7 @@ impl<'l, 't> Scan<'l, 't> {
             && self.opening.link.is_none()
             && !self.in_description
             && self.could_be_subject(at)
+            && !self.words[at.saturating_sub(4)..].at_most(10).mentions(Cue::Independent)
             && opening::relation_at(rest).is_some()
         {
             return true;
@@ -362,9 +363,9 @@ fn separator(words: &[Token]) -> (Joint, usize) {
 }
 
 /// A remark on the clause before: ", which takes an hour", "- 2h", ", owner: Sam".
-fn is_remark(words: Words) -> bool {
+fn is_remark(words: Words, is_set_off: bool) -> bool {
     let part = &words[..words.at_most(12).iter().take_while(|token| !matches!(&*token.word, "," | ";")).count()];
-    let is_owner = matches!(part.trimmed(), [only] if only.text.starts_with('@'))
+    let is_owner = matches!(part.trimmed(), [only] if only.text.starts_with('@') || only.is(Cue::GivenName) && is_set_off)
         || part.starts(Cue::Owned) && !matches!(part.word(0), "by" | "who");
     duration::whole(part).is_some()
         || is_owner

@@ -107,7 +107,7 @@ fn stands_without_object(lexicon: &Lexicon, base: &str) -> bool {
 fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Setting) -> bool {
     let word = &*words[0].word;
     if words[0].is_plural()
-        || word.ends_with("ly")
+        || word.ends_with("ly") && !word.ends_with("pply")
         || word.ends_with("ed")
         || word.ends_with("ing")
         || words.starts([Cue::Day, Cue::Courtesy, Cue::Filler])
@@ -126,6 +126,7 @@ fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Sett
 
 pub fn is_stative(words: &[Token]) -> bool {
     words.starts(Cue::Stative)
+        && !matches!(words.word(1), "over" | "back")
         && !matches!([words.word(0), words.word(1)], ["have", "a"] if matches!(words.word(2), "look" | "go" | "chat" | "think" | "quick" | "word" | "call" | "meeting"))
 }
 

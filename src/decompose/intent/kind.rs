@@ -46,7 +46,7 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         (Kind::Acquire | Kind::Deliver, Kind::Gather) | (Kind::Acquire | Kind::Gather, Kind::Document) => {
             Some((Kind::Gather, noun))
         }
-        (_, Kind::Gather) => None,
+        (_, Kind::Gather) | (Kind::Operate, Kind::Document) => None,
         _ => Some((by_object, noun)),
     };
     if let Some((kind, noun)) =

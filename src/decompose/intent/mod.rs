@@ -23,6 +23,8 @@ pub struct Intent {
     pub kind: Kind,
     pub topic: Topic,
     pub force: Force,
+    /// How many words its verb takes: two in "look into".
+    pub verb_length: usize,
     /// False once it turns out to restate another intent.
     pub is_task: bool,
 }
@@ -44,6 +46,8 @@ pub struct Topic {
     pub has_name: bool,
     /// Whether its object is new to the reader: "a script".
     pub is_indefinite: bool,
+    /// Whether it is what one does before other work: a backup, an installation.
+    pub is_groundwork: bool,
 }
 
 impl Topic {
@@ -91,6 +95,7 @@ impl Topic {
                         && token.text.starts_with(char::is_uppercase)
                         && token.text.contains(char::is_lowercase))
             }),
+            is_groundwork: words.at_most(5).mentions(Cue::Groundwork),
             is_indefinite: matches!(object.word(0), "a" | "an"),
             ..Self::default()
         };
@@ -145,7 +150,14 @@ impl Intent {
         if let Some(length) = lasting(words) {
             task.estimate = Estimate::Stated(length);
         }
-        Self { task, kind: reading.kind, topic: Topic::of(lexicon, words, reading.verb_length), force, is_task: true }
+        Self {
+            task,
+            kind: reading.kind,
+            topic: Topic::of(lexicon, words, reading.verb_length),
+            force,
+            verb_length: reading.verb_length,
+            is_task: true,
+        }
     }
 
     pub fn span(&self) -> Span {
@@ -167,7 +179,9 @@ impl Intent {
 /// What the task leaves behind: its object, or failing that what it is aimed at.
 fn output(rest: &[Token]) -> Option<String> {
     let direct = object(rest).past(Cue::Determiner);
-    let named = if direct.is_empty() {
+    let is_purpose = rest.word(0) == "to"
+        && rest.get(1).is_some_and(|next| next.verb.is_some_and(|verb| verb.is_work) && !next.is(Cue::RehearsalPlace));
+    let named = if direct.is_empty() && !is_purpose {
         object(rest.past(Cue::Pronoun).past([Cue::Preposition, Cue::Particle])).past(Cue::Determiner)
     } else {
         direct

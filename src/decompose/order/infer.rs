@@ -4,8 +4,8 @@ use super::Orderer;
 use super::graph::Cause;
 use crate::decompose::intent::Intent;
 use crate::decompose::lexicon::{Cue, Kind};
+use crate::decompose::words::with_article;
 use crate::plan::Direction::{East, North, South, West};
-use crate::text;
 
 /// How many earlier tasks a guess compares a task with.
 pub const WINDOW: usize = 24;
@@ -46,13 +46,7 @@ struct Scene<'s, 'l> {
 
 /// "the API endpoints", for a reason's wording.
 fn thing(intent: &Intent) -> String {
-    match intent.task.outputs.first() {
-        Some(output) if output.starts_with(char::is_lowercase) || output.contains(' ') => {
-            format!("the {}", text::clip(output, 40))
-        }
-        Some(name) => text::clip(name, 40),
-        None => "that work".into(),
-    }
+    intent.task.outputs.first().map_or("that task".into(), |output| with_article(output))
 }
 
 fn layer(intent: &Intent) -> Option<usize> {
@@ -256,10 +250,12 @@ impl Scene<'_, '_> {
                     format!("it acts on what is found out about {thing}")
                 })
             }
-            Kind::Operate if !is_like_work(previous, own) => self
-                .each(open_where(&|other| other.kind != Kind::Document), |thing| {
-                    format!("it is a step that follows the work on {thing}")
+            Kind::Operate if !is_like_work(previous, own) => self.each(
+                open_where(&|other| {
+                    !matches!(other.kind, Kind::Document | Kind::Acquire | Kind::Contact | Kind::Deliver)
                 }),
+                |thing| format!("it is a step that follows the work on {thing}"),
+            ),
             _ => self
                 .customary(previous)
                 .map(|reason| (self.previous, reason.into()))
@@ -295,7 +291,12 @@ impl Scene<'_, '_> {
             {
                 "it works on what that task finds"
             }
-            (Kind::Prepare, _) if own.kind != Kind::Prepare && own.task.direction == South => {
+            (Kind::Prepare, _)
+                if own.kind != Kind::Prepare
+                    && own.kind != Kind::Acquire
+                    && own.task.direction == South
+                    && (self.sentence_start().is_some() || previous.topic.is_groundwork) =>
+            {
                 "getting ready comes first"
             }
             (Kind::Design, Kind::Build) => "building follows the design",

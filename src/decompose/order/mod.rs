@@ -215,6 +215,7 @@ impl Orderer<'_> {
             kind: Kind::Integrate,
             topic: Topic::default(),
             force: Force::Asked,
+            verb_length: 0,
             is_task: true,
         });
         self.states.push(State::default());

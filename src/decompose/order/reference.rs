@@ -9,7 +9,7 @@ use crate::decompose::outline::List;
 use crate::decompose::steps;
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
-use crate::plan::Direction;
+use crate::plan::Direction::{self, North};
 
 /// Only this many tasks on either side that share a word are considered.
 const NEAREST: usize = 12;
@@ -65,7 +65,7 @@ impl<'l> Index<'l> {
 
     /// An action that is named in passing is no task if it points at one.
     pub fn drop_restatements(&self, intents: &mut [Intent]) {
-        let is_passing = |intent: &Intent| matches!(intent.force, Force::Named | Force::Alluded);
+        let is_passing = |intent: &Intent| matches!(intent.force, Force::Named | Force::Permitted | Force::Alluded);
         for index in 0..intents.len() {
             let named = &intents[index];
             if !named.is_task || !is_passing(named) {
@@ -211,6 +211,10 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
         && (same_thing || names_nothing);
     is_finding
         || is_synonym
+        || (named.force == Force::Permitted
+            && same_thing
+            && named.task.direction == North
+            && other.task.direction == North)
         || (named.force == Force::Alluded && (own.shares_noun(theirs) || names_nothing || is_nominal))
         || (is_nominal && names_nothing)
 }

@@ -51,6 +51,7 @@ pub struct Sequencer<'o, 'l> {
     placed: Vec<usize>,
     /// The first task of the sentence before, and what that sentence began by waiting for.
     last_sentence: (usize, Floor),
+    in_sentence: bool,
     /// The tasks whose outcome the latest "if" asked about, and which outcome.
     condition: Option<(Vec<usize>, Outcome)>,
 }
@@ -65,6 +66,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             open,
             placed: Vec::new(),
             last_sentence,
+            in_sentence: false,
             condition: None,
         }
     }
@@ -75,8 +77,9 @@ impl<'o, 'l> Sequencer<'o, 'l> {
 
     fn open_since(&self, start: usize) -> Vec<usize> {
         let open: Vec<usize> = self.open.range(start..).copied().collect();
-        if open.is_empty() {
-            self.placed.last().copied().filter(|&last| last >= start).into_iter().collect()
+        let has_any = self.placed.last().is_some_and(|&last| last >= start);
+        if open.is_empty() && has_any {
+            self.open.last().or(self.placed.last()).copied().into_iter().collect()
         } else {
             open
         }
@@ -138,8 +141,11 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         if let Some(sequence) = sequence.filter(|_| !is_beside && !is_placed) {
             self.follow(sequence);
         }
-        let start = self.frame.start;
-        self.statement(statement, pending, start, true);
+        let start =
+            self.placed.last().copied().filter(|_| statement.marks.has(Cue::Beforehand)).unwrap_or(self.frame.start);
+        self.in_sentence = false;
+        self.orderer.pulled_ahead = None;
+        self.place_statement(statement, pending, start, self.frame.is_parallel, false);
         if sequence.is_none() && (is_conditional || statement.marks.has(Cue::Apart)) {
             (self.frame.floor, self.frame.horizon) = before;
         }
@@ -150,6 +156,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
 
     pub fn sentence(&mut self, statements: &[Statement], pending: Vec<Vec<Pending>>) {
         let (start, floor) = (self.next(), self.frame.floor.clone());
+        self.in_sentence = true;
         let mut firsts: Option<(usize, Cause)> = None;
         let mut leads_into: Vec<(Demand, Vec<usize>)> = Vec::new();
         for (index, (statement, mut pending)) in statements.iter().zip(pending).enumerate() {
@@ -209,16 +216,6 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
     }
 
-    fn statement(&mut self, statement: &Statement, pending: Vec<Pending>, start: usize, is_item: bool) {
-        let is_loose = self.frame.is_parallel;
-        let since = if is_item && statement.marks.has(Cue::Beforehand) {
-            self.placed.last().copied().unwrap_or(0)
-        } else {
-            start
-        };
-        self.place_statement(statement, pending, since, is_loose, false);
-    }
-
     /// `start` is the first task of the sentence, or of the list.
     fn place_statement(
         &mut self,
@@ -271,9 +268,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         for (at, &task) in tasks.iter().enumerate() {
             let peer = if at > 0 { Some(tasks[0]) } else { first_of_step.filter(|_| is_loose) };
             self.orderer.states[task].beside.extend(peer);
-            self.orderer.states[task].in_prose_after = (!opens_sentence && start > self.frame.start
-                || !opens_sentence && self.outer.is_empty())
-            .then_some(start);
+            self.orderer.states[task].in_prose_after = (!opens_sentence && self.in_sentence).then_some(start);
             self.place(task, true, statement.marks.has(Cue::Also));
         }
         self.place_named(statement);

@@ -1,13 +1,16 @@
 //! The order that the text gives by naming tasks: "after the build", "step 3 needs step 1".
 
 use super::graph::Cause;
+use super::infer::WINDOW;
 use super::reference::Target;
 use super::{Orderer, Place};
+use crate::decompose::duration;
 use crate::decompose::lexicon::Cue;
 use crate::decompose::outline::{Mention, Statement, Tie};
 use crate::decompose::steps::{self, Rule};
+use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{EdgeKind, Estimate, Issue, IssueCode, Outcome, Severity};
+use crate::plan::{Basis, Direction, EdgeKind, Estimate, Issue, IssueCode, Outcome, Severity};
 use crate::text;
 
 /// "A and B can't run together" is not spelled out for more tasks than this.
@@ -50,6 +53,24 @@ fn demand(tie: &Tie) -> Demand {
         Cue::NotWith => Demand::Exclude(cause(EdgeKind::Blocks)),
         _ => Demand::Nothing,
     }
+}
+
+fn is_by_number(tie: &Tie) -> bool {
+    !steps::groups(tie.target.words).is_empty()
+}
+
+/// "if the file exists" asks about the world, not about how a task ended.
+fn is_plain_condition(tie: &Tie) -> bool {
+    let words = tie.target.words;
+    let is_denial = words.mentions(Cue::Not) && words.is_at(0, Cue::OneBack);
+    matches!(tie.link.cue, Cue::If | Cue::Unless)
+        && !is_denial
+        && !words.mentions([Cue::Success, Cue::Failure])
+        && (!words.mentions(Cue::Done) || words.word(words.len() - 1).starts_with("exist"))
+}
+
+fn is_time(words: Words) -> bool {
+    words.mentions(Cue::Day) || duration::leading(words).is_some() || words.word(0).ends_with('m')
 }
 
 impl Orderer<'_> {
@@ -98,96 +119,109 @@ impl Orderer<'_> {
         if !adds_tasks {
             self.mark_named(statement, &hosts);
         }
+        if statement.marks.has(Cue::Independent) {
+            hosts.iter().for_each(|&host| self.states[host].is_placed = true);
+        }
         let mut pending = Vec::new();
         for tie in &statement.ties {
-            let (demand, mut target) = (demand(tie), self.target_of(&tie.target, statement, &hosts));
-            let points_ahead = matches!(&target, Target::Tasks { tasks, .. } if tasks.iter().any(|task| hosts.first().is_some_and(|host| task > host)));
-            let is_by_number = !steps::groups(tie.target.words).is_empty();
-            let is_doubtful = place == Place::NumberedItem
-                && points_ahead
-                && matches!(demand, Demand::Wait(_))
-                && !tie.is_remark
-                && !is_by_number;
-            let is_event = matches!(target, Target::Tasks { is_sure: false, .. })
-                && !tie.leads
-                && !tie.is_remark
-                && adds_tasks
-                && (matches!(tie.link.said.word(0), "when" | "during" | "while") || tie.link.cue == Cue::If);
-            let has_outcome = tie.target.words.mentions([Cue::Success, Cue::Failure]);
-            let is_plain_condition =
-                matches!(tie.link.cue, Cue::If | Cue::Unless) && !has_outcome && !tie.target.words.mentions(Cue::Done);
-            if place == Place::DictatedItem && !is_by_number
-                || is_doubtful
-                || is_event
-                || is_plain_condition
-                || matches!(demand, Demand::Nothing)
-            {
-                target = Target::Unknown;
-            }
-            let has_earlier = statement.subject.intents.start > 0;
-            let is_understood =
-                match &target {
-                    Target::Tasks { is_sure, .. } => *is_sure || tie.leads || tie.is_remark,
-                    Target::Latest | Target::All => {
-                        has_earlier
-                            && (tie.leads
-                                || !tie.target.words.iter().any(|token| {
-                                    token.is_content() && !token.is([Cue::Done, Cue::Success, Cue::Failure])
-                                }))
-                    }
-                    Target::Unknown => false,
-                };
-            if !is_understood && adds_tasks {
-                hosts.iter().for_each(|&host| self.intents[host].restore(tie.words, tie.leads || tie.is_remark));
-            }
-            if target == Target::Unknown
-                && (matches!(tie.link.cue, Cue::Needs | Cue::Precedes) && tie.is_remark
-                    || is_by_number && tie.is_remark)
-                || !adds_tasks
-                    && hosts.is_empty() != (target == Target::Unknown)
-                    && !matches!(demand, Demand::Nothing)
-                    && !is_plain_condition
-            {
-                self.ask_which(tie, statement, &hosts);
-            }
-            match (&target, &demand) {
-                (Target::Unknown, _) | (_, Demand::Nothing) if !adds_tasks => {
-                    self.unordered.push(statement.subject.words.span())
-                }
-                _ if hosts.is_empty() => self.unordered.push(statement.subject.words.span()),
-                (Target::Tasks { tasks, .. }, _) if !(tie.leads && adds_tasks) => {
-                    let replaces_default = place != Place::NumberedItem || tie.is_remark || is_by_number;
-                    self.meet(&demand, &hosts, tasks, replaces_default);
-                }
-                (Target::All, Demand::Precede(cause)) if !tie.leads => {
-                    self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())))
-                }
-                (Target::All, Demand::Wait(cause)) if !adds_tasks => {
-                    self.hindmost.extend(hosts.iter().map(|&host| (host, cause.clone())))
-                }
-                (_, Demand::Join) if !adds_tasks => hosts.iter().for_each(|&host| self.states[host].is_apart = true),
-                (Target::Unknown, Demand::Wait(cause))
-                    if tie.leads || has_outcome || tie.target.words.mentions(Cue::Done) =>
-                {
-                    if place != Place::DictatedItem && has_earlier {
-                        let is_check = has_outcome
-                            || hosts.first().is_some_and(|&host| {
-                                host > 0 && self.intents[host - 1].task.direction == crate::plan::Direction::West
-                            });
-                        let kind = if is_check && !is_plain_condition { cause.kind } else { EdgeKind::MustFollow };
-                        let cause = Cause {
-                            kind,
-                            basis: crate::plan::Basis::Inferred,
-                            reason: format!("{}, which seems to mean the work before it", cause.reason),
-                        };
-                        pending.push(Pending { demand: Demand::Wait(cause), target: Target::Latest, leads: tie.leads });
-                    }
-                }
-                (Target::Unknown, _) => {}
-                _ => pending.push(Pending { demand, target, leads: tie.leads }),
+            let target = self.trusted_target(tie, statement, &hosts, place);
+            if adds_tasks {
+                pending.extend(self.tie_new_tasks(tie, target, &hosts, place));
+            } else {
+                self.tie_named_tasks(tie, target, statement, &hosts);
             }
         }
         pending
+    }
+
+    /// What the tie points at, unless it more likely speaks of an event or a state than of a task.
+    fn trusted_target(&self, tie: &Tie, statement: &Statement, hosts: &[usize], place: Place) -> Target {
+        let target = self.target_of(&tie.target, statement, hosts);
+        if matches!(target, Target::Tasks { .. }) && is_by_number(tie) {
+            return target;
+        }
+        let is_in_passing = !tie.leads && !tie.is_remark && !statement.subject.intents.is_empty();
+        let is_doubtful = match (&target, demand(tie)) {
+            (_, Demand::Nothing) => true,
+            (Target::Tasks { is_sure: false, .. }, _) if is_in_passing => {
+                matches!(tie.link.said.word(0), "when" | "during" | "while") || tie.link.cue == Cue::If
+            }
+            (Target::Tasks { tasks, .. }, Demand::Wait(_)) if place == Place::NumberedItem && !tie.is_remark => {
+                tasks.iter().max() > hosts.iter().max()
+            }
+            _ => false,
+        };
+        if is_doubtful || is_plain_condition(tie) || place == Place::DictatedItem { Target::Unknown } else { target }
+    }
+
+    fn tie_new_tasks(&mut self, tie: &Tie, target: Target, hosts: &[usize], place: Place) -> Option<Pending> {
+        let (demand, words) = (demand(tie), tie.target.words);
+        let previous = (0..hosts[0]).rev().take(WINDOW).find(|&task| self.intents[task].is_task);
+        let is_state = |token: &Token| !token.is_content() || token.is([Cue::Done, Cue::Success, Cue::Failure]);
+        let is_understood = match &target {
+            Target::Tasks { is_sure, .. } => *is_sure || tie.leads || tie.is_remark,
+            Target::Latest | Target::All => previous.is_some() && (tie.leads || words.iter().all(is_state)),
+            Target::Unknown => tie.leads && previous.is_some() && tie.link.cue == Cue::After,
+        };
+        if !is_understood {
+            hosts.iter().for_each(|&host| self.intents[host].restore(tie.words, tie.leads || tie.is_remark));
+        }
+        match (target, demand) {
+            (Target::Tasks { tasks, .. }, demand) if !tie.leads => {
+                self.meet(&demand, hosts, &tasks, place != Place::NumberedItem || tie.is_remark || is_by_number(tie));
+            }
+            (Target::All, Demand::Precede(cause)) if !tie.leads => {
+                self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
+            }
+            (Target::Unknown, _) if place == Place::DictatedItem => {}
+            (Target::Unknown, Demand::Wait(cause))
+                if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) =>
+            {
+                let is_outcome = words.mentions([Cue::Success, Cue::Failure])
+                    || self.intents[previous?].task.direction == Direction::West;
+                let kind = if is_outcome && !is_plain_condition(tie) { cause.kind } else { EdgeKind::MustFollow };
+                let reason = format!("{}, which seems to mean the work before it", cause.reason);
+                let demand = Demand::Wait(Cause { kind, basis: Basis::Inferred, reason });
+                return Some(Pending { demand, target: Target::Latest, leads: tie.leads });
+            }
+            (Target::Unknown, Demand::Wait(_) | Demand::Precede(_))
+                if tie.is_remark && !is_plain_condition(tie) && !is_time(words) =>
+            {
+                self.ask_which(words, hosts)
+            }
+            (Target::Unknown, _) => {}
+            (target, demand) => return Some(Pending { demand, target, leads: tie.leads }),
+        }
+        None
+    }
+
+    /// "The dashboard depends on the endpoint": both ends are tasks from elsewhere, or it is background.
+    fn tie_named_tasks(&mut self, tie: &Tie, target: Target, statement: &Statement, hosts: &[usize]) {
+        let with = |cause: Cause| hosts.iter().map(move |&host| (host, cause.clone()));
+        match (&target, demand(tie)) {
+            (Target::Tasks { tasks, .. }, demand) if !hosts.is_empty() => self.meet(&demand, hosts, tasks, true),
+            (Target::All, Demand::Precede(cause)) if !hosts.is_empty() => self.foremost.extend(with(cause)),
+            (Target::All, Demand::Wait(cause)) if !hosts.is_empty() => self.hindmost.extend(with(cause)),
+            (Target::Latest, demand) if !hosts.is_empty() => {
+                let latest = (0..statement.subject.intents.start)
+                    .rev()
+                    .take(WINDOW)
+                    .find(|task| self.intents[*task].is_task && !hosts.contains(task));
+                self.meet(&demand, hosts, latest.as_slice(), true);
+            }
+            (_, Demand::Join) if !hosts.is_empty() => hosts.iter().for_each(|&host| self.states[host].is_apart = true),
+            (_, demand) => {
+                self.unordered.push(statement.subject.words.span());
+                let is_half_known = hosts.is_empty() == matches!(target, Target::Tasks { .. });
+                if is_half_known
+                    && !matches!(demand, Demand::Nothing)
+                    && !is_plain_condition(tie)
+                    && !is_time(tie.target.words)
+                {
+                    self.ask_which(if hosts.is_empty() { statement.subject.words } else { tie.target.words }, hosts);
+                }
+            }
+        }
     }
 
     pub(super) fn meet(&mut self, demand: &Demand, hosts: &[usize], targets: &[usize], replaces_default: bool) {
@@ -196,7 +230,7 @@ impl Orderer<'_> {
                 match demand {
                     Demand::Wait(cause) => {
                         self.graph.link(target, host, cause);
-                        self.states[host].is_placed |= replaces_default && target < host;
+                        self.states[host].is_placed |= replaces_default;
                         self.states[host].is_failure_branch |= cause.is_failure();
                     }
                     Demand::Precede(cause) => self.graph.link(host, target, cause),
@@ -256,8 +290,7 @@ impl Orderer<'_> {
         }
     }
 
-    fn ask_which(&mut self, tie: &Tie, statement: &Statement, hosts: &[usize]) {
-        let unknown = if hosts.is_empty() { statement.subject.words } else { tie.target.words };
+    fn ask_which(&mut self, unknown: Words, hosts: &[usize]) {
         let name = text::clip(&unknown.trimmed().written(), 60);
         let issue = Issue::new(
             Severity::Warning,

@@ -74,9 +74,19 @@ impl<'t> Builder<'t> {
     pub(super) fn whole_item(&mut self, words: Words<'t>, sequence: Option<Sequence<'t>>) {
         let mut remarks = Remarks::default();
         let title = self.take_remarks(words.trimmed(), words, &mut remarks);
+        self.add_item(&title, words, remarks, sequence);
+    }
+
+    pub(super) fn quoted_item(&mut self, title: Words<'t>, asides: Words<'t>, sequence: Option<Sequence<'t>>) {
+        let mut remarks = Remarks::default();
+        asides.iter().filter_map(Token::aside).for_each(|inner| self.remark_or_note(inner, &mut remarks));
+        self.add_item(title, title, remarks, sequence);
+    }
+
+    fn add_item(&mut self, title: &[Token], words: Words<'t>, remarks: Remarks<'t>, sequence: Option<Sequence<'t>>) {
         if title.iter().any(|token| !token.is_mark()) {
             let first = self.outline.intents.len();
-            self.outline.intents.push(Intent::new(self.lexicon, &title, Force::Asked));
+            self.outline.intents.push(Intent::new(self.lexicon, title, Force::Asked));
             let mut statement = self.statement(words, first, Default::default());
             remarks.apply(&mut statement, &mut self.outline.intents);
             self.outline.entries.push(Entry::Item { statement, sequence });
@@ -120,7 +130,7 @@ impl<'t> Builder<'t> {
             let is_comment = is_main(last)
                 && last.action().is_none()
                 && clause::subject_length(last.body).is_some()
-                && last.joint != Joint::And;
+                && (last.joint == Joint::Break || last.joint == Joint::Comma && last.body[0].is_grammatical());
             if last.link.is_some_and(|link| link.cue == Cue::Fallback)
                 || !(self.read_remarks(words, remarks)
                     || is_comment && {

@@ -222,7 +222,9 @@ impl<'t> Builder<'t> {
             );
             return 0;
         }
-        if !item.ticked && !words.trimmed().is_empty() {
+        if let Some(length) = item.quoted.filter(|_| !item.ticked) {
+            self.quoted_item(&words[..length], &words[length..], sequence);
+        } else if !item.ticked && !words.trimmed().is_empty() {
             self.item(words, sequence, item.number.is_some());
         }
         let is_task = self.outline.intents.len() > first_intent;

@@ -186,7 +186,7 @@ impl<'t> Builder<'t> {
                 return false;
             }
             Mood::Acts(action)
-                if action.force == Force::Alluded
+                if action.force == Force::Permitted
                     && next_link.is_none()
                     && reading.ties.is_empty()
                     && marks.cues == Default::default() =>
@@ -329,7 +329,8 @@ impl<'t> Builder<'t> {
         let mut words = self.take_remarks(&action.words, clause.whole, remarks);
         remarks.owner = action.owner.clone().or(remarks.owner.take());
         let points_back = self.name_the_object(&mut words);
-        let is_distributive = clause.marks.has(Cue::Together) || words.mentions(Cue::Each);
+        let is_distributive =
+            !self.is_in_list() && (clause.marks.has(Cue::Together) || words.at_most(4).mentions(Cue::Each));
         let mut each = if is_distributive { intent::distributed(&words) } else { Vec::new() };
         if each.is_empty() {
             each.push(words);
@@ -360,12 +361,12 @@ impl<'t> Builder<'t> {
     }
 
     fn remember_object(&mut self, words: &[Token<'t>], intent: &Intent) {
-        let object = intent::object(words.from(1));
+        let object = intent::object(words.from(intent.verb_length));
+        let rest = words.from(intent.verb_length + object.len());
         let is_check =
             matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
         if !is_check {
-            let is_whole = !words.from(1 + object.len()).starts([Cue::Conjunction])
-                && !matches!(words.word(1 + object.len()), "," | "of" | "to" | "into");
+            let is_whole = !rest.starts(Cue::Conjunction) && !matches!(rest.word(0), "," | "of" | "to" | "into");
             self.antecedent = if is_whole { object.to_vec() } else { Vec::new() };
         }
     }

@@ -85,12 +85,12 @@ impl<'t> Builder<'t> {
                 _ => title.push(token.clone()),
             }
         }
-        let opens_fact = |at: usize| {
+        let opens_fact = |title: &[Token], at: usize| {
             matches!(title.word(at), "~" | "takes" | "taking")
                 || title[at].text.starts_with('@') && title[at - 1].is_content() && at > 1
         };
-        if let Some(at) = (title.len().saturating_sub(7).max(1)..title.len())
-            .find(|&at| opens_fact(at) && remarks.take_fact(&title[at..]))
+        while let Some(at) = (title.len().saturating_sub(7).max(1)..title.len())
+            .find(|&at| opens_fact(&title, at) && remarks.take_fact(&title[at..]))
         {
             title.truncate(at - usize::from(at > 1 && title[at - 1].is(Cue::Question)));
         }
@@ -136,7 +136,7 @@ impl<'t> Builder<'t> {
         if words.starts(Cue::Independent)
             && words.cue(Cue::Independent).is_some_and(|(_, length)| length == words.len())
         {
-            remarks.marks.merge(Marks { cues: Cue::Apart.into(), said: words });
+            remarks.marks.merge(Marks { cues: Cue::Independent.into(), said: words });
             return true;
         }
         let clauses = clause::clauses(self.lexicon, words);
