@@ -14,8 +14,8 @@ pub fn examples() -> &'static [(&'static str, &'static str)] {
         ),
         (
             "A release that may go wrong",
-            "Back up the database, then deploy to staging and run the smoke tests. If they pass, deploy to \
-             production, then tell the team. If they fail, restore the backup.",
+            "Review the changes, back up the database, then deploy to staging and run the smoke tests. If they pass, \
+             deploy to production, then tell the team. If they fail, restore the backup.",
         ),
         ("A one-line goal", "Add OAuth login"),
     ]

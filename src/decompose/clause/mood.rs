@@ -2,7 +2,7 @@
 
 use super::opening::Opening;
 use super::verb::{self, Setting, is_imperative};
-use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage};
+use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt, capitalised};
 
@@ -290,9 +290,12 @@ impl<'t> MoodReader<'t> {
             imperative[0] = first.reworded(self.lexicon, verb.base);
         }
         let object = patient.iter().enumerate().map(|(index, token)| match &*token.word {
-            "they" => token.reworded(self.lexicon, "them"),
+            "they" | "these" | "those" if patient.len() == 1 => token.reworded(self.lexicon, "them"),
             _ if index == 0 => {
-                let known = !token.phrases.is_empty() || token.verb.is_some();
+                let known = !token.phrases.is_empty()
+                    && !token.is([Cue::GivenName, Cue::Software, Cue::ApiLayer, Cue::ScreenLayer])
+                    || token.verb.is_some()
+                    || is_common(token.word.trim_end_matches('s'));
                 Token { spaced: true, lowered: known || token.is_grammatical(), ..token.clone() }
             }
             _ => token.clone(),
@@ -327,24 +330,17 @@ fn passive(words: Words<'_>) -> Option<Words<'_>> {
 
 /// The person or team that the words name.
 pub fn person(words: &[Token]) -> Option<String> {
+    // Capitals cannot tell, since any word has one at the start of a sentence.
     let is_name = |token: &Token| {
-        let is_proper = token.is_word()
-            && token.text.starts_with(char::is_uppercase)
-            && !token.is_grammatical()
-            && token.phrases.is_empty();
-        let is_proper = is_proper || token.is(Cue::GivenName);
-        is_proper && !token.possessive && token.verb.is_none_or(|verb| verb.form == Form::Base && !verb.is_work)
+        let is_unknown = token.is_word() && token.phrases.is_empty() && !token.is_plural() && !is_common(&token.word);
+        let is_rare_verb = token.verb.is_none_or(|verb| {
+            verb.form == Form::Base && !verb.is_work && verb.usage == Usage::Noun && token.word.len() < 5
+        });
+        !token.possessive && (token.is(Cue::GivenName) || is_unknown && is_rare_verb)
     };
     match words {
         [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
-        [name]
-            if is_name(name)
-                && !["ion", "ing", "ment", "ity"]
-                    .iter()
-                    .any(|ending| name.word.len() > 6 && name.word.ends_with(ending)) =>
-        {
-            Some(name.text.to_owned())
-        }
+        [name] if is_name(name) => Some(name.text.to_owned()),
         [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {
             Some(words.written())
         }

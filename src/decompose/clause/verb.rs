@@ -160,7 +160,9 @@ pub fn is_finite(words: &[Token], at: usize) -> bool {
         return true;
     }
     let Some(verb) = token.verb else { return false };
-    if before.is(Cue::Person) || (matches!(&*before.word, "it" | "that" | "this") && at == 1 && verb.form != Form::Base)
+    if before.is(Cue::Person)
+        || (matches!(&*before.word, "these" | "those") && at == 1 && verb.form == Form::Base && !verb.is_work)
+        || (matches!(&*before.word, "it" | "that" | "this") && at == 1 && verb.form != Form::Base)
     {
         return verb.form != Form::Gerund;
     }
@@ -179,7 +181,9 @@ pub fn is_finite(words: &[Token], at: usize) -> bool {
                 || (verb.usage == Usage::Verb && !verb.is_work)
         }
         Form::Past => ends_phrase && (is_state || words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])),
-        Form::Base => before.is_plural() && is_state && ends_phrase,
+        Form::Base => {
+            before.is_plural() && (is_state && ends_phrase || verb.usage == Usage::Verb && !verb.is_work && at > 1)
+        }
         Form::Gerund => false,
     }
 }

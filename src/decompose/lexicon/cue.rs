@@ -30,6 +30,7 @@ pub enum Cue {
     PlanNoun,
     Role,
     GivenName,
+    Software,
     Audience,
     Stative,
     Passing,

@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use cue::{Cue, Cues};
 pub use kind::{Kind, KindInfo};
 use verbs::DICTIONARY;
-pub use verbs::{Form, Stem, Usage, Verb};
+pub use verbs::{Form, Stem, Usage, Verb, is_common};
 
 use super::user_file::{self, UserFileError};
 

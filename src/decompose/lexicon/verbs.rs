@@ -1,6 +1,6 @@
 //! Which words are verbs, and in what form.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,7 @@ pub struct Verb<'a> {
 pub struct Dictionary {
     pub usage: HashMap<&'static str, Usage>,
     pub irregular: HashMap<&'static str, &'static str>,
+    pub common: HashSet<&'static str>,
 }
 
 pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
@@ -48,12 +49,20 @@ pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
             "verb" => dictionary.usage.extend(words.map(|word| (word, Usage::Verb))),
             "either" => dictionary.usage.extend(words.map(|word| (word, Usage::Either))),
             "noun" => dictionary.usage.extend(words.map(|word| (word, Usage::Noun))),
+            "common" => dictionary.common.extend(words),
             "past" => dictionary.irregular.extend(words.filter_map(|pair| pair.split_once(':'))),
             _ => {}
         }
     }
     dictionary
 });
+
+/// Whether a word that is no verb is an ordinary word all the same, and so not a name.
+pub fn is_common(word: &str) -> bool {
+    let has_ending =
+        ["ly", "ion", "ing", "ment", "ity", "ness", "ed"].iter().any(|ending| word.len() > 6 && word.ends_with(ending));
+    has_ending || DICTIONARY.common.contains(word)
+}
 
 /// The bases that a regular inflection could come from, likeliest first.
 pub fn uninflected(word: &str) -> Option<(Form, Vec<String>)> {

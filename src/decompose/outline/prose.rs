@@ -348,7 +348,7 @@ impl<'t> Builder<'t> {
             }
             force => force,
         };
-        for words in each {
+        for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
             let mut intent = Intent::new(self.lexicon, &words, force);
             intent.task.owner.clone_from(&action.owner);
             if points_back {
