@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod decompose;
 pub mod diagram;
+pub mod exec;
 pub mod format;
 pub mod plan;
 pub mod run;

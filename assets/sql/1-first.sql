@@ -54,6 +54,8 @@ CREATE TABLE outputs (
     attempt INTEGER NOT NULL,
     -- Of its first byte in all that the attempt wrote. A gap between rows is a cut.
     position INTEGER NOT NULL,
+    -- The same in its own stream, which tells whose bytes a cut took.
+    stream_offset INTEGER NOT NULL,
     is_stderr INTEGER NOT NULL,
     bytes BLOB NOT NULL,
     PRIMARY KEY (run, task, attempt, position)

@@ -89,6 +89,9 @@ pub enum Command {
     Watch(interface::WatchArgs),
     /// Play a demo or a scenario file, with captions
     Demo(demo::DemoArgs),
+    /// Drive a run whose lock is on stdin
+    #[command(hide = true)]
+    Drive { run: crate::plan::RunId },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  pde completions fish > ~/.config/fish/completions/pde.fish")]
     Completions {

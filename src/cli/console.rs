@@ -20,6 +20,8 @@ pub struct Console {
     /// `None` in a pipe, where lines stay whole.
     width: Option<usize>,
     failure: Option<io::Error>,
+    /// The widths of the lines at the bottom that are redrawn in place.
+    block: Vec<usize>,
 }
 
 impl Console {
@@ -42,6 +44,7 @@ impl Console {
             colour: is_terminal && variable("NO_COLOR").is_none() && variable("TERM").as_deref() != Some("dumb"),
             width: width.filter(|&columns| columns > 0),
             failure: None,
+            block: Vec::new(),
         }
     }
 
@@ -106,6 +109,40 @@ impl Console {
         self.write(shown.as_bytes());
     }
 
+    pub fn bell(&mut self) {
+        if self.is_terminal {
+            self.write(b"\x07");
+        }
+    }
+
+    pub fn can_redraw(&self) -> bool {
+        self.is_terminal && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+    }
+
+    /// Takes the place of the block that was drawn before. It must be erased before anything else is written.
+    pub fn draw_block(&mut self, lines: Vec<Line>) {
+        self.erase_block();
+        let rows = crossterm::terminal::size().map_or(0, |(_, rows)| usize::from(rows));
+        // What scrolls off the top could not be erased.
+        let hidden = if rows > 0 { (lines.len() + 1).saturating_sub(rows) } else { 0 };
+        for line in lines.into_iter().skip(hidden) {
+            self.block.push(line.width());
+            self.line(line);
+        }
+    }
+
+    pub fn erase_block(&mut self) {
+        if self.block.is_empty() {
+            return;
+        }
+        // The window may have been resized, and its lines wrapped anew.
+        let columns = crossterm::terminal::size().ok().map(|(columns, _)| usize::from(columns));
+        self.width = columns.filter(|&columns| columns > 0).or(self.width);
+        let columns = self.width.unwrap_or(usize::MAX);
+        let rows: usize = self.block.drain(..).map(|width| width.div_ceil(columns).max(1)).sum();
+        self.write(format!("\r\x1b[{rows}A\x1b[J").as_bytes());
+    }
+
     pub fn can_ask(&self) -> bool {
         self.is_terminal && io::stdin().is_terminal()
     }
@@ -127,10 +164,10 @@ impl Console {
         }
     }
 
-    /// A reader that has gone away is no error.
+    /// A reader that has gone away, or a terminal that has hung up, is no error.
     pub fn finish(&mut self) -> Result<()> {
         self.flush();
-        match self.failure.as_ref().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        match self.failure.as_ref().filter(|error| !self.is_terminal && error.kind() != io::ErrorKind::BrokenPipe) {
             None => Ok(()),
             Some(error) => Err(Error::new(
                 Code::IoError,

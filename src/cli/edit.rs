@@ -102,15 +102,20 @@ fn in_editor(cx: &Context, service: &Service, old: &Workflow) -> Result<Workflow
     Ok(old.clone())
 }
 
-/// A valid plan is never replaced by an invalid one; an invalid one may be mended a step at a time.
-fn store(service: &Service, old: &Workflow, mut draft: Draft) -> Result<Workflow> {
+fn store(service: &Service, old: &Workflow, draft: Draft) -> Result<Workflow> {
+    revised(old, draft)?.map_or_else(|| Ok(old.clone()), |plan| service.revise(old.id, plan))
+}
+
+/// `None` where nothing changed. A valid plan is never replaced by an invalid one; an invalid one may be mended a
+/// step at a time.
+pub fn revised(old: &Workflow, mut draft: Draft) -> Result<Option<Plan>> {
     format::carry_over(old.plan.draft(), &mut draft);
     if draft == *old.plan.draft() {
-        return Ok(old.clone());
+        return Ok(None);
     }
     let plan = Plan::from(draft);
     match plan.first_error() {
         Some(issue) if old.plan.first_error().is_none() => Err(issue.into()),
-        _ => service.revise(old.id, plan),
+        _ => Ok(Some(plan)),
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: readable by default, and one JSON value with `--json`.
 
 mod args;
+mod confirm;
 mod console;
 mod context;
 mod demo;
@@ -11,6 +12,8 @@ mod library;
 mod line;
 mod next;
 mod plan;
+mod progress;
+mod real;
 mod records;
 mod resume;
 mod run;
@@ -87,6 +90,7 @@ fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
         Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Request::Cancel)),
         Command::Approve(args) => steer::approve(cx, args),
         Command::Report(args) => steer::report(cx, args),
+        Command::Drive { run } => real::drive(cx, run),
         Command::Demo(args) => return demo::demo(cx, args),
         Command::Open(target) => return interface::open(cx, Screen::Open(target.id)),
         Command::Watch(args) => return interface::open(cx, args.into()),

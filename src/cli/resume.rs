@@ -1,19 +1,28 @@
 //! `pde resume`.
 
-use super::Exit;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use super::args::Target;
+use super::confirm::{confirm, warn_of_lasting_effects};
 use super::console::Console;
 use super::context::Context;
+use super::real::{self, Launch};
 use super::run::{Telling, conclude};
-use crate::plan::{Alternative, TaskId};
-use crate::run::{Mode, Progress, Refusal, Request, ResumeOption, Run};
-use crate::service::{Code, Error, Result, find_rollback_target, find_task};
-use crate::store::Journal;
+use super::{Exit, edit, input};
+use crate::decompose::Options;
+use crate::plan::{Alternative, Edit, Plan, PlanId, TaskId, TaskIx, Work};
+use crate::run::{Mode, Phase, Progress, Refusal, Request, ResumeOption, Run, Status, Undoing};
+use crate::service::{Code, Error, Result, Service, as_recovered, find_rollback_target, find_task, foreseen};
+use crate::store::{Journal, Named};
 
 const EXAMPLES: &str = "\
 Examples:
   pde resume last                          go on with a paused run
   pde resume last --retry
+  pde resume last --retry --command 'make test'
+  pde resume last --retry -f plan.toml
   pde resume last --alternative=\"use the mirror\"
   pde resume last --skip --task 3
   pde resume last --rollback stage-south
@@ -22,7 +31,7 @@ Examples:
 After an edit, the run moves to the new revision and keeps its finished work.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("again").args(["retry", "alternative"]))]
 pub struct ResumeArgs {
     #[command(flatten)]
     target: Target,
@@ -47,26 +56,82 @@ pub struct ResumeArgs {
     /// The task that the option is for [default: all that have failed]
     #[arg(long, requires = "option", conflicts_with = "rerun", allow_hyphen_values = true)]
     task: Option<String>,
+    /// With --retry, correct the task's command; with --alternative, the alternative's command
+    #[arg(long, value_name = "CMD", requires = "again", conflicts_with_all = ["skip", "rollback", "rerun"])]
+    #[arg(value_parser = command)]
+    command: Option<String>,
+    /// Move the run to this edited plan file first; - is stdin
+    #[arg(short, long, conflicts_with = "command")]
+    file: Option<PathBuf>,
+    /// From now on, at most this many tasks at a time
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    launch: Launch,
+}
+
+fn command(text: &str) -> std::result::Result<String, &'static str> {
+    if text.trim().is_empty() { Err("a command cannot be empty") } else { Ok(text.into()) }
 }
 
 impl ResumeArgs {
-    fn request(&self, journal: &Journal) -> Result<Request> {
-        let (run, plan) = (journal.run(), journal.run().plan());
+    fn request(&self, journal: &Journal, run: &Run) -> Result<Request> {
+        let plan = run.plan();
         let id_of = |name: &String| find_task(plan, name).map(|task| plan[task].id.clone());
         let task = self.task.as_ref().map(id_of).transpose()?;
         let option = match self {
             Self { rerun: Some(name), .. } => return id_of(name).map(Request::Rerun),
             Self { rollback: Some(name), .. } => ResumeOption::Rollback(find_rollback_target(journal, name)?),
             Self { alternative: Some(how), .. } => {
-                let given = how.clone().or_else(|| self.how.clone()).or_else(|| ask_how(run, task.as_ref()));
+                let given = how.clone().or_else(|| self.how.clone()).filter(|title| !title.trim().is_empty());
+                let given = given.or_else(|| self.command.clone()).or_else(|| ask_how(run, task.as_ref()));
                 let given = given.filter(|title| !title.trim().is_empty());
-                ResumeOption::Alternative(given.map(|title| Alternative { title, run: None }))
+                ResumeOption::Alternative(given.map(|title| Alternative { title, run: self.command.clone() }))
+            }
+            Self { retry: true, command: Some(_), .. } => {
+                let only = task.map_or_else(|| only_failed(run).map(|task| plan[task].id.clone()), Ok)?;
+                return Ok(Request::Resume(Some(only), ResumeOption::Retry));
             }
             Self { retry: true, .. } => ResumeOption::Retry,
             Self { skip: true, .. } => ResumeOption::Skip,
             _ => return Ok(Request::Continue),
         };
         Ok(Request::Resume(task, option))
+    }
+
+    /// The revision that `--file` or a corrected command makes. It is not stored yet.
+    fn revision(&self, service: &Service, journal: &Journal, request: &Request) -> Result<Option<Arc<Plan>>> {
+        let latest = || service.revision_of(Named::Workflow(journal.record().workflow));
+        let plan = match (&self.file, &self.command, request) {
+            (Some(file), ..) => edit::revised(&latest()?, input::read_file(file, Options::default())?)?,
+            (_, Some(command), Request::Resume(Some(id), ResumeOption::Retry)) => {
+                let plan = latest()?.plan;
+                let mut task = plan[find_task(&plan, id.as_str())?].clone();
+                match journal.run().phase() {
+                    Phase::RollingBack { .. } => task.undo = Some(command.clone()),
+                    _ => task.work = Work::Command(command.clone()),
+                }
+                Some(plan.edited(Edit::Replace(task))?).filter(|edited| edited.tasks() != plan.tasks())
+            }
+            _ => None,
+        };
+        Ok(plan.map(Arc::new))
+    }
+}
+
+/// The one task whose command, or whose undo, is to be corrected.
+fn only_failed(run: &Run) -> Result<TaskIx> {
+    if let Phase::RollingBack { undoing: Undoing::Failed(task, _), .. } = run.phase() {
+        return Ok(*task);
+    }
+    match run.tasks_where(Progress::needs_choice).collect::<Vec<_>>()[..] {
+        [] => Err(Refusal::NothingFailed.into()),
+        [task] => Ok(task),
+        _ => Err(Error::new(
+            Code::InvalidState,
+            "several tasks have failed, and a command is for one",
+            "Name it with --task.",
+        )),
     }
 }
 
@@ -82,10 +147,35 @@ fn ask_how(run: &Run, named: Option<&TaskId>) -> Option<String> {
 pub fn resume(cx: &mut Context, args: ResumeArgs) -> Result<Exit> {
     let service = cx.service()?;
     let mut journal = service.started_journal(&args.target.id)?;
-    let told = journal.entries().len();
-    let request = args.request(&journal)?;
-    if let Some(lock) = service.resume(&mut journal, request).map_err(with_flags)? {
-        service.leave(&mut journal, lock)?;
+    let seen = service.observe(&mut journal)?;
+    let (told, run) = (journal.entries().len(), as_recovered(journal.run(), seen).into_owned());
+    let request = args.request(&journal, &run)?;
+    let revision = args.revision(&service, &journal, &request)?;
+    if run.mode() == Mode::Real && request == Request::Continue && revision.is_none() && args.jobs.is_none() {
+        service.refuse_second_driver(&journal)?;
+    }
+    // Nothing is stored until the whole request is known to fit, and a person has seen what it would run.
+    let latest = service.latest_plan_id(journal.record().workflow)?;
+    let revise = match &revision {
+        Some(plan) => Some(Request::Revise(PlanId::fresh(), plan.clone())),
+        None => service.newer_revision(&journal)?,
+    };
+    let future = foreseen(run, revise, &request).map_err(with_flags)?;
+    if future.mode() == Mode::Real {
+        warn_of_lasting_effects(&future);
+        if future.status() == Status::Running && !args.launch.yes {
+            let setup = &journal.record().setup;
+            confirm(&future, &setup.folder, &setup.variables)?;
+            if service.latest_plan_id(journal.record().workflow)? != latest {
+                let suggestion = "Resume again, to see the commands as they are now.";
+                return Err(Error::new(Code::NotConfirmed, "the plan was edited meanwhile", suggestion));
+            }
+        }
+    }
+    revision.map(|plan| service.revise(journal.record().workflow, plan)).transpose()?;
+    let lock = service.resume_with(&mut journal, request, args.jobs).map_err(with_flags)?;
+    if let Some(lock) = lock {
+        return real::go_on(cx, service, journal, lock, &args.launch, told);
     }
     if journal.record().mode == Mode::Simulated {
         service.simulate(&mut journal, |_| false)?;

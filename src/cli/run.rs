@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::context::Context;
+use super::real::{self, Launch, Source};
 use super::{Exit, input, view};
 use crate::decompose::Options;
 use crate::plan::Plan;
@@ -17,10 +18,12 @@ Examples:
   pde run last --jobs 2                  how long would it take two people?
   pde run last --fail 3 --fail 5:1       task 3 always fails, task 5 once
   pde run last --fail-rate 20 --seed 7   one attempt in five fails
-  pde run -f release.toml                plan, store and rehearse a file";
+  pde run -f release.toml                plan, store and rehearse a file
+  pde run last --real --set TAG=v2       run its commands, with $TAG set";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "pde run [OPTIONS] <ID|--file <FILE>>")]
+#[command(group(clap::ArgGroup::new("detached").arg("detach").requires("real")))]
 pub struct RunArgs {
     /// A workflow's, a plan's or a run's id, a unique prefix of one, or `last`
     #[arg(required_unless_present = "file")]
@@ -28,7 +31,7 @@ pub struct RunArgs {
     /// Plan and store this text, Markdown or .toml plan file first; - is stdin
     #[arg(short, long, conflicts_with = "id")]
     file: Option<PathBuf>,
-    /// At most this many tasks at a time [default: no limit in a simulation]
+    /// At most this many tasks at a time [default: no limit in a simulation, 1 in a real run]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Make a task fail: always, its first TIMES attempts, or by hanging; repeatable
@@ -40,6 +43,14 @@ pub struct RunArgs {
     /// Decides which attempts --fail-rate picks [default: a new one, which the history shows]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Run the commands and agents, after showing them and asking
+    #[arg(long, conflicts_with_all = ["fail", "fail_rate", "seed"])]
+    real: bool,
+    /// Give a real run's commands a variable, which is kept with the run; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = real::variable, requires = "real")]
+    set: Vec<(String, String)>,
+    #[command(flatten)]
+    launch: Launch,
 }
 
 fn percent(text: &str) -> std::result::Result<u8, &'static str> {
@@ -55,23 +66,24 @@ impl RunArgs {
         for (name, fault) in &self.fail {
             requests.push(Request::SetFault(plan[find_task(plan, name)?].id.clone(), Some(*fault)));
         }
-        Ok(Start { requests, ..Start::default() })
+        Ok(Start { requests, variables: self.set.iter().cloned().collect() })
     }
 }
 
 pub fn run(cx: &mut Context, args: RunArgs) -> Result<Exit> {
     let read = args.file.as_deref().map(|file| input::read_file(file, Options::default())).transpose()?;
     let service = cx.service()?;
-    let workflow = match read.map(Plan::from) {
-        None => service.workflow(args.id.as_deref().unwrap_or_default())?,
-        Some(plan) => {
-            // A file that cannot run leaves nothing behind.
-            plan.first_error().map_or(Ok(()), Err)?;
-            args.start(&plan)?;
-            service.save(plan)?
-        }
+    let source = match read {
+        None => Source::Stored(service.workflow(args.id.as_deref().unwrap_or_default())?),
+        Some(draft) => Source::File(Plan::from(draft).into()),
     };
-    let mut journal = service.prepare(&workflow, Mode::Simulated, args.start(&workflow.plan)?)?;
+    // A file that cannot run leaves nothing behind.
+    source.plan().first_error().map_or(Ok(()), Err)?;
+    let start = args.start(source.plan())?;
+    if args.real {
+        return real::start(cx, service, source, start, &args.launch);
+    }
+    let mut journal = service.prepare(&source.stored(&service)?, Mode::Simulated, start)?;
     service.simulate(&mut journal, |_| false)?;
     conclude(cx, &service, &mut journal, Telling::HistoryFrom(0)).map(Exit::from)
 }

@@ -40,6 +40,8 @@ pub enum Code {
     DatabaseFull,
     DatabaseUnavailable,
     NoTerminal,
+    /// Nobody said yes to a real run's commands.
+    NotConfirmed,
     WrongUsage,
     IoError,
 }

@@ -22,6 +22,7 @@ pub use lookup::{find_checkpoint, find_rollback_target, find_task};
 pub use real::{Planned, planned_work};
 pub use records::{CheckpointJson, Historian, HistoryLine};
 pub use report::Reported;
+pub use resume::foreseen;
 pub use runs::Start;
 pub use status::{Recovery, StatusJson, as_recovered, elapsed, task_status};
 

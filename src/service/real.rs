@@ -1,9 +1,10 @@
-//! Real runs: what they would execute, and handing one to a driver.
+//! Real runs: what they would execute, and driving one, here or in a process of its own.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io;
 
 use super::{Code, Error, Result, Service};
+use crate::exec::{self, Shell};
 use crate::plan::{Check, Plan, RunId, TaskIx, Work, WorkflowId};
 use crate::run::{Phase, Run, Status};
 use crate::store::{DriverLock, Journal};
@@ -62,6 +63,18 @@ impl Service {
         self.stored(|store| Ok(store.current_run(workflow)?.map(|run| run.id)))
     }
 
+    /// An error while a live driver has the run going, so that there is nothing for another to continue.
+    pub fn refuse_second_driver(&self, journal: &Journal) -> Result<()> {
+        let is_driven = self.stored(|store| store.presence(journal.id()))?.is_driven();
+        let goes_on = journal.run().status() == Status::Running && *journal.run().phase() != Phase::Paused;
+        if !is_driven || !goes_on || self.newer_revision(journal)?.is_some() {
+            return Ok(());
+        }
+        let id = self.short_name(journal)?;
+        let suggestion = format!("`pde watch {id}` follows it, and `pde pause {id}` or `pde cancel {id}` stops it.");
+        Err(Error::new(Code::RunInProgress, format!("another process is driving run {id}"), suggestion))
+    }
+
     /// Stores a prepared run. The lock comes first, so that no reader ever takes it for a crashed one.
     pub fn begin_real(&self, journal: &mut Journal) -> Result<DriverLock> {
         let lock = self.stored(|store| store.try_lock(journal.id())?.ok_or(crate::store::StoreError::Busy))?;
@@ -73,25 +86,37 @@ impl Service {
         let (Status::Running, Some(database)) = (journal.run().status(), self.store.path()) else {
             return self.leave(journal, lock);
         };
-        let spawned = std::env::current_exe().and_then(|program| {
+        let started = std::env::current_exe().and_then(|program| {
             // The child inherits the lock as its standard input, so the run is never without a driver.
-            let held = lock.share()?.map_or_else(Stdio::null, Stdio::from);
-            let mut driver = Command::new(program);
-            driver.arg("drive").arg(journal.id().to_string()).arg("--db").arg(database);
-            driver.stdin(held).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()
+            let held = lock.share()?.ok_or(io::ErrorKind::NotFound)?;
+            let run = journal.id().to_string();
+            let words = [program.as_ref(), "drive".as_ref(), run.as_ref(), "--db".as_ref(), database.as_ref()];
+            exec::start_detached(&words, held)
         });
-        match spawned {
-            Ok(mut driver) => {
-                // Reaped when it ends, should this process still be there.
-                std::thread::spawn(move || driver.wait());
-                Ok(())
-            }
-            Err(error) => {
-                self.leave(journal, lock)?;
-                let suggestion =
-                    format!("`pde resume {}` runs it in this terminal.", journal.record().workflow.short());
-                Err(Error::new(Code::IoError, format!("cannot start a process to drive the run: {error}"), suggestion))
-            }
-        }
+        started.or_else(|error| {
+            self.leave(journal, lock)?;
+            let suggestion = format!("`pde resume {}` runs it in this terminal.", journal.record().workflow.short());
+            Err(Error::new(Code::IoError, format!("cannot start a process to drive the run: {error}"), suggestion))
+        })
+    }
+
+    /// The lock that [`Self::detach`] handed to this process, if `file` is that.
+    pub fn inherit_lock(&self, run: RunId, file: File) -> Result<Option<DriverLock>> {
+        self.stored(|store| store.inherit_lock(run, file))
+    }
+
+    /// Drives the run in this process, until it ends or only a person can move it.
+    pub fn drive(&self, journal: &mut Journal, lock: DriverLock) -> Result<()> {
+        let driven = self.stored(|store| {
+            let mut shell = Shell::new(store, journal)?;
+            let driven = exec::drive(store, journal, &mut shell);
+            shell.shut_down();
+            driven
+        });
+        driven.and_then(|()| self.leave(journal, lock)).map_err(|error| {
+            let id = journal.record().workflow.short();
+            let suggestion = format!("{} `pde resume {id}` continues the run.", error.suggestion);
+            Error::new(error.code, format!("the run stopped, as {error}"), suggestion)
+        })
     }
 }

@@ -96,7 +96,7 @@ impl Service {
         let ended = attempt.checked_sub(1).and_then(|place| run.task(task).attempts.get(place as usize)?.end);
         if run.mode() == Mode::Simulated && from == 0 && matches!(ended, Some((_, AttemptResult::Succeeded))) {
             let bytes = format!("{} (simulated)", run.plan()[task].expected_outputs().join(", ")).into_bytes();
-            return Ok(Output(vec![Chunk { position: 0, stream: Stream::Stdout, bytes }]));
+            return Ok(Output(vec![Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes }]));
         }
         Ok(stored)
     }

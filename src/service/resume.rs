@@ -1,8 +1,29 @@
 //! Going on with a run, on the latest revision of its plan.
 
+use std::num::NonZeroUsize;
+
 use super::{Result, Service};
-use crate::run::{Mode, Phase, Request, ResumeOption};
+use crate::run::{Mode, Phase, Request, ResumeOption, Run};
 use crate::store::{DriverLock, Journal};
+
+/// The run as [`Service::resume`] would leave it, before anything runs.
+pub fn foreseen(mut run: Run, revise: Option<Request>, request: &Request) -> Result<Run> {
+    if run.has_ended() && *request == Request::Continue {
+        return Ok(run);
+    }
+    let waits_for_rollback = |revise: &Request| {
+        matches!(request, Request::Resume(_, ResumeOption::Rollback(_))) && run.decide(revise).is_err()
+    };
+    let revise = revise.filter(|revise| !waits_for_rollback(revise));
+    let mut requests: Vec<&Request> = revise.iter().chain([request]).collect();
+    if matches!(request, Request::Rerun(_)) {
+        requests.reverse();
+    }
+    for request in requests {
+        run.decide(request)?.into_iter().for_each(|event| _ = run.record(run.clock(), event));
+    }
+    Ok(run)
+}
 
 impl Service {
     /// The request that moves the run to its workflow's latest revision, where it is on another.
@@ -18,7 +39,17 @@ impl Service {
     /// Grants a `Continue`, a `Resume` or a `Rerun`, and moves the run to the latest revision. A rerun of a
     /// completed run happens in a fork, which `journal` then is. Returns a lock as [`Self::steer`] does.
     pub fn resume(&self, journal: &mut Journal, request: Request) -> Result<Option<DriverLock>> {
-        let run = journal.run();
+        self.resume_with(journal, request, None)
+    }
+
+    /// The same, with a new limit on jobs.
+    pub fn resume_with(
+        &self,
+        journal: &mut Journal,
+        request: Request,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Option<DriverLock>> {
+        let (run, jobs) = (journal.run(), jobs.map(|jobs| Request::SetJobs(Some(jobs))));
         if run.has_ended() && request == Request::Continue {
             return Ok(None);
         }
@@ -28,17 +59,19 @@ impl Service {
         let requests: Vec<Request> = match &request {
             Request::Rerun(_) => {
                 if *run.phase() == Phase::Completed {
-                    return self.rerun_in_fork(journal, [request].into_iter().chain(revise).collect());
+                    return self.rerun_in_fork(journal, [request].into_iter().chain(revise).chain(jobs).collect());
                 }
                 [request].into_iter().chain(revise).collect()
             }
             Request::Resume(_, ResumeOption::Rollback(_)) if !fits_now && run.mode() == Mode::Real => vec![request],
             Request::Resume(_, ResumeOption::Rollback(_)) if !fits_now => {
-                return self.revise_after_rollback(journal, request, revise).map(|()| None);
+                return self
+                    .revise_after_rollback(journal, request, revise.into_iter().chain(jobs).collect())
+                    .map(|()| None);
             }
             _ => revise.into_iter().chain([request]).collect(),
         };
-        self.steer(journal, &requests.into())
+        self.steer(journal, &requests.into_iter().chain(jobs).collect::<Vec<_>>().into())
     }
 
     fn rerun_in_fork(&self, journal: &mut Journal, requests: Vec<Request>) -> Result<Option<DriverLock>> {
@@ -48,14 +81,14 @@ impl Service {
         self.steer(journal, &Request::Continue.into())
     }
 
-    fn revise_after_rollback(&self, journal: &mut Journal, rollback: Request, revise: Option<Request>) -> Result<()> {
+    fn revise_after_rollback(&self, journal: &mut Journal, rollback: Request, then: Vec<Request>) -> Result<()> {
         self.update(journal, |journal| {
             journal.grant(&rollback.clone().into())?;
             while matches!(journal.run().phase(), Phase::RollingBack { .. }) {
                 let Some(event) = journal.run().next_without_driver() else { break };
                 journal.append(event);
             }
-            Ok(journal.grant(&Vec::from_iter(revise.clone()).into())?)
+            Ok(journal.grant(&then.clone().into())?)
         })
     }
 }

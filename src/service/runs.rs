@@ -53,7 +53,7 @@ impl Service {
         Ok(journal)
     }
 
-    fn refuse_second_run(&self, workflow: WorkflowId) -> Result<()> {
+    pub fn refuse_second_run(&self, workflow: WorkflowId) -> Result<()> {
         let Some(run) = self.runs_of(workflow)?.into_iter().find(|run| run.mode != Mode::Simulated && !run.has_ended())
         else {
             return Ok(());
@@ -147,7 +147,11 @@ impl Service {
         let began = Instant::now();
         loop {
             if let Some(lock) = self.try_take_over(journal)? {
-                return match self.update(journal, |journal| grant_here(journal, ask)) {
+                // What the request gives up on is gone before the journal says so.
+                let grant = |journal: &mut Journal| {
+                    grant_here(journal, ask).map(|()| crate::exec::sweep_abandoned(&self.store, journal))
+                };
+                return match self.update(journal, grant) {
                     Ok(()) => Ok(Some(lock)),
                     Err(refused) => self.leave(journal, lock).and(Err(refused)),
                 };

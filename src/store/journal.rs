@@ -151,8 +151,7 @@ impl Journal {
             _ => None,
         });
         if let Some((task, output)) = reported.zip(ask.output.as_ref()) {
-            let chunk = Chunk { position: 0, stream: Stream::Stdout, bytes: output.clone().into_bytes() };
-            self.add_output(self.run.attempt(task), chunk);
+            self.unsaved.outputs.push((self.run.attempt(task), OutputChange::Reported(output.clone().into_bytes())));
         }
         Ok(())
     }
@@ -167,9 +166,9 @@ impl Journal {
         self.unsaved.outputs.push((attempt, OutputChange::Add(chunk)));
     }
 
-    /// Drops the attempt's chunks that begin in `range`.
-    pub fn cut_output(&mut self, attempt: AttemptId, range: Range<u64>) {
-        self.unsaved.outputs.push((attempt, OutputChange::Cut(range)));
+    /// Drops the chunks of the attempt's stream that begin in `range`.
+    pub fn cut_output(&mut self, attempt: AttemptId, stream: Stream, range: Range<u64>) {
+        self.unsaved.outputs.push((attempt, OutputChange::Cut(stream, range)));
     }
 
     fn rewind(&mut self, events: usize) {
@@ -255,7 +254,8 @@ impl Journal {
         }
         let key = record.insert(write)?;
         if let Some((parent, _)) = record.setup.forked_from {
-            let copy = "INSERT INTO outputs SELECT ?, task, attempt, position, is_stderr, bytes FROM outputs
+            let copy =
+                "INSERT INTO outputs SELECT ?, task, attempt, position, stream_offset, is_stderr, bytes FROM outputs
                         WHERE run = (SELECT key FROM runs WHERE id = ?)";
             write.execute(copy, params![key, Word(parent)])?;
         }

@@ -1,6 +1,7 @@
 //! One driver for each run, by a file lock that the system drops when the process dies.
 
 use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -30,10 +31,6 @@ impl DriverLock {
     pub fn share(&self) -> std::io::Result<Option<File>> {
         self.0.as_ref().map(File::try_clone).transpose()
     }
-
-    pub fn inherited(file: File) -> Self {
-        Self(Some(file))
-    }
 }
 
 fn taken(attempt: std::result::Result<(), TryLockError>) -> Result<bool> {
@@ -50,6 +47,11 @@ impl Store {
         let mut name = self.path.clone()?.into_os_string();
         name.push("-runs");
         Some(name.into())
+    }
+
+    /// For the scratch files of a run that has not ended.
+    pub fn run_folder(&self, run: RunId) -> Option<PathBuf> {
+        Some(self.side_folder()?.join(run.to_string()))
     }
 
     fn lock_path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
@@ -82,6 +84,14 @@ impl Store {
         Ok(Some(DriverLock(Some(file))))
     }
 
+    /// The lock that a parent process shared. `None` if the file is any other, or another driver has the run.
+    pub fn inherit_lock(&self, run: RunId, file: File) -> Result<Option<DriverLock>> {
+        let identity = |found: fs::Metadata| (found.dev(), found.ino());
+        let expected = self.lock_path(run).and_then(|path| fs::metadata(path).ok()).map(identity);
+        let is_held = expected == Some(identity(file.metadata()?)) && taken(file.try_lock())?;
+        Ok(is_held.then_some(DriverLock(Some(file))))
+    }
+
     pub fn presence(&self, run: RunId) -> Result<Presence> {
         let file = self.lock_path(run).and_then(|path| File::open(path).ok());
         let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?;
@@ -92,5 +102,6 @@ impl Store {
     pub(super) fn forget_lock(&self, run: RunId) {
         // A file that stays behind is only clutter.
         _ = self.lock_path(run).map(fs::remove_file);
+        _ = self.run_folder(run).map(fs::remove_dir_all);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rusqlite::{Row, Transaction, params};
+use rusqlite::{Connection, Row, Transaction, params};
 
 use super::columns::{integer, natural};
 use super::{Result, RunRecord, Store};
@@ -18,6 +18,8 @@ pub enum Stream {
 pub struct Chunk {
     /// Of its first byte, in all that the attempt wrote to both streams.
     pub position: u64,
+    /// The same in its own stream.
+    pub offset: u64,
     pub stream: Stream,
     pub bytes: Vec<u8>,
 }
@@ -28,8 +30,10 @@ pub struct Output(pub Vec<Chunk>);
 
 pub(super) enum OutputChange {
     Add(Chunk),
-    /// Drops the chunks that begin in this range.
-    Cut(Range<u64>),
+    /// Drops the stream's chunks that begin in this range.
+    Cut(Stream, Range<u64>),
+    /// Takes the place of the standard output, after whatever the task's checks printed.
+    Reported(Vec<u8>),
 }
 
 /// The line that stands where bytes were not kept.
@@ -46,54 +50,69 @@ impl Chunk {
 impl Output {
     /// Both streams as they were written, with a line wherever bytes were cut.
     pub fn merged(&self) -> Vec<u8> {
-        self.joined(|_| true)
+        joined(self.0.iter().map(|chunk| (chunk.position, chunk)))
     }
 
     /// What later tasks and checkpoints see.
     pub fn stdout(&self) -> Vec<u8> {
-        self.joined(|stream| stream == Stream::Stdout)
+        joined(self.0.iter().filter(|chunk| chunk.stream == Stream::Stdout).map(|chunk| (chunk.offset, chunk)))
     }
+}
 
-    fn joined(&self, wanted: impl Fn(Stream) -> bool) -> Vec<u8> {
-        let (mut bytes, mut expected) = (Vec::new(), 0);
-        for chunk in &self.0 {
-            if chunk.position > expected {
-                bytes.extend(cut_mark(chunk.position - expected).bytes());
-            }
-            if wanted(chunk.stream) {
-                bytes.extend(&chunk.bytes);
-            }
-            expected = chunk.end();
+fn joined<'a>(chunks: impl Iterator<Item = (u64, &'a Chunk)>) -> Vec<u8> {
+    let (mut bytes, mut expected) = (Vec::new(), 0);
+    for (start, chunk) in chunks {
+        if start > expected {
+            bytes.extend(cut_mark(start - expected).bytes());
         }
-        bytes
+        bytes.extend(&chunk.bytes);
+        expected = start.saturating_add(chunk.bytes.len() as u64);
     }
+    bytes
 }
 
 impl OutputChange {
     pub fn write(&self, write: &Transaction, run: i64, attempt: &AttemptId) -> Result<()> {
         let (task, number) = (attempt.task.as_str(), attempt.number);
         match self {
-            Self::Add(Chunk { position, stream, bytes }) => write
-                .prepare_cached("REPLACE INTO outputs VALUES (?, ?, ?, ?, ?, ?)")?
-                .execute(params![run, task, number, integer(*position), *stream == Stream::Stderr, bytes])?,
-            Self::Cut(range) => write
-                .prepare_cached(
-                    "DELETE FROM outputs WHERE run = ? AND task = ? AND attempt = ? AND position >= ? AND position < ?",
-                )?
-                .execute(params![run, task, number, integer(range.start), integer(range.end)])?,
-        };
+            Self::Add(Chunk { position, offset, stream, bytes }) => {
+                let values =
+                    params![run, task, number, integer(*position), integer(*offset), *stream == Stream::Stderr, bytes];
+                write.prepare_cached("REPLACE INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(values)?;
+            }
+            Self::Cut(stream, range) => {
+                let query = "DELETE FROM outputs WHERE run = ? AND task = ? AND attempt = ?
+                             AND position >= ? AND position < ? AND is_stderr = ?";
+                let values =
+                    params![run, task, number, integer(range.start), integer(range.end), *stream == Stream::Stderr];
+                write.prepare_cached(query)?.execute(values)?;
+            }
+            Self::Reported(bytes) => {
+                Self::Cut(Stream::Stdout, 0..i64::MAX as u64).write(write, run, attempt)?;
+                let position = end_of(write, Some(run), attempt)?;
+                let chunk = Chunk { position, offset: 0, stream: Stream::Stdout, bytes: bytes.clone() };
+                Self::Add(chunk).write(write, run, attempt)?;
+            }
+        }
         Ok(())
     }
+}
+
+fn end_of(db: &Connection, run: Option<i64>, attempt: &AttemptId) -> Result<u64> {
+    let query = "SELECT coalesce((SELECT position + length(bytes) FROM outputs
+                 WHERE run = ? AND task = ? AND attempt = ? ORDER BY position DESC LIMIT 1), 0)";
+    let values = params![run, attempt.task.as_str(), attempt.number];
+    Ok(db.prepare_cached(query)?.query_row(values, |row| natural(row, 0))?)
 }
 
 impl Store {
     /// The chunks that begin at or after `from`.
     pub fn output(&self, run: &RunRecord, attempt: &AttemptId, from: u64) -> Result<Output> {
-        let query = "SELECT position, is_stderr, bytes FROM outputs
+        let query = "SELECT position, is_stderr, bytes, stream_offset FROM outputs
                      WHERE run = ? AND task = ? AND attempt = ? AND position >= ? ORDER BY position";
         let chunk = |row: &Row| {
             let stream = if row.get(1)? { Stream::Stderr } else { Stream::Stdout };
-            Ok(Chunk { position: natural(row, 0)?, stream, bytes: row.get(2)? })
+            Ok(Chunk { position: natural(row, 0)?, offset: natural(row, 3)?, stream, bytes: row.get(2)? })
         };
         let mut statement = self.db.prepare_cached(query)?;
         let chunks =
@@ -103,9 +122,6 @@ impl Store {
 
     /// The position after the attempt's last stored byte.
     pub fn output_end(&self, run: &RunRecord, attempt: &AttemptId) -> Result<u64> {
-        let query = "SELECT coalesce((SELECT position + length(bytes) FROM outputs
-                     WHERE run = ? AND task = ? AND attempt = ? ORDER BY position DESC LIMIT 1), 0)";
-        let values = params![run.key, attempt.task.as_str(), attempt.number];
-        Ok(self.db.prepare_cached(query)?.query_row(values, |row| natural(row, 0))?)
+        end_of(&self.db, run.key, attempt)
     }
 }

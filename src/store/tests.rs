@@ -78,11 +78,12 @@ fn requests_are_granted_together_or_not_at_all() {
 
 #[test]
 fn a_cut_in_an_output_is_marked() {
-    let chunk = |position, stream, text: &str| Chunk { position, stream, bytes: text.into() };
-    let output =
-        Output(vec![chunk(0, Stream::Stdout, "ab"), chunk(2, Stream::Stderr, "!"), chunk(10, Stream::Stdout, "z")]);
-    assert_eq!(output.merged(), b"ab!\n[pde: 7 bytes cut here]\nz");
-    assert_eq!(output.stdout(), b"ab\n[pde: 7 bytes cut here]\nz");
+    let chunk = |position, offset, stream, text: &str| Chunk { position, offset, stream, bytes: text.into() };
+    let head = [chunk(0, 0, Stream::Stdout, "ab"), chunk(2, 0, Stream::Stderr, "!")];
+    let ending_at = |offset| Output([&head[..], &[chunk(10, offset, Stream::Stdout, "z")]].concat());
+    assert_eq!(ending_at(9).merged(), b"ab!\n[pde: 7 bytes cut here]\nz");
+    assert_eq!(ending_at(9).stdout(), b"ab\n[pde: 7 bytes cut here]\nz");
+    assert_eq!(ending_at(2).stdout(), b"abz", "only the other stream was cut");
 }
 
 #[test]

@@ -1,0 +1,159 @@
+//! Follows a real run while it is driven: its events as lines, and on a terminal a block of what is running.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use super::console::Console;
+use super::context::Context;
+use super::line::Line;
+use super::{style, view};
+use crate::plan::{Millis, RunId, TaskIx};
+use crate::run::{self, AttemptId, Event, Status, TaskEvent};
+use crate::service::{Historian, Result, Service};
+use crate::store::Journal;
+use crate::text;
+
+const POLL: Duration = Duration::from_millis(10);
+const REDRAW: Duration = Duration::from_millis(100);
+const MOST_TASKS: usize = 8;
+const BAR_CELLS: usize = 20;
+/// How much of the end of a task's output is searched for its last line.
+const END_BYTES: usize = 1024;
+
+pub struct Progress {
+    service: Service,
+    journal: Journal,
+    historian: Historian,
+    ends: HashMap<AttemptId, OutputEnd>,
+    /// When the run should end, and how many events that was worked out from.
+    forecast: Option<(usize, Instant, Millis)>,
+}
+
+#[derive(Default)]
+struct OutputEnd {
+    read_up_to: u64,
+    bytes: Vec<u8>,
+}
+
+impl Progress {
+    /// Begins with the event after the first `told`.
+    pub fn new(cx: &Context, run: RunId, told: usize) -> Result<Self> {
+        let service = cx.service()?;
+        let journal = service.started_journal(&run.to_string())?;
+        let historian = Historian::after(&journal, told);
+        Ok(Self { service, journal, historian, ends: HashMap::new(), forecast: None })
+    }
+
+    pub fn follow(mut self, cx: &mut Context, is_over: impl Fn() -> bool) {
+        if let Ok(id) = self.service.short_name(&self.journal) {
+            cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
+        }
+        let (out, mut rang) = (&mut cx.out, false);
+        loop {
+            let was_over = is_over();
+            // Whatever is wrong with the database, the driver meets it too and says so.
+            let status = self.service.observe(&mut self.journal).unwrap_or(Status::Running);
+            let mut needs_person = false;
+            while let Some(line) = self.historian.tell(&self.journal) {
+                out.erase_block();
+                view::event(out, &line);
+                let event = &self.journal.entries()[line.number - 1].event;
+                needs_person |= matches!(event, Event::Task(_, TaskEvent::Asked(_))) || line.tone == run::Tone::Bad;
+            }
+            if needs_person && status != Status::Paused
+                || was_over && !rang && matches!(status, Status::Waiting | Status::Failed)
+            {
+                out.bell();
+                rang = true;
+            }
+            if was_over {
+                out.erase_block();
+                return out.blank();
+            }
+            if out.can_redraw() {
+                let block = self.block(out);
+                out.draw_block(block);
+            }
+            out.flush();
+            let until = Instant::now() + REDRAW;
+            while !is_over() && Instant::now() < until {
+                std::thread::sleep(POLL);
+            }
+        }
+    }
+
+    fn block(&mut self, out: &Console) -> Vec<Line> {
+        let run = self.journal.run();
+        let shown = |progress| matches!(progress, run::Progress::Running | run::Progress::Waiting(_));
+        let mut tasks: Vec<TaskIx> = run.tasks_where(shown).collect();
+        if let run::Phase::RollingBack { undoing: run::Undoing::Running(task), .. } = run.phase() {
+            tasks = vec![*task];
+        }
+        let hidden = tasks.split_off(tasks.len().min(MOST_TASKS)).len();
+        self.ends.retain(|attempt, _| tasks.iter().any(|&task| run.attempt(task) == *attempt));
+        let mut lines = vec![Line::default()];
+        lines.extend(tasks.into_iter().map(|task| self.task_line(out, task)));
+        lines.extend((hidden > 0).then(|| Line::of(style::MUTED, format!("  … and {hidden} more"))));
+        lines.push(self.summary());
+        lines
+    }
+
+    fn task_line(&mut self, out: &Console, task: TaskIx) -> Line {
+        let last_words = self.last_line(task);
+        let (run, now) = (self.journal.run(), self.journal.now());
+        let (state, label) = (run.task(task), text::clip(&run.plan()[task].label(), out.room(0).min(120) / 3));
+        let (glyph, colour, standing) = match state.progress {
+            run::Progress::Waiting(_) => ("?", style::ATTENTION, run.standing(task, now)),
+            run::Progress::Running => (
+                "▶",
+                style::ACCENT,
+                whole_seconds(now - state.attempts.last().map_or(now, |last| last.start)).to_string(),
+            ),
+            _ => ("↺", style::ACCENT, "being undone".into()),
+        };
+        let line = Line::of(colour, format!("  {glyph} "))
+            .styled(style::STRONG, label)
+            .styled(colour, format!("  {standing}  "));
+        let room = out.room(line.width() + 1);
+        line.muted(text::clip(&last_words, room))
+    }
+
+    fn last_line(&mut self, task: TaskIx) -> String {
+        let run = self.journal.run();
+        let attempt = run.attempt(task);
+        let (number, end) = (attempt.number, self.ends.entry(attempt).or_default());
+        for chunk in self.service.output(&self.journal, run, task, number, end.read_up_to).unwrap_or_default().0 {
+            end.read_up_to = chunk.end();
+            end.bytes.extend(chunk.bytes);
+            end.bytes.drain(..end.bytes.len().saturating_sub(END_BYTES));
+        }
+        let words = text::text_and_colours(&String::from_utf8_lossy(&end.bytes), false);
+        words.trim_end().lines().next_back().unwrap_or_default().trim().into()
+    }
+
+    fn summary(&mut self) -> Line {
+        let (run, now) = (self.journal.run(), self.journal.now());
+        // A forecast plays the whole rest of the run, which is too much for every frame of a large one.
+        let is_stale = |(events, made, _): &mut (usize, Instant, Millis)| {
+            made.elapsed() > Duration::from_secs(1) || *events != run.events() && run.plan().len() < 500
+        };
+        self.forecast.take_if(is_stale);
+        let (.., end) = *self.forecast.get_or_insert_with(|| (run.events(), Instant::now(), run.forecast(now).clock()));
+        let filled = ((run.share_done(now) * BAR_CELLS as f64) as usize).min(BAR_CELLS);
+        let done = run.tasks_where(run::Progress::is_done).count();
+        let outlook = match run.phase() {
+            run::Phase::Going if end - now < Millis::SECOND => String::new(),
+            run::Phase::Going => format!("{} to go", whole_seconds(end - now).marked(run.plan().has_guesses())),
+            run::Phase::Paused => "pausing".into(),
+            run::Phase::RollingBack { .. } => "rolling back".into(),
+            _ => "stopping".into(),
+        };
+        let bar = Line::of(style::GOOD, format!("  {}", "━".repeat(filled))).muted("─".repeat(BAR_CELLS - filled));
+        let figures = [format!("{done}/{}", run.plan().len()), whole_seconds(now).to_string(), outlook];
+        bar.plain("  ").then(Line::dotted(figures.map(Line::from)))
+    }
+}
+
+fn whole_seconds(length: Millis) -> Millis {
+    Millis::SECOND.times(length.0 / 1000)
+}

@@ -1,0 +1,90 @@
+//! What a job does: an attempt (`requires`, the work, `ensures`), the checks of a person's step, or an undo.
+
+use super::checks::{Evidence, verify};
+use super::job::Job;
+use super::process::Exit;
+use super::survivors::Scope;
+use crate::plan::{Check, Work};
+use crate::run::{Cause, Ending, Failure};
+use crate::store::Stream;
+
+pub async fn attempt(job: &Job, work: Work) -> Ending {
+    if job.attempt.number > 1
+        && let Err(message) = job.sweep(Scope::Tasks(vec![job.attempt.task.clone()])).await
+    {
+        return blocked(message);
+    }
+    let task = job.task();
+    job.within_limits(async {
+        if let Err(fault) = verify(job, &task.requires, &evidence_of_inputs(job)).await {
+            return blocked(format!("a requirement is not met: {fault}"));
+        }
+        let done = match &work {
+            Work::Person => return Ending::NeedsPerson,
+            Work::Command(command) => run_command(job, command).await,
+            Work::Agent(_) => Err("this version of pde cannot run agents".into()),
+        };
+        match done {
+            Ok(evidence) => ending(verify(job, &task.ensures, &evidence).await),
+            Err(message) => ending(Err(message)),
+        }
+    })
+    .await
+}
+
+/// Checks the `ensures` of a step against what the person reported.
+pub async fn verify_step(job: &Job, reported: Vec<u8>) -> Ending {
+    let checks = &job.task().ensures;
+    job.within_limits(async { ending(verify(job, checks, &Evidence::of_answer(checks, &reported)).await) }).await
+}
+
+/// Its output follows that of the attempt which it undoes.
+pub async fn undo(job: &Job) -> Ending {
+    if let Err(message) = job.sweep(Scope::Undo(job.attempt.task.clone())).await {
+        return blocked(message);
+    }
+    let command = job.task().undo.as_deref().unwrap_or_default();
+    job.write(Stream::Stderr, b"\n[pde: undo]\n");
+    job.within_limits(async {
+        let exit = job.run(command, |_, bytes| job.write(Stream::Stderr, bytes)).await;
+        ending(exit.and_then(succeeded))
+    })
+    .await
+}
+
+pub fn blocked(message: String) -> Ending {
+    Ending::Failed(Failure { message, cause: Cause::Precondition })
+}
+
+fn ending(result: Result<(), String>) -> Ending {
+    result.map_or_else(|message| Ending::Failed(Failure::of_work(message)), |()| Ending::Succeeded)
+}
+
+fn succeeded(exit: Exit) -> Result<(), String> {
+    if exit == Exit::Code(0) { Ok(()) } else { Err(format!("the command {exit}")) }
+}
+
+async fn run_command(job: &Job, command: &str) -> Result<Evidence, String> {
+    let checks = &job.task().ensures;
+    let mut evidence = Evidence::for_checks(checks);
+    let keep = |stream, bytes: &[u8]| {
+        evidence.see(stream, bytes);
+        job.write(stream, bytes);
+    };
+    let exit = job.run(command, keep).await?;
+    if !checks.iter().any(|check| matches!(check, Check::ExitCode(_))) {
+        succeeded(exit)?;
+    }
+    evidence.exit = Some(exit);
+    Ok(evidence)
+}
+
+/// Before the work, the only output there is to check is that of the tasks which it waits for.
+fn evidence_of_inputs(job: &Job) -> Evidence {
+    let checks = &job.task().requires;
+    let mut evidence = Evidence::for_checks(checks);
+    if checks.iter().any(|check| matches!(check, Check::OutputContains(_) | Check::JsonFields(_))) {
+        job.inputs().for_each(|(_, output)| evidence.see(Stream::Stdout, &output));
+    }
+    evidence
+}

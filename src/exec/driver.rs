@@ -1,0 +1,144 @@
+//! The one loop that moves a real run: hear news, answer requests, commit, and only then act.
+
+use super::survivors::Scope;
+use crate::plan::Millis;
+use crate::run::{Effect, Event, News, Phase};
+use crate::store::{Journal, Store, StoreError};
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+/// What wakes a driver.
+#[derive(Debug)]
+pub enum Notice {
+    News(News),
+    /// The sweep that the driver asked for is over.
+    Swept,
+    /// Ctrl-C or SIGTERM.
+    Interrupt,
+    /// Time has passed: requests may have come, and backoffs may have ended.
+    Tick,
+}
+
+/// Everything of a run that is outside its database.
+pub trait Executor {
+    /// Called after every commit, with the effects that are now durable.
+    fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store);
+
+    /// Asks all work to stop. Each piece still ends with its own news.
+    fn stop_all(&mut self);
+
+    /// Ends the processes in the scope, and then gives [`Notice::Swept`].
+    fn sweep(&mut self, scope: Scope);
+
+    /// Blocks until there is something to tell. Output goes into the journal, never later than the news of its end.
+    fn wait(&mut self, journal: &mut Journal) -> Vec<Notice>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sweeping {
+    Due,
+    Going,
+    Done,
+}
+
+struct Driver<'a, E> {
+    store: &'a Store,
+    journal: &'a mut Journal,
+    executor: &'a mut E,
+    /// The run goes no further until what was abandoned is gone.
+    sweeping: Sweeping,
+    interrupted: bool,
+}
+
+/// Drives the run until it ends or only a person can move it. The caller holds its lock.
+///
+/// After an error nothing more has started, and the journal is as it was last committed.
+pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
+    journal.hear(News::DriverLost);
+    let mut driver = Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false };
+    let mut notices = vec![Notice::Tick];
+    loop {
+        driver.take(notices)?;
+        driver.advance()?;
+        if driver.is_finished() {
+            return Ok(());
+        }
+        notices = driver.executor.wait(driver.journal);
+    }
+}
+
+impl<E: Executor> Driver<'_, E> {
+    fn take(&mut self, notices: Vec<Notice>) -> Result<()> {
+        let mut ticked = false;
+        for notice in notices {
+            match notice {
+                Notice::News(news) => self.journal.hear(news),
+                Notice::Swept => self.sweeping = Sweeping::Done,
+                Notice::Interrupt => self.interrupt(),
+                Notice::Tick => ticked = true,
+            }
+        }
+        // Whoever asks meanwhile finds the run without a driver in a moment, and takes it over.
+        if ticked && !self.interrupted && self.sweeping != Sweeping::Going { self.answer_requests() } else { Ok(()) }
+    }
+
+    fn interrupt(&mut self) {
+        self.interrupted = true;
+        self.executor.stop_all();
+        if *self.journal.run().phase() == Phase::Going {
+            self.journal.append(Event::Paused);
+        }
+    }
+
+    fn answer_requests(&mut self) -> Result<()> {
+        for (ticket, ask) in self.store.unanswered(self.journal.record())? {
+            // A request that was withdrawn fails its commit, which must not take any news with it.
+            self.commit()?;
+            self.journal.answer(ticket, &ask);
+            match self.commit() {
+                Err(StoreError::Overtaken) => {}
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Commits all that has happened together with all that it lets start.
+    fn advance(&mut self) -> Result<()> {
+        let run = self.journal.run();
+        let is_stopping =
+            matches!(run.phase(), Phase::Cancelling | Phase::RollingBack { .. }) && run.has_work_in_flight();
+        if self.sweeping == Sweeping::Due && !is_stopping {
+            let scope = Scope::abandoned(run);
+            self.sweeping = if scope.is_some() { Sweeping::Going } else { Sweeping::Done };
+            scope.into_iter().for_each(|scope| self.executor.sweep(scope));
+        }
+        while let Some(event) = self.next() {
+            self.journal.append(event);
+        }
+        self.commit()
+    }
+
+    fn next(&self) -> Option<Event> {
+        match (self.sweeping, self.interrupted) {
+            (Sweeping::Due | Sweeping::Going, _) => None,
+            (Sweeping::Done, true) => self.journal.run().next_without_driver(),
+            (Sweeping::Done, false) => self.journal.run().next(self.journal.now()),
+        }
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        let effects = self.journal.commit(self.store)?;
+        if effects.iter().any(|effect| matches!(effect, Effect::StopAll | Effect::Sweep(_))) {
+            self.sweeping = Sweeping::Due;
+        }
+        self.executor.perform(effects, self.journal, self.store);
+        Ok(())
+    }
+
+    fn is_finished(&self) -> bool {
+        let run = self.journal.run();
+        let backs_off = || !self.interrupted && run.next_timer().is_some() && run.next(Millis(u64::MAX)).is_some();
+        self.sweeping == Sweeping::Done && !run.has_work_in_flight() && !backs_off()
+    }
+}

@@ -1,0 +1,127 @@
+//! Hands tasks' results to later tasks, as files and as variables. The database has the originals.
+
+use std::collections::HashMap;
+use std::ffi::{CString, OsStr};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use super::spawn::variable;
+use crate::plan::{Plan, TaskId, TaskIx};
+use crate::run::{Event, Progress, TaskEvent};
+use crate::store::{Journal, Store, StoreError};
+
+const VARIABLE_BYTES: usize = 8 << 10;
+/// Of all of one task's variables, as the system limits the size of an environment.
+const ALL_VARIABLES_BYTES: usize = 64 << 10;
+const NAME_BYTES: usize = 200;
+
+pub struct Handover {
+    folder: PathBuf,
+    /// How many of the journal's entries the files reflect; `None` before the first look.
+    seen: Option<usize>,
+    written: HashMap<TaskId, Written>,
+}
+
+struct Written {
+    attempt: u32,
+    /// The result, where it fits in a variable.
+    small: Option<Vec<u8>>,
+}
+
+impl Handover {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, seen: None, written: HashMap::new() }
+    }
+
+    /// Brings the files in line with the committed journal.
+    pub fn catch_up(&mut self, journal: &Journal, store: &Store) -> Result<(), StoreError> {
+        let plan = journal.run().plan();
+        let events = journal.entries()[self.seen.unwrap_or(0)..].iter().map(|entry| &entry.event);
+        let changes_many = |event: &Event| {
+            matches!(event, Event::RolledBack | Event::Revised(..) | Event::Task(_, TaskEvent::Reopened))
+        };
+        if self.seen.is_none() {
+            _ = fs::remove_dir_all(&self.folder);
+            fs::create_dir_all(&self.folder)?;
+        }
+        let tasks: Vec<TaskIx> = match self.seen.is_none() || events.clone().any(changes_many) {
+            true => plan.indexes().collect(),
+            false => events.filter_map(|event| plan.find(event.task()?.as_str())).collect(),
+        };
+        tasks.into_iter().try_for_each(|task| self.update(journal, store, task))?;
+        self.seen = Some(journal.entries().len());
+        Ok(())
+    }
+
+    fn update(&mut self, journal: &Journal, store: &Store, task: TaskIx) -> Result<(), StoreError> {
+        let attempt = journal.run().attempt(task);
+        let path = || self.folder.join(file_name(&attempt.task));
+        // A failure branch reads what the failed task wrote.
+        if !matches!(journal.run().task(task).progress, Progress::Completed | Progress::Failed { .. }) {
+            _ = self.written.remove(&attempt.task).map(|_| fs::remove_file(path()));
+        } else if self.written.get(&attempt.task).is_none_or(|written| written.attempt != attempt.number) {
+            let result = store.output(journal.record(), &attempt, 0)?.stdout();
+            fs::write(path(), &result)?;
+            let small = (result.len() <= VARIABLE_BYTES && !result.contains(&0)).then_some(result);
+            self.written.insert(attempt.task, Written { attempt: attempt.number, small });
+        }
+        Ok(())
+    }
+
+    /// `PDE_OUTPUT_<ID>` for the tasks that this one waits for. Two ids that give the same name get neither.
+    pub fn variables(&self, plan: &Plan, task: TaskIx) -> Vec<CString> {
+        let inputs = || plan.waits_for(task).iter().map(|link| &plan[link.task].id);
+        let mut named: HashMap<String, Option<&TaskId>> = HashMap::new();
+        for id in inputs() {
+            named.entry(variable_name(id)).or_insert(Some(id)).take_if(|other| *other != id);
+        }
+        let with_value = |id: &TaskId| {
+            let (name, value) = (variable_name(id), self.written.get(id)?.small.as_ref()?);
+            named.remove(&name)??;
+            // As `$(command)` gives it.
+            let end = value.iter().rposition(|&byte| byte != b'\n').map_or(0, |last| last + 1);
+            variable(name, OsStr::from_bytes(&value[..end])).ok()
+        };
+        let mut room = ALL_VARIABLES_BYTES;
+        let fits = |variable: &CString| room.checked_sub(variable.count_bytes()).map(|left| room = left).is_some();
+        inputs().filter_map(with_value).filter(fits).collect()
+    }
+}
+
+fn variable_name(id: &TaskId) -> String {
+    let letters = id.as_str().chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
+    "PDE_OUTPUT_".chars().chain(letters).collect()
+}
+
+/// The id itself, but for `%XX` in place of what a file name cannot hold. No two ids give the same name.
+pub fn file_name(id: &TaskId) -> String {
+    let mut name = String::new();
+    for c in id.as_str().chars() {
+        if c.is_control() || matches!(c, '/' | '%') || c == '.' && name.is_empty() {
+            c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| name += &format!("%{byte:02X}"));
+        } else {
+            name.push(c);
+        }
+    }
+    if name.len() > NAME_BYTES {
+        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, fnv);
+        name = format!("{}%%{hash:016x}", &name[..name.floor_char_boundary(NAME_BYTES)]);
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_id_leaves_the_folder_or_meets_another() {
+        let long = "é".repeat(300);
+        let ids = ["build-1.2", "..", "../x", "..%2Fx", "a\nb", &long, &format!("{long}!")];
+        let names = ids.map(|id| file_name(&id.into()));
+        assert_eq!(names[..5], ["build-1.2", "%2E.", "%2E.%2Fx", "%2E.%252Fx", "a%0Ab"]);
+        assert!(names[5] != names[6] && names[6].len() < 255);
+    }
+}

@@ -1,0 +1,156 @@
+//! What one piece of a task's work has to work with: commands, output, a timeout and a stop signal.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, CString};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use nix::unistd::Pid;
+use tokio::sync::{Notify, mpsc};
+
+use super::driver::Notice;
+use super::handover::file_name;
+use super::process::{Exit, Process, Surroundings};
+use super::survivors::{Scope, Survivors, Tag};
+use super::transcript::Transcript;
+use crate::plan::{Plan, Task, TaskIx};
+use crate::run::{AttemptId, Ending, Failure, News};
+use crate::store::Stream;
+
+/// How long the last output of a killed command is waited for.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+
+/// What all the jobs of a run share.
+pub struct Site {
+    pub folder: PathBuf,
+    /// The folder of `$PDE_OUTPUTS`.
+    pub outputs: PathBuf,
+    pub environment: Vec<CString>,
+    pub has_own_path: bool,
+    pub nothing: File,
+    pub survivors: Survivors,
+    pub notices: mpsc::UnboundedSender<Notice>,
+}
+
+pub struct Job {
+    pub attempt: AttemptId,
+    pub plan: Arc<Plan>,
+    pub index: TaskIx,
+    pub(super) site: Rc<Site>,
+    pub(super) tag: Tag,
+    /// Added to the site's environment.
+    pub(super) variables: Vec<CString>,
+    pub(super) transcript: RefCell<Transcript>,
+    pub(super) control: Control,
+}
+
+#[derive(Default)]
+pub struct Control {
+    stop: Notify,
+    is_stopping: Cell<bool>,
+    commands: RefCell<Vec<Pid>>,
+    command_ended: Notify,
+}
+
+impl Job {
+    pub fn task(&self) -> &Task {
+        &self.plan[self.index]
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.site.folder
+    }
+
+    /// The tasks that this one waits for and that left a result, each with it.
+    pub fn inputs(&self) -> impl Iterator<Item = (&Task, Vec<u8>)> {
+        let tasks = self.plan.waits_for(self.index).iter().map(|link| &self.plan[link.task]);
+        tasks.filter_map(|task| Some((task, std::fs::read(self.site.outputs.join(file_name(&task.id))).ok()?)))
+    }
+
+    /// Adds to the attempt's output. Standard output is the task's result.
+    pub fn write(&self, stream: Stream, bytes: &[u8]) {
+        self.transcript.borrow_mut().write(stream, bytes);
+    }
+
+    pub fn tell(&self, news: News) {
+        // Nobody listens once the driver has given up.
+        _ = self.site.notices.send(Notice::News(news));
+    }
+
+    /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
+    pub async fn run(&self, command: &str, sink: impl FnMut(Stream, &[u8])) -> Result<Exit, String> {
+        if self.control.is_stopping.get() {
+            return Err("the task is being stopped".into());
+        }
+        let process = self.start(command).map_err(|error| match self.folder().is_dir() {
+            true => format!("the command could not be started: {error}"),
+            false => format!("the run's folder {} is gone", self.folder().display()),
+        })?;
+        let session = self.site.survivors.record(process.pid, &self.tag);
+        self.control.commands.borrow_mut().push(process.pid);
+        let exit = process.finish(sink).await;
+        self.control.commands.borrow_mut().retain(|&pid| pid != session.leader);
+        self.control.command_ended.notify_waiters();
+        self.site.survivors.record_end(session);
+        exit.map_err(|error| format!("the command could not be followed: {error}"))
+    }
+
+    fn start(&self, command: &str) -> io::Result<Process> {
+        let Site { folder, environment, has_own_path, nothing, .. } = &*self.site;
+        let environment: Vec<&CStr> = environment.iter().chain(&self.variables).map(CString::as_c_str).collect();
+        let around = Surroundings { folder, environment: &environment, has_own_path: *has_own_path, stdin: nothing };
+        Process::start(command, &around)
+    }
+
+    pub(super) async fn sweep(&self, scope: Scope) -> Result<(), String> {
+        let commands = self.control.commands.borrow().clone();
+        self.site.survivors.sweep(scope, commands).await
+    }
+
+    pub(super) fn stop(&self) {
+        self.control.stop.notify_one();
+    }
+
+    /// Does the work unless the task's timeout or a stop comes first. Then no process of it is left.
+    pub(super) async fn within_limits(&self, work: impl Future<Output = Ending>) -> Ending {
+        let mut work = pin!(work);
+        let timeout = async {
+            let Some(limit) = self.task().timeout else { return std::future::pending().await };
+            tokio::time::sleep(limit.into()).await;
+            Ending::Failed(Failure::of_work(format!("timed out after {limit}")))
+        };
+        let ending = tokio::select! {
+            biased;
+            () = self.control.stop.notified() => Ending::Stopped,
+            ending = timeout => ending,
+            ending = &mut work => return ending,
+        };
+        self.wind_down(work).await;
+        ending
+    }
+
+    /// The work is polled meanwhile, so that what a command prints as it cleans up is read and kept.
+    async fn wind_down(&self, work: impl Future) {
+        self.control.is_stopping.set(true);
+        let ended = async {
+            if let Err(message) = self.sweep(self.tag.scope()).await {
+                self.write(Stream::Stderr, format!("\n[pde: {message}]\n").as_bytes());
+            }
+            if !self.control.commands.borrow().is_empty() {
+                _ = tokio::time::timeout(LAST_WORDS, self.control.command_ended.notified()).await;
+            }
+        };
+        let read = async {
+            if !self.control.commands.borrow().is_empty() {
+                work.await;
+            }
+            std::future::pending().await
+        };
+        tokio::select! { () = ended => {}, () = read => {} }
+    }
+}

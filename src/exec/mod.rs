@@ -1,0 +1,21 @@
+//! Real runs: the driver loop, and the executor that starts commands for it.
+//!
+//! The [`driver`] commits events and only then hands their effects to an [`Executor`]. [`Shell`] is the real one: each
+//! attempt is a [`job`] on a single-threaded tokio runtime, which runs while the driver waits for news.
+
+mod attempt;
+mod checks;
+mod command;
+mod driver;
+mod handover;
+mod job;
+mod process;
+mod shell;
+mod spawn;
+mod survivors;
+mod transcript;
+
+pub use driver::{Executor, drive};
+pub use shell::Shell;
+pub use spawn::start_detached;
+pub use survivors::sweep_abandoned;

@@ -1,0 +1,158 @@
+//! One running command: its output as it comes, and how it ended.
+
+use std::ffi::{CStr, CString};
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::time::Duration;
+use std::{fmt, io};
+
+use nix::errno::Errno;
+use nix::sys::signal::Signal;
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe::Receiver;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::command::plain_words;
+use super::spawn::{Launch, c_string, start_detached};
+use crate::store::Stream;
+
+const READ_BYTES: usize = 64 << 10;
+/// No pipe holds more, so anything further was written after the command had ended.
+const PIPE_BYTES: usize = 1 << 20;
+/// How long a child such as `tee` may take to pass on the last of a command's output.
+const LINGER: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Killed(Option<Signal>),
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(126) => write!(f, "exited with 126: not executable"),
+            Self::Code(127) => write!(f, "exited with 127: command not found"),
+            Self::Code(code) => write!(f, "exited with {code}"),
+            Self::Killed(signal) => write!(f, "was killed by {}", signal.map_or("a signal", Signal::as_str)),
+        }
+    }
+}
+
+/// Where and with what a command runs.
+pub struct Surroundings<'a> {
+    pub folder: &'a Path,
+    pub environment: &'a [&'a CStr],
+    /// Its `PATH` is not this process's, so only a shell finds the right program.
+    pub has_own_path: bool,
+    pub stdin: &'a File,
+}
+
+pub struct Process {
+    pub pid: Pid,
+    stdout: Pipe,
+    stderr: Pipe,
+    child_ended: tokio::signal::unix::Signal,
+}
+
+struct Pipe {
+    stream: Stream,
+    /// `None` once every writer has closed it.
+    open: Option<Receiver>,
+    buffer: Vec<u8>,
+}
+
+impl Process {
+    pub fn start(command: &str, around: &Surroundings) -> io::Result<Self> {
+        let child_ended = signal(SignalKind::child())?;
+        let ((stdout, to_stdout), (stderr, to_stderr)) = (Pipe::new(Stream::Stdout)?, Pipe::new(Stream::Stderr)?);
+        let start = |words: &[&str]| {
+            let words = words.iter().map(c_string).collect::<io::Result<Vec<CString>>>()?;
+            let streams = [around.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
+            Launch { words: &words, environment: around.environment, folder: around.folder, streams }.start()
+        };
+        // What cannot be started directly goes to the shell too, which runs it as a script or says what is wrong.
+        let direct = plain_words(command).filter(|_| !around.has_own_path).and_then(|words| start(&words).ok());
+        let pid = direct.map_or_else(|| start(&["/bin/sh", "-c", "--", command]), Ok)?;
+        Ok(Self { pid, stdout, stderr, child_ended })
+    }
+
+    /// Waits for the command itself, and not for what it left in the background.
+    pub async fn finish(self, mut sink: impl FnMut(Stream, &[u8])) -> io::Result<Exit> {
+        let Self { pid, mut stdout, mut stderr, mut child_ended } = self;
+        let exit = loop {
+            tokio::select! {
+                () = stdout.fill(), if stdout.open.is_some() => stdout.empty_into(&mut sink),
+                () = stderr.fill(), if stderr.open.is_some() => stderr.empty_into(&mut sink),
+                _ = child_ended.recv() => if let Some(exit) = reap(pid)? { break exit },
+            }
+        };
+        stdout.take_rest(&mut sink).await;
+        stderr.take_rest(&mut sink).await;
+        Ok(exit)
+    }
+}
+
+fn reap(pid: Pid) -> io::Result<Option<Exit>> {
+    match waitpid(pid, Some(WaitPidFlag::WNOHANG)) {
+        Ok(WaitStatus::Exited(_, code)) => Ok(Some(Exit::Code(code))),
+        Ok(WaitStatus::Signaled(_, signal, _)) => Ok(Some(Exit::Killed(Some(signal)))),
+        Ok(_) => Ok(None),
+        // It was reaped, and nix has no name for the real-time signal that killed it.
+        Err(Errno::EINVAL) => Ok(Some(Exit::Killed(None))),
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl Pipe {
+    fn new(stream: Stream) -> io::Result<(Self, io::PipeWriter)> {
+        let (reader, writer) = io::pipe()?;
+        nix::fcntl::fcntl(&reader, nix::fcntl::F_SETFL(nix::fcntl::OFlag::O_NONBLOCK))?;
+        let open = Some(Receiver::from_owned_fd_unchecked(reader.into())?);
+        Ok((Self { stream, open, buffer: Vec::with_capacity(READ_BYTES) }, writer))
+    }
+
+    async fn fill(&mut self) {
+        if let Some(pipe) = &mut self.open
+            && !matches!(pipe.read_buf(&mut self.buffer).await, Ok(1..))
+        {
+            self.open = None;
+        }
+    }
+
+    fn empty_into(&mut self, sink: &mut impl FnMut(Stream, &[u8])) {
+        if !self.buffer.is_empty() {
+            sink(self.stream, &self.buffer);
+            self.buffer.clear();
+        }
+    }
+
+    async fn take_rest(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
+        // Read past tokio, which may not have heard yet of what the pipe holds.
+        let (mut buffer, mut taken) = ([0; 4096], 0);
+        while let Some(pipe) = self.open.as_ref().filter(|_| taken <= PIPE_BYTES) {
+            match nix::unistd::read(pipe, &mut buffer) {
+                Ok(0) => return,
+                Ok(length) => {
+                    sink(self.stream, &buffer[..length]);
+                    taken += length;
+                }
+                Err(_) => break,
+            }
+        }
+        let until_closed = async {
+            while self.open.is_some() {
+                self.fill().await;
+                self.empty_into(sink);
+            }
+        };
+        _ = tokio::time::timeout(LINGER, until_closed).await;
+        // A background child still holds the pipe, and would die of SIGPIPE without a reader that outlives the driver.
+        if let Some(Ok(pipe)) = self.open.map(Receiver::into_blocking_fd) {
+            _ = start_detached(&["cat".as_ref()], pipe);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The real executor: jobs on a tokio runtime, and the signals that reach the driver.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::{CString, OsString};
+use std::fs::File;
+use std::io;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio::task::LocalSet;
+use tokio::time::MissedTickBehavior;
+
+use super::attempt;
+use super::driver::{Executor, Notice};
+use super::handover::Handover;
+use super::job::{Job, Site};
+use super::spawn::variable;
+use super::survivors::{Scope, Survivors, Tag};
+use super::transcript::Transcript;
+use crate::plan::TaskIx;
+use crate::run::{Effect, Ending, News};
+use crate::store::{Journal, Store, StoreError};
+
+/// How often live output is committed, and requests and backoffs are looked at.
+const TICK: Duration = Duration::from_millis(25);
+
+pub struct Shell {
+    site: Rc<Site>,
+    handover: Handover,
+    jobs: Vec<Rc<Job>>,
+    notices: mpsc::UnboundedReceiver<Notice>,
+    tasks: LocalSet,
+    runtime: Runtime,
+}
+
+impl Shell {
+    /// From here on the process survives a hang-up, and Ctrl-C and SIGTERM go to the driver.
+    pub fn new(store: &Store, journal: &Journal) -> io::Result<Self> {
+        let scratch = store.run_folder(journal.id()).ok_or_else(|| io::Error::other("the database is not a file"))?;
+        let (setup, outputs) = (&journal.record().setup, scratch.join("outputs"));
+        let is_stale = |name: &OsString| {
+            name.to_str()
+                .is_some_and(|name| name.starts_with("PDE_OUTPUT_") || ["PDE_TASK_ID", "PDE_ATTEMPT"].contains(&name))
+        };
+        let mut variables: BTreeMap<_, _> = std::env::vars_os().filter(|(name, _)| !is_stale(name)).collect();
+        variables.extend(setup.variables.iter().map(|(name, value)| (name.into(), value.into())));
+        variables.insert("PWD".into(), setup.folder.clone().into());
+        variables.insert("PDE_RUN_ID".into(), journal.id().to_string().into());
+        variables.insert("PDE_OUTPUTS".into(), outputs.clone().into());
+        let survivors = Survivors::recording(journal.id(), scratch)?;
+        variables.retain(|name, _| !survivors.is_marker(name));
+
+        let (sender, notices) = mpsc::unbounded_channel();
+        let site = Rc::new(Site {
+            folder: setup.folder.clone(),
+            outputs: outputs.clone(),
+            environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
+            has_own_path: setup.variables.contains_key("PATH"),
+            nothing: File::open("/dev/null")?,
+            survivors,
+            notices: sender,
+        });
+        let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
+        tasks.spawn_local(runtime.block_on(async { listen(site.clone()) })?);
+        Ok(Self { site, handover: Handover::new(outputs), jobs: Vec::new(), notices, tasks, runtime })
+    }
+
+    /// Stops what still runs, for a driver that can no longer record it.
+    pub fn shut_down(mut self) {
+        self.stop_all();
+        while self.jobs.iter().any(is_going) {
+            self.receive();
+        }
+    }
+
+    fn receive(&mut self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        self.tasks.block_on(&self.runtime, self.notices.recv_many(&mut notices, usize::MAX));
+        notices
+    }
+
+    fn job(&mut self, task: TaskIx, tag: Tag, journal: &Journal, store: &Store) -> Result<Rc<Job>, StoreError> {
+        let (plan, attempt) = (journal.run().plan().clone(), journal.run().attempt(task));
+        self.handover.catch_up(journal, store)?;
+        let mut variables: Vec<CString> = self.handover.variables(&plan, task);
+        variables.push(variable("PDE_TASK_ID", attempt.task.as_str())?);
+        variables.push(variable("PDE_ATTEMPT", attempt.number.to_string())?);
+        variables.push(self.site.survivors.marker(&tag)?);
+        let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.record(), &attempt)?));
+        let site = self.site.clone();
+        Ok(Rc::new(Job { attempt, plan, index: task, site, tag, variables, transcript, control: Default::default() }))
+    }
+
+    fn begin(&mut self, task: TaskIx, duty: Duty, journal: &Journal, store: &Store) {
+        let attempt = journal.run().attempt(task);
+        let tag = if matches!(duty, Duty::Undo) { Tag::Undo } else { Tag::Task }(attempt.task.clone());
+        let reported = match duty {
+            Duty::Verify => store.output(journal.record(), &attempt, 0).map(|output| output.stdout()),
+            Duty::Attempt | Duty::Undo => Ok(Vec::new()),
+        };
+        let prepared = reported.and_then(|reported| Ok((self.job(task, tag, journal, store)?, reported)));
+        self.jobs.extend(prepared.iter().map(|(job, _)| job.clone()));
+        let (work, notices) = (journal.run().work(task), self.site.notices.clone());
+        self.tasks.spawn_local(async move {
+            let ending = match (prepared, duty) {
+                (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
+                (Ok((job, _)), Duty::Attempt) => attempt::attempt(&job, work).await,
+                (Ok((job, reported)), Duty::Verify) => attempt::verify_step(&job, reported).await,
+                (Ok((job, _)), Duty::Undo) => attempt::undo(&job).await,
+            };
+            _ = notices.send(Notice::News(match (duty, ending) {
+                (Duty::Attempt | Duty::Verify, ending) => News::Ended(attempt, ending),
+                (Duty::Undo, Ending::Succeeded) => News::UndoEnded(attempt.task, Ok(())),
+                (Duty::Undo, Ending::Failed(failure)) => News::UndoEnded(attempt.task, Err(failure.message)),
+                (Duty::Undo, _) => News::UndoEnded(attempt.task, Err("the undo was interrupted".into())),
+            }));
+        });
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Duty {
+    Attempt,
+    Verify,
+    Undo,
+}
+
+/// A job's future holds the other reference to it.
+fn is_going(job: &Rc<Job>) -> bool {
+    Rc::strong_count(job) > 1
+}
+
+/// Turns time and signals into notices. A second Ctrl-C ends the grace period.
+fn listen(site: Rc<Site>) -> io::Result<impl Future<Output = ()>> {
+    // Caught for good, and never listened to. Past a limit on file size, the write then fails and says why.
+    for ignored in [SignalKind::hangup(), SignalKind::from_raw(nix::libc::SIGXFSZ)] {
+        drop(signal(ignored)?);
+    }
+    let (mut ctrl_c, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + TICK, TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    Ok(async move {
+        let mut interrupted = false;
+        loop {
+            let notice = tokio::select! {
+                _ = ticks.tick() => Notice::Tick,
+                _ = terminate.recv() => Notice::Interrupt,
+                _ = ctrl_c.recv() => {
+                    if std::mem::replace(&mut interrupted, true) {
+                        site.survivors.end_grace();
+                    }
+                    Notice::Interrupt
+                }
+            };
+            _ = site.notices.send(notice);
+        }
+    })
+}
+
+impl Executor for Shell {
+    fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store) {
+        for effect in effects {
+            match effect {
+                Effect::Start(task) => self.begin(task, Duty::Attempt, journal, store),
+                Effect::Verify(task) => self.begin(task, Duty::Verify, journal, store),
+                Effect::Undo(task) => self.begin(task, Duty::Undo, journal, store),
+                Effect::StopAll => self.stop_all(),
+                // The driver asks for it, as the run has to wait for it.
+                Effect::Sweep(_) => {}
+            }
+        }
+    }
+
+    fn stop_all(&mut self) {
+        self.jobs.iter().for_each(|job| job.stop());
+    }
+
+    fn sweep(&mut self, scope: Scope) {
+        let site = self.site.clone();
+        self.tasks.spawn_local(async move {
+            // What cannot be killed is reported by the attempt that it blocks.
+            _ = site.survivors.sweep(scope, Vec::new()).await;
+            _ = site.notices.send(Notice::Swept);
+        });
+    }
+
+    fn wait(&mut self, journal: &mut Journal) -> Vec<Notice> {
+        let notices = self.receive();
+        self.jobs.iter().for_each(|job| job.transcript.borrow_mut().save(journal));
+        self.jobs.retain(is_going);
+        notices
+    }
+}
