@@ -167,6 +167,12 @@ impl Event {
         }
     }
 
+    /// What a run in which nothing goes wrong is made of.
+    pub fn is_routine(&self) -> bool {
+        use TaskEvent::{Completed, NotTaken, Started};
+        matches!(self, Self::Checkpoint(_) | Self::Completed | Self::Task(_, Started | Completed | NotTaken { .. }))
+    }
+
     /// Checkpoints and failures: the moments worth jumping to.
     pub fn is_landmark(&self) -> bool {
         matches!(self, Self::Checkpoint(_) | Self::Task(_, TaskEvent::Failed(..) | TaskEvent::Interrupted))

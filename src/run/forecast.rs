@@ -38,6 +38,12 @@ impl Run {
         self.as_simulation(now).finished()
     }
 
+    /// Whether routine events leave the forecast as it is: nothing hangs, waits for a choice or takes its own time.
+    pub fn is_on_course(&self) -> bool {
+        let astray = |state: &TaskState| state.progress.needs_choice() || state.fault == Some(Fault::Hang);
+        self.mode == Mode::Simulated && !self.tasks.values().any(astray)
+    }
+
     fn as_simulation(&self, now: Millis) -> Self {
         let mut run = self.clone();
         run.mode = Mode::Simulated;

@@ -34,6 +34,9 @@ impl Watched {
         if let Event::Task(id, TaskEvent::Started) = &entry.event {
             may_start(&before, before.plan().find(id.as_str()).unwrap());
         }
+        if entry.event.is_routine() && self.run.is_on_course() {
+            assert_eq!(before.forecast(before.clock()).clock(), self.run.forecast(self.run.clock()).clock());
+        }
         let mut rebuilt = self.run.clone();
         rebuilt.requeue_all();
         assert_eq!(rebuilt, self.run, "the queues drifted from the tasks");

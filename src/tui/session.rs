@@ -25,7 +25,7 @@ pub struct Session {
     recovered: Option<Run>,
     history: Vec<HistoryLine>,
     historian: Historian,
-    forecast: OnceCell<Run>,
+    forecast: OnceCell<Rc<Run>>,
     recovery: RefCell<Option<Rc<Recovery>>>,
 }
 
@@ -116,7 +116,7 @@ impl Session {
 
     /// Shows the run after that many events; the present, if there are no more than that.
     pub fn travel(&mut self, position: usize) {
-        let entries = self.journal.entries();
+        let (entries, from) = (self.journal.entries(), self.position());
         self.past = match self.past.take() {
             _ if position >= entries.len() => None,
             Some(mut past) if past.events() <= position => {
@@ -125,7 +125,15 @@ impl Session {
             }
             _ => Some(self.journal.at(position)),
         };
-        self.forget_outlook();
+        self.moved_from(from);
+    }
+
+    /// Keeps the forecast across events that it foresaw, since working it out again is most of a step's cost.
+    fn moved_from(&mut self, from: usize) {
+        let passed = &self.journal.entries()[from.min(self.position())..from.max(self.position())];
+        if !(passed.iter().all(|entry| entry.event.is_routine()) && self.run().is_on_course()) {
+            self.forget_outlook();
+        }
     }
 
     /// One event on: through the history, or further in a simulation.
@@ -134,16 +142,16 @@ impl Session {
             self.travel(self.position() + 1);
             return true;
         }
-        let stepped = self.journal.step();
-        if stepped {
-            self.caught_up(Status::Paused);
-        }
+        let (from, stepped) = (self.position(), self.journal.step());
+        self.history.extend(self.historian.tell(&self.journal));
+        self.seen = Status::Paused;
+        self.moved_from(from);
         stepped
     }
 
     /// The run as it would end if nothing more failed.
-    pub fn forecast(&self) -> &Run {
-        self.forecast.get_or_init(|| self.run().forecast(self.now()))
+    pub fn forecast(&self) -> &Rc<Run> {
+        self.forecast.get_or_init(|| self.run().forecast(self.now()).into())
     }
 
     /// The failure that waits for a choice: the preferred task's, or else the first.

@@ -18,7 +18,7 @@ use schedule::{Schedule, extent};
 
 use super::Canvas;
 use super::task_list::{self, Row};
-use crate::plan::{Millis, Plan, RunId, StageId, TaskIx};
+use crate::plan::{Millis, Plan, StageId, TaskIx};
 use crate::run::Run;
 use crate::text;
 use crate::tui::desk::Shown;
@@ -43,7 +43,7 @@ pub struct Timeline {
     anchored: Option<(TaskIx, i32)>,
     scroll: Scroll,
     planned: Option<(Arc<Plan>, SchedulesByJobs)>,
-    forecast: Option<((RunId, usize, u64), Rc<Schedule>)>,
+    forecast: Option<Rc<Schedule>>,
 }
 
 pub enum Heading {
@@ -106,13 +106,15 @@ impl Timeline {
     fn planned(&mut self, plan: &Arc<Plan>, jobs: Option<NonZeroUsize>) -> Rc<Schedule> {
         self.planned.take_if(|(known, schedules)| !Arc::ptr_eq(known, plan) || schedules.len() > 16);
         let (_, schedules) = self.planned.get_or_insert_with(|| (plan.clone(), HashMap::new()));
-        schedules.entry(jobs).or_insert_with(|| Rc::new(Schedule::new(Run::rehearsal(plan.clone(), jobs)))).clone()
+        schedules
+            .entry(jobs)
+            .or_insert_with(|| Rc::new(Schedule::new(Run::rehearsal(plan.clone(), jobs).into())))
+            .clone()
     }
 
     fn forecast(&mut self, session: &Session) -> Rc<Schedule> {
-        let moment = (session.journal.id(), session.position(), session.now().0 / 1000);
-        self.forecast.take_if(|(known, _)| *known != moment);
-        self.forecast.get_or_insert_with(|| (moment, Rc::new(Schedule::new(session.forecast().clone())))).1.clone()
+        self.forecast.take_if(|known| !Rc::ptr_eq(&known.run, session.forecast()));
+        self.forecast.get_or_insert_with(|| Rc::new(Schedule::new(session.forecast().clone()))).clone()
     }
 
     /// More jobs than this change nothing.

@@ -1,6 +1,7 @@
 //! Reads a simulated or forecast run as a schedule: who waits, for what, and which waits delay the end.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use crate::plan::{Millis, PerTask, TaskIx};
 use crate::run::Run;
@@ -17,7 +18,7 @@ pub struct Wait {
 }
 
 pub struct Schedule {
-    pub run: Run,
+    pub run: Rc<Run>,
     pub waits: PerTask<Option<Wait>>,
     /// On the chain of tasks, each let start by the one before, that ends last.
     pub sets_finish: PerTask<bool>,
@@ -32,7 +33,7 @@ pub fn extent(run: &Run, task: TaskIx) -> Option<(Millis, Millis)> {
 }
 
 impl Schedule {
-    pub fn new(run: Run) -> Self {
+    pub fn new(run: Rc<Run>) -> Self {
         let plan = run.plan().clone();
         let extents: PerTask<_> = plan.indexes().map(|task| extent(&run, task)).collect();
         let mut ending = HashMap::new();
@@ -109,7 +110,7 @@ mod tests {
     fn one_owners_tasks_collide_and_set_the_finish() {
         let mut draft = sketch("a:south:30 b:south:20 c:south:10 free:south:15", "b>c");
         draft.tasks[..2].iter_mut().for_each(|task| task.owner = Some("Sam".into()));
-        let schedule = Schedule::new(Run::rehearsal(Arc::new(draft.into()), None));
+        let schedule = Schedule::new(Run::rehearsal(Arc::new(draft.into()), None).into());
         let [a, b, _, free] = [0, 1, 2, 3].map(TaskIx::new);
         assert_eq!(
             schedule.waits[b],
