@@ -120,10 +120,9 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
         Millis::ZERO => Some(plain("no slack")),
         slack => Some(plain(format!("slack {}", slack.marked(plan.has_guesses())))),
     };
-    let status = shown.in_run(shown.selected).map(|(run, task)| {
-        let badge = theme::progress(run.task(task));
-        span(format!("{} {}", badge.glyph, run.task(task).progress.status()), badge.style)
-    });
+    let status = shown
+        .in_run(shown.selected)
+        .map(|(run, task)| span(run.task(task).progress.status().to_string(), theme::progress(run.task(task)).style));
     let direction = span(task.direction.name(), theme::direction(task.direction).patch(theme::STRONG));
     let parts = [
         Some(direction),

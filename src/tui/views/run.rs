@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::task_list::{self, Row};
 use super::{Canvas, WIDE, recovery};
 use crate::plan::{Millis, TaskIx};
-use crate::run::{Need, Progress, Status, TaskStatus};
+use crate::run::{Fault, Need, Progress, Status, TaskStatus};
 use crate::text;
 use crate::tui::actions::SPEEDS;
 use crate::tui::desk::Shown;
@@ -100,7 +100,12 @@ fn draw_tasks(shown: &Shown, scroll: &mut Scroll, area: Rect, canvas: &mut Canva
                     if state.progress == Progress::Completed { theme::MUTED } else { theme::progress(state).style };
                 let standing = session.run().standing(task, session.now());
                 row.extend((!standing.is_empty()).then(|| span(format!("  {standing}"), style)));
-                row.extend(state.fault.map(|fault| span(format!("  ↯ {}", fault.words()), theme::ATTENTION)));
+                row.extend(
+                    state
+                        .fault
+                        .filter(|&fault| fault != Fault::Times(0))
+                        .map(|fault| span(format!("  ↯ {}", fault.words()), theme::ATTENTION)),
+                );
             }
             row
         }
