@@ -75,6 +75,10 @@ impl Commands {
         };
         match seen {
             Status::Planned | Status::Completed | Status::Cancelled => Vec::new(),
+            // Nothing goes on after Ctrl-C until the interrupted task has its choice, which ends the pause too.
+            Status::Paused if run.tasks_where(|progress| progress == Progress::Interrupted).next().is_some() => {
+                Vec::new()
+            }
             Status::Paused => resume(),
             Status::Interrupted if run.tasks_where(Progress::needs_choice).next().is_none() => resume(),
             _ if *run.phase() == Phase::Paused => resume(),

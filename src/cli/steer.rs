@@ -85,5 +85,6 @@ fn acknowledge(
     if let Some(lock) = lock {
         service.leave(&mut journal, lock)?;
     }
+    service.wait_while_cancelling(&mut journal)?;
     conclude(cx, service, &mut journal, Telling::HistoryFrom(known)).map(|_| Exit::Done)
 }

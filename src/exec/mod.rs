@@ -6,6 +6,8 @@
 mod attempt;
 mod checks;
 mod command;
+#[cfg(test)]
+mod crashes;
 mod driver;
 mod handover;
 mod job;
@@ -18,4 +20,4 @@ mod transcript;
 pub use driver::{Executor, drive};
 pub use shell::Shell;
 pub use spawn::start_detached;
-pub use survivors::sweep_abandoned;
+pub use survivors::{Scope, sweep};

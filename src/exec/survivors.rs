@@ -21,7 +21,7 @@ use super::handover::file_name;
 use super::spawn::variable;
 use crate::plan::{Millis, RunId, TaskId, TaskIx};
 use crate::run::{AttemptResult, Phase, Progress, Run};
-use crate::store::{Journal, Store};
+use crate::store::Store;
 use crate::text;
 
 /// Between SIGTERM and SIGKILL, unless `PDE_GRACE` says otherwise.
@@ -133,10 +133,9 @@ pub struct Survivors {
     census: RefCell<Option<(Instant, Rc<[Living]>)>>,
 }
 
-/// Ends what a run without a driver has given up on, and returns once it is gone.
-pub fn sweep_abandoned(store: &Store, journal: &Journal) {
-    let Some(scope) = Scope::abandoned(journal.run()) else { return };
-    let survivors = Survivors::of(journal.id(), store.run_folder(journal.id()));
+/// Ends processes of a run that has no driver, and returns once they are gone.
+pub fn sweep(store: &Store, run: RunId, scope: Scope) {
+    let survivors = Survivors::of(run, store.run_folder(run));
     let mut sweep = Sweep::new(&survivors, scope, Vec::new());
     while sweep.advance(Instant::now()).is_none() {
         std::thread::sleep(sweep.pause());

@@ -72,7 +72,9 @@ impl Error {
             StoreError::Newer { .. } => {
                 (Code::DatabaseTooNew, format!("It was left untouched. Upgrade pde, or {ELSEWHERE}."))
             }
-            StoreError::Full => (Code::DatabaseFull, "Free some space, then go on: what was committed is safe.".into()),
+            StoreError::Full | StoreError::WriteFailed => {
+                (Code::DatabaseFull, "Free some space: what was committed is safe.".into())
+            }
             StoreError::Busy | StoreError::Overtaken => (Code::DatabaseUnavailable, "Try again in a moment.".into()),
             StoreError::Unusable(_) => (
                 Code::DatabaseUnavailable,

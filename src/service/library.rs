@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::runs::as_seen;
 use super::{Code, Error, Result, Service};
+use crate::exec::{self, Scope};
 use crate::plan::{Plan, PlanId, WorkflowId};
 use crate::run::{Mode, Status};
 use crate::store::{RunRecord, Summary, Workflow};
@@ -81,7 +82,8 @@ impl Service {
 
     /// Deletes a workflow with all its revisions and runs, unless commands of it are running.
     pub fn remove(&self, workflow: WorkflowId) -> Result<()> {
-        if self.runs_of(workflow)?.iter().any(|run| run.mode == Mode::Real && run.status == Status::Running) {
+        let runs = self.runs_of(workflow)?;
+        if runs.iter().any(|run| run.mode == Mode::Real && run.status == Status::Running) {
             let id = workflow.short();
             return Err(Error::new(
                 Code::RunInProgress,
@@ -89,6 +91,9 @@ impl Service {
                 format!("`pde cancel {id}` stops it first."),
             ));
         }
+        // As a cancel would, since nothing could find their processes afterwards.
+        let unfinished = runs.iter().filter(|run| run.mode == Mode::Real && !run.has_ended());
+        unfinished.for_each(|run| exec::sweep(&self.store, run.id, Scope::Run));
         self.stored(|store| store.delete_workflow(workflow))
     }
 

@@ -2,12 +2,15 @@
 
 use std::fs::File;
 use std::io;
+use std::time::Duration;
 
 use super::{Code, Error, Result, Service};
 use crate::exec::{self, Shell};
 use crate::plan::{Check, Plan, RunId, TaskIx, Work, WorkflowId};
 use crate::run::{Phase, Run, Status};
 use crate::store::{DriverLock, Journal};
+
+const CANCEL_POLL: Duration = Duration::from_millis(10);
 
 /// What one task would execute, for a person to confirm.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,6 +101,14 @@ impl Service {
             let suggestion = format!("`pde resume {}` runs it in this terminal.", journal.record().workflow.short());
             Err(Error::new(Code::IoError, format!("cannot start a process to drive the run: {error}"), suggestion))
         })
+    }
+
+    /// Returns once a live driver has stopped the commands of a run that is being cancelled.
+    pub fn wait_while_cancelling(&self, journal: &mut Journal) -> Result<()> {
+        while *journal.run().phase() == Phase::Cancelling && self.observe(journal)? == Status::Running {
+            std::thread::sleep(CANCEL_POLL);
+        }
+        Ok(())
     }
 
     /// The lock that [`Self::detach`] handed to this process, if `file` is that.

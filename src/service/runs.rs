@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::{Code, Error, Result, Service};
+use crate::exec::{self, Scope};
 use crate::plan::{Estimate, Plan, WorkflowId};
 use crate::run::{AttemptResult, Event, Mode, News, Phase, Request, Run, Status};
 use crate::store::{Ask, DriverLock, Journal, Presence, Setup, StoreError, Workflow};
@@ -147,11 +148,7 @@ impl Service {
         let began = Instant::now();
         loop {
             if let Some(lock) = self.try_take_over(journal)? {
-                // What the request gives up on is gone before the journal says so.
-                let grant = |journal: &mut Journal| {
-                    grant_here(journal, ask).map(|()| crate::exec::sweep_abandoned(&self.store, journal))
-                };
-                return match self.update(journal, grant) {
+                return match self.update(journal, |journal| self.grant_undriven(journal, ask)) {
                     Ok(()) => Ok(Some(lock)),
                     Err(refused) => self.leave(journal, lock).and(Err(refused)),
                 };
@@ -181,6 +178,13 @@ impl Service {
                 }
             }
         }
+    }
+
+    /// What the request gives up on is gone before the journal says so.
+    fn grant_undriven(&self, journal: &mut Journal, ask: &Ask) -> Result<()> {
+        grant_here(journal, ask)?;
+        Scope::abandoned(journal.run()).into_iter().for_each(|scope| exec::sweep(&self.store, journal.id(), scope));
+        Ok(())
     }
 
     /// Takes the right to drive a run, and records as interrupted whatever a dead driver left running.

@@ -10,6 +10,8 @@ pub enum StoreError {
     Newer { found: i64, known: i64 },
     #[error("cannot be written: the disk is full")]
     Full,
+    #[error("cannot be written: the disk is full or failing, or a quota or a limit on file size is reached")]
+    WriteFailed,
     #[error("is locked by another program")]
     Busy,
     #[error("cannot be used ({0})")]
@@ -26,15 +28,17 @@ impl From<rusqlite::Error> for StoreError {
         use rusqlite::Error::{
             FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
         };
-        use rusqlite::ffi::SQLITE_CONSTRAINT_FOREIGNKEY;
+        use rusqlite::ffi::{
+            SQLITE_CONSTRAINT_FOREIGNKEY, SQLITE_IOERR_FSYNC, SQLITE_IOERR_SHMSIZE, SQLITE_IOERR_WRITE,
+        };
+        let detail = error.sqlite_error().map_or(0, |error| error.extended_code);
         match error.sqlite_error_code() {
             Some(ErrorCode::ReadOnly) => Self::ReadOnly,
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Corrupt(error.to_string()),
             Some(ErrorCode::DiskFull) => Self::Full,
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
-            _ if error.sqlite_error().is_some_and(|error| error.extended_code == SQLITE_CONSTRAINT_FOREIGNKEY) => {
-                Self::Gone
-            }
+            _ if [SQLITE_IOERR_WRITE, SQLITE_IOERR_FSYNC, SQLITE_IOERR_SHMSIZE].contains(&detail) => Self::WriteFailed,
+            _ if detail == SQLITE_CONSTRAINT_FOREIGNKEY => Self::Gone,
             _ => match error {
                 QueryReturnedNoRows => Self::Gone,
                 FromSqlConversionFailure(..) | InvalidColumnType(..) | IntegralValueOutOfRange(..) => {

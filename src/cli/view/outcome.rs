@@ -3,7 +3,7 @@
 use super::{DETAILS, Line, short_ids, style};
 use crate::cli::context::Context;
 use crate::plan::Millis;
-use crate::run::{Mode, Progress, Run, Status, checkpoint_name};
+use crate::run::{Mode, Phase, Progress, ResumeOption, Run, Status, checkpoint_name};
 use crate::service::{Recovery, elapsed};
 use crate::store::Journal;
 use crate::text;
@@ -49,6 +49,12 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
         _ => String::new(),
     };
     out.hanging(Line::of(style::BAD.bold(), "✗ "), Line::of(style::BAD.bold(), plan[task].label() + &attempts));
+    let is_undo = matches!(run.phase(), Phase::RollingBack { .. });
+    let command = if is_undo { plan[task].undo.clone() } else { run.work(task).command().map(String::from) };
+    let command = command.filter(|_| run.mode() == Mode::Real);
+    if let Some(command) = &command {
+        out.line(Line::of(style::MUTED, "  $ ").plain(text::clip(command, out.room(4).min(400))));
+    }
     out.hanging("  ", &recovery.error);
     let end = String::from_utf8_lossy(&output[output.len().saturating_sub(OUTPUT_BYTES)..]);
     let end = text::text_and_colours(&end, false);
@@ -89,4 +95,12 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
         out.line(Line::spaces(4).styled(style::ACCENT, cx.commands.choosing(id, run, task, &option.option)));
     }
     out.blank();
+    if command.is_some() {
+        let retry = cx.commands.choosing(id, run, task, &ResumeOption::Retry);
+        out.command("Correct the command", &format!("{retry} --command 'NEW COMMAND'"));
+    }
+    if run.mode() == Mode::Real && !is_undo {
+        out.command("If you do it by hand", &cx.commands.spell(&["report", id, plan[task].id.as_str(), "done"]));
+        out.blank();
+    }
 }

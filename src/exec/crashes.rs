@@ -1,0 +1,242 @@
+//! The real driver loop over a pretend machine, crashed after every single commit of random runs.
+
+use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::driver::{Executor, Notice, drive};
+use super::survivors::Scope;
+use crate::plan::samples::{for_seeds, random};
+use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
+use crate::run::*;
+use crate::store::{Chunk, Journal, Setup, Store, Stream};
+
+/// Failures and whims stop after this many, so that every run ends.
+const TROUBLES: u32 = 6;
+
+struct Crash;
+
+/// Everything that outlives a driver, and the executor of each.
+struct Machine {
+    rng: Rng,
+    troubles: u32,
+    /// How many more commits succeed before the driver dies, and whether the last one's effects still begin.
+    crash: Option<(usize, bool)>,
+    committed: usize,
+    running: Vec<News>,
+    notices: Vec<Notice>,
+    /// Attempts whose driver died.
+    survivors: HashSet<TaskId>,
+    succeeded: HashSet<AttemptId>,
+}
+
+fn output_of(attempt: &AttemptId) -> Vec<u8> {
+    format!("{attempt:?}").into_bytes()
+}
+
+impl Machine {
+    fn makes_trouble(&mut self, one_in: u8) -> bool {
+        let strikes = self.troubles > 0 && self.rng.u8(..one_in) == 0;
+        self.troubles -= u32::from(strikes);
+        strikes
+    }
+
+    fn begin(&mut self, effect: Effect, stored: &Run) {
+        let news = match effect {
+            Effect::Start(task) | Effect::Verify(task) => {
+                let attempt = stored.attempt(task);
+                assert_eq!(stored.task(task).progress, Progress::Running, "it starts before the journal says so");
+                assert!(!self.survivors.contains(&attempt.task), "it runs beside a copy of itself");
+                let ending = match stored.work(task) {
+                    _ if self.makes_trouble(4) => Ending::Failed(Failure::of_work("drawn")),
+                    Work::Person if matches!(effect, Effect::Start(_)) => Ending::NeedsPerson,
+                    _ => Ending::Succeeded,
+                };
+                News::Ended(attempt, ending)
+            }
+            Effect::Undo(task) => {
+                let result = if self.makes_trouble(4) { Err("drawn".into()) } else { Ok(()) };
+                News::UndoEnded(stored.plan()[task].id.clone(), result)
+            }
+            Effect::StopAll => return self.stop_all(),
+            Effect::Sweep(_) => return,
+        };
+        self.running.push(news);
+    }
+
+    fn die(&mut self) -> ! {
+        self.notices.clear();
+        for news in self.running.drain(..) {
+            if let News::Ended(attempt, _) = news {
+                self.survivors.insert(attempt.task);
+            }
+        }
+        resume_unwind(Box::new(Crash))
+    }
+
+    fn whim(&mut self, run: &Run) -> Request {
+        let standing = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
+        let targets: Vec<_> = standing.map(|checkpoint| Some(checkpoint.stage)).chain([None]).collect();
+        match self.rng.u8(..8) {
+            0 => Request::Cancel,
+            1 | 2 => Request::Pause,
+            3 => Request::Resume(None, ResumeOption::Skip),
+            4 => Request::Resume(None, ResumeOption::Alternative(None)),
+            _ => Request::Resume(None, ResumeOption::Rollback(self.rng.choice(targets).unwrap())),
+        }
+    }
+
+    /// What a person does for a run that has stopped.
+    fn help(&mut self, run: &Run) -> Request {
+        let first =
+            |progress| run.tasks_where(|other| other == progress).next().map(|task| run.plan()[task].id.clone());
+        let wishes = [
+            self.makes_trouble(2).then(|| self.whim(run)),
+            Some(Request::Resume(None, ResumeOption::Retry)),
+            first(Progress::Waiting(Need::Approval)).map(Request::Approve),
+            first(Progress::Waiting(Need::Step)).map(|task| Request::Report(task, Report::Done)),
+        ];
+        wishes.into_iter().flatten().find(|wish| run.decide(wish).is_ok()).unwrap_or(Request::Continue)
+    }
+}
+
+impl Executor for Machine {
+    fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store) {
+        if std::mem::replace(&mut self.committed, journal.entries().len()) == journal.entries().len() {
+            return assert_eq!(effects, []);
+        }
+        let stored = Journal::load(store, journal.record().clone(), None).unwrap();
+        assert_eq!(stored.run(), journal.run());
+        let fatal = self.crash.take_if(|(left, _)| *left == 0);
+        self.crash = self.crash.map(|(left, begins)| (left - 1, begins));
+        if fatal.is_none_or(|(_, begins)| begins) {
+            effects.into_iter().for_each(|effect| self.begin(effect, stored.run()));
+        }
+        if fatal.is_some() {
+            self.die();
+        }
+        if self.makes_trouble(12) {
+            store.post(journal.record(), &self.whim(journal.run()).into()).unwrap();
+        }
+    }
+
+    fn stop_all(&mut self) {
+        for news in &mut self.running {
+            if let News::Ended(_, ending) = news {
+                *ending = Ending::Stopped;
+            }
+        }
+    }
+
+    fn sweep(&mut self, scope: Scope) {
+        self.survivors.retain(|task| matches!(&scope, Scope::Tasks(tasks) if !tasks.contains(task)));
+        self.notices.push(Notice::Swept);
+    }
+
+    fn wait(&mut self, journal: &mut Journal) -> Vec<Notice> {
+        assert!(self.running.len() + self.notices.len() > 0, "the driver waits for nothing");
+        self.rng.shuffle(&mut self.running);
+        for news in self.running.split_off(self.rng.usize(..=self.running.len())) {
+            if let News::Ended(attempt, Ending::Succeeded) = &news {
+                let chunk = Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes: output_of(attempt) };
+                journal.add_output(attempt.clone(), chunk);
+                self.succeeded.insert(attempt.clone());
+            }
+            self.notices.push(Notice::News(news));
+        }
+        let signal = self.makes_trouble(30).then_some(Notice::Interrupt);
+        self.notices.drain(..).chain(signal).chain([Notice::Tick]).collect()
+    }
+}
+
+fn real_plan(rng: &mut Rng) -> Plan {
+    let mut draft = random(rng, 6);
+    for task in &mut draft.tasks {
+        task.work = if rng.u8(..6) == 0 { Work::Person } else { Work::Command("work".into()) };
+        task.alternative = rng.bool().then(|| Alternative { title: "Otherwise".into(), run: Some("other".into()) });
+        task.undo = rng.bool().then(|| "undo".into());
+        task.approve = rng.u8(..6) == 0;
+        task.recovery.backoff = Some(Millis::ZERO);
+    }
+    draft.into()
+}
+
+/// Takes a run to its end, and says whether the crash came before that.
+fn run_with(store: &Store, plan: &Arc<Plan>, mut rng: Rng, crash: (usize, bool)) -> bool {
+    let mut journal = Journal::begin(&store.create_workflow(plan.clone()).unwrap(), Mode::Real, Setup::default());
+    journal.grant(&Request::SetJobs(NonZeroUsize::new(rng.usize(1..4))).into()).unwrap();
+    journal.commit(store).unwrap();
+    let mut machine = Machine {
+        rng,
+        troubles: TROUBLES,
+        crash: Some(crash),
+        committed: 0,
+        running: Vec::new(),
+        notices: Vec::new(),
+        survivors: HashSet::new(),
+        succeeded: HashSet::new(),
+    };
+    for _ in 0..200 {
+        let driven = catch_unwind(AssertUnwindSafe(|| drive(store, &mut journal, &mut machine).unwrap()));
+        journal = Journal::load(store, store.run(journal.id()).unwrap(), None).unwrap();
+        match driven {
+            Err(panic) if !panic.is::<Crash>() => resume_unwind(panic),
+            _ if journal.run().has_ended() => {
+                ended_rightly(store, &journal, &machine);
+                return machine.crash.is_none();
+            }
+            Err(_) => journal.hear(News::DriverLost),
+            Ok(()) => assert!(machine.running.is_empty(), "the driver left work running"),
+        }
+        // The choice is recorded before the next driver starts, which so never sees its effects.
+        journal.grant(&machine.help(journal.run()).into()).unwrap();
+        journal.commit(store).unwrap();
+        machine.committed = journal.entries().len();
+    }
+    panic!("the run never ends: {:#?}", journal.entries());
+}
+
+fn ended_rightly(store: &Store, journal: &Journal, machine: &Machine) {
+    let run = journal.run();
+    assert_eq!(machine.survivors, HashSet::new());
+    assert_eq!(journal.record().status, run.status());
+    assert!(run.status() == Status::Cancelled || run.tasks_where(|progress| !progress.is_done()).next().is_none());
+    for task in
+        run.tasks_where(|progress| progress == Progress::Completed).filter(|&task| run.work(task) != Work::Person)
+    {
+        let attempt = run.attempt(task);
+        assert!(machine.succeeded.contains(&attempt), "{attempt:?} is completed, but never succeeded");
+        assert_eq!(store.output(journal.record(), &attempt, 0).unwrap().stdout(), output_of(&attempt));
+    }
+    let mut barred: HashMap<&TaskId, &TaskEvent> = HashMap::new();
+    let mut rolled_back = None;
+    for entry in journal.entries() {
+        let place = |id: &TaskId| run.plan().find(id.as_str()).unwrap();
+        match &entry.event {
+            Event::Task(id, TaskEvent::Started) => assert_eq!(barred.get(id), None, "{id} runs again unasked"),
+            Event::Task(id, event @ TaskEvent::Completed) => _ = barred.insert(id, event),
+            Event::Task(id, event @ TaskEvent::Interrupted) if !run.plan()[place(id)].repeatable => {
+                barred.insert(id, event);
+            }
+            Event::Task(id, TaskEvent::Chose(_) | TaskEvent::Undone | TaskEvent::UndoSkipped) => _ = barred.remove(id),
+            Event::RollbackBegan(to) => rolled_back = *to,
+            Event::RolledBack => barred.retain(|id, _| Some(run.plan().stage_id(place(id))) <= rolled_back),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_crash_after_any_commit_still_ends_in_a_right_state() {
+    let store = Store::in_memory().unwrap();
+    for_seeds(40, |rng| {
+        let plan = Arc::new(real_plan(rng));
+        for effects_begin in [false, true] {
+            let crashes = (0..).take_while(|&commit| run_with(&store, &plan, rng.clone(), (commit, effects_begin)));
+            assert!(crashes.count() > 0);
+        }
+    });
+}

@@ -1,0 +1,12 @@
+//! Real runs, on the real binary.
+
+mod commands;
+mod crashes;
+mod outputs;
+mod recovery;
+mod scene;
+mod sharing;
+mod stopping;
+#[path = "../support/mod.rs"]
+pub mod support;
+mod terminal;
