@@ -5,6 +5,7 @@ pub mod decompose;
 pub mod diagram;
 pub mod exec;
 pub mod format;
+mod mcp;
 pub mod plan;
 pub mod run;
 pub mod scenario;
@@ -19,6 +20,7 @@ pub fn main() -> ExitCode {
     match cli::run() {
         cli::Outcome::Exit(exit) => exit.into(),
         cli::Outcome::Interface(interface) => cli::exit_after(open(*interface)).into(),
+        cli::Outcome::Mcp { database } => cli::exit_after(mcp::serve(database)).into(),
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Context {
     pub ascii: bool,
     pub out: Console,
     pub commands: Commands,
-    db: Option<PathBuf>,
+    pub db: Option<PathBuf>,
 }
 
 impl Context {

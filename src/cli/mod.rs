@@ -35,6 +35,7 @@ use crate::service::Result;
 pub enum Outcome {
     Exit(Exit),
     Interface(Box<Interface>),
+    Mcp { database: Option<std::path::PathBuf> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +95,7 @@ fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
         Command::Demo(args) => return demo::demo(cx, args),
         Command::Open(target) => return interface::open(cx, Screen::Open(target.id)),
         Command::Watch(args) => return interface::open(cx, args.into()),
+        Command::Mcp => return Ok(Outcome::Mcp { database: cx.db.take() }),
         Command::Completions { shell } => usage::completions(cx, shell),
     };
     exit.map(Outcome::Exit)

@@ -34,6 +34,8 @@ pub enum Code {
     InvalidState,
     /// Another process drives the run, or another run does the same work.
     RunInProgress,
+    /// An outside agent asked to change a real run.
+    RealRunReadOnly,
     DatabaseReadOnly,
     DatabaseCorrupt,
     DatabaseTooNew,

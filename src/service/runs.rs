@@ -228,7 +228,7 @@ fn grant_here(journal: &mut Journal, ask: &Ask) -> Result<()> {
 }
 
 /// Appends all that follows by itself and starts no work.
-fn settle(journal: &mut Journal) {
+pub(super) fn settle(journal: &mut Journal) {
     while let Some(event) = journal.run().next_without_driver() {
         journal.append(event);
     }
