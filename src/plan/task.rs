@@ -250,14 +250,14 @@ impl Task {
         if !self.ensures.is_empty() {
             return crate::text::listed(self.ensures.iter().map(Check::to_string), 8);
         }
-        let subject = self.outputs.first().map_or("the work", String::as_str);
+        let subject = self.outputs.first().map_or(String::new(), |output| format!(": {output}"));
         match (&self.work, self.direction) {
             (Work::Command(_), _) => Check::ExitCode(0).to_string(),
             (Work::Agent(_), _) => "the agent gives an answer".into(),
-            (Work::Person, Direction::East) => format!("findings written down: {subject}"),
-            (Work::Person, Direction::South) => format!("in place: {subject}"),
-            (Work::Person, Direction::West) => format!("checked, nothing left open: {subject}"),
-            (Work::Person, Direction::North) => format!("delivered: {subject}"),
+            (Work::Person, Direction::East) => format!("findings written down{subject}"),
+            (Work::Person, Direction::South) => format!("in place{subject}"),
+            (Work::Person, Direction::West) => format!("checked, nothing left open{subject}"),
+            (Work::Person, Direction::North) => format!("delivered{subject}"),
         }
     }
 }

@@ -199,7 +199,10 @@ impl Editor {
 
     pub fn click(&mut self, at: Position) {
         let row = at.y.saturating_sub(self.drawn_in.y) + self.area.scroll_offset().0;
-        let DataCursor(row, column) = self.area.screen_to_data(row.into(), at.x.saturating_sub(self.drawn_in.x).into());
+        self.jump(self.area.screen_to_data(row.into(), at.x.saturating_sub(self.drawn_in.x).into()));
+    }
+
+    fn jump(&mut self, DataCursor(row, column): DataCursor) {
         let narrow = |place: usize| u16::try_from(place).unwrap_or(u16::MAX);
         self.area.move_cursor(CursorMove::Jump(narrow(row), narrow(column)));
     }
@@ -214,9 +217,23 @@ impl Editor {
     }
 
     /// Draws the text, each byte in the style that `style_at` gives it, and returns the cursor's position.
-    pub fn render(&mut self, area: Rect, buf: &mut Buffer, style_at: impl Fn(usize) -> Style) -> Position {
+    /// It scrolls to the byte at `reveal`, or else to the cursor.
+    pub fn render(
+        &mut self,
+        area: Rect,
+        buf: &mut Buffer,
+        reveal: Option<usize>,
+        style_at: impl Fn(usize) -> Style,
+    ) -> Position {
         self.drawn_in = area;
+        let cursor = self.area.cursor();
+        let before = reveal.and_then(|offset| self.text.get(..offset));
+        let revealed = before.map(|before| {
+            DataCursor(before.matches('\n').count(), before.chars().rev().take_while(|&letter| letter != '\n').count())
+        });
+        revealed.into_iter().for_each(|place| self.jump(place));
         self.area.render(area, buf);
+        revealed.into_iter().for_each(|_| self.jump(cursor));
         let top = usize::from(self.area.scroll_offset().0);
         let mut previous_start = None;
         for (row, y) in (area.top()..area.bottom()).enumerate().take_while(|_| !self.is_empty()) {

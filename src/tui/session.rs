@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::plan::{Millis, TaskIx};
 use crate::run::{Entry, Mode, Progress, Run, Status};
-use crate::service::{Historian, HistoryLine, Recovery, as_recovered};
+use crate::service::{Historian, HistoryLine, Recovery, Result, Service, as_recovered};
 use crate::store::{DriverLock, Journal};
 
 pub struct Playback {
@@ -52,6 +52,17 @@ impl Session {
         self.recovered = (seen == Status::Interrupted).then(|| as_recovered(self.journal.run(), seen).into_owned());
         self.history.extend(std::iter::from_fn(|| self.historian.tell(&self.journal)));
         self.forget_outlook();
+    }
+
+    /// Reads what has been stored since, by this process or another.
+    pub fn observe(&mut self, service: &Service) -> Result<()> {
+        let seen = service.observe(&mut self.journal)?;
+        // While this process plays a simulation, the lock that makes it look driven is its own.
+        let seen = if self.is_playing() && self.is_simulated() { Status::Paused } else { seen };
+        if (seen, self.journal.entries().len()) != (self.seen, self.history.len()) {
+            self.caught_up(seen);
+        }
+        Ok(())
     }
 
     /// After events that were shown turned out not to be stored.

@@ -14,16 +14,15 @@ impl App {
     pub fn reload_library(&mut self) -> Result<bool> {
         let summaries = self.service.list()?;
         let needs_person = [Status::Waiting, Status::Failed, Status::Interrupted];
+        // The open run speaks for itself.
+        let open = self.desk.workflow.as_ref().map(|workflow| workflow.id);
         let newly_stuck = summaries.iter().find(|summary| {
-            let is_work = summary.run.is_some_and(|(_, mode)| mode != Mode::Simulated);
+            let is_work = summary.run.is_some_and(|(_, mode)| mode != Mode::Simulated) && Some(summary.id) != open;
             is_work
                 && needs_person.contains(&summary.status)
                 && self.library.status_of(summary.id) == Some(Status::Running)
         });
-        if let Some(stuck) = newly_stuck.filter(|_| {
-            self.watching
-                && self.desk.workflow.as_ref().is_none_or(|open| Some(open.id) != newly_stuck.map(|stuck| stuck.id))
-        }) {
+        if let Some(stuck) = newly_stuck.filter(|_| self.watching) {
             self.errands.push(Errand::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
         }
         self.library.reload(summaries, &self.service)
@@ -46,10 +45,7 @@ impl App {
             let seen = self.service.observe(&mut journal)?;
             self.follow(journal, seen)?;
             self.view = View::Run;
-            self.follow_latest_event();
-            if let Some((session, task)) = self.session().and_then(|session| Some((session, session.needs_person()?))) {
-                self.desk.selected = Some(session.run().plan()[task].id.clone());
-            }
+            self.attend();
         }
         Ok(())
     }

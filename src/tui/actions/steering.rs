@@ -41,14 +41,11 @@ impl App {
         let changed = change(&self.service, &mut session.journal);
         let driven =
             changed.and_then(|lock| lock.map_or(Ok(()), |lock| self.service.detach(&mut session.journal, lock)));
-        let seen = self.service.observe(&mut session.journal)?;
-        let seen = if session.is_playing() { Status::Paused } else { seen };
-        if session.journal.id() == was {
-            session.caught_up(seen);
-        } else {
-            session.start_over(seen);
+        if session.journal.id() != was {
+            session.start_over(Status::Paused);
             self.desk.current_run = Some(session.journal.id());
         }
+        session.observe(&self.service)?;
         driven
     }
 
@@ -73,6 +70,7 @@ impl App {
         let go = |app: &mut App, request: &Request| {
             app.change_run(|service, journal| service.resume(journal, request.clone()))?;
             app.follow_run = true;
+            app.attend();
             let keep_notice = app.notice.take();
             app.perform_if_offered(Action::Play)?;
             app.notice = keep_notice;
@@ -218,7 +216,7 @@ impl App {
     fn ask_and_follow(&mut self, mut ask: Ask) -> Result<()> {
         ask.requests.push(Request::Continue);
         self.follow_run = true;
-        self.ask(ask)
+        self.ask(ask).map(|()| self.attend())
     }
 
     pub(super) fn approve(&mut self) -> Result<()> {

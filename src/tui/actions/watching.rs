@@ -59,44 +59,47 @@ impl App {
     }
 
     fn poll_run(&mut self, written: bool) -> Result<bool> {
-        // A driver can die without writing anything.
-        let worth_a_look = |session: &&mut Session| written || session.seen() == Status::Running;
-        let Some(session) = self.desk.session.as_mut().filter(worth_a_look) else { return Ok(false) };
+        let Some(session) = &mut self.desk.session else { return Ok(false) };
         let (events, was, needed) = (session.journal.entries().len(), session.seen(), session.needs_person());
-        let seen = self.service.observe(&mut session.journal)?;
-        let seen = if session.is_playing() && session.is_simulated() { Status::Paused } else { seen };
-        if (events, was) == (session.journal.entries().len(), seen) {
+        // A driver can die without writing anything.
+        if written || was == Status::Running {
+            session.observe(&self.service)?;
+        }
+        if (events, was) == (session.journal.entries().len(), session.seen()) {
             let second = session.now().0 / 1000;
             let ticked = std::mem::replace(&mut self.observed.1, second) != second;
             if ticked {
                 session.forget_outlook();
             }
-            return Ok(ticked);
+            return Ok(ticked && was == Status::Running);
         }
-        session.caught_up(seen);
         if session.is_in_past() {
             return Ok(true);
         }
-        let waiting = session
-            .needs_person()
-            .map(|task| (task, session.run().plan()[task].clone(), session.run().standing(task, session.now())));
-        let ended = (seen == Status::Completed && was != seen && !session.is_simulated())
-            .then(|| "the run is completed".into());
-        match waiting {
-            Some((place, task, standing)) => {
-                if needed != Some(place) {
-                    self.errands.push(Errand::Notify(format!("{}: {standing}", task.label())));
-                }
-                if self.overlay.is_none() && (self.follow_run || needed.is_none()) {
-                    self.desk.selected = Some(task.id);
-                }
+        let (run, waiting) = (session.run(), session.needs_person());
+        let news = match waiting {
+            Some(task) if needed != waiting => {
+                Some(format!("{}: {}", run.plan()[task].label(), run.standing(task, session.now())))
             }
-            None => {
-                self.errands.extend(ended.map(Errand::Notify));
-                self.follow_latest_event();
+            None if session.seen() == Status::Completed && !session.is_simulated() => {
+                Some("the run is completed".into())
             }
-        }
+            _ => None,
+        };
+        self.errands.extend(news.map(Errand::Notify));
+        self.follow_run |= needed.is_none() && waiting.is_some();
+        self.attend();
         Ok(true)
+    }
+
+    /// Selects the task that needs a person, or else the one that the latest event is about.
+    pub(super) fn attend(&mut self) {
+        self.follow_latest_event();
+        let waiting =
+            self.desk.session.as_ref().and_then(|session| Some(&session.run().plan()[session.needs_person()?].id));
+        if let Some(task) = waiting.filter(|_| self.follow_run && !self.typing && self.overlay.is_none()) {
+            self.desk.selected = Some(task.clone());
+        }
     }
 
     /// Takes up a revision that was stored elsewhere, unless the person is in the middle of their own.

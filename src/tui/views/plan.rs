@@ -38,11 +38,12 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
     canvas.targets.push((text, Target::Editor));
     let colours =
         shown.filter(|shown| shown.plan.intention() == app.editor.text()).map(|shown| Colours::of(&shown, !app.typing));
-    let cursor = app
-        .editor
-        .render(inner, canvas.buf, |offset| colours.as_ref().map_or(theme::PLAIN, |colours| colours.at(offset)));
+    let reveal = shown.filter(|_| !app.typing && colours.is_some()).and_then(|shown| Some(shown.task().span?.0));
+    let cursor = app.editor.render(inner, canvas.buf, reveal, |offset| {
+        colours.as_ref().map_or(theme::PLAIN, |colours| colours.at(offset))
+    });
     if shown.is_some_and(|shown| shown.plan.draft().edited) {
-        put_right(&line([muted(" the plan has been edited ")]), text.inner(Margin::new(2, 0)), 0, canvas.buf);
+        put_right(&line([muted(" the tasks say more than this text ")]), text.inner(Margin::new(2, 0)), 0, canvas.buf);
     }
 
     let has_wheel = middle.height >= wheel::HEIGHT && middle.width >= 76;
@@ -66,7 +67,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
             let name_width = task_list::name_width(
                 shown.plan,
                 id_width,
-                usize::from(list.width).saturating_sub(19).max(usize::from(list.width) * 3 / 5),
+                usize::from(list.width).saturating_sub(22).max(usize::from(list.width) * 3 / 5),
             );
             task_list::draw(
                 &rows,
@@ -76,7 +77,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
                 list,
                 canvas,
                 |row| match row {
-                    Row::Task(task) => task_line(&shown, *task, id_width, name_width),
+                    Row::Task(task) => task_line(&shown, *task, id_width, name_width, list.width - 1),
                     Row::Other(between) => between_line(between, app.typing),
                 },
             );
@@ -185,7 +186,7 @@ fn between_line(between: &Between, typing: bool) -> Line<'static> {
     }
 }
 
-fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usize) -> Line<'static> {
+fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usize, width: u16) -> Line<'static> {
     let (plan, task) = (shown.plan, &shown.plan[index]);
     let mut row = line(task_list::task_name(shown, index, id_width, name_width));
     row.push_span(plain(format!(" {:>7}", task.estimate)));
@@ -210,6 +211,11 @@ fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usize) -
         (slack > Millis::ZERO && !plan.timing(index).failure_branch && plan.cycles().is_empty())
             .then(|| format!("slack {}", slack.marked(plan.has_guesses()))),
     ];
-    row.extend(notes.into_iter().flatten().map(|note| muted(format!("  {note}"))));
+    // Half a note is worse than none; the panel below has them all.
+    for note in notes.into_iter().flatten().map(|note| muted(format!("  {note}"))) {
+        if row.width() + note.width() <= width.into() {
+            row.push_span(note);
+        }
+    }
     row
 }

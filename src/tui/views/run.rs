@@ -6,7 +6,7 @@ use ratatui::text::Line;
 
 use super::task_list::{self, Row};
 use super::{Canvas, WIDE, recovery};
-use crate::plan::{Millis, TaskIx};
+use crate::plan::{Millis, TaskIx, Work};
 use crate::run::{Fault, Need, Progress, Status, TaskStatus};
 use crate::text;
 use crate::tui::actions::SPEEDS;
@@ -50,7 +50,9 @@ pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, c
     let task = task_in_panel(shown, session);
     let recovery = session.recovery(Some(task)).filter(|recovery| recovery.task == task);
     let state = session.run().task(task);
-    let has_output = !session.is_simulated() && (!state.attempts.is_empty() || state.progress != Progress::Pending);
+    let executes = session.run().work(task) != Work::Person && !state.attempts.is_empty();
+    let has_output = !session.is_simulated()
+        && (executes || context.output.len() > 0 || matches!(state.progress, Progress::Waiting(_)));
     let first_rows = match &recovery {
         _ if side.height < 24 && (recovery.is_some() || has_output) => side.height,
         Some(_) if !has_output => 11,
@@ -122,7 +124,7 @@ fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'stat
     let guessed = run.plan().has_guesses();
     let elapsed = if status == Status::Running { now } else { run.clock() };
     let mut words = line([
-        span(format!(" {} {:<10}", badge.glyph, status.name()), badge.style.patch(theme::STRONG)),
+        span(format!(" {} {:<9} ", badge.glyph, status.name()), badge.style.patch(theme::STRONG)),
         span("━".repeat(filled), badge.style),
         muted("─".repeat(bar - filled.min(bar))),
         plain(format!(" {:>3.0}%", (share * 100.0).floor())),

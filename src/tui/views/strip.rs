@@ -9,7 +9,7 @@ use crate::tui::session::Session;
 use crate::tui::theme;
 use crate::tui::widgets::{line, muted, plain, put_right, span};
 
-const WORDS_WIDTH: u16 = 36;
+const WORDS_WIDTH: u16 = 32;
 
 pub fn draw(session: &Session, area: Rect, canvas: &mut Canvas) {
     let (entries, position) = (session.journal.entries(), session.position());
