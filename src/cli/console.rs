@@ -116,7 +116,7 @@ impl Console {
     }
 
     pub fn can_redraw(&self) -> bool {
-        self.is_terminal && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        self.is_terminal && self.failure.is_none() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
     }
 
     /// Takes the place of the block that was drawn before. It must be erased before anything else is written.

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::line::Line;
 use super::{style, view};
 use crate::plan::{Millis, RunId, TaskIx};
-use crate::run::{self, AttemptId, Event, Status, TaskEvent};
+use crate::run::{self, AttemptId, Event, Need, Status, TaskEvent};
 use crate::service::{Historian, Result, Service};
 use crate::store::Journal;
 use crate::text;
@@ -16,6 +16,8 @@ use crate::text;
 const POLL: Duration = Duration::from_millis(10);
 const REDRAW: Duration = Duration::from_millis(100);
 const MOST_TASKS: usize = 8;
+/// Where the words of an event begin.
+const INDENT: usize = 11;
 const BAR_CELLS: usize = 20;
 /// How much of the end of a task's output is searched for its last line.
 const END_BYTES: usize = 1024;
@@ -25,8 +27,14 @@ pub struct Progress {
     journal: Journal,
     historian: Historian,
     ends: HashMap<AttemptId, OutputEnd>,
-    /// When the run should end, and how many events that was worked out from.
-    forecast: Option<(usize, Instant, Millis)>,
+    forecast: Option<Forecast>,
+}
+
+struct Forecast {
+    /// When the run should end, on its own clock.
+    end: Millis,
+    events: usize,
+    made: Instant,
 }
 
 #[derive(Default)]
@@ -45,24 +53,17 @@ impl Progress {
     }
 
     pub fn follow(mut self, cx: &mut Context, is_over: impl Fn() -> bool) {
-        if let Ok(id) = self.service.short_name(&self.journal) {
-            cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
-        }
-        let (out, mut rang) = (&mut cx.out, false);
+        let id = self.service.short_name(&self.journal).unwrap_or_else(|_| self.journal.id().short());
+        cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
+        let mut rang = false;
         loop {
             let was_over = is_over();
             // Whatever is wrong with the database, the driver meets it too and says so.
             let status = self.service.observe(&mut self.journal).unwrap_or(Status::Running);
-            let mut needs_person = false;
-            while let Some(line) = self.historian.tell(&self.journal) {
-                out.erase_block();
-                view::event(out, &line);
-                let event = &self.journal.entries()[line.number - 1].event;
-                needs_person |= matches!(event, Event::Task(_, TaskEvent::Asked(_))) || line.tone == run::Tone::Bad;
-            }
-            if needs_person && status != Status::Paused
-                || was_over && !rang && matches!(status, Status::Waiting | Status::Failed)
-            {
+            let needs_person = self.tell_news(cx, &id, status) && status != Status::Paused;
+            let is_held = was_over && matches!(status, Status::Waiting | Status::Failed);
+            let out = &mut cx.out;
+            if needs_person || is_held && !rang {
                 out.bell();
                 rang = true;
             }
@@ -80,6 +81,28 @@ impl Progress {
                 std::thread::sleep(POLL);
             }
         }
+    }
+
+    /// Prints the events that are new, and says whether one of them calls for a person.
+    fn tell_news(&mut self, cx: &mut Context, id: &str, status: Status) -> bool {
+        let mut needs_person = false;
+        while let Some(line) = self.historian.tell(&self.journal) {
+            cx.out.erase_block();
+            view::event(&mut cx.out, &line);
+            needs_person |= line.tone == run::Tone::Bad;
+            if let Event::Task(task, TaskEvent::Asked(need)) = &self.journal.entries()[line.number - 1].event {
+                needs_person = true;
+                let command = match need {
+                    Need::Approval => cx.commands.spell(&["approve", id, task.as_str()]),
+                    Need::Step => cx.commands.spell(&["report", id, task.as_str(), "done"]),
+                };
+                // A run that stops for it ends by saying so.
+                if status == Status::Running {
+                    cx.out.line(Line::spaces(INDENT).styled(style::ACCENT, command));
+                }
+            }
+        }
+        needs_person
     }
 
     fn block(&mut self, out: &Console) -> Vec<Line> {
@@ -134,11 +157,11 @@ impl Progress {
     fn summary(&mut self) -> Line {
         let (run, now) = (self.journal.run(), self.journal.now());
         // A forecast plays the whole rest of the run, which is too much for every frame of a large one.
-        let is_stale = |(events, made, _): &mut (usize, Instant, Millis)| {
-            made.elapsed() > Duration::from_secs(1) || *events != run.events() && run.plan().len() < 500
-        };
-        self.forecast.take_if(is_stale);
-        let (.., end) = *self.forecast.get_or_insert_with(|| (run.events(), Instant::now(), run.forecast(now).clock()));
+        self.forecast.take_if(|old| {
+            old.made.elapsed() > Duration::from_secs(1) || old.events != run.events() && run.plan().len() < 500
+        });
+        let fresh = || Forecast { end: run.forecast(now).clock(), events: run.events(), made: Instant::now() };
+        let end = self.forecast.get_or_insert_with(fresh).end;
         let filled = ((run.share_done(now) * BAR_CELLS as f64) as usize).min(BAR_CELLS);
         let done = run.tasks_where(run::Progress::is_done).count();
         let outlook = match run.phase() {

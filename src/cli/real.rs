@@ -74,6 +74,17 @@ pub fn start(cx: &mut Context, service: Service, source: Source, start: Start, l
     go_on(cx, service, journal, lock, launch, 0)
 }
 
+/// `latest` is the workflow's latest revision as it was when `future` was worked out.
+pub fn confirm_resume(service: &Service, journal: &Journal, future: &Run, latest: PlanId) -> Result<()> {
+    let record = journal.record();
+    confirm(future, &record.setup.folder, &record.setup.variables)?;
+    if service.latest_plan_id(record.workflow)? == latest {
+        return Ok(());
+    }
+    let suggestion = "Resume again, to see the commands as they are now.";
+    Err(Error::new(Code::NotConfirmed, "the plan was edited meanwhile", suggestion))
+}
+
 /// Drives or detaches the run, telling its events after the first `told`.
 pub fn go_on(
     cx: &mut Context,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::args::Target;
-use super::confirm::{confirm, warn_of_lasting_effects};
+use super::confirm::warn_of_lasting_effects;
 use super::console::Console;
 use super::context::Context;
 use super::real::{self, Launch};
@@ -161,21 +161,22 @@ pub fn resume(cx: &mut Context, args: ResumeArgs) -> Result<Exit> {
         None => service.newer_revision(&journal)?,
     };
     let future = foreseen(run, revise, &request).map_err(with_flags)?;
+    let starts_work = future.status() == Status::Running && *future.phase() != Phase::Cancelling;
     if future.mode() == Mode::Real {
         warn_of_lasting_effects(&future);
-        if future.status() == Status::Running && !args.launch.yes {
-            let setup = &journal.record().setup;
-            confirm(&future, &setup.folder, &setup.variables)?;
-            if service.latest_plan_id(journal.record().workflow)? != latest {
-                let suggestion = "Resume again, to see the commands as they are now.";
-                return Err(Error::new(Code::NotConfirmed, "the plan was edited meanwhile", suggestion));
-            }
+        if starts_work && !args.launch.yes {
+            real::confirm_resume(&service, &journal, &future, latest)?;
         }
     }
     revision.map(|plan| service.revise(journal.record().workflow, plan)).transpose()?;
     let lock = service.resume_with(&mut journal, request, args.jobs).map_err(with_flags)?;
-    if let Some(lock) = lock {
-        return real::go_on(cx, service, journal, lock, &args.launch, told);
+    match lock {
+        Some(lock) if starts_work || args.launch.yes => {
+            return real::go_on(cx, service, journal, lock, &args.launch, told);
+        }
+        // Nobody was asked, so nothing runs, whatever another process has made possible meanwhile.
+        Some(lock) => service.leave(&mut journal, lock)?,
+        None => {}
     }
     if journal.record().mode == Mode::Simulated {
         service.simulate(&mut journal, |_| false)?;

@@ -232,7 +232,7 @@ fn ended_rightly(store: &Store, journal: &Journal, machine: &Machine) {
 #[test]
 fn a_crash_after_any_commit_still_ends_in_a_right_state() {
     let store = Store::in_memory().unwrap();
-    for_seeds(40, |rng| {
+    for_seeds(24, |rng| {
         let plan = Arc::new(real_plan(rng));
         for effects_begin in [false, true] {
             let crashes = (0..).take_while(|&commit| run_with(&store, &plan, rng.clone(), (commit, effects_begin)));

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::ffi::{CString, OsStr};
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::spawn::variable;
 use crate::plan::{Plan, TaskId, TaskIx};
@@ -43,7 +44,9 @@ impl Handover {
         };
         if self.seen.is_none() {
             _ = fs::remove_dir_all(&self.folder);
+            _ = fs::remove_file(self.empty_file());
             fs::create_dir_all(&self.folder)?;
+            fs::File::options().write(true).create_new(true).mode(0o444).open(self.empty_file())?;
         }
         let tasks: Vec<TaskIx> = match self.seen.is_none() || events.clone().any(changes_many) {
             true => plan.indexes().collect(),
@@ -62,11 +65,24 @@ impl Handover {
             _ = self.written.remove(&attempt.task).map(|_| fs::remove_file(path()));
         } else if self.written.get(&attempt.task).is_none_or(|written| written.attempt != attempt.number) {
             let result = store.output(journal.record(), &attempt, 0)?.stdout();
-            fs::write(path(), &result)?;
+            self.write(&path(), &result)?;
             let small = (result.len() <= VARIABLE_BYTES && !result.contains(&0)).then_some(result);
             self.written.insert(attempt.task, Written { attempt: attempt.number, small });
         }
         Ok(())
+    }
+
+    fn write(&self, path: &Path, result: &[u8]) -> io::Result<()> {
+        // Many commands print nothing, and a link costs a small part of what a new file does.
+        if result.is_empty() && fs::hard_link(self.empty_file(), path).is_ok() {
+            return Ok(());
+        }
+        _ = fs::remove_file(path);
+        fs::write(path, result)
+    }
+
+    fn empty_file(&self) -> PathBuf {
+        self.folder.with_file_name("empty")
     }
 
     /// `PDE_OUTPUT_<ID>` for the tasks that this one waits for. Two ids that give the same name get neither.

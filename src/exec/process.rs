@@ -14,6 +14,7 @@ use nix::unistd::Pid;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::Instant;
 
 use super::command::plain_words;
 use super::spawn::{Launch, c_string, start_detached};
@@ -90,8 +91,9 @@ impl Process {
                 _ = child_ended.recv() => if let Some(exit) = reap(pid)? { break exit },
             }
         };
-        stdout.take_rest(&mut sink).await;
-        stderr.take_rest(&mut sink).await;
+        let deadline = Instant::now() + LINGER;
+        stdout.take_rest(&mut sink, deadline).await;
+        stderr.take_rest(&mut sink, deadline).await;
         Ok(exit)
     }
 }
@@ -130,7 +132,7 @@ impl Pipe {
         }
     }
 
-    async fn take_rest(mut self, sink: &mut impl FnMut(Stream, &[u8])) {
+    async fn take_rest(mut self, sink: &mut impl FnMut(Stream, &[u8]), deadline: Instant) {
         // Read past tokio, which may not have heard yet of what the pipe holds.
         let (mut buffer, mut taken) = ([0; 4096], 0);
         while let Some(pipe) = self.open.as_ref().filter(|_| taken <= PIPE_BYTES) {
@@ -149,7 +151,7 @@ impl Pipe {
                 self.empty_into(sink);
             }
         };
-        _ = tokio::time::timeout(LINGER, until_closed).await;
+        _ = tokio::time::timeout_at(deadline, until_closed).await;
         // A background child still holds the pipe, and would die of SIGPIPE without a reader that outlives the driver.
         if let Some(Ok(pipe)) = self.open.map(Receiver::into_blocking_fd) {
             _ = start_detached(&["cat".as_ref()], pipe);

@@ -119,6 +119,7 @@ impl Service {
     /// Drives the run in this process, until it ends or only a person can move it.
     pub fn drive(&self, journal: &mut Journal, lock: DriverLock) -> Result<()> {
         let driven = self.stored(|store| {
+            store.keep_log_short()?;
             let mut shell = Shell::new(store, journal)?;
             let driven = exec::drive(store, journal, &mut shell);
             shell.shut_down();

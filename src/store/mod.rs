@@ -26,6 +26,8 @@ pub use workflows::{Named, Summary, Workflow};
 
 type Result<T> = std::result::Result<T, StoreError>;
 
+const SHORT_LOG_PAGES: i64 = 100;
+
 pub struct Store {
     db: Connection,
     /// `None` in memory.
@@ -40,6 +42,12 @@ impl Store {
     /// Changes whenever another connection commits, and costs next to nothing to ask.
     pub fn version(&self) -> Result<i64> {
         Ok(self.db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
+    }
+
+    /// For a connection that makes many small commits. A short log is soon written over, and syncing a file that
+    /// does not grow is faster. It is just as durable.
+    pub fn keep_log_short(&self) -> Result<()> {
+        Ok(self.db.pragma_update(None, "wal_autocheckpoint", SHORT_LOG_PAGES)?)
     }
 
     /// Takes the write lock at once, so that it waits its turn rather than failing halfway.

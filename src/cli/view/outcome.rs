@@ -96,7 +96,9 @@ pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, outp
     }
     out.blank();
     if command.is_some() {
-        let retry = cx.commands.choosing(id, run, task, &ResumeOption::Retry);
+        let is_alternative = !is_undo && run.task(task).alternative.is_some();
+        let again = if is_alternative { ResumeOption::Alternative(None) } else { ResumeOption::Retry };
+        let retry = cx.commands.choosing(id, run, task, &again);
         out.command("Correct the command", &format!("{retry} --command 'NEW COMMAND'"));
     }
     if run.mode() == Mode::Real && !is_undo {
