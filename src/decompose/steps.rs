@@ -11,6 +11,8 @@ use super::words::{Words, WordsExt};
 
 /// "steps 1 to 100000" is cut short here.
 const WIDEST_RANGE: usize = 1000;
+/// A longer sentence is not searched for steps to its end.
+const MOST_WORDS: usize = 2000;
 const COUNTS: [[&str; 2]; 12] = [
     ["one", "first"],
     ["two", "second"],
@@ -90,6 +92,7 @@ fn step_at(words: &[Token], in_list: bool) -> Option<(usize, usize, bool)> {
 }
 
 pub fn groups(words: &[Token]) -> Vec<Group> {
+    let words = words.at_most(MOST_WORDS);
     let mut groups: Vec<Group> = Vec::new();
     let mut at = 0;
     while at < words.len() {
@@ -150,7 +153,7 @@ fn extend(group: &mut Group, words: &[Token], is_object: bool) -> bool {
                 || has_predicate && (joiner == 1 || group.numbers.len() == 1)
                 || is_labelled && !lists_on && group.numbers.len() == 1 && !is_object
                 || rest.word(joiner) == "steps");
-        if ends_clause || (is_object && has_predicate && names_more) {
+        if ends_clause || after.word(0) == "→" && is_object || (is_object && has_predicate && names_more) {
             return false;
         }
         group.numbers.push(number);
@@ -258,7 +261,7 @@ fn clause_break(between: Words) -> Option<usize> {
         Cue::Beforehand,
     ]) || (rest.mentions([Cue::Before, Cue::After, Cue::Until])
         && !(has_comma && between.word(at) != "but"));
-    (!relates).then_some(at)
+    (!relates || between.word(at) == "while" && has_comma).then_some(at + usize::from(between.word(at) == "while"))
 }
 
 fn of_one_group(numbers: Vec<usize>, opening: Words, closing: Words) -> Option<Rule> {
@@ -286,8 +289,8 @@ fn sense(opening: Words, between: Words, closing: Words) -> Option<Sense> {
         return Some(if is_negated { Sense::Exclusive } else { Sense::Parallel });
     }
     let by_closing = || {
-        (closing.mentions([Cue::First, Cue::Beforehand])
-            || closing.iter().any(|token| token.word.starts_with("prereq")))
+        (closing.mentions(Cue::Beforehand)
+            || closing.iter().any(|token| token.word == "first" || token.word.starts_with("prereq")))
         .then_some(Sense::Backward)
     };
     by_opening(opening)
@@ -299,10 +302,12 @@ fn sense(opening: Words, between: Words, closing: Words) -> Option<Sense> {
 fn by_opening(opening: Words) -> Option<Sense> {
     let opening = opening.trimmed().past([Cue::Conjunction, Cue::Filler]);
     let states_purpose = matches!(opening.word(0), "to" | "for") || opening.starts(Cue::InOrder);
-    if opening.mentions([Cue::Before, Cue::Precedes]) && !opening.mentions(Cue::After) || states_purpose {
+    if (opening.mentions(Cue::Before) || opening.last_cue(Cue::Precedes).is_some()) && !opening.mentions(Cue::After)
+        || states_purpose
+    {
         return Some(Sense::Backward);
     }
-    (opening.mentions([Cue::After, Cue::Until, Cue::If, Cue::Unless]) || matches!(opening.word(0), "without" | "with"))
+    (opening.mentions([Cue::After, Cue::Until, Cue::If, Cue::Unless]) || opening.word(0) == "with")
         .then_some(Sense::Forward)
 }
 
@@ -328,6 +333,16 @@ fn by_middle(between: Words, is_negated: bool) -> Option<Sense> {
         let found = rest.cue(cues).filter(|_| !is_modal);
         sense = match found.map(|(cue, _)| cue) {
             Some(Cue::Then | Cue::Finally) => Some(Sense::Forward),
+            Some(Cue::Precedes) if is_negated && matches!(rest.word(0), "precede" | "come" | "go") => {
+                Some(Sense::Backward)
+            }
+            Some(Cue::After | Cue::Needs)
+                if is_negated
+                    && rest.at_most(2).iter().any(|token| token.word == "after")
+                    && (at == 0 || between.word(at - 1) != "until" || between.word(at.saturating_sub(2)) == "left") =>
+            {
+                Some(Sense::Forward)
+            }
             Some(Cue::Needs | Cue::Precedes) if is_negated && !between.mentions([Cue::Until, Cue::Before]) => {
                 Some(Sense::Parallel)
             }
@@ -335,8 +350,13 @@ fn by_middle(between: Words, is_negated: bool) -> Option<Sense> {
             Some(Cue::Before | Cue::Precedes) => Some(Sense::Forward),
             Some(_) => Some(Sense::Backward),
             None if rest[0].word == "→" => Some(Sense::Forward),
-            None if matches!(rest.word(0), "without" | "prerequisite" | "←") => Some(Sense::Backward),
-            None if matches!(rest.word(0), "first" | "so" | "order") => sense.or(Some(Sense::Forward)),
+            None if matches!(rest.word(0), "allows" | "lets" | "feeds" | "triggers") => Some(Sense::Forward),
+            None if matches!(rest.word(0), "succeeds" | "prerequisite" | "←")
+                && (rest.len() == 1 || rest.word(0) != "succeeds") =>
+            {
+                Some(Sense::Backward)
+            }
+            None if matches!(rest.word(0), "first" | "so" | "order" | "for") => sense.or(Some(Sense::Forward)),
             None => sense,
         };
         at += found.map_or(1, |(_, length)| length);

@@ -97,8 +97,8 @@ impl WordsExt for [Token<'_>] {
     }
 
     fn span(&self) -> Span {
-        let start = self.iter().map(|token| token.start).min().unwrap_or(0);
-        Span(start, self.iter().map(|token| token.end).max().unwrap_or(start))
+        let start = self.first().map_or(0, |token| token.start);
+        Span(start, self.last().map_or(start, |token| token.end.max(start)))
     }
 
     fn written(&self) -> String {

@@ -10,8 +10,8 @@ pub use mood::{Action, Force, Mood, person};
 use opening::Opening;
 pub use opening::{LINKS, Link, Marks, closing, relation_at};
 pub use split::Joint;
-pub use verb::subject_length;
 use verb::{Setting, is_imperative};
+pub use verb::{delegated, subject_length};
 
 use super::lexicon::{Cue, Form, Lexicon};
 use super::words::{Words, WordsExt};
@@ -114,7 +114,7 @@ fn mark_by_subject(clause: &mut Clause) {
     };
     let before_verb = &clause.body[..clause.body.iter().take_while(|token| token.end <= verb.start).count()];
     for (at, token) in before_verb.iter().enumerate() {
-        let names_step = before_verb.is_at(at + 1, Cue::PlanNoun);
+        let names_step = before_verb.is_at(at + 1, [Cue::PlanNoun, Cue::Be]);
         let cue = match &*token.word {
             "then" => Cue::Then,
             "next" | "second" | "third" if names_step => Cue::Then,

@@ -219,7 +219,9 @@ impl<'t> MoodReader<'t> {
         let at = (1..body.len().min(12)).find(subject_ends)?;
         let subject = &body[..at - body[..at].iter().rev().take_while(|token| token.is(Cue::Adverb)).count()];
         let mut rest = &body[at..];
-        if subject.mentions(Cue::PlanNoun) || matches!(subject.word(0), "what" | "all") {
+        let is_ordinal =
+            subject.len() == 2 && matches!(subject.word(1), "first" | "second" | "third" | "next" | "last");
+        if is_ordinal || subject.mentions(Cue::PlanNoun) || matches!(subject.word(0), "what" | "all") {
             let after = rest.past([Cue::Modal, Cue::Be]).past(Cue::Adverb);
             let after = after.from(usize::from(after.word(0) == "be"));
             let verb = after.from(usize::from(after.word(0) == "to"));
@@ -252,6 +254,11 @@ impl<'t> MoodReader<'t> {
             let gerund = rest.from(if rest.word(1) == "with" { 2 } else { 1 });
             return gerund.first()?.has_form(Form::Gerund).then(|| self.action(gerund, subject, Force::Asked));
         }
+        if is_modal && rest.word(0) == "go" && matches!(rest.word(1), "out" | "live") {
+            let mut action = self.action(rest, subject, if force == Force::Asked { Force::Named } else { force });
+            action.words[0] = rest[0].reworded(self.lexicon, if rest.word(1) == "out" { "send" } else { "put" });
+            return Some(action);
+        }
         if let Some(participle) = passive(rest).filter(|_| is_modal) {
             return Some(self.action(participle, subject, if force == Force::Asked { Force::Named } else { force }))
                 .filter(|_| !participle[0].is(Cue::Done));
@@ -263,7 +270,9 @@ impl<'t> MoodReader<'t> {
 
     /// "Sam to book the room", "Sam writes the copy", "@sam book the room".
     fn assigned(&self, body: Words<'t>) -> Option<Action<'t>> {
-        let owner = person(body.at_most(1))?;
+        let name = (1..=3).rev().find(|&length| length < body.len() && person(&body[..length]).is_some())?;
+        let (owner, is_handle) = (person(&body[..name])?, body[0].text.starts_with('@'));
+        let body = &body[name - 1..];
         let rest = match body.get(1)? {
             next if next.word == "to" => &body[2..],
             next if next.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Present)
@@ -272,7 +281,7 @@ impl<'t> MoodReader<'t> {
             {
                 &body[1..]
             }
-            _ if body[0].text.starts_with('@') => body[1..].past([Cue::Courtesy, Cue::Able, Cue::Person]),
+            _ if is_handle => body[1..].past([Cue::Courtesy, Cue::Able, Cue::Person]),
             _ => return None,
         };
         let is_verb = rest.first()?.verb.is_some_and(|verb| {
@@ -341,6 +350,7 @@ pub fn person(words: &[Token]) -> Option<String> {
     match words {
         [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
         [name] if is_name(name) => Some(name.text.to_owned()),
+        [team, letter] if team.word == "team" && letter.word.len() == 1 => Some(capitalised(&words.written())),
         [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {
             Some(words.written())
         }

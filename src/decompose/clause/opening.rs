@@ -141,6 +141,7 @@ impl<'t> Opening<'t> {
         match cue {
             Cue::Hold => next.first().is_some_and(|token| token.has_form(Form::Gerund)) || length > 1,
             Cue::Help => length > 1 || verb_follows,
+            _ if rest.word(0) == "let" && next.word(0) == "know" => false,
             _ => length > 1 || next.first().is_some_and(|token| token.has_form(Form::Gerund)),
         }
     }

@@ -255,7 +255,15 @@ impl<'l, 't> Scan<'l, 't> {
             return true;
         }
         if let Some(link) = opening::link_at(rest, false) {
-            let asks = link.said.len() == 1 && matches!(link.said.word(0), "if" | "when") && self.asks_whether(at);
+            if link.said.word(0) == "without" {
+                let is_negated = self.opening.asks.has(Cue::Forbid) || self.words[..at].at_most(12).mentions(Cue::Not);
+                return is_negated
+                    && rest.get(1).is_some_and(|next| next.has_form(Form::Gerund) || next.is(Cue::Determiner));
+            }
+            let asks = link.said.len() == 1
+                && matches!(link.said.word(0), "if" | "when")
+                && self.asks_whether(at)
+                && !(link.cue == Cue::After && rest.at_most(8).mentions(Cue::Done));
             return !asks
                 && (!self.in_description
                     || rest.at_most(10).mentions(Cue::Done)
@@ -333,7 +341,8 @@ impl<'l, 't> Scan<'l, 't> {
         let has_ended = before.is([Cue::Done, Cue::Success, Cue::Failure])
             || before.has_form(Form::Past)
             || body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
-        let follows_verb_group = before.is([Cue::Be, Cue::Auxiliary, Cue::Determiner, Cue::Adverb]);
+        let follows_verb_group = before.is([Cue::Be, Cue::Auxiliary, Cue::Determiner, Cue::Adverb])
+            || self.words.word(at.wrapping_sub(2)) == "the" && before.is(Cue::Success);
         self.is_preface()
             && subject_is_over
             && has_ended
@@ -370,5 +379,5 @@ fn is_remark(words: Words, is_set_off: bool) -> bool {
     duration::whole(part).is_some()
         || is_owner
         || (words.word(0) == "which"
-            && words.from(1).starts([Cue::Needs, Cue::Precedes, Cue::Modal, Cue::Able, Cue::Be]))
+            && words.from(1).past(Cue::Adverb).starts([Cue::Needs, Cue::Precedes, Cue::Modal, Cue::Able, Cue::Be]))
 }

@@ -26,12 +26,15 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
     if first.is_grammatical() {
         return match &*first.word {
             "do" => !rest.is_empty() && !rest.is_at(0, [Cue::Person, Cue::Not]) && !rest[0].is_mark(),
-            "have" => rest.is_at(0, Cue::Determiner) && setting != Setting::Listing,
+            "have" => {
+                (rest.is_at(0, [Cue::Determiner, Cue::GivenName, Cue::Role]) || rest.word(0).starts_with("some"))
+                    && setting != Setting::Listing
+            }
             "back" => rest.at_most(4).iter().any(|token| token.word == "up"),
             _ => false,
         };
     }
-    if is_stative(words) || is_subject(words) {
+    if is_stative(words) || is_subject(words) && delegated(words).is_none() {
         return false;
     }
     // The "A" of "module A imports…" is a name.
@@ -63,14 +66,19 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
         .any(|known| known.rest.first().is_some_and(|second| second == rest.word(0)));
     let is_plain_verb = verb.usage == Usage::Verb && !compounds;
     match (phrase.first(), setting) {
-        _ if has_object || is_phrasal => true,
+        _ if has_object
+            || is_phrasal
+            || verb.is_work && rest.is_at(0, [Cue::GivenName, Cue::Role]) && setting != Setting::Listing =>
+        {
+            true
+        }
         (Some(next), _) if next.word == "of" => false,
         (Some(next), _)
             if next.is(Cue::Particle)
                 || (next.is(Cue::Question) && next.word != "that")
                 || matches!(&*next.word, "if") =>
         {
-            verb.is_work || verb.usage != Usage::Noun
+            verb.is_work || verb.usage != Usage::Noun || rest.is_at(1, Cue::Determiner)
         }
         (_, Setting::Listing) => {
             is_plain_verb && !phrase.is_empty() || (verb.is_work && !compounds && phrase.len() > 1)
@@ -79,9 +87,9 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
             verb.is_work || verb.usage == Usage::Verb || (verb.usage == Usage::Either && !rest.trimmed().is_empty())
         }
         (None, _) => is_plain_verb || (verb.is_work && stands_without_object(lexicon, verb.base)),
-        (Some(_), Setting::Full) if compounds => {
-            phrase.iter().any(|token| !token.is_word() || token.is_grammatical() || token.is_plural())
-        }
+        (Some(_), Setting::Full) if compounds => phrase
+            .iter()
+            .any(|token| !token.is_word() || token.is_grammatical() || token.is_plural() || token.possessive),
         (Some(_), _) if verb.is_work || is_plain_verb => true,
         (Some(next), Setting::Start) => {
             verb.usage == Usage::Either
@@ -125,9 +133,20 @@ fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Sett
 }
 
 pub fn is_stative(words: &[Token]) -> bool {
+    let delegates = words.word(0) == "have" && delegated(words).is_some();
     words.starts(Cue::Stative)
+        && !delegates
         && !matches!(words.word(1), "over" | "back")
         && !matches!([words.word(0), words.word(1)], ["have", "a"] if matches!(words.word(2), "look" | "go" | "chat" | "think" | "quick" | "word" | "call" | "meeting"))
+}
+
+/// Where the inner verb stands in "have Sam review it" or "get legal to check the terms".
+pub fn delegated(words: &[Token]) -> Option<usize> {
+    let is_someone = |token: &Token| token.is([Cue::Person, Cue::GivenName, Cue::Role]);
+    let at =
+        words.at_most(4).iter().position(is_someone).filter(|_| matches!(words.word(0), "have" | "get" | "ask"))? + 1;
+    let at = at + usize::from(words.word(at) == "to");
+    words.get(at)?.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Base).then_some(at)
 }
 
 fn is_inflected(token: &Token) -> bool {

@@ -1,6 +1,7 @@
 //! The kind of work that an imperative names, and so its direction.
 
-use crate::decompose::lexicon::{Cue, Kind, Lexicon};
+use crate::decompose::clause;
+use crate::decompose::lexicon::{Cue, Kind, Lexicon, Usage};
 use crate::decompose::token::{Token, tokens};
 use crate::decompose::words::WordsExt;
 
@@ -20,10 +21,15 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
     if let Some((kind, word)) = command(words).and_then(|command| of_command(lexicon, command)) {
         return reading(kind, word, usize::from(words[0].is_word()));
     }
+    if let Some(at) = clause::delegated(words) {
+        let inner = read(lexicon, &words[at..words.len().min(at + 12)]);
+        return Reading { verb_length: at + inner.verb_length, ..inner };
+    }
     let Some((kind, verb, length)) = of_verb(lexicon, words) else {
-        let is_verb = words
-            .first()
-            .is_some_and(|first| first.is_word() && (first.verb.is_some() || words.is_at(1, Cue::Determiner)));
+        let is_verb = words.first().is_some_and(|first| {
+            first.is_word()
+                && (first.verb.is_some_and(|verb| verb.usage != Usage::Noun) || words.is_at(1, Cue::Determiner))
+        });
         let light = words.cue(Cue::LightVerb).map(|(_, length)| length);
         let by_noun =
             || of_object(lexicon, object(words.from(light.unwrap_or(0)))).filter(|_| light.is_some() || !is_verb);
@@ -53,6 +59,9 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         of_object(lexicon, object(rest)).and_then(suits).or_else(|| written_into(lexicon, rest)).filter(|_| is_light)
     {
         return reading(kind, format!("{verb} {noun}"), length);
+    }
+    if kind == Kind::Contact && object(rest).mentions(Cue::ApiLayer) {
+        return reading(Kind::Build, format!("{verb} {}", object(rest).written()), length);
     }
     match rest.at_most(4).iter().find(|token| token.is(Cue::Existing)) {
         Some(noun) if matches!(&*verb, "review" | "check" | "evaluate" | "inspect" | "go over") => {

@@ -141,7 +141,9 @@ impl Intent {
             Some(evidence) => format!("\"{evidence}\" {}", info.does),
             None => "no word says what kind of work it is, and most work makes or changes something".into(),
         };
-        task.span = Some(words.span());
+        // A passive's words have been reordered.
+        let (starts, ends) = (words.iter().map(|token| token.start), words.iter().map(|token| token.end));
+        task.span = starts.min().zip(ends.max()).map(|(start, end)| Span(start, end));
         task.hard_to_undo = info.hard_to_undo || words.starts(Cue::Irreversible);
         task.outputs.extend(output(words.from(reading.verb_length)));
         if let Some(command) = kind::command(words) {
@@ -169,7 +171,7 @@ impl Intent {
         let (span, own, text) = (words.span(), self.span(), words.written());
         let mut letters = text.chars();
         let first: String = letters.next().into_iter().flat_map(char::to_lowercase).collect();
-        self.task.title = format!("{} {first}{}", self.task.title, letters.as_str());
+        self.task.title.extend([" ", &first, letters.as_str()]);
         if !leads {
             self.task.span = Some(Span(own.0, own.1.max(span.1)));
         }

@@ -91,6 +91,7 @@ pub enum Cue {
     Trifle,
     Fault,
     Groundwork,
+    Advice,
     Irreversible,
     Roughly,
     Takes,

@@ -70,9 +70,12 @@ pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| {
     let kinds: BTreeMap<Kind, KindRow> =
         toml::from_str(include_str!("../../../assets/lexicon/kinds.toml")).expect("kinds.toml is well formed");
     let mut lexicon = Lexicon { spellings: grammar.spellings, ..Lexicon::default() };
+    let mut start = Vec::new();
+    lexicon.cues.reserve(1500);
+    lexicon.verbs.reserve(800);
     for (cue, entries) in &grammar.cues {
-        for words in entries.split(',').flat_map(variants) {
-            file(&mut lexicon.cues, words, *cue);
+        for entry in entries.split(',') {
+            variants(entry, &mut start, &mut |words| file(&mut lexicon.cues, words.iter().copied(), *cue));
         }
     }
     for (name, KindRow { direction, estimate, does, hard_to_undo, verbs, objects }) in kinds {
@@ -84,24 +87,28 @@ pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| {
     lexicon
 });
 
-/// Every wording of an entry such as "thanks so|very? much".
-fn variants(entry: &str) -> Vec<Vec<&str>> {
-    entry.split_whitespace().fold(vec![Vec::new()], |starts, slot| {
-        let choices = slot.trim_end_matches('?').split('|');
-        let mut longer: Vec<_> =
-            choices.flat_map(|word| starts.iter().map(move |start| [start, &[word][..]].concat())).collect();
-        if slot.ends_with('?') {
-            longer.extend(starts);
-        }
-        longer
-    })
+/// Calls `found` with every wording of an entry such as "thanks so|very? much".
+fn variants<'a>(entry: &'a str, start: &mut Vec<&'a str>, found: &mut impl FnMut(&[&'a str])) {
+    let entry = entry.trim_ascii();
+    if entry.is_empty() {
+        return found(start);
+    }
+    let (slot, rest) = entry.split_once(' ').unwrap_or((entry, ""));
+    for word in slot.trim_end_matches('?').split('|') {
+        start.push(word);
+        variants(rest, start, found);
+        start.pop();
+    }
+    if slot.ends_with('?') {
+        variants(rest, start, found);
+    }
 }
 
 /// A later phrase goes before an earlier one of its length, so the user's words win.
 fn file<'a, Meaning>(phrases: &mut Phrases<Meaning>, words: impl IntoIterator<Item = &'a str>, meaning: Meaning) {
     let mut words = words.into_iter().map(str::to_owned);
     let Some(first) = words.next() else { return };
-    let (known, rest) = (phrases.entry(first).or_default(), words.collect::<Vec<_>>());
+    let (known, rest) = (phrases.entry(first).or_insert_with(|| Vec::with_capacity(1)), words.collect::<Vec<_>>());
     known.insert(known.partition_point(|phrase| phrase.rest.len() > rest.len()), Phrase { rest, meaning });
 }
 
@@ -164,8 +171,7 @@ impl Lexicon {
             return plain;
         }
         if let Some(base) = DICTIONARY
-            .irregular
-            .get(word)
+            .base_of_irregular(word)
             .filter(|_| plain.is_none_or(|verb| verb.usage != Usage::Verb || word.ends_with("nd")))
         {
             return self.base_verb(base, Form::Past);
@@ -177,13 +183,23 @@ impl Lexicon {
     }
 
     fn base_verb(&self, base: &str, form: Form) -> Option<Verb<'_>> {
-        let listed = DICTIONARY.usage.get_key_value(base).map(|(base, usage)| (*base, *usage));
+        let listed = DICTIONARY.usage(base);
         match self.verbs.get_key_value(base) {
-            Some((base, _)) => {
-                Some(Verb { base, form, usage: listed.map_or(Usage::Verb, |(_, usage)| usage), is_work: true })
+            Some((base, phrases)) => {
+                // "figure" is work because of "figure out"; "unit test" does not make "unit" so.
+                let is_work =
+                    phrases.iter().any(|phrase| phrase.rest.first().is_none_or(|second| self.is_particle(second)));
+                let unlisted = if is_work { Usage::Verb } else { Usage::Noun };
+                Some(Verb { base, form, usage: listed.map_or(unlisted, |(_, usage)| usage), is_work })
             }
             None => listed.map(|(base, usage)| Verb { base, form, usage, is_work: false }),
         }
+    }
+
+    fn is_particle(&self, word: &str) -> bool {
+        self.cues_from(word)
+            .iter()
+            .any(|phrase| phrase.rest.is_empty() && matches!(phrase.meaning, Cue::Particle | Cue::Preposition))
     }
 
     /// The verb inside a coined one: "run" in "re-run", "pin" in "unpin".

@@ -1,6 +1,5 @@
 //! Which words are verbs, and in what form.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,37 +30,46 @@ pub struct Verb<'a> {
     pub is_work: bool,
 }
 
+/// Sorted lists that point into the embedded file, which load faster than any table.
 #[derive(Default)]
 pub struct Dictionary {
-    pub usage: HashMap<&'static str, Usage>,
-    pub irregular: HashMap<&'static str, &'static str>,
-    pub common: HashSet<&'static str>,
+    by_usage: [Vec<&'static str>; 3],
+    irregular: Vec<(&'static str, &'static str)>,
+    common: Vec<&'static str>,
 }
 
 pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
     let mut dictionary = Dictionary::default();
-    dictionary.usage.reserve(9000);
-    for (class, words) in
-        include_str!("../../../assets/lexicon/verbs.txt").lines().filter_map(|line| line.split_once(' '))
-    {
-        let words = words.split(' ');
-        match class {
-            "verb" => dictionary.usage.extend(words.map(|word| (word, Usage::Verb))),
-            "either" => dictionary.usage.extend(words.map(|word| (word, Usage::Either))),
-            "noun" => dictionary.usage.extend(words.map(|word| (word, Usage::Noun))),
-            "common" => dictionary.common.extend(words),
-            "past" => dictionary.irregular.extend(words.filter_map(|pair| pair.split_once(':'))),
+    for line in include_str!("../../../assets/lexicon/verbs.txt").lines() {
+        let mut words = line.split_ascii_whitespace();
+        match words.next() {
+            Some("verb") => dictionary.by_usage[Usage::Verb as usize].extend(words),
+            Some("either") => dictionary.by_usage[Usage::Either as usize].extend(words),
+            Some("noun") => dictionary.by_usage[Usage::Noun as usize].extend(words),
+            Some("common") => dictionary.common.extend(words),
+            Some("past") => dictionary.irregular.extend(words.filter_map(|pair| pair.split_once(':'))),
             _ => {}
         }
     }
     dictionary
 });
 
+impl Dictionary {
+    pub fn usage(&self, base: &str) -> Option<(&'static str, Usage)> {
+        let mut lists = self.by_usage.iter().zip([Usage::Verb, Usage::Either, Usage::Noun]);
+        lists.find_map(|(words, usage)| Some((words[words.binary_search(&base).ok()?], usage)))
+    }
+
+    pub fn base_of_irregular(&self, form: &str) -> Option<&'static str> {
+        self.irregular.binary_search_by_key(&form, |&(form, _)| form).ok().map(|at| self.irregular[at].1)
+    }
+}
+
 /// Whether a word that is no verb is an ordinary word all the same, and so not a name.
 pub fn is_common(word: &str) -> bool {
     let has_ending =
         ["ly", "ion", "ing", "ment", "ity", "ness", "ed"].iter().any(|ending| word.len() > 6 && word.ends_with(ending));
-    has_ending || DICTIONARY.common.contains(word)
+    has_ending || DICTIONARY.common.binary_search(&word).is_ok()
 }
 
 /// The bases that a regular inflection could come from, likeliest first.
@@ -122,5 +130,17 @@ impl Stem {
                 .iter()
                 .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lists_are_sorted_for_searching() {
+        let mut lists = DICTIONARY.by_usage.iter().chain([&DICTIONARY.common]);
+        assert!(lists.all(|words| words.len() > 100 && words.is_sorted()));
+        assert!(DICTIONARY.irregular.is_sorted_by_key(|&(form, _)| form));
     }
 }

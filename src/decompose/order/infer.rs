@@ -36,6 +36,23 @@ pub fn guess(orderer: &mut Orderer, task: usize, recent: &[usize], open: impl Fn
     }
 }
 
+/// "When the migration ends, send the email" still waits for the task that writes the email.
+pub fn find_makers(orderer: &mut Orderer, task: usize, recent: &[usize]) {
+    for &maker in recent {
+        let (made, own) = (&orderer.intents[maker], &orderer.intents[task]);
+        let is_made = matches!(made.kind, Kind::Design | Kind::Build | Kind::Document)
+            && !orderer.states[maker].is_failure_branch;
+        if is_made
+            && made.topic.head().is_some()
+            && made.topic.head() == own.topic.head()
+            && made.task.direction < own.task.direction
+        {
+            let cause = Cause::inferred(format!("it uses the work on {}", thing(made)));
+            orderer.graph.link_if_consistent(maker, task, &cause);
+        }
+    }
+}
+
 struct Scene<'s, 'l> {
     orderer: &'s Orderer<'l>,
     task: usize,
@@ -189,7 +206,7 @@ impl Scene<'_, '_> {
             let mut tasks: Vec<usize> = open().into_iter().filter(|&task| keep(self.intent(task))).collect();
             // Peers wait for the same things: "deploy the API, deploy the site".
             if !keep(previous) && previous.task.direction == own.task.direction {
-                tasks.extend(self.orderer.graph.before(self.previous).iter().take(WINDOW));
+                tasks.extend(self.orderer.graph.before(self.previous).iter().take(WINDOW / 2));
             }
             tasks
         };
@@ -223,6 +240,14 @@ impl Scene<'_, '_> {
             }),
             Kind::Contact | Kind::Deliver
                 if is_own_errand && !has_delivered && !self.is_in_flow() && previous.kind != Kind::Document =>
+            {
+                Vec::new()
+            }
+            Kind::Announce
+                if is_own_errand
+                    && previous.kind == Kind::Acquire
+                    && !self.is_in_flow()
+                    && (own.topic.has_name || self.sentence_start().is_none()) =>
             {
                 Vec::new()
             }
@@ -286,6 +311,7 @@ impl Scene<'_, '_> {
         }
         Some(match (previous.kind, own.kind) {
             (Kind::Research | Kind::Gather, Kind::Analyze | Kind::Decide)
+            | (Kind::Gather, Kind::Research)
             | (Kind::Analyze | Kind::Test, Kind::Decide)
                 if own.kind == Kind::Decide || self.sentence_start().is_some() =>
             {
@@ -299,6 +325,11 @@ impl Scene<'_, '_> {
             {
                 "getting ready comes first"
             }
+            (Kind::Build, Kind::Build)
+                if layer(previous) == Some(0) && layer(own) == Some(0) && previous.topic.head() != own.topic.head() =>
+            {
+                "it rests on the data layer before it"
+            }
             (Kind::Design, Kind::Build) => "building follows the design",
             (Kind::Test | Kind::Review | Kind::Monitor, Kind::Fix) => "it mends what the check finds",
             (Kind::Test | Kind::Deploy | Kind::Operate | Kind::Integrate, Kind::Remove) => {
@@ -306,6 +337,12 @@ impl Scene<'_, '_> {
             }
             (Kind::Deploy | Kind::Operate, Kind::Gather | Kind::Analyze) => "it looks at the result of that step",
             (Kind::Build, Kind::Analyze) if self.sentence_start().is_some() => "it looks at what that task makes",
+            (Kind::Operate, _) if self.orderer.states[self.task].is_prose && own.kind != Kind::Acquire => {
+                "the text tells a procedure, step by step"
+            }
+            (Kind::Prepare, Kind::Research | Kind::Gather | Kind::Analyze) if self.sentence_start().is_some() => {
+                "getting ready comes first"
+            }
             _ if self.is_in_flow() => "the sentence lists its steps in order",
             _ => return None,
         })

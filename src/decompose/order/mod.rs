@@ -49,6 +49,7 @@ struct State {
     is_failure_branch: bool,
     is_seen: bool,
     was_written_early: bool,
+    is_prose: bool,
     /// The first task of its sentence, if it is not that itself.
     in_prose_after: Option<usize>,
 }

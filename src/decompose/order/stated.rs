@@ -55,6 +55,10 @@ fn demand(tie: &Tie) -> Demand {
     }
 }
 
+fn is_everything(statement: &Statement) -> bool {
+    statement.subject.intents.is_empty() && matches!(statement.subject.words.word(0), "everything" | "nothing" | "none")
+}
+
 fn is_by_number(tie: &Tie) -> bool {
     !steps::groups(tie.target.words).is_empty()
 }
@@ -95,11 +99,14 @@ impl Orderer<'_> {
 
     /// The tasks that a statement speaks of, whether it adds them or only names them.
     fn hosts(&self, statement: &Statement, previous: &[usize]) -> Vec<usize> {
-        let is_everything =
-            statement.subject.words.word(0) == "everything" || statement.subject.words.word(0) == "nothing";
         match self.target_of(&statement.subject, statement, &[]) {
             Target::Tasks { tasks, .. } => tasks,
-            _ if is_everything => (0..self.intents.len()).filter(|&task| self.intents[task].is_task).collect(),
+            _ if is_everything(statement) => {
+                let place = statement.subject.intents.start;
+                (place.saturating_sub(WINDOW)..self.written.min(place + WINDOW))
+                    .filter(|&task| self.intents[task].is_task)
+                    .collect()
+            }
             Target::Latest => previous.last().copied().into_iter().collect(),
             Target::All => previous.to_vec(),
             Target::Unknown
@@ -136,7 +143,7 @@ impl Orderer<'_> {
 
     /// What the tie points at, unless it more likely speaks of an event or a state than of a task.
     fn trusted_target(&self, tie: &Tie, statement: &Statement, hosts: &[usize], place: Place) -> Target {
-        let target = self.target_of(&tie.target, statement, hosts);
+        let target = self.target_of(&tie.target, statement, if is_everything(statement) { &[] } else { hosts });
         if matches!(target, Target::Tasks { .. }) && is_by_number(tie) {
             return target;
         }

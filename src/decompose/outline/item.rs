@@ -31,7 +31,8 @@ impl<'t> Builder<'t> {
             !clause::opens_request(self.lexicon, parent)
                 && words.last().and_then(Token::aside).and_then(duration::whole).is_some()
         };
-        (is_marked || is_command || asks() || is_under_title()) && !self.read_remarks(words, &mut Remarks::default())
+        (is_marked || is_command || asks() && !words.starts(Cue::Advice) || is_under_title())
+            && !self.read_remarks(words, &mut Remarks::default())
     }
 
     pub(super) fn item(&mut self, words: Words<'t>, sequence: Option<Sequence<'t>>, is_numbered: bool) {
@@ -54,6 +55,9 @@ impl<'t> Builder<'t> {
             return self.note(words);
         }
         self.merge_main_clauses(first, &mut clauses, &mut remarks);
+        if is_numbered {
+            clauses.iter_mut().for_each(|clause| clause.marks.cues.remove(Cue::First));
+        }
         for sentence in sentences.filter(|sentence| !sentence.trimmed().is_empty()) {
             self.remark_or_note(sentence, &mut remarks);
         }

@@ -1,5 +1,6 @@
 //! Walks the blocks and records what the text says: its intents, its groups, and how it ties them together.
 
+mod context;
 mod item;
 mod prose;
 mod remark;
@@ -15,6 +16,9 @@ use super::sentences::sentences;
 use super::steps;
 use super::words::{Words, WordsExt};
 use crate::plan::{Issue, IssueCode, Severity, Span};
+
+/// How far back a sentence looks for the task that it speaks of.
+const LOOK_BACK: usize = 32;
 
 /// Words that stand for tasks: their own intents if they have any, and otherwise whatever they refer to.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! The order that comes from where tasks stand: "then", "meanwhile", numbered lists, phases.
 
+mod place;
+
 use std::collections::BTreeSet;
 
 use super::graph::Cause;
@@ -10,9 +12,6 @@ use crate::decompose::lexicon::{Cue, Cues};
 use crate::decompose::outline::{Sequence, Statement};
 use crate::decompose::words::WordsExt;
 use crate::plan::{Basis, Direction, EdgeKind, Outcome};
-
-/// When more tasks than this wait for more tasks than this, a milestone stands between them.
-const WIDEST_JOIN: usize = 16;
 
 /// What every task of the current step waits for.
 #[derive(Clone, Default)]
@@ -52,6 +51,7 @@ pub struct Sequencer<'o, 'l> {
     /// The first task of the sentence before, and what that sentence began by waiting for.
     last_sentence: (usize, Floor),
     in_sentence: bool,
+    scans: place::ScanBudget,
     /// The tasks whose outcome the latest "if" asked about, and which outcome.
     condition: Option<(Vec<usize>, Outcome)>,
 }
@@ -67,6 +67,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             placed: Vec::new(),
             last_sentence,
             in_sentence: false,
+            scans: Default::default(),
             condition: None,
         }
     }
@@ -124,8 +125,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
     /// An item of a list whose order is given elsewhere.
     pub fn dictated_item(&mut self, statement: &Statement) {
         for task in self.orderer.tasks_of(&statement.subject) {
-            self.orderer.states[task].is_placed = true;
-            self.place(task, false, false);
+            self.record(task);
         }
     }
 
@@ -257,6 +257,9 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                 self.orderer.meet(&tie.demand, &tasks, &targets, true);
             }
         }
+        let is_tied = !statement.ties.is_empty()
+            && statement.ties.iter().all(|tie| tie.link.cue == Cue::After && !tie.is_remark)
+            && self.in_sentence;
         let first_of_step = self
             .placed
             .iter()
@@ -269,6 +272,11 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             let peer = if at > 0 { Some(tasks[0]) } else { first_of_step.filter(|_| is_loose) };
             self.orderer.states[task].beside.extend(peer);
             self.orderer.states[task].in_prose_after = (!opens_sentence && self.in_sentence).then_some(start);
+            self.orderer.states[task].is_prose = self.in_sentence;
+            self.orderer.states[task].is_placed &= !statement.marks.has([Cue::Then, Cue::Finally]);
+            if is_tied && self.orderer.states[task].beside.is_empty() {
+                infer::find_makers(self.orderer, task, &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..]);
+            }
             self.place(task, true, statement.marks.has(Cue::Also));
         }
         self.place_named(statement);
@@ -375,112 +383,6 @@ impl<'o, 'l> Sequencer<'o, 'l> {
     fn enter_branch(&mut self, asked: Vec<usize>, outcome: Outcome, cause: &Cause) {
         (self.frame.floor, self.frame.horizon) = (Floor::on(asked.clone(), cause), self.next());
         self.condition = Some((asked, outcome));
-    }
-
-    fn place(&mut self, task: usize, may_guess: bool, is_addition: bool) {
-        let state = self.orderer.states[task].clone();
-        if let Some(&peer) = state.beside.iter().min() {
-            let earlier: Vec<usize> = self
-                .orderer
-                .graph
-                .before(peer)
-                .iter()
-                .copied()
-                .filter(|other| !state.beside.contains(other))
-                .take(WIDEST_JOIN)
-                .collect();
-            self.stand_on_floor(task, |waited| waited < peer && !state.is_placed);
-            for earlier in earlier.into_iter().filter(|_| !state.is_placed) {
-                self.orderer.graph.link_if_consistent(
-                    earlier,
-                    task,
-                    &Cause::inferred("the work that it runs beside waits for that too"),
-                );
-            }
-        } else if state.is_placed {
-            let base = self.frame.base.waits.iter().filter(|_| {
-                self.orderer.graph.before(task).iter().all(|&earlier| earlier < self.frame.start) && !may_guess
-            });
-            base.take(WIDEST_JOIN)
-                .cloned()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|(earlier, cause)| self.orderer.graph.link_if_consistent(earlier, task, &cause));
-        } else if !state.is_apart {
-            let is_guessed = self.frame.floor.waits.first().is_some_and(|(_, cause)| cause.basis == Basis::Inferred);
-            self.stand_on_floor(task, |_| !(is_addition && is_guessed));
-            if may_guess {
-                let horizon = self.frame.horizon;
-                let recent = &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..];
-                let recent: Vec<usize> = recent
-                    .iter()
-                    .copied()
-                    .filter(|&other| {
-                        other >= horizon
-                            && !self.orderer.states[other].is_apart
-                            && !self.orderer.states[other].is_failure_branch
-                            || other >= horizon && self.orderer.states[task].is_failure_branch
-                    })
-                    .collect();
-                infer::guess(
-                    self.orderer,
-                    task,
-                    &recent,
-                    || self.open.range(horizon..).copied().collect(),
-                    is_addition,
-                );
-            }
-        }
-        if let Some((later, cause)) = self.orderer.pulled_ahead.clone() {
-            later.into_iter().for_each(|later| self.orderer.graph.link(task, later, &cause));
-        }
-        self.record(task);
-    }
-
-    fn stand_on_floor(&mut self, task: usize, applies: impl Fn(usize) -> bool) {
-        let floor = &mut self.frame.floor;
-        floor.uses += 1;
-        if floor.waits.len() > WIDEST_JOIN && floor.uses > WIDEST_JOIN && floor.waits[0].1.kind.condition().is_none() {
-            let milestone = self.orderer.add_milestone(task);
-            floor.waits.iter().for_each(|(earlier, cause)| self.orderer.graph.link(*earlier, milestone, cause));
-            floor.waits = vec![(milestone, floor.waits[0].1.clone())];
-        }
-        let is_single = floor.waits.len() == 1;
-        for (earlier, cause) in
-            floor.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
-        {
-            // A lone "then" that contradicts the rest of the text is a cycle for the writer to see.
-            if is_single && cause.basis == Basis::Stated {
-                self.orderer.graph.link(*earlier, task, cause);
-            } else {
-                self.orderer.graph.link_if_consistent(*earlier, task, cause);
-            }
-        }
-        let in_failure = floor
-            .waits
-            .iter()
-            .any(|(earlier, cause)| cause.is_failure() || self.orderer.states[*earlier].is_failure_branch && is_single);
-        self.orderer.states[task].is_failure_branch |= in_failure;
-    }
-
-    fn record(&mut self, task: usize) {
-        let Orderer { graph, states, .. } = &mut *self.orderer;
-        states[task].is_seen = true;
-        self.placed.insert(self.placed.partition_point(|&other| other < task), task);
-        // What follows a lone failure branch goes on from the check: "test; if it fails, fix it; then ship".
-        let is_side_branch = states[task].is_failure_branch;
-        if !is_side_branch {
-            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
-        }
-        let is_awaited = graph.after(task).iter().any(|&later| states[later].is_seen && !states[later].is_apart);
-        let has_success_branch =
-            self.condition.as_ref().is_some_and(|(asked, _)| asked.iter().all(|check| !self.open.contains(check)));
-        if is_side_branch && has_success_branch {
-            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
-        }
-        if !is_awaited && !states[task].is_apart && (!is_side_branch || has_success_branch) {
-            self.open.insert(task);
-        }
     }
 }
 

@@ -1,0 +1,121 @@
+//! Gives one task the edges that its position calls for.
+
+use std::cell::Cell;
+
+use super::Sequencer;
+use crate::decompose::order::graph::Cause;
+use crate::decompose::order::{Orderer, infer};
+use crate::plan::{Basis, Limit};
+
+/// When more tasks than this wait for more tasks than this, a milestone stands between them.
+const WIDEST_JOIN: usize = 16;
+
+impl Sequencer<'_, '_> {
+    pub(super) fn place(&mut self, task: usize, may_guess: bool, is_addition: bool) {
+        let state = self.orderer.states[task].clone();
+        if let Some(&peer) = state.beside.iter().min() {
+            let earlier: Vec<usize> = self
+                .orderer
+                .graph
+                .before(peer)
+                .iter()
+                .copied()
+                .filter(|other| !state.beside.contains(other))
+                .take(WIDEST_JOIN)
+                .collect();
+            self.stand_on_floor(task, |waited| waited < peer && !state.is_placed);
+            for earlier in earlier.into_iter().filter(|_| !state.is_placed) {
+                self.orderer.graph.link_if_consistent(
+                    earlier,
+                    task,
+                    &Cause::inferred("the work that it runs beside waits for that too"),
+                );
+            }
+        } else if !state.is_apart && !state.is_placed {
+            let is_guessed = self.frame.floor.waits.first().is_some_and(|(_, cause)| cause.basis == Basis::Inferred);
+            self.stand_on_floor(task, |_| !(is_addition && is_guessed));
+            if may_guess {
+                let horizon = self.frame.horizon;
+                let recent = &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..];
+                let recent: Vec<usize> = recent
+                    .iter()
+                    .copied()
+                    .filter(|&other| {
+                        other >= horizon
+                            && !self.orderer.states[other].is_apart
+                            && !self.orderer.states[other].is_failure_branch
+                            || other >= horizon && self.orderer.states[task].is_failure_branch
+                    })
+                    .collect();
+                infer::guess(self.orderer, task, &recent, || self.scans.take(self.open.range(horizon..)), is_addition);
+            }
+        }
+        if let Some((later, cause)) = self.orderer.pulled_ahead.clone() {
+            later.into_iter().for_each(|later| self.orderer.graph.link(task, later, &cause));
+        }
+        self.record(task);
+    }
+
+    fn stand_on_floor(&mut self, task: usize, applies: impl Fn(usize) -> bool) {
+        let floor = &mut self.frame.floor;
+        floor.uses += 1;
+        if floor.waits.len() > WIDEST_JOIN && floor.uses > WIDEST_JOIN && floor.waits[0].1.kind.condition().is_none() {
+            let milestone = self.orderer.add_milestone(task);
+            floor.waits.iter().for_each(|(earlier, cause)| self.orderer.graph.link(*earlier, milestone, cause));
+            floor.waits = vec![(milestone, floor.waits[0].1.clone())];
+        }
+        let is_single = floor.waits.len() == 1;
+        for (earlier, cause) in
+            floor.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
+        {
+            // A lone "then" that contradicts the rest of the text is a cycle for the writer to see.
+            if is_single && cause.basis == Basis::Stated {
+                self.orderer.graph.link(*earlier, task, cause);
+            } else {
+                self.orderer.graph.link_if_consistent(*earlier, task, cause);
+            }
+        }
+        let in_failure = floor
+            .waits
+            .iter()
+            .any(|(earlier, cause)| cause.is_failure() || self.orderer.states[*earlier].is_failure_branch && is_single);
+        self.orderer.states[task].is_failure_branch |= in_failure;
+    }
+
+    pub(super) fn record(&mut self, task: usize) {
+        let Orderer { graph, states, .. } = &mut *self.orderer;
+        states[task].is_seen = true;
+        self.placed.insert(self.placed.partition_point(|&other| other < task), task);
+        // What follows a lone failure branch goes on from the check: "test; if it fails, fix it; then ship".
+        let is_side_branch = states[task].is_failure_branch;
+        if !is_side_branch {
+            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
+        }
+        let is_awaited = graph.after(task).iter().any(|&later| states[later].is_seen && !states[later].is_apart);
+        let has_success_branch =
+            self.condition.as_ref().is_some_and(|(asked, _)| asked.iter().all(|check| !self.open.contains(check)));
+        if is_side_branch && has_success_branch {
+            graph.before(task).iter().for_each(|earlier| _ = self.open.remove(earlier));
+        }
+        if !is_awaited && !states[task].is_apart && (!is_side_branch || has_success_branch) {
+            self.open.insert(task);
+        }
+    }
+}
+
+/// How many more open tasks the guesses may look through. After that each sees only the latest few.
+pub struct ScanBudget(Cell<usize>);
+
+impl Default for ScanBudget {
+    fn default() -> Self {
+        Self(Cell::new(Limit::Edges.most()))
+    }
+}
+
+impl ScanBudget {
+    fn take<'s>(&self, open: impl DoubleEndedIterator<Item = &'s usize>) -> Vec<usize> {
+        let tasks: Vec<usize> = open.rev().take(self.0.get().max(infer::WINDOW)).copied().collect();
+        self.0.set(self.0.get().saturating_sub(tasks.len()));
+        tasks
+    }
+}

@@ -1,0 +1,83 @@
+//! What a sentence takes from the ones before it: the meaning of "it", and whether it only adds detail.
+
+use super::{Builder, LOOK_BACK, Statement};
+use crate::decompose::clause::Force;
+use crate::decompose::intent::{self, Intent};
+use crate::decompose::lexicon::{Cue, Form, Kind};
+use crate::decompose::token::Token;
+use crate::decompose::words::WordsExt;
+use crate::plan::Direction;
+
+impl<'t> Builder<'t> {
+    pub(super) fn remember_object(&mut self, words: &[Token<'t>], intent: &Intent) {
+        let object = intent::object(words.from(intent.verb_length));
+        let rest = words.from(intent.verb_length + object.len());
+        let is_check =
+            matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
+        if !is_check {
+            let is_whole = !rest.starts(Cue::Conjunction) && !matches!(rest.word(0), "," | "of" | "to" | "into");
+            self.antecedent = if is_whole { object.to_vec() } else { Vec::new() };
+        }
+    }
+
+    /// "Patch it" becomes "Patch the crash", so that the title stands by itself.
+    pub(super) fn name_the_object(&self, words: &mut Vec<Token<'t>>) -> bool {
+        let nouns = self.antecedent.past(Cue::Determiner);
+        let Some(head) = nouns.last().filter(|_| matches!(words.word(1), "it" | "them")) else { return false };
+        let is_dummy = words.is_at(2, Cue::Be)
+            || words.word(0) == "make"
+            || words.get(2).is_some_and(|next| next.has_form(Form::Present));
+        if head.is_plural() != (words.word(1) == "them") || nouns.len() > 2 || is_dummy {
+            return false;
+        }
+        let place = words[1].clone();
+        let article = (nouns.len() < self.antecedent.len()
+            || head.is_word() && !head.text.starts_with(char::is_uppercase))
+        .then(|| place.reworded(self.lexicon, "the"));
+        let named: Vec<_> = article
+            .into_iter()
+            .chain(nouns.iter().map(|noun| Token { end: place.end, ..noun.moved_to(&place) }))
+            .collect();
+        words.splice(1..2, named);
+        true
+    }
+
+    /// "I need data on wheat. Get the 2020 yields. Include the source." asks for one thing.
+    pub(super) fn fold_elaborations(&mut self, statements: &[Statement<'t>], first: usize) {
+        for statement in statements {
+            let Some(index) = statement.subject.intents.clone().next() else { continue };
+            let (earlier, [intent, ..]) = self.outline.intents.split_at_mut(index) else { continue };
+            let Some(before) = earlier.iter_mut().rev().take(LOOK_BACK).find(|before| before.is_task) else { continue };
+            if statement.marks.has([Cue::Then, Cue::Also, Cue::Finally, Cue::Meanwhile, Cue::Apart])
+                || !statement.ties.is_empty()
+            {
+                continue;
+            }
+            let seeks = |intent: &Intent| intent.task.direction == Direction::East || intent.kind == Kind::Test;
+            let (words, is_wish) = (statement.subject.words, matches!(before.force, Force::Wanted | Force::Goal));
+            let adds_detail = statement.marks.has(Cue::Specifically)
+                || (words.starts(Cue::ElaboratingVerb) && (seeks(before) || is_wish));
+            let is_restated = is_wish
+                && index == first
+                && (statement.marks.has(Cue::First)
+                    || seeks(before)
+                    || before.topic.shares_noun(&intent.topic) && (seeks(intent) || intent.kind <= Kind::Build)
+                    || before.force == Force::Goal);
+            let says_less = !intent.topic.has_name && (before.topic.has_name || !is_wish);
+            if statement.marks.has(Cue::Specifically) && seeks(before)
+                || (adds_detail && says_less)
+                || (is_restated
+                    && says_less
+                    && before.topic.shares_noun(&intent.topic)
+                    && !statement.marks.has(Cue::First))
+            {
+                intent.is_task = false;
+                before.task.notes.push(intent.task.title.clone());
+                before.force = Force::Asked;
+            } else if is_restated {
+                before.is_task = false;
+                intent.task.notes.push(before.task.title.clone());
+            }
+        }
+    }
+}
