@@ -348,7 +348,10 @@ pub fn closing<'t>(mut words: Words<'t>) -> (Words<'t>, Marks<'t>) {
             break;
         }
         marks.take(last);
-        words = rest;
+        let says_how_much = last.word(0) == "later"
+            && rest.len() > 3
+            && matches!(rest.word(rest.len() - 2), "a" | "an" | "two" | "three");
+        words = &rest[..rest.len() - if says_how_much { 2 } else { 0 }];
     }
     (words, marks)
 }

@@ -271,8 +271,8 @@ impl<'l, 't> Scan<'l, 't> {
                     || self.words.from(self.opening.length).starts(Cue::AskingVerb));
         }
         if !self.is_command
-            && self.opening.link.is_none()
             && !self.in_description
+            && !self.is_preface()
             && self.could_be_subject(at)
             && !self.words[at.saturating_sub(4)..].at_most(10).mentions(Cue::Independent)
             && opening::relation_at(rest).is_some()
@@ -373,7 +373,11 @@ fn separator(words: &[Token]) -> (Joint, usize) {
 
 /// A remark on the clause before: ", which takes an hour", "- 2h", ", owner: Sam".
 fn is_remark(words: Words, is_set_off: bool) -> bool {
-    let part = &words[..words.at_most(12).iter().take_while(|token| !matches!(&*token.word, "," | ";")).count()];
+    let part = &words[..words
+        .at_most(12)
+        .iter()
+        .take_while(|token| !matches!(&*token.word, "," | ";") && token.aside().is_none())
+        .count()];
     let is_owner = matches!(part.trimmed(), [only] if only.text.starts_with('@') || only.is(Cue::GivenName) && is_set_off)
         || part.starts(Cue::Owned) && !matches!(part.word(0), "by" | "who");
     duration::whole(part).is_some()

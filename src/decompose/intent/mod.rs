@@ -171,7 +171,7 @@ impl Intent {
         let (span, own, text) = (words.span(), self.span(), words.written());
         let mut letters = text.chars();
         let first: String = letters.next().into_iter().flat_map(char::to_lowercase).collect();
-        self.task.title.extend([" ", &first, letters.as_str()]);
+        self.task.title.extend([if words.word(0) == "not" { ", " } else { " " }, &first, letters.as_str()]);
         if !leads {
             self.task.span = Some(Span(own.0, own.1.max(span.1)));
         }

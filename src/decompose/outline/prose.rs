@@ -320,7 +320,9 @@ impl<'t> Builder<'t> {
             return;
         }
         if let Some(length) = subject.filter(|_| body.is_at(0, Cue::Determiner) && !body.is_at(0, Cue::OneBack)) {
-            self.antecedent = intent::object(&body[..length]).to_vec();
+            // "The build is slow" is about the build; "the client says…" is not about the client.
+            let is_about_subject = body.is_at(length, [Cue::Be, Cue::Auxiliary, Cue::Failure]);
+            self.antecedent = intent::object(&body[..if is_about_subject { length } else { 0 }]).to_vec();
         }
         let start = reading.ties.drain(..).next().map_or(clause.whole.span().0, |tie| tie.words.span().0);
         let start = match reading.background.last() {

@@ -108,6 +108,14 @@ impl<'t> Builder<'t> {
         if remarks.take_fact(words) {
             return true;
         }
+        if let [fact @ .., last] = words
+            && let Some(inner) = last.aside().filter(|_| remarks.take_fact(fact))
+        {
+            if !self.read_remarks(inner, remarks) {
+                remarks.notes.push(inner.written());
+            }
+            return true;
+        }
         let mut rest = words;
         let (mut any, mut notes) = (false, Vec::new());
         while !rest.is_empty() {
