@@ -61,8 +61,10 @@ fn is_unfinished(words: Words) -> bool {
     words.last().is_some_and(|last| matches!(&*last.word, "," | ";" | ":") || last.is(hangs))
 }
 
-/// Whether a title holds a word such as "after" or "if", which could tie it to another task.
+/// Whether a title holds a word such as "after" or "it", which could tie it to another task.
 pub fn could_refer(lexicon: &Lexicon, title: &str) -> bool {
     let words = tokens(lexicon, title, 0..title.len());
-    words.mentions(clause::LINKS) || words.iter().any(|token| token.aside().is_some())
+    words.mentions(clause::LINKS)
+        || matches!(words.word(1), "it" | "them")
+        || words.iter().any(|token| token.aside().is_some())
 }

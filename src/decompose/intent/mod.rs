@@ -42,7 +42,7 @@ pub struct Topic {
     pub head_cues: Cues,
     /// Whether it names nothing of its own: "write tests", "tell the team".
     pub is_generic: bool,
-    /// Whether it holds a quote, a path or a proper name.
+    /// Whether it holds a quote, a path, a number or a given name.
     pub has_name: bool,
     /// Whether its object is new to the reader: "a script".
     pub is_indefinite: bool,
@@ -88,13 +88,7 @@ impl Topic {
                     Cue::Whole,
                 ]) || !lexicon.objects_ending(&token.word).is_empty()
             }),
-            has_name: rest.iter().any(|token| {
-                token.is_literal()
-                    || token.is_number()
-                    || (token.is_content()
-                        && token.text.starts_with(char::is_uppercase)
-                        && token.text.contains(char::is_lowercase))
-            }),
+            has_name: rest.iter().any(|token| token.is_literal() || token.is_number() || token.is(Cue::GivenName)),
             is_groundwork: words.at_most(5).mentions(Cue::Groundwork),
             is_indefinite: matches!(object.word(0), "a" | "an"),
             ..Self::default()
