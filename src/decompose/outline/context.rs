@@ -3,7 +3,7 @@
 use super::{Builder, LOOK_BACK, Statement};
 use crate::decompose::clause::Force;
 use crate::decompose::intent::{self, Intent};
-use crate::decompose::lexicon::{Cue, Form, Kind};
+use crate::decompose::lexicon::{Cue, Form, Kind, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 use crate::plan::Direction;
@@ -31,9 +31,9 @@ impl<'t> Builder<'t> {
             return false;
         }
         let place = words[1].clone();
-        let article = (nouns.len() < self.antecedent.len()
-            || head.is_word() && !head.text.starts_with(char::is_uppercase))
-        .then(|| place.reworded(self.lexicon, "the"));
+        let article =
+            (nouns.len() < self.antecedent.len() || head.is_plural() || head.verb.is_some() || is_common(&head.word))
+                .then(|| place.reworded(self.lexicon, "the"));
         let named: Vec<_> = article
             .into_iter()
             .chain(nouns.iter().map(|noun| Token { end: place.end, ..noun.moved_to(&place) }))
