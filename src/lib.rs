@@ -1,5 +1,6 @@
 //! pde turns an intention in plain words into a plan, rehearses it and runs it.
 
+pub mod agent;
 pub mod cli;
 pub mod decompose;
 pub mod diagram;

@@ -11,10 +11,6 @@ use crate::service::{Code, Error, Result, user_reader};
 
 const STDIN: &str = "-";
 
-pub fn read_text(bytes: &[u8], options: Options) -> Result<Draft> {
-    Ok(format::read(&user_reader()?, &format::decode(bytes)?, Kind::Unknown, options)?)
-}
-
 pub fn read_file(path: &Path, options: Options) -> Result<Draft> {
     let text = text_of(path, Kind::of(path))?;
     format::read(&user_reader()?, &text, Kind::of(path), options).map_err(|error| in_file(path, error))

@@ -8,15 +8,17 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::Target;
+use super::console::Console;
 use super::context::Context;
 use super::line::Line;
 use super::next::quoted;
 use super::{Exit, input, style, view};
-use crate::decompose::Options;
+use crate::agent;
+use crate::decompose::{Options, ReadError, Reader};
 use crate::format::json::{PlanJson, ValidationJson};
-use crate::format::{self, Format};
+use crate::format::{self, Format, FormatError, Kind};
 use crate::plan::{Draft, Plan, PlanId, WorkflowId};
-use crate::service::{Code, Error, Result};
+use crate::service::{Code, Error, ModelPlanner, Result, user_reader, without_model};
 use crate::store::Workflow;
 
 const EXAMPLES: &str = "\
@@ -24,7 +26,8 @@ Examples:
   pde plan \"Research the options, then build it, then test it\"
   pde plan \"Add OAuth login\"           a one-line goal grows into a whole plan
   pde plan -f release.md               a checklist, a runbook or a pasted message
-  pde plan -f release.toml --no-save   check a plan file without storing it";
+  pde plan -f release.toml --no-save   check a plan file without storing it
+  pde plan \"Move house\" --model        ask the model that you have configured";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,6 +50,9 @@ pub struct PlanArgs {
     /// Flatten groups that are nested deeper than this
     #[arg(long, value_name = "N", default_value = "5")]
     max_depth: NonZeroUsize,
+    /// Plan with a model: an alias or a model's name, else the default one
+    #[arg(long, value_name = "HINT")]
+    model: Option<Option<String>>,
 }
 
 #[derive(clap::Args)]
@@ -71,17 +77,36 @@ pub struct ExportArgs {
 }
 
 impl PlanArgs {
-    fn draft(&self) -> Result<Draft> {
+    fn draft(mut self) -> Result<Draft> {
+        // In `pde plan --model "Move house"`, the words after the flag are the intention.
+        if let (None, None, Some(hint)) = (&self.text, &self.file, &mut self.model) {
+            self.text = hint.take_if(|words| words.contains(char::is_whitespace)).map(OsString::from);
+        }
+        let (text, file) = self.input()?;
+        let (reader, kind) = (user_reader()?, file.map_or(Kind::Unknown, Kind::of));
         let options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand };
+        let located = |error| if let Some(file) = file { input::in_file(file, error) } else { Error::from(error) };
+        match (format::read(&reader, &text, kind, options), self.model.clone()) {
+            (Ok(offline), Some(hint)) => {
+                Ok(by_model(reader, hint, &text, Some(&offline)).unwrap_or_else(|why| without_model(offline, &why)))
+            }
+            (Err(FormatError::Reading(ReadError::NoAction)), Some(hint)) => by_model(reader, hint, &text, None),
+            (offline, _) => offline.map_err(located),
+        }
+    }
+
+    /// The text to plan from, and the file that it was in.
+    fn input(&self) -> Result<(String, Option<&Path>)> {
+        let from = |file| Ok((input::text_of(file, Kind::of(file))?, Some(file)));
         match (&self.file, &self.text) {
-            (Some(file), _) => input::read_file(file, options),
+            (Some(file), _) => from(file.as_path()),
             (None, None) if std::io::stdin().is_terminal() => Err(Error::new(
                 Code::PromptTooVague,
                 "no intention was given",
                 "Give one in quotes, name a file with -f, or type it in the interface: `pde`.",
             )),
-            (None, None) => input::read_file(Path::new("-"), options),
-            (None, Some(text)) if text == "-" => input::read_file(Path::new("-"), options),
+            (None, None) => from(Path::new("-")),
+            (None, Some(text)) if text == "-" => from(Path::new("-")),
             (None, Some(text)) if self.more.is_empty() && names_file(text) => {
                 let name = text.to_string_lossy();
                 let suggestion = format!("To plan from it: `pde plan -f {}`", quoted(&name));
@@ -89,10 +114,27 @@ impl PlanArgs {
             }
             (None, Some(text)) => {
                 let words: Vec<&[u8]> = [text].into_iter().chain(&self.more).map(|w| w.as_encoded_bytes()).collect();
-                input::read_text(&words.join(&b' '), options)
+                Ok((format::decode(&words.join(&b' '))?, None))
             }
         }
     }
+}
+
+/// Says on stderr how it is going, where a person is there to read it.
+fn by_model(reader: Reader, hint: Option<String>, text: &str, offline: Option<&Draft>) -> Result<Draft> {
+    if offline.is_some_and(|draft| draft.edited) {
+        let suggestion = "To break one of its tasks down with a model, press b on it in the interface.";
+        return Err(Error::new(Code::InvalidInput, "the input already says what the tasks are", suggestion));
+    }
+    let planner = ModelPlanner::new(reader, hint)?;
+    let say = |words: &str| {
+        let mut err = Console::stderr();
+        if err.is_terminal() {
+            err.hanging(Line::of(style::MUTED, "» "), Line::of(style::MUTED, words));
+        }
+    };
+    say("asking the model");
+    planner.plan(text, offline, &agent::Context::new().on_event(&|event| say(&event.into_note().words())))
 }
 
 fn names_file(text: &OsString) -> bool {
@@ -100,13 +142,14 @@ fn names_file(text: &OsString) -> bool {
 }
 
 pub fn plan(cx: &mut Context, args: PlanArgs) -> Result<Exit> {
+    let no_save = args.no_save;
     let plan = Plan::from(args.draft()?);
-    let workflow = match args.no_save {
+    let workflow = match no_save {
         true => Workflow { id: WorkflowId::fresh(), plan_id: PlanId::fresh(), revision: 1, plan: plan.into() },
         false => cx.service()?.save(plan)?,
     };
     print(cx, &workflow);
-    if !cx.json && !args.no_save {
+    if !cx.json && !no_save {
         let id = workflow.id.short();
         cx.out.line(Line::from("Stored as ").styled(style::ACCENT.bold(), &id));
         match workflow.plan.first_error() {

@@ -134,6 +134,7 @@ impl fmt::Display for AgentSpec {
 /// A condition that must hold before (`requires`) or after (`ensures`) a task's work.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Check {
     FileExists(String),
     OutputContains(String),

@@ -1,9 +1,12 @@
 //! Reads a scenario file strictly, and says on which line a fault stands.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::action::Action;
+use super::agent::{AgentScript, ProviderScript};
 use super::expect::Expect;
 use super::step::{Step, Until};
 use super::{Scenario, Scene, Source, invalid, read_plan};
@@ -45,6 +48,8 @@ struct StepFile {
     how: Option<String>,
     command: Option<String>,
     plan: Option<Spanned<String>>,
+    provider: Option<Vec<ProviderScript>>,
+    files: Option<BTreeMap<String, String>>,
     play: Option<toml::Value>,
     expect: Option<Expect>,
 }
@@ -69,6 +74,7 @@ enum Verb {
     Assign,
     Delete,
     Revise,
+    Agent,
 }
 
 /// A scenario's text, and where each of its lines ends.
@@ -146,14 +152,27 @@ impl StepFile {
             }
             None => self.action().map_err(refuse)?,
         };
+        let agent = self.agent().map_err(refuse)?;
         let words = [("task", &self.task), ("after", &self.after), ("to", &self.to), ("how", &self.how)];
-        let others =
-            [("command", self.command.is_some()), ("seed", self.seed.is_some()), ("plan", self.plan.is_some())];
+        let others = [
+            ("command", self.command.is_some()),
+            ("seed", self.seed.is_some()),
+            ("plan", self.plan.is_some()),
+            ("provider", self.provider.is_some()),
+            ("files", self.files.is_some()),
+        ];
         if let Some((key, _)) = words.map(|(key, word)| (key, word.is_some())).iter().chain(&others).find(|key| key.1) {
             return Err(refuse(format!("\"{key}\" does not go with what this step does")));
         }
         let play = self.play.as_ref().map(Until::try_from).transpose().map_err(refuse)?;
-        Ok(Step { line, say: self.say, show: self.show, select: self.select, action, play, expect: self.expect })
+        Ok(Step { line, say: self.say, show: self.show, select: self.select, action, agent, play, expect: self.expect })
+    }
+
+    fn agent(&mut self) -> Result<Option<AgentScript>, String> {
+        let Some(Verb::Agent) = self.r#do else { return Ok(None) };
+        let (task, providers) =
+            self.task.take().zip(self.provider.take()).ok_or("this step needs \"task\" and \"provider\"")?;
+        Ok(Some(AgentScript { task, providers, files: self.files.take().unwrap_or_default() }))
     }
 
     /// Takes the keys that it uses, so that those left over can be refused.
@@ -195,6 +214,7 @@ impl StepFile {
             Verb::Unlink => Action::Unlink(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
             Verb::Assign => Action::Assign(needed("task", &mut self.task)?, needed("to", &mut self.to)?),
             Verb::Delete => Action::Delete(needed("task", &mut self.task)?),
+            Verb::Agent => return Ok(None),
             Verb::Revise => return Err("this step needs \"plan\"".into()),
         }))
     }

@@ -2,6 +2,7 @@
 //! The same files are the demos and the tests.
 
 mod action;
+mod agent;
 mod expect;
 mod file;
 mod perform;
@@ -29,8 +30,8 @@ macro_rules! embedded {
     };
 }
 
-const DEMOS: [(&str, &str); 9] =
-    embedded!("tour", "retry", "skip", "alternative", "abort", "rollback", "crash", "cycle", "release");
+const DEMOS: [(&str, &str); 10] =
+    embedded!("tour", "retry", "skip", "alternative", "abort", "rollback", "crash", "cycle", "agents", "release");
 
 #[derive(Clone, Debug)]
 pub struct Scenario {

@@ -1,12 +1,13 @@
 //! Turns a script into cues, one at a time, looking at the plan and the run as they now are.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::action::task_in;
 use super::step::{Step, Until};
 use super::{Cue, Scenario};
 use crate::plan::{Plan, PlanId};
-use crate::run::{Mode, Run};
+use crate::run::{Mode, News, Run};
 
 /// What is next within a step.
 #[derive(Clone, Copy)]
@@ -25,18 +26,23 @@ pub struct Player {
     step: usize,
     part: Part,
     said: usize,
+    /// What a scripted agent did, and the run has yet to hear.
+    news: VecDeque<News>,
     surprises: Vec<String>,
 }
 
 impl Player {
     pub fn new(scenario: Scenario) -> Self {
-        Self { steps: scenario.steps, step: 0, part: Part::Show, said: 0, surprises: Vec::new() }
+        Self { steps: scenario.steps, step: 0, part: Part::Show, said: 0, news: VecDeque::new(), surprises: Vec::new() }
     }
 
     /// `run` is `None` until the first `Ask`, `Hear` or `Step` has made the front start a simulation.
     /// What no longer fits, because a presenter has changed things, is passed over.
     pub fn next(&mut self, plan: &Plan, run: Option<&Run>) -> Option<Cue> {
         while let Some(step) = self.steps.get(self.step) {
+            if let Some(news) = self.news.pop_front() {
+                return Some(Cue::Hear(news));
+            }
             let line = step.line;
             match self.advance(plan, run) {
                 Ok(None) => {}
@@ -77,6 +83,9 @@ impl Player {
                 Ok(step.say.clone().map(Cue::Say))
             }
             Part::Act => {
+                if let Some(script) = &step.agent {
+                    self.news = with_run(plan, run, |run| script.news(run))??;
+                }
                 let cue = step.action.as_ref().map(|action| action.cue(plan, run.map_or(plan, |run| run.plan())));
                 cue.map(|cue| fitting(cue?, plan, run)).transpose()
             }

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::action::Action;
+use super::agent::AgentScript;
 use super::expect::Expect;
 use crate::plan::Plan;
 use crate::run::{Event, TaskEvent};
@@ -14,6 +15,7 @@ pub struct Step {
     pub select: Option<String>,
     pub say: Option<String>,
     pub action: Option<Action>,
+    pub agent: Option<AgentScript>,
     pub play: Option<Until>,
     pub expect: Option<Expect>,
 }
@@ -40,7 +42,8 @@ impl Step {
             Some(Until::Started(task) | Until::Completed(task) | Until::Failed(task)) => Some(task),
             _ => None,
         };
-        self.select.iter().chain(awaited).chain(self.action.iter().flat_map(Action::task_names))
+        let agent = self.agent.as_ref().map(|script| &script.task);
+        self.select.iter().chain(awaited).chain(agent).chain(self.action.iter().flat_map(Action::task_names))
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Code {
     InvalidInput,
     InvalidEdit,
     InvalidConfig,
+    NoModel,
+    ModelFailed,
     PlanNotFound,
     WorkflowNotFound,
     RunNotFound,

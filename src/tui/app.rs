@@ -88,6 +88,7 @@ pub struct App {
     pub overlay: Option<Overlay>,
     pub notice: Option<Notice>,
     pub demo: Option<Demo>,
+    pub asking: Option<super::actions::Asking>,
     /// A plan file that did not parse, kept so that the next edit goes on from it.
     pub unparsed_plan_file: Option<String>,
 
@@ -126,6 +127,7 @@ impl App {
             overlay: None,
             notice: None,
             demo: None,
+            asking: None,
             unparsed_plan_file: None,
             targets: Vec::new(),
             page_rows: 10,
@@ -163,7 +165,8 @@ impl App {
         let playback = self.desk.session.as_ref().and_then(|session| Some(session.playback.as_ref()?.next_step));
         let demo = self.demo.as_ref().and_then(|demo| demo.next_cue);
         let Timers { read_text, keep_text, poll } = self.timers;
-        [notice, playback, demo, read_text, keep_text, poll].into_iter().flatten().min()
+        let model = self.asking.as_ref().map(|asking| asking.next_look);
+        [notice, playback, demo, model, read_text, keep_text, poll].into_iter().flatten().min()
     }
 
     /// Does whatever is due, and says whether the screen may have changed.
@@ -178,7 +181,7 @@ impl App {
         if due(&mut self.timers.keep_text) {
             self.keep_text();
         }
-        let mut outcomes = vec![self.play_due(now), self.cue_due(now)];
+        let mut outcomes = vec![self.play_due(now), self.cue_due(now), self.answer_due(now)];
         if due(&mut self.timers.poll) {
             outcomes.push(self.poll());
         }

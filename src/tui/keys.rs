@@ -9,6 +9,7 @@ use crate::plan::Direction;
 /// Where a key applies. Where two scopes have the same key, the earlier one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
+    Asking,
     Typing,
     Demo,
     Recovery,
@@ -25,6 +26,7 @@ pub enum Scope {
 impl Scope {
     pub fn title(self) -> &'static str {
         match self {
+            Self::Asking => "Waiting for the model",
             Self::Typing => "Writing",
             Self::Demo => "Demo",
             Self::Recovery => "Recovery",
@@ -66,6 +68,9 @@ const fn key(keys: &'static str, action: Action, help: &'static str) -> Binding 
 
 #[rustfmt::skip]
 pub const TABLE: &[(Scope, &[Binding])] = &[
+    (Scope::Asking, &[
+        key("esc", A::CancelAsking, "Stop waiting for the model").hint(0, "cancel"),
+    ]),
     (Scope::Typing, &[
         key("enter", A::UseExample, "Use this example").hint(0, "use it"),
         key("enter", A::NextItem, "Start the next item; on an empty item, store the plan").hint(0, "next item"),
@@ -78,6 +83,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("ctrl-j alt-enter shift-enter", A::NewLine, "Start a new line").hint(2, "new line"),
         key("ctrl-u ctrl-7", A::UndoText, "Undo typing").hint(5, "undo"),
         key("ctrl-r", A::RedoText, "Redo typing"),
+        key("ctrl-g alt-m", A::PlanWithModel, "Plan the intention with a model").hint(7, "model"),
         key("esc tab", A::StopTyping, "Leave the editor and browse").hint(3, "browse"),
     ]),
     (Scope::Demo, &[
@@ -162,6 +168,8 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("a", A::AddTask, "Add a task after this one").hint(6, "add"),
         key("r", A::Rename, "Rename the task"),
         key("s", A::Split, "Split the task"),
+        key("b", A::BreakDown, "Break the task down with a model"),
+        key("M", A::PlanWithModel, "Plan the whole intention with a model").hint(9, "model"),
         key("m", A::Merge, "Merge another task into it"),
         key("d delete", A::DeleteTask, "Delete the task"),
         key("L", A::Link, "Link it with another task").hint(7, "link"),

@@ -34,6 +34,7 @@ impl App {
     fn is_in(&self, scope: Scope) -> bool {
         match scope {
             Scope::Always => true,
+            Scope::Asking => self.asking.is_some(),
             Scope::Typing => self.typing,
             _ if self.typing => false,
             Scope::Browsing => true,
@@ -75,6 +76,11 @@ impl App {
 
             EditTask | AddTask | Rename | Split | ExternalEditor | AsText if !editable => false,
             EditTask | AddTask | Rename | Split | ExternalEditor => true,
+            // A demo promises to use no network.
+            PlanWithModel | BreakDown if self.asking.is_some() || self.demo.is_some() => false,
+            PlanWithModel => editable || may_write && shown.is_none() && !self.editor.is_empty(),
+            BreakDown => editable,
+            CancelAsking => true,
             Merge | DeleteTask | Link => editable && several,
             Unlink => {
                 editable

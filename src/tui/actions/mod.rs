@@ -5,6 +5,7 @@ mod editing;
 mod faults;
 mod fields;
 mod library;
+mod model;
 mod reading;
 mod rehearsing;
 mod sharing;
@@ -12,6 +13,7 @@ mod steering;
 mod watching;
 mod writing;
 
+pub use model::Asking;
 pub use rehearsing::{SPEEDS, USUAL_SPEED};
 
 use super::action::{Action, View};
@@ -63,6 +65,9 @@ impl App {
             AddTask => self.add_task()?,
             Rename => self.rename()?,
             Split => self.split()?,
+            PlanWithModel => self.plan_with_model()?,
+            BreakDown => self.break_down()?,
+            CancelAsking => self.cancel_asking(),
             Merge => self.merge()?,
             DeleteTask => self.delete_task()?,
             Link => self.link()?,

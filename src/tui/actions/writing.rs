@@ -158,7 +158,7 @@ impl App {
         self.open(page.confirm("plan again", App::store_preview))
     }
 
-    fn store_preview(&mut self) -> Result<()> {
+    pub(super) fn store_preview(&mut self) -> Result<()> {
         if let Some(plan) = self.desk.preview.clone().transpose()? {
             if self.would_replan() {
                 self.revise(plan)?;

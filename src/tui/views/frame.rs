@@ -157,6 +157,7 @@ impl App {
                 span(format!(" ✗ {}. ", text::capitalised(&error.message)), theme::BAD),
                 plain(&error.suggestion),
             ]),
+            (None, _) if let Some(asking) = &self.asking => line([span(format!(" {}", asking.words()), theme::ACCENT)]),
             (None, Some(shown)) if !self.search.is_empty() => {
                 let matches = shown.plan.indexes().filter(|&task| shown.matches(task)).count();
                 line([

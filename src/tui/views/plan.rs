@@ -10,7 +10,9 @@ use super::task_list::{self, Row};
 use super::{Canvas, details, welcome, wheel};
 use crate::decompose::Suggestion;
 use crate::plan::{Issue, IssueCode, Millis, Origin, Outcome, Plan, Severity, StageId, TaskIx};
+use crate::service::Code;
 use crate::text;
+use crate::tui::action::Action;
 use crate::tui::app::{App, Target};
 use crate::tui::desk::Shown;
 use crate::tui::theme;
@@ -84,8 +86,17 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
             details::draw(&shown, !app.typing, foot, canvas.buf);
         }
         (None, Some(Err(error))) if !app.editor.text().trim().is_empty() => {
-            let words =
-                [line([]), line([plain(text::capitalised(&error.message) + ".")]), line([muted(&error.suggestion)])];
+            let by_model = match (error.code == Code::PromptTooVague && app.offers(Action::PlanWithModel), app.typing) {
+                (true, true) => "Or press ctrl-g to have a model plan it.",
+                (true, false) => "Or press M to have a model plan it.",
+                (false, _) => "",
+            };
+            let words = [
+                line([]),
+                line([plain(text::capitalised(&error.message) + ".")]),
+                line([muted(&error.suggestion)]),
+                line([muted(by_model)]),
+            ];
             put_all(
                 &words.into_iter().flat_map(|words| wrap(words, list.width - 1, 0)).collect::<Vec<_>>(),
                 list,
