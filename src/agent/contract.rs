@@ -1,9 +1,13 @@
-//! What must hold before and after a task's work, be it an agent's, a command's or a person's.
+//! What must hold before and after an agent's work.
 
-use super::{Check, Context, Error, extract_json};
-use crate::text;
+use std::pin::pin;
+use std::task::{self, Poll, Waker};
+
+use super::{Check, Context, Error, Evidence, Exit, verify};
 
 /// The checks around one piece of work, in the order in which they are made.
+///
+/// Checks on output read the answer, so they belong in `ensures`. An agent has no exit code, and passes that check.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Contract {
     requires: Vec<Check>,
@@ -34,42 +38,24 @@ impl Contract {
         lists.clone().next().map(|_| lists.flatten().collect())
     }
 
-    pub(crate) fn check_before(&self, cx: &Context) -> Result<(), Error> {
-        first_breach(&self.requires, "", cx)?
-            .map_or(Ok(()), |breach| Err(Error::Precondition(format!("requires that {breach}"))))
+    pub(super) fn check_before(&self, cx: &Context) -> Result<(), Error> {
+        judge(&self.requires, "", cx, Error::Precondition)
     }
 
-    pub(crate) fn check_answer(&self, answer: &str, cx: &Context) -> Result<(), Error> {
-        first_breach(&self.ensures, answer, cx)?
-            .map_or(Ok(()), |breach| Err(Error::Postcondition(format!("ensures that {breach}"))))
+    pub(super) fn check_answer(&self, answer: &str, cx: &Context) -> Result<(), Error> {
+        judge(&self.ensures, answer, cx, Error::Postcondition)
     }
 }
 
-fn first_breach(checks: &[Check], output: &str, cx: &Context) -> Result<Option<String>, Error> {
-    for check in checks {
-        let verdict = judge(check, output, cx);
-        cx.go_on()?;
-        if let Err(why) = verdict {
-            return Ok(Some(format!("{check}, but {why}")));
-        }
-    }
-    Ok(None)
-}
-
-fn judge(check: &Check, output: &str, cx: &Context) -> Result<(), String> {
-    let holds = |holds: bool, otherwise: &str| if holds { Ok(()) } else { Err(otherwise.to_owned()) };
-    match check {
-        Check::FileExists(path) => holds(cx.folder()?.join(path).exists(), "it does not"),
-        Check::OutputContains(words) => holds(output.contains(words), "it does not"),
-        Check::ExitCode(code) => holds(*code == 0, "an answer counts as 0"),
-        Check::StateCheck(command) => {
-            let code = cx.shell(command)?.exit_code;
-            holds(code == 0, &format!("it exited with {code}"))
-        }
-        Check::JsonFields(fields) => {
-            let json = extract_json(output).map_err(|error| error.to_string())?;
-            let missing = text::listed(fields.iter().filter(|field| json.get(field).is_none()), 8);
-            holds(missing.is_empty(), &format!("it lacks {missing}"))
-        }
+fn judge(checks: &[Check], output: &str, cx: &Context, breach: fn(String) -> Error) -> Result<(), Error> {
+    let evidence = Evidence::of_answer(checks, output.as_bytes());
+    let run = async |command: &str| Ok(Exit::Code(cx.shell(command)?.exit_code));
+    // A run's driver awaits its commands. This shell blocks instead, so the first poll has the verdict.
+    let verdict =
+        pin!(verify(checks, &evidence, cx.folder().ok(), run)).poll(&mut task::Context::from_waker(Waker::noop()));
+    cx.go_on()?;
+    match verdict {
+        Poll::Ready(verdict) => verdict.map_err(breach),
+        Poll::Pending => Err(Error::Stopped),
     }
 }

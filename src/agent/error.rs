@@ -19,7 +19,7 @@ pub enum Error {
     #[error("there is no tool \"{0}\"")]
     UnknownTool(String),
     /// A `requires` check failed, so no model was called.
-    #[error("{0}")]
+    #[error("a requirement is not met: {0}")]
     Precondition(String),
     /// The answer does not meet an `ensures` check.
     #[error("{0}")]

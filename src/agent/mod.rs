@@ -23,6 +23,7 @@
 //! ```
 
 mod chain;
+mod checks;
 mod config;
 mod context;
 mod contract;
@@ -37,12 +38,14 @@ mod work;
 mod written_calls;
 
 pub use chain::{Chain, Provider, Route, Router};
+pub(crate) use checks::{Evidence, Exit, verify};
 pub(crate) use config::CONFIG_FILE;
 pub use context::{Context, Event, Shell, ShellOutput};
 pub use contract::Contract;
 pub use error::{Error, ProviderError};
 pub use json::{JsonError, extract_json};
 pub use message::{Message, Reply, Request, ToolCall, ToolResult, ToolSpec};
+pub(crate) use tools::bounded;
 pub use tools::{Tool, Tools};
 pub use work::{Agent, Answer, Hooks};
 

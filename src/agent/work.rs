@@ -121,7 +121,7 @@ impl<'a> Agent<'a> {
         Ok(answer)
     }
 
-    /// The part of [`Self::run`] between the checks.
+    /// The part of [`Self::run`] between the checks, which a real run makes itself, as for any task.
     pub(crate) fn work(&self, task: &str, cx: &Context) -> Result<Answer, Error> {
         let router = self.router.ok_or(Error::NoRouter)?;
         let messages = vec![

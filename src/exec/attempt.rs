@@ -1,9 +1,9 @@
 //! What a job does: an attempt (`requires`, the work, `ensures`), the checks of a person's step, or an undo.
 
-use super::checks::{Evidence, verify};
+use super::agent;
 use super::job::Job;
-use super::process::Exit;
 use super::survivors::Scope;
+use crate::agent::{Evidence, Exit};
 use crate::plan::{Check, Work};
 use crate::run::{Cause, Ending, Failure};
 use crate::store::Stream;
@@ -17,12 +17,18 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
     let task = job.task();
     job.within_limits(async {
         if let Err(fault) = verify(job, &task.requires, &evidence_of_inputs(job)).await {
-            return blocked(format!("a requirement is not met: {fault}"));
+            return blocked(crate::agent::Error::Precondition(fault).to_string());
         }
         let done = match &work {
             Work::Person => return Ending::NeedsPerson,
             Work::Command(command) => run_command(job, command).await,
-            Work::Agent(_) => Err("this version of pde cannot run agents".into()),
+            Work::Agent(spec) => match (job.site.models)() {
+                Ok(chain) => {
+                    let answer = agent::work(job, spec, chain).await;
+                    answer.map(|answer| Evidence::of_answer(&task.ensures, answer.as_bytes()))
+                }
+                Err(message) => return blocked(message),
+            },
         };
         match done {
             Ok(evidence) => ending(verify(job, &task.ensures, &evidence).await),
@@ -50,6 +56,12 @@ pub async fn undo(job: &Job) -> Ending {
         ending(exit.and_then(succeeded))
     })
     .await
+}
+
+async fn verify(job: &Job, checks: &[Check], evidence: &Evidence) -> Result<(), String> {
+    // What a check's command prints is no part of the task's result.
+    let run = async |command: &str| job.run(command, |_, bytes| job.write(Stream::Stderr, bytes)).await;
+    crate::agent::verify(checks, evidence, Some(job.folder()), run).await
 }
 
 pub fn blocked(message: String) -> Ending {

@@ -1,6 +1,6 @@
 //! What one piece of a task's work has to work with: commands, output, a timeout and a stop signal.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
@@ -8,16 +8,19 @@ use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nix::unistd::Pid;
 use tokio::sync::{Notify, mpsc};
 
+use super::agent::Models;
 use super::driver::Notice;
 use super::handover::file_name;
-use super::process::{Exit, Process, Surroundings};
+use super::process::{Process, Surroundings};
 use super::survivors::{Scope, Survivors, Tag};
 use super::transcript::Transcript;
+use crate::agent::Exit;
 use crate::plan::{Plan, Task, TaskIx};
 use crate::run::{AttemptId, Ending, Failure, News};
 use crate::store::Stream;
@@ -34,6 +37,7 @@ pub struct Site {
     pub has_own_path: bool,
     pub nothing: File,
     pub survivors: Survivors,
+    pub models: Models,
     pub notices: mpsc::UnboundedSender<Notice>,
 }
 
@@ -52,7 +56,7 @@ pub struct Job {
 #[derive(Default)]
 pub struct Control {
     stop: Notify,
-    is_stopping: Cell<bool>,
+    is_stopping: Arc<AtomicBool>,
     commands: RefCell<Vec<Pid>>,
     command_ended: Notify,
 }
@@ -84,10 +88,20 @@ impl Job {
 
     /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
     pub async fn run(&self, command: &str, sink: impl FnMut(Stream, &[u8])) -> Result<Exit, String> {
-        if self.control.is_stopping.get() {
+        self.run_without(&[], command, sink).await
+    }
+
+    /// Like [`Self::run`], with these variables left out of the environment.
+    pub async fn run_without(
+        &self,
+        withheld: &[String],
+        command: &str,
+        sink: impl FnMut(Stream, &[u8]),
+    ) -> Result<Exit, String> {
+        if self.control.is_stopping.load(Ordering::SeqCst) {
             return Err("the task is being stopped".into());
         }
-        let process = self.start(command).map_err(|error| match self.folder().is_dir() {
+        let process = self.start(command, withheld).map_err(|error| match self.folder().is_dir() {
             true => format!("the command could not be started: {error}"),
             false => format!("the run's folder {} is gone", self.folder().display()),
         })?;
@@ -100,9 +114,14 @@ impl Job {
         exit.map_err(|error| format!("the command could not be followed: {error}"))
     }
 
-    fn start(&self, command: &str) -> io::Result<Process> {
+    fn start(&self, command: &str, withheld: &[String]) -> io::Result<Process> {
         let Site { folder, environment, has_own_path, nothing, .. } = &*self.site;
-        let environment: Vec<&CStr> = environment.iter().chain(&self.variables).map(CString::as_c_str).collect();
+        let is_given = |variable: &&CStr| {
+            let name = variable.to_bytes().split(|&byte| byte == b'=').next();
+            !withheld.iter().any(|withheld| name == Some(withheld.as_bytes()))
+        };
+        let environment: Vec<&CStr> =
+            environment.iter().chain(&self.variables).map(CString::as_c_str).filter(is_given).collect();
         let around = Surroundings { folder, environment: &environment, has_own_path: *has_own_path, stdin: nothing };
         Process::start(command, &around)
     }
@@ -110,6 +129,11 @@ impl Job {
     pub(super) async fn sweep(&self, scope: Scope) -> Result<(), String> {
         let commands = self.control.commands.borrow().clone();
         self.site.survivors.sweep(scope, commands).await
+    }
+
+    /// Set once a timeout or a stop has come, for work on another thread.
+    pub(super) fn stopping(&self) -> Arc<AtomicBool> {
+        self.control.is_stopping.clone()
     }
 
     pub(super) fn stop(&self) {
@@ -136,7 +160,7 @@ impl Job {
 
     /// The work is polled meanwhile, so that what a command prints as it cleans up is read and kept.
     async fn wind_down(&self, work: impl Future) {
-        self.control.is_stopping.set(true);
+        self.control.is_stopping.store(true, Ordering::SeqCst);
         let ended = async {
             if let Err(message) = self.sweep(self.tag.scope()).await {
                 self.write(Stream::Stderr, format!("\n[pde: {message}]\n").as_bytes());

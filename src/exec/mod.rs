@@ -3,8 +3,8 @@
 //! The [`driver`] commits events and only then hands their effects to an [`Executor`]. [`Shell`] is the real one: each
 //! attempt is a [`job`] on a single-threaded tokio runtime, which runs while the driver waits for news.
 
+mod agent;
 mod attempt;
-mod checks;
 mod command;
 #[cfg(test)]
 mod crashes;

@@ -2,13 +2,12 @@
 
 use std::ffi::{CStr, CString};
 use std::fs::File;
+use std::io;
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
-use std::{fmt, io};
 
 use nix::errno::Errno;
-use nix::sys::signal::Signal;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use tokio::io::AsyncReadExt;
@@ -18,6 +17,7 @@ use tokio::time::Instant;
 
 use super::command::plain_words;
 use super::spawn::{Launch, c_string, start_detached};
+use crate::agent::Exit;
 use crate::store::Stream;
 
 const READ_BYTES: usize = 64 << 10;
@@ -25,23 +25,6 @@ const READ_BYTES: usize = 64 << 10;
 const PIPE_BYTES: usize = 1 << 20;
 /// How long a child such as `tee` may take to pass on the last of a command's output.
 const LINGER: Duration = Duration::from_millis(100);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Code(i32),
-    Killed(Option<Signal>),
-}
-
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Code(126) => write!(f, "exited with 126: not executable"),
-            Self::Code(127) => write!(f, "exited with 127: command not found"),
-            Self::Code(code) => write!(f, "exited with {code}"),
-            Self::Killed(signal) => write!(f, "was killed by {}", signal.map_or("a signal", Signal::as_str)),
-        }
-    }
-}
 
 /// Where and with what a command runs.
 pub struct Surroundings<'a> {

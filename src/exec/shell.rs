@@ -14,6 +14,7 @@ use tokio::sync::mpsc;
 use tokio::task::LocalSet;
 use tokio::time::MissedTickBehavior;
 
+use super::agent::Models;
 use super::attempt;
 use super::driver::{Executor, Notice};
 use super::handover::Handover;
@@ -39,7 +40,7 @@ pub struct Shell {
 
 impl Shell {
     /// From here on the process survives a hang-up, and Ctrl-C and SIGTERM go to the driver.
-    pub fn new(store: &Store, journal: &Journal) -> io::Result<Self> {
+    pub fn new(store: &Store, journal: &Journal, models: Models) -> io::Result<Self> {
         let scratch = store.run_folder(journal.id()).ok_or_else(|| io::Error::other("the database is not a file"))?;
         let (setup, outputs) = (&journal.record().setup, scratch.join("outputs"));
         let is_stale = |name: &OsString| {
@@ -62,6 +63,7 @@ impl Shell {
             has_own_path: setup.variables.contains_key("PATH"),
             nothing: File::open("/dev/null")?,
             survivors,
+            models,
             notices: sender,
         });
         let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());

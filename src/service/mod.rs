@@ -22,7 +22,7 @@ pub use error::{Code, Error, Result};
 pub use library::SummaryJson;
 pub use lookup::{find_checkpoint, find_rollback_target, find_task};
 pub use outside::ready_for_work;
-pub use models::{ModelPlanner, user_router, without_model};
+pub use models::{ModelPlanner, without_model};
 pub use real::{Planned, planned_work};
 pub use records::{CheckpointJson, Historian, HistoryLine};
 pub use report::Reported;

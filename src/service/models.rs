@@ -13,7 +13,7 @@ fn config_path() -> Option<PathBuf> {
 }
 
 /// The providers that the user has configured. Only what needs a model asks, so a bad file stops nothing else.
-pub fn user_router() -> Result<Chain> {
+pub(super) fn user_router() -> Result<Chain> {
     let text = config_path().map(|path| read_config_file(&path)).transpose()?.flatten();
     Ok(Chain::from_config(&text.unwrap_or_default(), |name| std::env::var(name).ok())?)
 }

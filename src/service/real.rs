@@ -120,7 +120,8 @@ impl Service {
     pub fn drive(&self, journal: &mut Journal, lock: DriverLock) -> Result<()> {
         let driven = self.stored(|store| {
             store.keep_log_short()?;
-            let mut shell = Shell::new(store, journal)?;
+            let models = || super::models::user_router().map_err(|error| format!("{error}. {}", error.suggestion));
+            let mut shell = Shell::new(store, journal, models)?;
             let driven = exec::drive(store, journal, &mut shell);
             shell.shut_down();
             driven

@@ -1,13 +1,34 @@
-//! A task's `requires` and `ensures`.
+//! Judges a task's `requires` and `ensures`, whether an agent, a command or a person does the work.
+
+use std::fmt;
+use std::path::Path;
 
 use memchr::memmem;
+use nix::sys::signal::Signal;
 
-use super::job::Job;
-use super::process::Exit;
-use super::transcript::{HEAD_BYTES, TAIL_BYTES};
 use crate::plan::Check;
 use crate::store::Stream;
 use crate::text;
+
+/// The most output that is read as JSON, which is also all that a run keeps of it.
+const ANSWER_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Killed(Option<Signal>),
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(126) => write!(f, "exited with 126: not executable"),
+            Self::Code(127) => write!(f, "exited with 127: command not found"),
+            Self::Code(code) => write!(f, "exited with {code}"),
+            Self::Killed(signal) => write!(f, "was killed by {}", signal.map_or("a signal", Signal::as_str)),
+        }
+    }
+}
 
 /// What checks need to know of some work. It sees the output as it streams by, so a cut hides nothing from it.
 pub struct Evidence {
@@ -39,8 +60,7 @@ impl Evidence {
     }
 
     pub fn see(&mut self, stream: Stream, bytes: &[u8]) {
-        let has_room =
-            |answer: &&mut Vec<u8>| stream == Stream::Stdout && answer.len() as u64 <= HEAD_BYTES + TAIL_BYTES;
+        let has_room = |answer: &&mut Vec<u8>| stream == Stream::Stdout && answer.len() <= ANSWER_BYTES;
         if let Some(answer) = self.answer.as_mut().filter(has_room) {
             answer.extend(bytes);
         }
@@ -61,11 +81,18 @@ impl Evidence {
     }
 }
 
-/// Says what is wrong with the first check that does not hold.
-pub async fn verify(job: &Job, checks: &[Check], evidence: &Evidence) -> Result<(), String> {
+/// Says what is wrong with the first check that does not hold. `run` runs a `state_check`'s command.
+pub async fn verify(
+    checks: &[Check],
+    evidence: &Evidence,
+    folder: Option<&Path>,
+    run: impl AsyncFn(&str) -> Result<Exit, String>,
+) -> Result<(), String> {
     for check in checks {
         let fault = match check {
-            Check::FileExists(path) => (!job.folder().join(path).exists()).then(|| format!("{path} does not exist")),
+            Check::FileExists(path) => {
+                (!folder.is_some_and(|folder| folder.join(path).exists())).then(|| format!("{path} does not exist"))
+            }
             Check::OutputContains(text) => {
                 evidence.sought.contains(text).then(|| format!("the output does not contain \"{text}\""))
             }
@@ -73,8 +100,7 @@ pub async fn verify(job: &Job, checks: &[Check], evidence: &Evidence) -> Result<
                 let other = evidence.exit.filter(|exit| *exit != Exit::Code(*code));
                 other.map(|exit| format!("the command {exit}, and should exit with {code}"))
             }
-            // What it prints is no part of the task's result.
-            Check::StateCheck(command) => match job.run(command, |_, bytes| job.write(Stream::Stderr, bytes)).await? {
+            Check::StateCheck(command) => match run(command).await? {
                 Exit::Code(0) => None,
                 exit => Some(format!("`{}` {exit}", text::clip(command, 200))),
             },

@@ -1,0 +1,120 @@
+//! An agent's work in a real run. It blocks, so it has a thread, and asks its job to run commands and to pass news on.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tokio::sync::{mpsc, oneshot};
+
+use super::job::Job;
+use crate::agent::{self, Agent, Answer, Chain, Context, Event, Exit, Router, ShellOutput, bounded};
+use crate::format;
+use crate::plan::AgentSpec;
+use crate::run::News;
+use crate::store::Stream;
+
+const INPUT_BYTES: usize = 16 << 10;
+const ALL_INPUTS_BYTES: usize = 64 << 10;
+const MOST_INPUTS: usize = 64;
+/// Of each end of a command's output. Both fit in one tool result.
+const END_BYTES: usize = 15 << 10;
+
+/// Finds the user's providers, or says why not and what to do. Only an agent's attempt calls it.
+pub type Models = fn() -> Result<Chain, String>;
+
+enum Message {
+    Event(Event),
+    Command(String, oneshot::Sender<Result<ShellOutput, String>>),
+    Ended(Result<Answer, agent::Error>),
+}
+
+struct ToJob(mpsc::UnboundedSender<Message>);
+
+impl agent::Shell for ToJob {
+    fn run(&self, command: &str) -> Result<ShellOutput, String> {
+        let (sender, outcome) = oneshot::channel();
+        _ = self.0.send(Message::Command(command.into(), sender));
+        outcome.blocking_recv().unwrap_or_else(|_| Err("the task is being stopped".into()))
+    }
+}
+
+/// The answer, which is also written as the task's output.
+pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, String> {
+    let (chain, (sender, mut messages)) = (Arc::new(chain), mpsc::unbounded_channel());
+    let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), prompt(job), job.folder().to_owned());
+    let (router, is_stopping, to_job) = (chain.clone(), job.stopping(), ToJob(sender));
+    let think = move || {
+        let stop = || is_stopping.load(Ordering::SeqCst) || to_job.0.is_closed();
+        let tell = |event| _ = to_job.0.send(Message::Event(event));
+        let cx = Context::new().in_folder(&folder).with_shell(&to_job).stop_when(&stop).on_event(&tell);
+        let answer = Agent::for_task(&task, &spec).and_then(|agent| agent.router(&*router).work(&prompt, &cx));
+        _ = to_job.0.send(Message::Ended(answer));
+    };
+    std::thread::Builder::new().spawn(think).map_err(|error| format!("the agent could not be started: {error}"))?;
+    loop {
+        match messages.recv().await.ok_or("the agent crashed")? {
+            Message::Event(event) => job.tell(News::Agent(job.attempt.clone(), event.into_note())),
+            Message::Command(command, outcome) => _ = outcome.send(run_command(job, &command, &chain).await),
+            Message::Ended(answer) => {
+                let answer = answer.map_err(|error| error.to_string())?.text + "\n";
+                job.write(Stream::Stdout, answer.as_bytes());
+                return Ok(answer);
+            }
+        }
+    }
+}
+
+fn prompt(job: &Job) -> String {
+    let mut prompt = format::prompt(&job.plan, job.index);
+    let count = job.plan.waits_for(job.index).len();
+    let share = INPUT_BYTES.min(ALL_INPUTS_BYTES / count.clamp(1, MOST_INPUTS));
+    for (task, output) in job.inputs().filter(|(_, output)| !output.trim_ascii().is_empty()).take(MOST_INPUTS) {
+        let (name, output) = (crate::text::clip(&task.label(), 80), String::from_utf8_lossy(&output));
+        prompt += &format!("\n\nThe output of {name}:\n<output>\n{}\n</output>", bounded(output.trim_end(), share));
+    }
+    if count > MOST_INPUTS {
+        prompt += &format!("\n\nIt waits for {count} tasks, and the outputs of at most {MOST_INPUTS} are given.");
+    }
+    prompt
+}
+
+/// The log gets the output only once the command has ended, as a key could be split between two reads.
+async fn run_command(job: &Job, command: &str, chain: &Chain) -> Result<ShellOutput, String> {
+    job.write(Stream::Stderr, format!("$ {command}\n").as_bytes());
+    let mut ends = Ends::default();
+    let exit = job.run_without(chain.key_variables(), command, |_, bytes| ends.add(bytes)).await?;
+    let output = chain.redact(&ends.into_text());
+    job.write(Stream::Stderr, output.as_bytes());
+    if !output.is_empty() && !output.ends_with('\n') {
+        job.write(Stream::Stderr, b"\n");
+    }
+    match exit {
+        Exit::Code(code) => Ok(ShellOutput::new(code, output)),
+        Exit::Killed(_) => Err(format!("the command {exit}, after printing: {output}")),
+    }
+}
+
+/// The start and the end of any amount of output.
+#[derive(Default)]
+struct Ends {
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    left_out: usize,
+}
+
+impl Ends {
+    fn add(&mut self, bytes: &[u8]) {
+        let (head, tail) = bytes.split_at(bytes.len().min(END_BYTES - self.head.len()));
+        self.head.extend(head);
+        self.tail.extend(tail);
+        self.left_out += self.tail.drain(..self.tail.len().saturating_sub(END_BYTES)).len();
+    }
+
+    fn into_text(mut self) -> String {
+        if self.left_out > 0 {
+            self.head.extend(format!("\n[{} bytes left out]\n", self.left_out).as_bytes());
+        }
+        self.head.extend(self.tail);
+        String::from_utf8_lossy(&self.head).into_owned()
+    }
+}
