@@ -58,7 +58,8 @@ fn find(text: &str) -> Result<Value, JsonError> {
         let before = text[..start].trim_end();
         let fenced = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with("```")
             && text[start + length..].trim_start().starts_with("```");
-        if (fenced, length) > best.0 {
+        let is_footnote = !fenced && text[start + 1..start + length].trim_end_matches(']').parse::<u16>().is_ok();
+        if !is_footnote && (fenced, length) > best.0 {
             best = ((fenced, length), found);
         }
         at = start + length;
@@ -72,9 +73,12 @@ fn candidate(text: &str) -> Option<(usize, Result<Value, JsonError>)> {
     let meant_as_json = match opening {
         b'{' => {
             let after_word = next.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-            next.starts_with(['"', '\'', '\\']) || after_word.starts_with(':')
+            next.starts_with(['"', '\'', '\\']) || next.starts_with("```") || after_word.starts_with(':')
         }
-        b'[' => next.starts_with(['{', '[', '"', '\\']),
+        b'[' => {
+            let after_numbers = next.trim_start_matches(|c: char| c.is_ascii_digit() || ",.- \n".contains(c));
+            after_numbers.starts_with(['{', '[', '"', '\\']) || after_numbers.starts_with("```")
+        }
         _ if next.starts_with(['{', '[']) || next.starts_with("\\\"") => false,
         _ => return None,
     };

@@ -16,7 +16,7 @@ fn wrappings(json: &str) -> [String; 5] {
         json.into(),
         format!("```json\n{json}\n```"),
         format!("Sure [1], with {{braces}} and \"quotes\":\n```\n{json}\n```\nAnything else?"),
-        format!("The answer is {json}, see [2] :-["),
+        format!("The answer is {json}, see [2] :-[ sorry"),
         format!("<think>Perhaps {{\"a\": 0}}, or {{\"a\"</think>\n{json}"),
     ]
 }
