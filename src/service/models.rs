@@ -14,6 +14,10 @@ fn config_path() -> Option<PathBuf> {
 
 /// The providers that the user has configured. Only what needs a model asks, so a bad file stops nothing else.
 pub(super) fn user_router() -> Result<Chain> {
+    // Unit tests press keys at random in this process, and must never reach a developer's own provider.
+    if cfg!(test) {
+        return Err(agent::Error::NoRouter.into());
+    }
     let text = config_path().map(|path| read_config_file(&path)).transpose()?.flatten();
     Ok(Chain::from_config(&text.unwrap_or_default(), |name| std::env::var(name).ok())?)
 }

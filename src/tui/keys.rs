@@ -83,7 +83,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("ctrl-j alt-enter shift-enter", A::NewLine, "Start a new line").hint(2, "new line"),
         key("ctrl-u ctrl-7", A::UndoText, "Undo typing").hint(5, "undo"),
         key("ctrl-r", A::RedoText, "Redo typing"),
-        key("ctrl-g alt-m", A::PlanWithModel, "Plan the intention with a model").hint(7, "model"),
+        key("ctrl-g alt-m", A::PlanWithModel, "Plan the intention with a model"),
         key("esc tab", A::StopTyping, "Leave the editor and browse").hint(3, "browse"),
     ]),
     (Scope::Demo, &[
@@ -169,7 +169,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("r", A::Rename, "Rename the task"),
         key("s", A::Split, "Split the task"),
         key("b", A::BreakDown, "Break the task down with a model"),
-        key("M", A::PlanWithModel, "Plan the whole intention with a model").hint(9, "model"),
+        key("M", A::PlanWithModel, "Plan the whole intention with a model"),
         key("m", A::Merge, "Merge another task into it"),
         key("d delete", A::DeleteTask, "Delete the task"),
         key("L", A::Link, "Link it with another task").hint(7, "link"),
