@@ -212,10 +212,11 @@ fn paragraphs(change: &Change) -> Vec<Paragraph> {
         Change::Changed { .. } => span("~ ", theme::CAUTION),
     };
     let (old, new) = commands(change);
-    let old = old.into_iter().flat_map(|command| command.split('\n'));
-    let new = new.into_iter().flat_map(|command| command.split('\n'));
-    std::iter::once(Paragraph::new(2, [sign, plain(change.to_string())]))
-        .chain(old.map(|line| Paragraph::new(8, [muted("  was $ "), muted(line)])))
-        .chain(new.map(|line| Paragraph::new(8, [muted("      $ "), span(line, theme::CAUTION)])))
-        .collect()
+    let rows = |command: Option<&str>, lead: &str, style| -> Vec<Paragraph> {
+        let leads = std::iter::once(lead).chain(std::iter::repeat("        "));
+        let lines = command.into_iter().flat_map(|command| command.split('\n'));
+        leads.zip(lines).map(|(lead, line)| Paragraph::new(8, [muted(lead), span(line, style)])).collect()
+    };
+    let heading = Paragraph::new(2, [sign, plain(change.to_string())]);
+    [vec![heading], rows(old, "  was $ ", theme::MUTED), rows(new, "      $ ", theme::CAUTION)].concat()
 }
