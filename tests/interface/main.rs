@@ -1,7 +1,9 @@
 //! The real binary on a pseudo-terminal.
 
+mod picture;
+mod readme;
 #[path = "../support/mod.rs"]
-mod support;
+pub mod support;
 
 use support::{Sandbox, Terminal, column};
 

@@ -127,7 +127,9 @@ impl App {
     }
 
     pub(super) fn follow_latest_event(&mut self) {
-        let latest = self.desk.session.as_ref().and_then(|session| session.last_entry()?.event.task());
+        let latest = self.desk.session.as_ref().and_then(|session| {
+            session.journal.entries()[..session.position()].iter().rev().find_map(|entry| entry.event.task())
+        });
         if let Some(task) = latest.filter(|_| self.follow_run && !self.typing && self.overlay.is_none()) {
             self.desk.selected = Some(task.clone());
         }

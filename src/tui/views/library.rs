@@ -1,6 +1,6 @@
 //! The Library view: every stored workflow, and how far its live run has come.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use ratatui::layout::{Margin, Rect};
@@ -66,6 +66,8 @@ pub struct Library {
     pub place: usize,
     query: String,
     filter: Filter,
+    /// They stay in the list of active runs once they end, so that a watcher sees how.
+    seen_active: HashSet<WorkflowId>,
     followed: HashMap<RunId, Journal>,
     scroll: Scroll,
 }
@@ -87,6 +89,7 @@ impl Library {
             place: 0,
             query: String::new(),
             filter: Filter::All,
+            seen_active: HashSet::new(),
             followed: HashMap::new(),
             scroll: Scroll::default(),
         }
@@ -130,9 +133,12 @@ impl Library {
                 query.split_whitespace().all(|word| words.contains(word) || id.starts_with(word))
             }
         };
-        self.listed = (0..self.all.len())
-            .filter(|&place| self.filter.admits(self.all[place].status) && matches(&self.all[place]))
-            .collect();
+        let active =
+            self.all.iter().filter(|summary| self.filter == Filter::Active && self.filter.admits(summary.status));
+        self.seen_active.extend(active.map(|summary| summary.id));
+        let admits = |summary: &Summary| self.filter.admits(summary.status) || self.seen_active.contains(&summary.id);
+        self.listed =
+            (0..self.all.len()).filter(|&place| admits(&self.all[place]) && matches(&self.all[place])).collect();
         let kept = self.listed.iter().position(|&place| Some(self.all[place].id) == keep);
         self.place = kept.unwrap_or(self.place).min(self.listed.len().saturating_sub(1));
     }
@@ -143,7 +149,7 @@ impl Library {
     }
 
     pub fn filter(&mut self, filter: Filter) {
-        (self.filter, self.place) = (filter, 0);
+        (self.filter, self.place, self.seen_active) = (filter, 0, HashSet::new());
         self.narrow(None);
     }
 

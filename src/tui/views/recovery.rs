@@ -39,7 +39,7 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     above.extend(
         output.into_iter().flat_map(|output| output.tail(usize::MAX, inner.width.saturating_sub(2), spare, "")).map(
             |mut row| {
-                row.spans.insert(0, muted("│ "));
+                row.spans.insert(0, muted("> "));
                 row
             },
         ),

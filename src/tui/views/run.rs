@@ -231,5 +231,8 @@ fn draw_output(session: &Session, index: TaskIx, context: &Context, area: Rect, 
     lead.extend(notes);
     let room = usize::from(inner.height).saturating_sub(lead.len());
     lead.extend(context.output.tail(usize::MAX, inner.width, room, ""));
+    if lead.is_empty() {
+        lead.push(line([muted("No output yet.")]));
+    }
     put_all(&lead, inner, buf);
 }
