@@ -2,6 +2,7 @@
 
 mod picture;
 mod readme;
+mod stored_data;
 #[path = "../support/mod.rs"]
 pub mod support;
 

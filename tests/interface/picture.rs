@@ -40,12 +40,11 @@ fn rows_as_svg(screen: &Screen, svg: &mut String) {
                 )
                 .unwrap();
             }
-            let letters = run.iter().filter(|(_, cell)| !cell.contents().trim().is_empty());
-            let (places, text): (Vec<String>, String) =
-                letters.map(|(x, cell)| (x.to_string(), cell.contents())).unzip();
-            if !text.is_empty() {
-                let (text, weight) =
-                    (text.replace('&', "&amp;").replace('<', "&lt;"), if bold { r#" font-weight="bold""# } else { "" });
+            let weight = if bold { r#" font-weight="bold""# } else { "" };
+            for word in run.split(|(_, cell)| cell.contents().trim().is_empty()).filter(|word| !word.is_empty()) {
+                let (places, text): (Vec<String>, String) =
+                    word.iter().map(|(x, cell)| (x.to_string(), cell.contents())).unzip();
+                let text = text.replace('&', "&amp;").replace('<', "&lt;");
                 writeln!(svg, r#"<text x="{}" y="{}" fill="{ink}"{weight}>{text}</text>"#, places.join(" "), y + 14)
                     .unwrap();
             }
