@@ -28,10 +28,13 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
     let most_rows = if app.typing { area.height * 2 / 5 } else { area.height / 6 };
     let text_rows = app.editor.rows(area.width - 4, most_rows.max(2)).max(2);
     let shown = app.desk.shown(app.view, &app.search);
-    let detail_rows = match area.height - text_rows {
+    // The details give way to the wheel: while typing altogether, otherwise down to two rows of facts.
+    let room = area.height - text_rows;
+    let detail_rows = match room.saturating_sub(2 + wheel::HEIGHT) {
         _ if shown.is_none() => 0,
-        room if app.typing => (room / 4).clamp(4, 8),
-        room => (room / 3).clamp(4, 11),
+        ..3 if app.typing => 0,
+        spare if app.typing => (room / 4).clamp(4, 8).min(spare),
+        spare => (room / 3).min(spare).clamp(4, 11),
     };
     let rows = [Constraint::Length(text_rows + 2), Constraint::Fill(1), Constraint::Length(detail_rows)];
     let [text, middle, foot] = Layout::vertical(rows).areas(area);
