@@ -72,5 +72,7 @@ CREATE TABLE requests (
 -- Text that was typed but not planned yet.
 CREATE TABLE unsent (
     only INTEGER PRIMARY KEY CHECK (only = 1),
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    -- The workflow whose intention it changes.
+    workflow TEXT REFERENCES workflows (id) ON DELETE SET NULL
 ) STRICT;

@@ -1,6 +1,7 @@
 //! Changing a plan by hand. Ids never change, and no edit closes a new cycle.
 
 mod changes;
+mod identity;
 mod merge;
 mod reshape;
 #[cfg(test)]

@@ -16,11 +16,11 @@ pub struct StageId {
 }
 
 impl StageId {
-    /// "Validation", or "Validation 2" on the second lap.
+    /// "Validation", or "Validation (lap 2)" on the second lap.
     pub fn title(self) -> String {
         match self.lap {
             1 => self.direction.stage_title().into(),
-            lap => format!("{} {lap}", self.direction.stage_title()),
+            lap => format!("{} (lap {lap})", self.direction.stage_title()),
         }
     }
 
@@ -43,7 +43,7 @@ impl FromStr for StageId {
 
     /// Also takes the short forms "west" and "west-2", and a stage's title.
     fn from_str(text: &str) -> Result<Self, String> {
-        let lowercase = text.trim().to_lowercase();
+        let lowercase = text.trim().trim_end_matches(')').to_lowercase().replace("(lap ", "");
         let name = lowercase.strip_prefix("stage-").unwrap_or(&lowercase);
         let numbered = name.rsplit_once(['-', ' ']).and_then(|(name, lap)| Some((name, lap.parse().ok()?)));
         let (name, lap) = numbered.unwrap_or((name, 1));

@@ -30,6 +30,11 @@ impl TaskId {
     pub fn short(&self) -> &str {
         self.0.strip_prefix("task-").filter(|_| self.number().is_some()).unwrap_or(&self.0)
     }
+
+    /// In a sentence, where a bare number would read as a count: "#3".
+    pub fn mention(&self) -> String {
+        format!("{}{}", if self.number().is_some() { "#" } else { "" }, self.short())
+    }
 }
 
 impl From<&str> for TaskId {

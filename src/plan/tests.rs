@@ -19,7 +19,7 @@ fn stages_go_round_again() {
     let stages: Vec<String> = plan.stages().iter().map(|stage| stage.id.to_string()).collect();
     assert_eq!(stages, ["stage-north", "stage-west-2", "stage-north-2"]);
     assert_eq!(plan.stages()[0].execution, Execution::Parallel);
-    assert_eq!("Validation 2".parse(), Ok(plan.stages()[1].id));
+    assert_eq!(plan.stages()[1].id.title().parse(), Ok(plan.stages()[1].id));
 }
 
 #[test]

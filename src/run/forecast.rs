@@ -185,7 +185,7 @@ impl Run {
 impl Consequence {
     /// Its effects in a few words, each naming tasks by their short ids.
     pub fn effects(&self, plan: &Plan) -> Vec<String> {
-        let names = |tasks: &[TaskIx]| text::listed(tasks.iter().map(|&task| plan[task].id.short()), 3);
+        let names = |tasks: &[TaskIx]| text::listed(tasks.iter().map(|&task| plan[task].id.mention()), 3);
         let verb = if self.without_input.len() == 1 { "runs" } else { "run" };
         let alternative = match &self.option {
             ResumeOption::Alternative(Some(alternative)) => Some(format!("\"{}\"", alternative.title)),
@@ -193,10 +193,10 @@ impl Consequence {
             _ => None,
         };
         let lists = [
+            (&self.not_undone, format!("cannot undo {}", names(&self.not_undone))),
             (&self.redone, format!("redoes {}", names(&self.redone))),
             (&self.without_input, format!("{} {verb} without it", names(&self.without_input))),
             (&self.not_taken, format!("{} not taken", names(&self.not_taken))),
-            (&self.not_undone, format!("cannot undo {}", names(&self.not_undone))),
         ];
         match alternative {
             Some(alternative) => vec![alternative],

@@ -165,6 +165,10 @@ impl Progress {
         matches!(self, Self::Failed { .. } | Self::Interrupted)
     }
 
+    pub fn needs_person(self) -> bool {
+        self.needs_choice() || matches!(self, Self::Waiting(_))
+    }
+
     pub fn status(self) -> TaskStatus {
         match self {
             Self::Pending | Self::Claimed => TaskStatus::Pending,

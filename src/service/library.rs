@@ -9,7 +9,7 @@ use super::{Code, Error, Result, Service};
 use crate::exec::{self, Scope};
 use crate::plan::{Plan, PlanId, WorkflowId};
 use crate::run::{Mode, Status};
-use crate::store::{RunRecord, Summary, Workflow};
+use crate::store::{RunRecord, Summary, Unsent, Workflow};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -97,11 +97,11 @@ impl Service {
         self.stored(|store| store.delete_workflow(workflow))
     }
 
-    pub fn unsent_text(&self) -> Result<String> {
-        self.stored(|store| store.unsent_text())
+    pub fn unsent(&self) -> Result<Unsent> {
+        self.stored(|store| store.unsent())
     }
 
-    pub fn keep_unsent_text(&self, text: &str) -> Result<()> {
-        self.stored(|store| store.keep_unsent_text(text))
+    pub fn keep_unsent(&self, unsent: &Unsent) -> Result<()> {
+        self.stored(|store| store.keep_unsent(unsent))
     }
 }

@@ -22,7 +22,7 @@ pub use lock::{DriverLock, Presence};
 pub use outputs::{Chunk, Output, Stream, cut_mark};
 pub use requests::{Answer, Ask, Ticket};
 pub use runs::{RunRecord, Setup};
-pub use workflows::{Named, Summary, Workflow};
+pub use workflows::{Named, Summary, Unsent, Workflow};
 
 type Result<T> = std::result::Result<T, StoreError>;
 

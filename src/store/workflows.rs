@@ -33,6 +33,14 @@ pub struct Summary {
     pub status: Status,
 }
 
+/// Text that was typed but not planned yet.
+#[derive(Clone, Debug, Default)]
+pub struct Unsent {
+    pub text: String,
+    /// The workflow whose intention it changes.
+    pub workflow: Option<WorkflowId>,
+}
+
 /// What an id names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Named {
@@ -167,12 +175,17 @@ impl Store {
         Ok(())
     }
 
-    pub fn unsent_text(&self) -> Result<String> {
-        Ok(self.db.query_row("SELECT text FROM unsent", [], |row| row.get(0)).optional()?.unwrap_or_default())
+    pub fn unsent(&self) -> Result<Unsent> {
+        let unsent =
+            |row: &Row| Ok(Unsent { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) });
+        Ok(self.db.query_row("SELECT text, workflow FROM unsent", [], unsent).optional()?.unwrap_or_default())
     }
 
-    pub fn keep_unsent_text(&self, text: &str) -> Result<()> {
-        self.db.execute("REPLACE INTO unsent VALUES (1, ?)", [text])?;
+    pub fn keep_unsent(&self, Unsent { text, workflow }: &Unsent) -> Result<()> {
+        self.db.execute(
+            "REPLACE INTO unsent VALUES (1, ?, (SELECT id FROM workflows WHERE id = ?))",
+            params![text, workflow.map(Word)],
+        )?;
         Ok(())
     }
 }

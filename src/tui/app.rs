@@ -178,7 +178,7 @@ impl App {
             self.read_text();
             changed = true;
         }
-        if due(&mut self.timers.keep_text) {
+        if self.timers.keep_text.is_some_and(|at| at <= now) {
             self.keep_text();
         }
         let mut outcomes = vec![self.play_due(now), self.cue_due(now), self.answer_due(now)];

@@ -34,7 +34,10 @@ impl App {
                 self.typed(changed);
                 Ok(())
             }
-            None => Ok(()),
+            None => {
+                self.why_not(&name).filter(|_| !self.typing).into_iter().for_each(|reason| self.tell(reason));
+                Ok(())
+            }
         }
     }
 

@@ -87,7 +87,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("esc tab", A::StopTyping, "Leave the editor and browse").hint(3, "browse"),
     ]),
     (Scope::Demo, &[
-        key("enter", A::DemoNext, "Go on to the next caption").hint(0, "next"),
+        key("enter →", A::DemoNext, "Go on to the next caption").hint(0, "next"),
         key("space", A::DemoAuto, "Let the demo play by itself").hint(0, "play by itself"),
         key("space", A::DemoHold, "Hold the demo").hint(0, "hold"),
         key("esc", A::DemoTakeOver, "Take over from the demo").hint(0, "take over"),
@@ -98,6 +98,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
         key("a", A::Choose(Pick::Alternative), "Retry with the alternative").hint(0, "alternative"),
         key("s", A::Choose(Pick::Skip), "Skip and continue").hint(0, "skip"),
         key("b", A::Choose(Pick::Rollback), "Roll back to the checkpoint on offer").hint(0, "roll back"),
+        key("d", A::MarkDone, "Say that the task is done").hint(0, "done"),
         key("m", A::MendCommand, "Mend the command and retry").hint(1, "mend command"),
     ]),
     (Scope::Library, &[
@@ -134,7 +135,6 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
     (Scope::RunView, &[
         key("→ l", A::Step, "Step one event forward"),
         key("← h", A::StepBack, "Step one event back"),
-        key("d", A::MarkDone, "Say that the task is done").hint(0, "done"),
         key("B", A::PickRollback, "Roll back to any checkpoint"),
     ]),
     (Scope::Running, &[

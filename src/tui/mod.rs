@@ -30,6 +30,7 @@ pub use look::Look;
 use crate::decompose::Reader;
 use crate::scenario::Scenario;
 use crate::service::{Code, Error, Result, Service};
+use crate::store::Named;
 
 /// What the interface opens on.
 pub enum Launch {
@@ -70,9 +71,10 @@ fn start(service: Service, reader: Reader, launch: Launch) -> Result<App> {
             app.show(if app.desk.workflow.is_some() { View::Run } else { View::Library })?;
         }
         Launch::Editor | Launch::Demo { .. } => {
-            app.typing = true;
-            let unsent = app.service.unsent_text()?;
-            app.editor.set(&unsent);
+            let unsent = app.service.unsent()?;
+            unsent.workflow.map_or(Ok(()), |id| app.open_named(Named::Workflow(id)))?;
+            (app.view, app.typing) = (View::Plan, true);
+            app.editor.set(&unsent.text);
             app.read_text();
         }
     }

@@ -42,10 +42,38 @@ impl App {
             Scope::Library => self.view == View::Library,
             Scope::Graph => self.view == View::Graph,
             Scope::Timeline => self.view == View::Timeline,
-            Scope::Recovery | Scope::RunView => self.view == View::Run,
+            Scope::RunView => self.view == View::Run,
+            // Elsewhere these letters edit the plan, except on a task that is waiting for one of them.
+            Scope::Recovery => self.view == View::Run || self.selection_needs_person(),
             Scope::Running => self.view != View::Library,
             Scope::Editing => matches!(self.view, View::Plan | View::Graph),
         }
+    }
+
+    fn selection_needs_person(&self) -> bool {
+        let selected = self.shown().and_then(|shown| shown.in_run(shown.selected));
+        selected.is_some_and(|(run, task)| run.task(task).progress.needs_person() || self.offers(Action::MarkFailed))
+    }
+
+    /// For a key that belongs here but does nothing now: why, or at least what it would do.
+    pub fn why_not(&self, key: &str) -> Option<String> {
+        let mut here = TABLE.iter().filter(|(scope, _)| self.is_in(*scope)).flat_map(|(_, bindings)| bindings.iter());
+        let binding = here.find(|binding| binding.keys.split(' ').any(|name| name == key)).filter(|_| key != "esc")?;
+        let session = self.session();
+        let reason = match binding.action {
+            Action::Undo => return Some("Nothing to undo since this plan was opened".into()),
+            Action::Redo => return Some("Nothing to redo".into()),
+            _ if self.read_only => " (this screen is read-only)",
+            _ if session.is_some_and(|session| session.is_in_past()) => " (this is the past: > returns to the present)",
+            _ if session.is_some_and(|session| session.run().has_ended()) => {
+                " (the run has ended: A starts a simulation)"
+            }
+            _ if session.is_some_and(|session| session.needs_person().is_some()) => {
+                " (a task waits for you in the Run view)"
+            }
+            _ => "",
+        };
+        Some(format!("Not now: {}{reason}", binding.help))
     }
 
     pub fn offers(&self, action: Action) -> bool {
@@ -150,7 +178,11 @@ impl App {
                     || steerable && !simulated && session.status() == Status::Running && *run.phase() == Phase::Going
             }
             Continue => {
-                steerable && !simulated && (*run.phase() == Phase::Paused || session.status() == Status::Interrupted)
+                let has_work = stuck().is_none() || run.ready().next().is_some();
+                steerable
+                    && !simulated
+                    && has_work
+                    && (*run.phase() == Phase::Paused || session.status() == Status::Interrupted)
             }
             Step => past || may_write && simulated && !run.has_ended() && !held,
             NextLandmark => self.offers(Step),

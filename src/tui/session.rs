@@ -178,7 +178,6 @@ impl Session {
 
     /// The first task that only a person can move.
     pub fn needs_person(&self) -> Option<TaskIx> {
-        let waits = |progress: Progress| progress.needs_choice() || matches!(progress, Progress::Waiting(_));
-        self.run().tasks_where(waits).next().filter(|_| !self.run().has_ended())
+        self.run().tasks_where(Progress::needs_person).next().filter(|_| !self.run().has_ended())
     }
 }

@@ -147,9 +147,9 @@ impl<'a> Gutter<'a> {
         let departures = self.departures(node);
         let mut seating = self.best_seating(node, &arrivals, &departures);
         let above = seating.above.map(|arrival| &arrivals[arrival]);
-        // The sign of a condition needs a plain stretch of line above the marker.
+        // The sign of a condition gets a row of its own, or it would seem to belong to the task above.
         let has_sign = above.is_some_and(|arrival| arrival.head.0.is_conditional());
-        self.row += i32::from(has_sign && self.lanes[seating.lane].used == self.row - 1);
+        self.row += i32::from(has_sign);
         self.seats.push(Seat { lane: seating.lane, row: self.row, entering: above.map(|arrival| arrival.wires[0]) });
         self.lanes_used = self.lanes_used.max(seating.lane + 1);
         self.arrive(&arrivals, &seating);

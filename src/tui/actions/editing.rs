@@ -8,7 +8,7 @@ use crate::plan::{Direction, EdgeKind, Edit, Outcome, Plan, Task, TaskId};
 use crate::run::{Mode, Request};
 use crate::service::{Error, Result};
 use crate::text;
-use crate::tui::app::{App, Errand};
+use crate::tui::app::{App, Errand, Notice};
 use crate::tui::overlay::{Item, Menu, Prompt};
 
 impl App {
@@ -21,9 +21,14 @@ impl App {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let before = self.stored_workflow()?.plan;
-        let after = Arc::new(before.edited(edit)?);
-        self.revise(after)
+        let deed = match edit {
+            Edit::Split { .. } => "Split",
+            Edit::Merge { .. } => "Merged",
+            Edit::DropImplied { .. } => "Implied tasks removed",
+            _ => "Edited",
+        };
+        let edited = self.stored_workflow()?.plan.edited(edit)?;
+        self.revise(Arc::new(edited)).map(|()| self.preface(deed))
     }
 
     /// Stores a revision that `u` takes back.
@@ -73,10 +78,18 @@ impl App {
         Ok(Some(old.plan))
     }
 
+    /// Says what was done, before the list of what it changed.
+    fn preface(&mut self, deed: &str) {
+        if let Some(Notice::News(news, _)) = &mut self.notice {
+            *news = format!("{deed}: {news}");
+        }
+    }
+
     pub(super) fn undo(&mut self) -> Result<()> {
         let Some(earlier) = self.desk.undo.last().cloned() else { return Ok(()) };
         let replaced = self.replace_plan(earlier)?;
         self.desk.undo.pop();
+        self.preface("Undone");
         self.desk.redo.extend(replaced);
         Ok(())
     }
@@ -85,6 +98,7 @@ impl App {
         let Some(later) = self.desk.redo.last().cloned() else { return Ok(()) };
         let replaced = self.replace_plan(later)?;
         self.desk.redo.pop();
+        self.preface("Redone");
         self.desk.undo.extend(replaced);
         Ok(())
     }
@@ -124,7 +138,8 @@ impl App {
         let (id, help) = (task.id.clone(), "Separate the parts with semicolons. They run one after the other.");
         let prompt = Prompt::new(format!("Split {}", task.label()), help, move |app, answer| {
             let titles = answer.split([';', '\n']).map(str::trim).filter(|title| !title.is_empty());
-            let mut parts: Vec<Task> = titles.map(|title| app.reader.task(id.clone(), title)).collect();
+            let mut parts: Vec<Task> =
+                titles.map(|title| app.reader.task(id.clone(), &text::capitalised(title))).collect();
             if parts.len() == 1 {
                 parts = app
                     .reader

@@ -22,6 +22,11 @@ impl App {
         self.save_steps()?;
         let start = Start { requests: vec![Request::SetJobs(self.jobs)], ..Start::default() };
         let journal = self.service.prepare(&workflow, Mode::Simulated, start)?;
+        let left =
+            self.desk.session.as_ref().filter(|session| !session.is_simulated() && !session.journal.run().has_ended());
+        if let Some(mode) = left.map(|session| session.run().mode()) {
+            self.tell(format!("This is a new simulation; H goes back to the {} run", mode.name()));
+        }
         self.follow(journal, Status::Paused)
     }
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::decompose::{self, Options};
 use crate::format::{self, Kind};
-use crate::plan::Plan;
+use crate::plan::Draft;
 use crate::service::{Code, Error, Result};
-use crate::store::Workflow;
+use crate::store::{Unsent, Workflow};
 use crate::text;
 use crate::tui::action::View;
 use crate::tui::app::App;
@@ -20,6 +20,15 @@ use crate::tui::overlay::{Item, Menu, Page, Paragraph};
 const READ_AT_ONCE_BYTES: usize = 8 << 10;
 const TYPING_PAUSE: Duration = Duration::from_millis(250);
 const KEEP_AFTER: Duration = Duration::from_millis(700);
+
+/// At least half of the words in the shorter one's titles are in the other's too.
+fn is_same_subject(old: &Draft, new: &Draft) -> bool {
+    let [old, new] = [old, new].map(|draft| -> HashSet<String> {
+        let words = draft.tasks.iter().take(200).flat_map(|task| task.title.split_whitespace());
+        words.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
+    });
+    old.intersection(&new).count() * 2 >= old.len().min(new.len())
+}
 
 impl App {
     pub fn typed(&mut self, changed: bool) {
@@ -47,7 +56,17 @@ impl App {
         self.timers.read_text = None;
         let text = self.editor.text();
         let is_stored = self.desk.workflow.as_ref().is_some_and(|workflow| editable(workflow.plan.intention()) == text);
-        let read = || Ok(Arc::new(format::read(&self.reader, text, Kind::Unknown, Options::default())?.into()));
+        let read = || {
+            let mut draft = format::read(&self.reader, text, Kind::Unknown, Options::default())?;
+            // Until an edit or a run refers to them, ids may as well follow the text.
+            let is_referred_to =
+                |stored: &&Draft| stored.edited || stored.retired_number > 0 || self.desk.current_run.is_some();
+            let stored = self.desk.workflow.as_ref().map(|workflow| workflow.plan.draft()).filter(is_referred_to);
+            if let Some(stored) = stored.filter(|stored| !draft.edited && is_same_subject(stored, &draft)) {
+                draft.adopt_ids_of(stored);
+            }
+            Ok(Arc::new(draft.into()))
+        };
         self.desk.preview = (!is_stored).then(read);
         self.suggest();
     }
@@ -73,9 +92,12 @@ impl App {
     /// Saves text that is not planned yet, so that it is there at the next start.
     pub fn keep_text(&mut self) {
         if self.timers.keep_text.take().is_some() {
-            let unsent = if self.desk.preview.is_some() { self.editor.text() } else { "" };
+            let is_unsent = (self.desk.preview.is_some() || self.timers.read_text.is_some()) && !self.editor.is_empty();
+            let workflow = self.desk.workflow.as_ref().map(|workflow| workflow.id);
+            let unsent =
+                if is_unsent { Unsent { text: self.editor.text().into(), workflow } } else { Unsent::default() };
             // Storing the plan reports a database that cannot be written; a draft need not nag about it.
-            _ = self.service.keep_unsent_text(unsent);
+            _ = self.service.keep_unsent(&unsent);
         }
     }
 
@@ -136,14 +158,8 @@ impl App {
 
     /// Whether storing the typed text revises the open workflow: it does unless the text is about something else.
     pub fn would_replan(&self) -> bool {
-        let words = |plan: &Plan| -> HashSet<String> {
-            let titles = plan.tasks().iter().take(200).flat_map(|task| task.title.split_whitespace());
-            titles.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
-        };
-        self.desk.workflow.as_ref().zip(self.desk.previewed()).is_some_and(|(stored, typed)| {
-            let (old, new) = (words(&stored.plan), words(typed));
-            old.intersection(&new).count() * 2 >= old.len().min(new.len())
-        })
+        let plans = self.desk.workflow.as_ref().zip(self.desk.previewed());
+        plans.is_some_and(|(stored, typed)| is_same_subject(stored.plan.draft(), typed.draft()))
     }
 
     pub(super) fn store_intention(&mut self) -> Result<()> {

@@ -133,7 +133,10 @@ impl Menu {
         self.drawn = (frame, list, window.start);
         for (row, place) in window.clone().enumerate() {
             let item = &self.items[self.matching[place]];
-            let detail = text::clip(&item.detail, usize::from(list.width) / 2);
+            let detail = text::clip(
+                &item.detail,
+                usize::from(list.width).saturating_sub(item.label.width() + 4).max(usize::from(list.width) / 3),
+            );
             let room = usize::from(list.width).saturating_sub(detail.width() + 4);
             let key = span(item.key.map_or(String::new(), |key| format!("{key} ")), theme::ACCENT.patch(theme::STRONG));
             put(&line([key, plain(text::clip(&item.label, room))]), list, row, buf);

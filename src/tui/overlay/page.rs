@@ -13,7 +13,7 @@ use crate::text;
 use crate::tui::action::Motion;
 use crate::tui::app::App;
 use crate::tui::theme;
-use crate::tui::widgets::{hint, line, muted, plain, put, put_all, scrollbar, wrap};
+use crate::tui::widgets::{hint, line, muted, plain, put, put_all, scrollbar, span, wrap};
 
 const WIDEST: u16 = 96;
 const LABEL_WIDTH: u16 = 11;
@@ -131,8 +131,8 @@ impl Page {
         put_all(&self.wrapped.1[window.clone()], body, buf);
         scrollbar(&window, total, Rect { width: body.width + 2, ..body }, buf);
         if let Some((yes, _)) = &self.question {
-            let below =
-                (window.end < total).then(|| muted(format!("{} below", text::count(total - window.end, "more line"))));
+            let below = (window.end < total)
+                .then(|| span(format!("↓ {} below", text::count(total - window.end, "more line")), theme::CAUTION));
             put(
                 &line(hint("y", yes).into_iter().chain(hint("n", "cancel")).chain(below)),
                 inner,

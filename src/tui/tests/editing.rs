@@ -1,7 +1,7 @@
 //! Writing an intention and correcting its plan.
 
 use super::*;
-use crate::plan::{Direction, EdgeKind, Origin, Outcome};
+use crate::plan::{Direction, EdgeKind, Origin, Outcome, Task};
 use crate::tui::app::Errand;
 
 fn titles(user: &User) -> Vec<&str> {
@@ -150,4 +150,23 @@ fn the_library_is_searched_filtered_and_deleted_from() {
     user.press("/").write("schema").press("enter").sees("1 workflow of 2").press("esc f n").sees("Hold the meetup");
     user.press("d n").sees("Hold the meetup").press("d y").sees("Nothing matches");
     assert_eq!(user.app.service.list().unwrap()[0].intention, FEATURE);
+}
+
+#[test]
+fn unplanned_text_is_kept_after_a_pause_and_comes_back_with_its_workflow() {
+    let mut user = User::with_plan("Write the parser");
+    user.wait().press("i").write(", then test the parser").wait();
+    let mut user = User { app: start(user.app.service, Reader::default(), Launch::Editor).unwrap(), ..user };
+    user.press("enter").sees("revision 2").wait();
+    assert_eq!(user.app.service.unsent().unwrap().text, "");
+}
+
+#[test]
+fn planning_again_never_gives_an_id_to_another_task() {
+    let mut user = User::with_plan("Write the parser");
+    user.press("a").write("Back up the disk").press("enter i").write(", then release the parser").press("enter y");
+    assert_eq!(
+        user.plan().tasks().iter().map(Task::label).collect::<Vec<_>>(),
+        ["1 Write the parser", "3 Release the parser"]
+    );
 }

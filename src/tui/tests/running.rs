@@ -168,3 +168,16 @@ fn a_saved_rehearsal_plays_the_same_way() {
     let entries = |user: &User| user.app.desk.session.as_ref().unwrap().journal.entries().to_vec();
     assert_eq!(entries(viewer.wait()), entries(&user));
 }
+
+#[test]
+fn on_a_task_that_needs_a_person_the_letters_answer_it_in_every_view() {
+    let mut user = failed();
+    user.press("2 d").wait();
+    assert_eq!((user.run().status(), user.plan().len()), (Status::Completed, 6));
+    user.press("C").sees("the run has ended");
+}
+
+#[test]
+fn the_header_gives_a_time_that_the_owners_can_reach() {
+    User::with_plan(MEETUP).sees("6h 45m ·");
+}

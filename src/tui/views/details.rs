@@ -142,7 +142,7 @@ fn edges(plan: &Plan, label: &str, links: &[Link], style: ratatui::style::Style)
             EdgeKind::Enables(Outcome::Failure) => " to fail",
             _ => "",
         };
-        let other = span(text::clip(&plan[link.task].label(), 28) + condition, style);
+        let other = span(text::clip(&plan[link.task].label(), 44) + condition, style);
         let reason = if edge.reason.is_empty() { String::new() } else { format!(": {}", edge.reason) };
         Paragraph::field(
             if place == 0 { label } else { "" },

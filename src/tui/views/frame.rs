@@ -23,7 +23,7 @@ impl App {
         let (area, mut targets) = (frame.area(), Vec::new());
         let mut canvas = Canvas { buf: frame.buffer_mut(), targets: &mut targets };
         let cursor = if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-            let need = format!("pde needs {}×{}; this is {}×{}.", SMALLEST.0, SMALLEST.1, area.width, area.height);
+            let need = format!("pde needs {}x{}; this is {}x{}.", SMALLEST.0, SMALLEST.1, area.width, area.height);
             put_centred([line([plain("The terminal is too small.")]), line([muted(need)])], area, canvas.buf);
             None
         } else {
@@ -106,7 +106,7 @@ impl App {
         None
     }
 
-    fn draw_tabs(&self, area: Rect, canvas: &mut Canvas) {
+    fn draw_tabs(&mut self, area: Rect, canvas: &mut Canvas) {
         let mut tabs = line([span(" pde ", theme::STRONG)]);
         for (number, view) in (1..).zip(View::ALL) {
             let start = tabs.width() as u16;
@@ -133,15 +133,24 @@ impl App {
     }
 
     /// Least important first, since those go first when there is no room.
-    fn summary(&self) -> Vec<ratatui::text::Span<'static>> {
+    fn summary(&mut self) -> Vec<ratatui::text::Span<'static>> {
         let mut parts = Vec::from_iter(self.read_only.then(|| span("read-only", theme::CAUTION)));
-        let Some(shown) = self.shown() else { return parts };
+        let Some(shown) = self.desk.shown(self.view, &self.search) else { return parts };
         let count = |severity| shown.plan.issues().iter().filter(|issue| issue.severity == severity).count();
         if self.desk.previewed().is_some() && shown.session.is_none() {
             parts.push(muted("not stored"));
         }
         parts.push(plain(text::count(shown.plan.len(), "task")));
-        parts.extend(shown.plan.cycles().is_empty().then(|| plain(shown.plan.duration().to_string())));
+        if shown.plan.first_error().is_none() {
+            // Owners and `blocks` edges can make a plan take longer than its critical path.
+            let (critical, least) = (shown.plan.duration(), self.timeline.least_time(shown.plan));
+            if least > critical.length() {
+                parts.insert(0, muted(format!("critical path {critical}")));
+                parts.push(plain(least.marked(shown.plan.has_guesses())));
+            } else {
+                parts.push(plain(critical.to_string()));
+            }
+        }
         parts.push(match (count(Severity::Error), count(Severity::Warning)) {
             (0, 0) => span("valid", theme::GOOD),
             (0, warnings) => span(text::count(warnings, "warning"), theme::CAUTION),

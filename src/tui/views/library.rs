@@ -23,7 +23,7 @@ const MOST_FOLLOWED: usize = 50;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filter {
     All,
-    /// Every run that has begun and not ended.
+    /// Work that has begun and not ended, and simulations while they play.
     Active,
     Only(Status),
 }
@@ -50,9 +50,10 @@ impl Filter {
         }
     }
 
-    fn admits(self, status: Status) -> bool {
+    fn admits(self, &Summary { status, run, .. }: &Summary) -> bool {
         match self {
             Self::All => true,
+            Self::Active if matches!(run, Some((_, Mode::Simulated))) => status == Status::Running,
             Self::Active => !matches!(status, Status::Planned | Status::Completed | Status::Cancelled),
             Self::Only(only) => status == only,
         }
@@ -105,7 +106,7 @@ impl Library {
             self.narrow(selected);
         }
         let is_live = |summary: &&Summary| {
-            Filter::Active.admits(summary.status) && summary.run.is_some_and(|(_, mode)| mode != Mode::Simulated)
+            Filter::Active.admits(summary) && summary.run.is_some_and(|(_, mode)| mode != Mode::Simulated)
         };
         let mut earlier = std::mem::take(&mut self.followed);
         for (workflow, run) in
@@ -133,10 +134,9 @@ impl Library {
                 query.split_whitespace().all(|word| words.contains(word) || id.starts_with(word))
             }
         };
-        let active =
-            self.all.iter().filter(|summary| self.filter == Filter::Active && self.filter.admits(summary.status));
+        let active = self.all.iter().filter(|summary| self.filter == Filter::Active && self.filter.admits(summary));
         self.seen_active.extend(active.map(|summary| summary.id));
-        let admits = |summary: &Summary| self.filter.admits(summary.status) || self.seen_active.contains(&summary.id);
+        let admits = |summary: &Summary| self.filter.admits(summary) || self.seen_active.contains(&summary.id);
         self.listed =
             (0..self.all.len()).filter(|&place| admits(&self.all[place]) && matches(&self.all[place])).collect();
         let kept = self.listed.iter().position(|&place| Some(self.all[place].id) == keep);
@@ -172,7 +172,7 @@ impl Library {
     }
 
     pub fn count(&self, filter: Filter) -> usize {
-        self.all.iter().filter(|summary| filter.admits(summary.status)).count()
+        self.all.iter().filter(|summary| filter.admits(summary)).count()
     }
 
     pub fn status_of(&self, id: WorkflowId) -> Option<Status> {
@@ -234,9 +234,7 @@ impl Library {
                 let run = journal.run();
                 let done = run.tasks_where(Progress::is_done).count();
                 words.push_span(plain(format!("{done}/{} done", run.plan().len())));
-                let current = run
-                    .tasks_where(|progress| progress.needs_choice() || matches!(progress, Progress::Waiting(_)))
-                    .next();
+                let current = run.tasks_where(Progress::needs_person).next();
                 if let Some(task) = current.or_else(|| run.tasks_where(Progress::is_under_way).next()) {
                     words.extend([
                         muted(" · "),

@@ -61,15 +61,15 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
 fn context_line(run: &Run, recovery: &Recovery) -> Line<'static> {
     let held = run.held_by(recovery.task);
     let holds = match held[..] {
-        [] => "holds nothing".into(),
-        [only] => format!("holds {}", text::clip(&run.plan()[only].label(), 30)),
-        _ => format!("holds {}", text::count(held.len(), "task")),
+        [] => "nothing waits for it".into(),
+        [only] => format!("holds up {}", text::clip(&run.plan()[only].label(), 30)),
+        _ => format!("holds up {}", text::count(held.len(), "task")),
     };
     let checkpoint = match run.latest_checkpoint() {
         Some(checkpoint) => span(format!("⚑ checkpoint {}", checkpoint_name(Some(checkpoint.stage))), theme::GOOD),
         None => muted("no checkpoint yet"),
     };
-    line([checkpoint, muted(" · "), plain(holds)])
+    line([plain(text::capitalised(&holds)), muted(" · "), checkpoint])
 }
 
 /// One row an option where its consequence fits beside it; otherwise two, if `may_wrap`.

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::task_list::{self, Row};
 use super::{Canvas, WIDE, recovery};
 use crate::plan::{Millis, TaskIx, Work};
-use crate::run::{Fault, Need, Progress, Status, TaskStatus};
+use crate::run::{Fault, Need, Phase, Progress, Status, TaskStatus};
 use crate::text;
 use crate::tui::actions::SPEEDS;
 use crate::tui::desk::Shown;
@@ -53,7 +53,10 @@ pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, c
     let executes = session.run().work(task) != Work::Person && !state.attempts.is_empty();
     let has_output = !session.is_simulated()
         && (executes || context.output.len() > 0 || matches!(state.progress, Progress::Waiting(_)));
+    let is_quiet = !state.progress.needs_person() && !matches!(session.run().work(task), Work::Agent(_));
     let first_rows = match &recovery {
+        // A quiet task leaves most of the room to the history.
+        None if has_output && context.output.len() == 0 && is_quiet => 3,
         _ if side.height < 24 && (recovery.is_some() || has_output) => side.height,
         Some(_) if !has_output => 11,
         None if !has_output => 0,
@@ -119,12 +122,16 @@ fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'stat
     let status =
         if context.scripted && session.status() == Status::Paused { Status::Running } else { session.status() };
     let (badge, share) = (theme::status(status), run.share_done(now));
+    let is_pausing = status == Status::Running && *run.phase() == Phase::Paused;
     let bar = usize::from(width / 8);
     let filled = (share * bar as f64) as usize;
     let guessed = run.plan().has_guesses();
     let elapsed = if status == Status::Running { now } else { run.clock() };
     let mut words = line([
-        span(format!(" {} {:<9} ", badge.glyph, status.name()), badge.style.patch(theme::STRONG)),
+        span(
+            format!(" {} {:<9} ", badge.glyph, if is_pausing { "pausing" } else { status.name() }),
+            badge.style.patch(theme::STRONG),
+        ),
         span("━".repeat(filled), badge.style),
         muted("─".repeat(bar - filled.min(bar))),
         plain(format!(" {:>3.0}%", (share * 100.0).floor())),

@@ -117,6 +117,11 @@ impl Timeline {
         self.forecast.get_or_insert_with(|| Rc::new(Schedule::new(session.forecast().clone()))).clone()
     }
 
+    /// How long the plan takes with no limit on jobs.
+    pub fn least_time(&mut self, plan: &Arc<Plan>) -> Millis {
+        self.planned(plan, None).run.clock()
+    }
+
     /// More jobs than this change nothing.
     pub fn most_useful_jobs(&mut self, plan: &Arc<Plan>) -> usize {
         self.planned(plan, None).peak()

@@ -85,8 +85,8 @@ pub fn owner(chart: &Chart, owner: Option<&str>, tasks: &[TaskIx]) -> Line<'stat
     let mut row =
         line([name, muted(format!("  {} · {} of work", text::count(tasks.len(), "task"), time(chart, busy)))]);
     if collisions().next().is_some() {
-        let waiting = text::listed(collisions().map(|(task, _)| chart.shown.plan[task].id.short()), 3);
-        row.extend([muted(" · "), span(format!("{waiting} must wait their turn"), theme::ATTENTION)]);
+        let waiting = text::listed(collisions().map(|(task, _)| chart.shown.plan[task].id.mention()), 3);
+        row.extend([muted(" · "), span(format!("{waiting} must queue"), theme::ATTENTION)]);
         row.extend(delays_end.then(|| span(" · holds up the finish", theme::BAD)));
     }
     row
@@ -102,7 +102,7 @@ pub fn about_selected(chart: &Chart) -> Line<'static> {
     };
     add(plain(format!("{} to {}", time(chart, start), time(chart, end))));
     if let Some(wait) = schedule.waits[task] {
-        let (length, other) = (wait.until - wait.from, plan[wait.behind].id.short());
+        let (length, other) = (wait.until - wait.from, plan[wait.behind].id.mention());
         match plan[task].owner.as_ref().filter(|_| wait.collides) {
             Some(owner) => add(span(format!("waits {length} while {owner} does {other}"), theme::ATTENTION)),
             None => add(plain(format!("waits {length} until {other} ends"))),

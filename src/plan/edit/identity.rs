@@ -1,0 +1,67 @@
+//! Keeps ids with their tasks when a changed text is read again.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use crate::plan::{Draft, TaskId};
+
+/// Past this many changed titles, comparing each with each is not worth its time.
+const MOST_COMPARED: usize = 200;
+
+fn words(title: &str) -> HashSet<String> {
+    title.split_whitespace().filter(|word| word.len() > 3).map(str::to_lowercase).collect()
+}
+
+impl Draft {
+    /// Gives each task the id that it had in `old`: that of the same title, or else of one with most of the same words.
+    /// The others get ids that `old` has never used.
+    pub fn adopt_ids_of(&mut self, old: &Draft) {
+        let mut by_title = HashMap::<String, VecDeque<&TaskId>>::new();
+        old.tasks.iter().for_each(|task| by_title.entry(task.title.to_lowercase()).or_default().push_back(&task.id));
+        let same_title = |title: &str| by_title.get_mut(&title.to_lowercase())?.pop_front().cloned();
+        let kept: Vec<Option<TaskId>> = self.tasks.iter().map(|task| task.title.as_str()).map(same_title).collect();
+
+        let taken: HashSet<&TaskId> = kept.iter().flatten().collect();
+        let left = old.tasks.iter().filter(|task| !taken.contains(&task.id)).take(MOST_COMPARED);
+        let mut left: Vec<_> = left.map(|task| (task.id.clone(), words(&task.title))).collect();
+        self.retired_number = old.fresh_id().number().map_or(0, |next| next - 1);
+        let mut unused = self.retired_number;
+        let mut renamed = HashMap::new();
+        for (task, kept) in self.tasks.iter_mut().zip(kept) {
+            let id = kept.unwrap_or_else(|| {
+                let new = words(&task.title);
+                let reworded =
+                    left.iter().position(|(_, old)| old.intersection(&new).count() * 2 > old.len().max(new.len()));
+                unused = unused.saturating_add(usize::from(reworded.is_none()));
+                reworded.map_or(TaskId::numbered(unused), |place| left.remove(place).0)
+            });
+            renamed.insert(std::mem::replace(&mut task.id, id.clone()), id);
+        }
+        let in_edges = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
+        for id in in_edges.chain(self.issues.iter_mut().flat_map(|issue| &mut issue.tasks)) {
+            renamed.get(id).into_iter().for_each(|new| *id = new.clone());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::plan::samples::sketch;
+    use crate::plan::{Draft, TaskId};
+
+    fn numbered(titles: &[&str]) -> Draft {
+        let mut draft = sketch(&"t ".repeat(titles.len()), "");
+        for (number, (task, title)) in (1..).zip(draft.tasks.iter_mut().zip(titles)) {
+            (task.id, task.title) = (TaskId::numbered(number), (*title).into());
+        }
+        draft
+    }
+
+    #[test]
+    fn ids_stay_with_their_tasks_and_are_never_used_twice() {
+        let old = numbered(&["Write the parser", "Test the whole parser", "Back up the database"]);
+        let mut new = numbered(&["Celebrate", "write the parser", "Test the whole parser again"]);
+        new.adopt_ids_of(&old);
+        assert_eq!(new.tasks.iter().map(|task| task.id.short()).collect::<Vec<_>>(), ["4", "1", "2"]);
+        assert_eq!(new.fresh_id().short(), "5");
+    }
+}
