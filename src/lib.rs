@@ -1,19 +1,19 @@
 //! pde turns an intention in plain words into a plan, rehearses it and runs it.
 
 pub mod agent;
-pub mod cli;
-pub mod decompose;
-pub mod diagram;
-pub mod exec;
-pub mod format;
+mod cli;
+mod decompose;
+mod diagram;
+mod exec;
+mod format;
 mod mcp;
-pub mod plan;
-pub mod run;
-pub mod scenario;
-pub mod service;
-pub mod store;
-pub mod text;
-pub mod tui;
+mod plan;
+mod run;
+mod scenario;
+mod service;
+mod store;
+mod text;
+mod tui;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,7 @@ use memchr::memmem;
 use nix::sys::signal::Signal;
 
 use crate::plan::Check;
-use crate::store::Stream;
+use crate::run::Stream;
 use crate::text;
 
 /// The most output that is read as JSON, which is also all that a run keeps of it.

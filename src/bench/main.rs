@@ -11,7 +11,7 @@ mod workbench;
 #[allow(unused)]
 #[path = "../decompose/mod.rs"]
 mod decompose;
-#[allow(unused)]
+#[allow(unused, clippy::enum_variant_names)]
 #[path = "../plan/mod.rs"]
 mod plan;
 #[allow(unused)]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::plan::TaskIx;
 use crate::run::{Mode, Need, Phase, Progress, ResumeOption, Run, Status};
-use crate::service::Recovery;
+use crate::service::{Recovery, ready_for_work};
 use crate::text;
 
 /// Spells commands so that they reach the same database.
@@ -84,7 +84,7 @@ impl Commands {
             _ if *run.phase() == Phase::Paused => resume(),
             _ => {
                 let begun = run.tasks_where(|progress| matches!(progress, Progress::Waiting(_) | Progress::Running));
-                begun.chain(run.ready()).filter_map(for_person).collect()
+                begun.chain(ready_for_work(run)).filter_map(for_person).collect()
             }
         }
     }

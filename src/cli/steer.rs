@@ -40,6 +40,9 @@ pub struct ReportArgs {
     /// What the task produced, or why it failed
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     output: Option<String>,
+    /// Start a reported run with this report, although an earlier run has ended or a simulation waits
+    #[arg(long)]
+    new_run: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -70,8 +73,9 @@ pub fn report(cx: &mut Context, args: ReportArgs) -> Result<Exit> {
         State::Failed => Report::failed_with(output),
     };
     let service = cx.service()?;
+    let send = if args.new_run { Service::report_anew } else { Service::report };
     let Reported { journal, known, lock } =
-        service.report(service.named(&args.target.id)?, &args.task, &report, output)?;
+        send(&service, service.named(&args.target.id)?, &args.task, &report, output)?;
     acknowledge(cx, &service, journal, known, lock)
 }
 

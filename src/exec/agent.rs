@@ -10,8 +10,7 @@ use super::job::Job;
 use crate::agent::{self, Agent, Answer, Chain, Context, Event, Exit, Router, ShellOutput, bounded};
 use crate::format;
 use crate::plan::AgentSpec;
-use crate::run::News;
-use crate::store::Stream;
+use crate::run::{News, Stream};
 
 const INPUT_BYTES: usize = 16 << 10;
 const ALL_INPUTS_BYTES: usize = 64 << 10;

@@ -5,8 +5,7 @@ use super::job::Job;
 use super::survivors::Scope;
 use crate::agent::{Evidence, Exit};
 use crate::plan::{Check, Work};
-use crate::run::{Cause, Ending, Failure};
-use crate::store::Stream;
+use crate::run::{Cause, Ending, Failure, Stream};
 
 pub async fn attempt(job: &Job, work: Work) -> Ending {
     if job.attempt.number > 1

@@ -11,8 +11,9 @@ use super::driver::{Executor, Notice, drive};
 use super::survivors::Scope;
 use crate::plan::samples::{for_seeds, random};
 use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
+use crate::run::Stream;
 use crate::run::*;
-use crate::store::{Chunk, Journal, Setup, Store, Stream};
+use crate::store::{Chunk, Journal, Setup, Store};
 
 /// Failures and whims stop after this many, so that every run ends.
 const TROUBLES: u32 = 6;

@@ -22,8 +22,7 @@ use super::survivors::{Scope, Survivors, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
 use crate::plan::{Plan, Task, TaskIx};
-use crate::run::{AttemptId, Ending, Failure, News};
-use crate::store::Stream;
+use crate::run::{AttemptId, Ending, Failure, News, Stream};
 
 /// How long the last output of a killed command is waited for.
 const LAST_WORDS: Duration = Duration::from_secs(1);

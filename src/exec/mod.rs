@@ -17,7 +17,7 @@ mod spawn;
 mod survivors;
 mod transcript;
 
-pub use driver::{Executor, drive};
+pub use driver::drive;
 pub use shell::Shell;
 pub use spawn::start_detached;
 pub use survivors::{Scope, sweep};

@@ -18,7 +18,7 @@ use tokio::time::Instant;
 use super::command::plain_words;
 use super::spawn::{Launch, c_string, start_detached};
 use crate::agent::Exit;
-use crate::store::Stream;
+use crate::run::Stream;
 
 const READ_BYTES: usize = 64 << 10;
 /// No pipe holds more, so anything further was written after the command had ended.

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::run::AttemptId;
-use crate::store::{Chunk, Journal, Stream};
+use crate::run::{AttemptId, Stream};
+use crate::store::{Chunk, Journal};
 
 pub const HEAD_BYTES: u64 = 2 << 20;
 pub const TAIL_BYTES: u64 = 2 << 20;

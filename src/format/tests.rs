@@ -274,3 +274,11 @@ fn drawings_escape_what_their_tools_would_read() {
     let label = "t1[\"end: #34;#60;b#62;#34; #92;N #38;lt#59; direction#32;TB<br>10m\"]";
     assert!(exported(&draft, Format::Mermaid).contains(label));
 }
+
+#[test]
+fn a_piped_plan_file_is_recognised_in_either_table_syntax() {
+    for text in ["[[task]]\nid = 'a'\ntitle = 'Build it'\n", "task = [{ id = 'a', title = 'Build it' }]\n"] {
+        let ids: Vec<TaskId> = parse(text).unwrap().tasks.into_iter().map(|task| task.id).collect();
+        assert_eq!(ids, ["a".into()], "{text}");
+    }
+}

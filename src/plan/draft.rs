@@ -35,8 +35,4 @@ impl Draft {
         let highest = self.tasks.iter().filter_map(|task| task.id.number()).fold(self.retired_number, usize::max);
         TaskId::numbered(highest.saturating_add(1))
     }
-
-    pub fn task_mut(&mut self, id: &TaskId) -> Option<&mut Task> {
-        self.tasks.iter_mut().find(|task| task.id == *id)
-    }
 }

@@ -36,7 +36,7 @@ pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};
 pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;
-pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice, Strategy};
+pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
 pub use stage::{Execution, Stage, StageId};
 pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};
 pub use time::Millis;

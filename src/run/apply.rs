@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use super::queues::Gate;
 use super::*;
 use crate::plan::{Millis, Plan, StageId, TaskIx};
 
@@ -71,7 +72,14 @@ impl Run {
                 state.retry_at = None;
                 self.set_progress(task, Progress::Running);
             }
-            TaskEvent::Asked(need) => self.set_progress(task, Progress::Waiting(*need)),
+            TaskEvent::Asked(need) => {
+                // A person took the step up before a driver reached it.
+                if *need == Need::Step && state.progress == Progress::Pending {
+                    state.attempts.push(Attempt { start: now, end: None });
+                    state.retry_at = None;
+                }
+                self.set_progress(task, Progress::Waiting(*need));
+            }
             TaskEvent::Approved => {
                 state.approved = true;
                 self.set_progress(task, Progress::Pending);
@@ -163,10 +171,18 @@ impl Run {
 
     /// Changes a task's outcome, and takes back whatever was concluded from the old one.
     fn reconsider(&mut self, task: TaskIx, progress: Progress) {
+        // A skipped task has still failed, so its failure branch goes on as it is.
+        let closes_branch = progress != Progress::Skipped && self.tasks[task].progress.has_failed();
         for later in self.plan.descendants([task]).marked() {
-            if matches!(self.tasks[later].progress, Progress::NotTaken { .. } | Progress::Waiting(Need::Approval)) {
-                self.set_progress(later, Progress::Pending);
+            match self.tasks[later].progress {
+                Progress::NotTaken { .. } | Progress::Waiting(Need::Approval) => {}
+                Progress::Waiting(Need::Step) | Progress::Failed { .. } if closes_branch => {
+                    self.end_attempt(later, AttemptResult::Stopped);
+                    self.tasks[later].spent = 0;
+                }
+                _ => continue,
             }
+            self.set_progress(later, Progress::Pending);
         }
         self.set_progress(task, progress);
     }
@@ -205,14 +221,19 @@ impl Run {
         let carry =
             |task: TaskIx| old_plan.find(plan[task].id.as_str()).map(|old| std::mem::take(&mut self.tasks[old]));
         self.tasks = plan.indexes().map(carry).map(Option::unwrap_or_default).collect();
-        for (task, state) in plan.indexes().zip(self.tasks.values_mut()) {
-            let old_work = old_plan.find(plan[task].id.as_str()).map(|old| &old_plan[old].work);
+        let not_taken = self.tasks.map(|state| matches!(state.progress, Progress::NotTaken { .. }));
+        for task in plan.indexes() {
+            let same_work =
+                old_plan.find(plan[task].id.as_str()).is_some_and(|old| old_plan[old].work == plan[task].work);
             // An approval was for the command as it then stood.
-            state.approved &= old_work == Some(&plan[task].work);
-            // A conclusion that the old edges led to may not follow from the new ones.
-            if matches!(state.progress, Progress::NotTaken { .. } | Progress::Waiting(Need::Approval)) {
-                state.progress = Progress::Pending;
+            self.tasks[task].approved &= same_work;
+            match self.tasks[task].progress {
+                // A conclusion that the old edges led to may not follow from the new ones.
+                Progress::NotTaken { .. } | Progress::Waiting(Need::Approval) => {}
+                Progress::Waiting(Need::Step) if !same_work => self.end_attempt(task, AttemptResult::Stopped),
+                _ => continue,
             }
+            self.tasks[task].progress = Progress::Pending;
         }
         let relocate = |task: TaskIx| plan.find(old_plan[task].id.as_str());
         self.spent_fault = self.spent_fault.and_then(relocate);
@@ -220,6 +241,12 @@ impl Run {
             *task = relocate(*task).unwrap_or(TaskIx::new(0));
         }
         self.requeue_all();
+        // What is still not taken stays so, or its stage would lose its checkpoint.
+        for &task in plan.order().iter().filter(|&&task| not_taken[task]) {
+            if let Gate::NotTaken { provisional } = self.gate(task) {
+                self.set_progress(task, Progress::NotTaken { provisional });
+            }
+        }
 
         let standing = self.checkpoints.iter().filter(|checkpoint| !checkpoint.superseded);
         let holds = |(place, (checkpoint, stage)): &(usize, (&Checkpoint, &crate::plan::Stage))| {

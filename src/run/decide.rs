@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::plan::{Plan, PlanId, StageId, TaskId, TaskIx};
+use crate::plan::{Plan, PlanId, StageId, TaskId, TaskIx, Work};
 use crate::text;
 
 type Decision = Result<Vec<Event>, Refusal>;
@@ -102,6 +102,13 @@ impl Run {
                 }
                 match (self.mode, report) {
                     (Mode::Reported, _) => [TaskEvent::Started].into_iter().chain(ending).collect(),
+                    (Mode::Real, _) if self.work(task) == Work::Person => {
+                        if !self.plan[task].requires.is_empty() {
+                            let obstacle = "the run must be resumed first, to check its `requires`".into();
+                            return Err(Refusal::NotReady { task: self.plan[task].label(), obstacle });
+                        }
+                        [TaskEvent::Asked(Need::Step)].into_iter().chain(ending).collect()
+                    }
                     (_, Report::Done) => vec![TaskEvent::DoneByHand],
                     _ => return Err(self.wrong_state(task, "that report")),
                 }
@@ -119,7 +126,7 @@ impl Run {
             Some("it waits for approval".into())
         } else if !self.queues.is_queued(task) {
             let open: Vec<String> = inputs.filter(|&input| !self.tasks[input].progress.is_done()).map(label).collect();
-            let aborting = self.tasks_where(|progress| progress == Progress::Failed { aborts: true }).next();
+            let aborting = self.tasks_where(Progress::aborts).next();
             Some(match aborting.filter(|_| open.is_empty()) {
                 Some(failed) => format!("{} failed and holds everything", label(failed)),
                 None if open.is_empty() => "its conditions are not met".into(),

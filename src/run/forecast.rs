@@ -102,7 +102,7 @@ impl Run {
 
     /// The tasks that are held because they wait for this one.
     pub fn held_by(&self, task: TaskIx) -> Vec<TaskIx> {
-        let aborts = self.tasks[task].progress == Progress::Failed { aborts: true };
+        let aborts = self.tasks[task].progress.aborts();
         let later = self.plan.descendants([task]);
         let held = |progress| matches!(progress, Progress::Pending | Progress::NotTaken { provisional: true });
         self.tasks_where(held).filter(|&other| aborts || later[other]).collect()

@@ -10,6 +10,7 @@ mod decide;
 mod event;
 mod forecast;
 mod input;
+mod lanes;
 mod narrate;
 #[cfg(test)]
 mod properties;
@@ -23,9 +24,9 @@ mod tests;
 pub use advance::Effect;
 pub use event::{Aftermath, AgentNote, Cause, Choice, Entry, Event, Failure, Fault, FaultRate, Need, TaskEvent};
 pub use forecast::Consequence;
-pub use input::{AttemptId, Ending, News, Refusal, Report, Request, ResumeOption};
+pub use input::{AttemptId, Ending, News, Refusal, Report, Request, ResumeOption, Stream};
 pub use narrate::{Narration, Tone};
-pub use snapshot::{Snapshot, checkpoint_name};
+pub use snapshot::checkpoint_name;
 pub use state::{
     Attempt, AttemptResult, Checkpoint, Mode, Phase, Progress, Run, Status, TaskState, TaskStatus, Undoing,
 };

@@ -1,13 +1,14 @@
 //! Keeps track of what may happen next, so that no event costs a pass over the whole plan.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::lanes::Lanes;
 use super::{Mode, Need, Progress, Run, TaskEvent};
 use crate::plan::{Millis, Outcome, PerTask, Plan, TaskIx};
 
 /// Orders ready tasks: the longest path ahead first, then as written.
-type Priority = (Reverse<Millis>, TaskIx);
+pub type Priority = (Reverse<Millis>, TaskIx);
 
 /// Which queue a task is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,19 +26,18 @@ pub struct Queues {
     place: PerTask<Place>,
     undecided_inputs: PerTask<usize>,
     open_in_stage: Vec<usize>,
-    /// Tasks share a lane when they share an owner; lane 0 is for those without one.
-    lane: PerTask<usize>,
-    under_way_in_lane: Vec<usize>,
-    ready: BTreeMap<usize, BTreeSet<Priority>>,
+    lanes: Lanes,
     backing_off: BTreeSet<(Millis, TaskIx)>,
     running: BTreeSet<(Millis, TaskIx)>,
     /// Events that are due and start no work.
     chores: BTreeMap<TaskIx, TaskEvent>,
-    /// During an abort, the failure branches that may still run.
-    exempt_from_abort: Option<PerTask<bool>>,
+    /// How many failed tasks hold everything.
+    aborting: usize,
+    /// The failure branches of the tasks that have failed, which run even under an abort.
+    handling: PerTask<bool>,
 }
 
-enum Gate {
+pub(super) enum Gate {
     Closed,
     Open,
     NotTaken { provisional: bool },
@@ -45,23 +45,16 @@ enum Gate {
 
 impl Queues {
     pub fn new(plan: &Plan) -> Self {
-        let mut owners = HashMap::new();
-        let mut lane_of = |owner| {
-            let next = owners.len() + 1;
-            *owners.entry(owner).or_insert(next)
-        };
-        let lane = plan.tasks().iter().map(|task| task.owner.as_deref().map_or(0, &mut lane_of)).collect();
         Self {
             place: PerTask::filled(plan.len(), Place::Nowhere),
             undecided_inputs: plan.indexes().map(|task| plan.waits_for(task).len()).collect(),
             open_in_stage: plan.stages().iter().map(|stage| stage.tasks.len()).collect(),
-            lane,
-            under_way_in_lane: vec![0; owners.len() + 1],
-            ready: BTreeMap::new(),
+            lanes: Lanes::new(plan),
             backing_off: BTreeSet::new(),
             running: BTreeSet::new(),
             chores: BTreeMap::new(),
-            exempt_from_abort: None,
+            aborting: 0,
+            handling: PerTask::filled(plan.len(), false),
         }
     }
 
@@ -97,26 +90,21 @@ impl Queues {
         matches!(self.place[task], Place::Ready(_) | Place::BackingOff(_))
     }
 
-    fn lane_is_free(&self, lane: usize) -> bool {
-        lane == 0 || self.under_way_in_lane[lane] == 0
+    pub fn is_aborted(&self, task: TaskIx) -> bool {
+        self.aborting > 0 && !self.handling[task]
     }
 
     fn move_to(&mut self, task: TaskIx, place: Place) {
-        let lane = self.lane[task];
         match std::mem::replace(&mut self.place[task], place) {
             Place::Nowhere => {}
-            Place::Ready(priority) => {
-                if self.ready.get_mut(&lane).is_some_and(|ready| ready.remove(&priority) && ready.is_empty()) {
-                    self.ready.remove(&lane);
-                }
-            }
+            Place::Ready(priority) => self.lanes.leave(priority),
             Place::BackingOff(until) => _ = self.backing_off.remove(&(until, task)),
             Place::Running(due) => _ = self.running.remove(&(due, task)),
             Place::Chore => _ = self.chores.remove(&task),
         }
         match place {
             Place::Nowhere | Place::Chore => {}
-            Place::Ready(priority) => _ = self.ready.entry(lane).or_default().insert(priority),
+            Place::Ready(priority) => self.lanes.join(priority),
             Place::BackingOff(until) => _ = self.backing_off.insert((until, task)),
             Place::Running(due) => _ = self.running.insert((due, task)),
         }
@@ -126,7 +114,8 @@ impl Queues {
     fn recount(&mut self, plan: &Plan, task: TaskIx, from: Progress, to: Progress) {
         let shift = |count: &mut usize, was: bool, is: bool| *count = *count + usize::from(is) - usize::from(was);
         shift(&mut self.open_in_stage[plan.stage_index(task)], !from.is_done(), !to.is_done());
-        shift(&mut self.under_way_in_lane[self.lane[task]], from.is_under_way(), to.is_under_way());
+        shift(&mut self.aborting, from.aborts(), to.aborts());
+        self.lanes.recount(task, from.is_under_way(), to.is_under_way());
         if from.is_decided() != to.is_decided() {
             for link in plan.holds_up(task) {
                 shift(&mut self.undecided_inputs[link.task], !from.is_decided(), !to.is_decided());
@@ -142,10 +131,14 @@ impl Run {
         if progress.is_done() {
             self.tasks[task].settled_after = self.events;
         }
-        if [before, progress].contains(&Progress::Failed { aborts: true }) {
+        let was_aborting = self.queues.aborting > 0;
+        self.queues.recount(&self.plan, task, before, progress);
+        if was_aborting != (self.queues.aborting > 0) || before.has_failed() && self.is_handled(task) {
             return self.requeue_all();
         }
-        self.queues.recount(&self.plan, task, before, progress);
+        if progress.has_failed() {
+            self.open_failure_branch(task).into_iter().for_each(|handler| self.requeue(handler));
+        }
         self.requeue(task);
         if before.is_decided() || progress.is_decided() {
             let plan = self.plan.clone();
@@ -159,16 +152,23 @@ impl Run {
         self.queues = Queues::new(&plan);
         for task in plan.indexes() {
             self.queues.recount(&plan, task, Progress::Pending, self.tasks[task].progress);
-        }
-        let aborting: Vec<TaskIx> =
-            self.tasks_where(|progress| progress == Progress::Failed { aborts: true }).collect();
-        if !aborting.is_empty() {
-            let handlers = || aborting.iter().flat_map(|&task| self.failure_handlers(task));
-            let mut exempt = plan.descendants(handlers());
-            handlers().for_each(|task| exempt[task] = true);
-            self.queues.exempt_from_abort = Some(exempt);
+            if self.tasks[task].progress.has_failed() {
+                self.open_failure_branch(task);
+            }
         }
         plan.indexes().for_each(|task| self.requeue(task));
+    }
+
+    /// Marks what handles the task's failure, and returns what was not marked before.
+    fn open_failure_branch(&mut self, failed: TaskIx) -> Vec<TaskIx> {
+        let (mut opened, mut pending) = (Vec::new(), self.failure_handlers(failed).collect::<Vec<_>>());
+        while let Some(task) = pending.pop() {
+            if !std::mem::replace(&mut self.queues.handling[task], true) {
+                opened.push(task);
+                pending.extend(self.plan.holds_up(task).iter().map(|link| link.task));
+            }
+        }
+        opened
     }
 
     pub(super) fn requeue(&mut self, task: TaskIx) {
@@ -196,7 +196,7 @@ impl Run {
         }
     }
 
-    fn gate(&self, task: TaskIx) -> Gate {
+    pub(super) fn gate(&self, task: TaskIx) -> Gate {
         if self.queues.undecided_inputs[task] > 0 {
             return Gate::Closed;
         }
@@ -218,12 +218,11 @@ impl Run {
             return Gate::NotTaken { provisional };
         }
         // A failed input holds the task, unless the task waits for it only by way of its branches.
-        let failed = |input: TaskIx| matches!(progress(input), Progress::Failed { .. });
+        let failed = |input: TaskIx| progress(input).has_failed();
         let held = inputs
             .iter()
             .any(|link| link.condition.is_none() && failed(link.task) && !self.follows_handler(task, link.task));
-        let aborted = self.queues.exempt_from_abort.as_ref().is_some_and(|exempt| !exempt[task]);
-        if provisional || held || aborted { Gate::Closed } else { Gate::Open }
+        if provisional || held || self.queues.is_aborted(task) { Gate::Closed } else { Gate::Open }
     }
 
     fn failure_handlers(&self, task: TaskIx) -> impl Iterator<Item = TaskIx> {
@@ -236,7 +235,7 @@ impl Run {
     }
 
     fn follows_handler(&self, task: TaskIx, failed: TaskIx) -> bool {
-        self.is_handled(failed)
+        self.queues.handling[task]
             && (self.failure_handlers(failed).any(|handler| handler == task)
                 || self.plan.descendants(self.failure_handlers(failed))[task])
     }
@@ -251,23 +250,18 @@ impl Run {
     }
 
     pub(super) fn has_room(&self, task: TaskIx) -> bool {
-        self.queues.lane_is_free(self.queues.lane[task]) && self.rival(task).is_none()
-    }
-
-    fn free_lanes(&self) -> impl Iterator<Item = impl Iterator<Item = TaskIx>> {
-        let free = self.queues.ready.iter().filter(|(lane, _)| self.queues.lane_is_free(**lane));
-        free.map(|(_, ready)| ready.iter().map(|&(_, task)| task).filter(|&task| self.rival(task).is_none()))
+        self.queues.lanes.is_free_for(task) && self.rival(task).is_none()
     }
 
     /// Every task that could start now, in no particular order.
     pub fn ready(&self) -> impl Iterator<Item = TaskIx> {
-        self.free_lanes().flatten()
+        self.queues.lanes.ready().filter(|&task| self.rival(task).is_none())
     }
 
     /// The task that should start next, if a job is free.
     pub(super) fn best_ready(&self, now: Millis) -> Option<TaskIx> {
         let rested = self.queues.backing_off.iter().take_while(|(until, _)| *until <= now).map(|&(_, task)| task);
-        let leaders = self.free_lanes().filter_map(|mut lane| lane.next());
-        leaders.chain(rested.filter(|&task| self.has_room(task))).min_by_key(|&task| self.priority(task))
+        let leader = self.queues.lanes.best(|task| self.rival(task).is_none());
+        rested.filter(|&task| self.has_room(task)).chain(leader).min_by_key(|&task| self.priority(task))
     }
 }

@@ -35,7 +35,9 @@ impl Run {
         let (completed, skipped) = (saved(Progress::Completed), saved(Progress::Skipped));
         let last_to_finish =
             completed.iter().chain(&skipped).copied().max_by_key(|&task| self.tasks[task].settled_after);
-        let resume_instructions = match self.tasks_after(Some(stage)).next() {
+        let ahead = || self.tasks_after(Some(stage));
+        let next = ahead().find(|&task| !self.plan.timing(task).failure_branch).or_else(|| ahead().next());
+        let resume_instructions = match next {
             Some(next) => format!("Resume from stage {}, task {}", self.plan.stage_id(next), self.plan[next].id),
             None => "Every stage is done: there is nothing to resume".into(),
         };

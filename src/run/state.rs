@@ -161,6 +161,14 @@ impl Progress {
         matches!(self, Self::Running | Self::Waiting(Need::Step) | Self::Claimed | Self::Interrupted)
     }
 
+    pub fn has_failed(self) -> bool {
+        matches!(self, Self::Failed { .. })
+    }
+
+    pub(super) fn aborts(self) -> bool {
+        self == Self::Failed { aborts: true }
+    }
+
     pub fn needs_choice(self) -> bool {
         matches!(self, Self::Failed { .. } | Self::Interrupted)
     }
@@ -292,9 +300,9 @@ impl Run {
 
     fn why_held(&self) -> Status {
         let needs_person = |progress| matches!(progress, Progress::Waiting(_) | Progress::Interrupted);
-        let mut failed = self.tasks_where(|progress| matches!(progress, Progress::Failed { .. }));
+        let can_move = self.tasks_where(needs_person).any(|task| !self.queues.is_aborted(task));
         // A handled failure ends the run only once its branch, which may need a person, has run.
-        if self.tasks_where(needs_person).next().is_some() && failed.all(|task| self.is_handled(task)) {
+        if can_move && self.tasks_where(Progress::has_failed).all(|task| self.is_handled(task)) {
             Status::Waiting
         } else {
             Status::Failed

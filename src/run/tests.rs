@@ -57,7 +57,7 @@ fn attempts(run: &Run) -> Vec<usize> {
 }
 
 fn with(mut draft: Draft, task: &str, change: impl FnOnce(&mut crate::plan::Task)) -> Draft {
-    change(draft.task_mut(&task.into()).unwrap());
+    change(draft.tasks.iter_mut().find(|found| found.id == task.into()).unwrap());
     draft
 }
 
@@ -213,10 +213,90 @@ fn reports_follow_the_order_and_a_task_is_claimed_once() {
 #[test]
 fn a_revision_keeps_finished_work_and_may_not_change_it() {
     let mut run = failing(sketch("a b:west", "a>b"), "b", Fault::Always);
-    let revision = |draft: Draft| Request::Revise(PlanId::fresh(), Arc::new(draft.into()));
     assert_eq!(run.decide(&revision(sketch("b:west", ""))), Err(Refusal::ChangesFinishedWork("a".into())));
     ask(&mut run, revision(sketch("mend:west a b:west", "a>mend mend>b")));
     ask(&mut run, Request::Resume(None, ResumeOption::Retry));
     play(&mut run);
     assert_eq!((run.status(), attempts(&run), run.checkpoints().len()), (Status::Completed, vec![1, 1, 4], 2));
+}
+
+fn revision(draft: Draft) -> Request {
+    Request::Revise(PlanId::fresh(), Arc::new(draft.into()))
+}
+
+fn report(run: &mut Run, task: &str, report: Report) {
+    ask(run, Request::Report(task.into(), report));
+}
+
+#[test]
+fn an_abort_lets_the_failure_branch_of_any_task_run() {
+    let draft = with(sketch("deploy:south:1 test tell later", "test-tell deploy>later"), "deploy", |task| {
+        task.hard_to_undo = true
+    });
+    let mut run = begin(with(draft, "test", |task| task.recovery.attempts = Some(1)), Mode::Simulated);
+    ["deploy", "test"].into_iter().for_each(|task| ask(&mut run, Request::SetFault(task.into(), Some(Fault::Always))));
+    play(&mut run);
+    assert_eq!(glyphs(&run), "✗✗✓·");
+}
+
+#[test]
+fn an_approval_that_an_abort_holds_does_not_hide_the_failure() {
+    let draft = with(sketch("deploy undo other", "deploy-undo"), "deploy", |task| task.hard_to_undo = true);
+    let mut run = begin(with(draft, "other", |task| task.approve = true), Mode::Real);
+    settle(&mut run);
+    end(&mut run, "deploy", Ending::Failed(Failure::of_work("no")));
+    end(&mut run, "undo", Ending::Succeeded);
+    assert_eq!((glyphs(&run).as_str(), run.status()), ("✗✓?", Status::Failed));
+}
+
+#[test]
+fn a_retry_takes_back_what_the_failure_branch_had_left_open() {
+    for ending in [Ending::NeedsPerson, Ending::Failed(Failure::of_work("no"))] {
+        let mut draft = sketch("deploy undo", "deploy-undo");
+        draft.tasks.iter_mut().for_each(|task| task.hard_to_undo = true);
+        let mut run = begin(draft, Mode::Real);
+        settle(&mut run);
+        end(&mut run, "deploy", Ending::Failed(Failure::of_work("no")));
+        end(&mut run, "undo", ending);
+        ask(&mut run, Request::Resume(Some("deploy".into()), ResumeOption::Retry));
+        settle(&mut run);
+        end(&mut run, "deploy", Ending::Succeeded);
+        assert_eq!((glyphs(&run).as_str(), run.status()), ("✓∅", Status::Completed));
+    }
+}
+
+#[test]
+fn a_step_that_is_reported_before_a_driver_reaches_it_keeps_its_contract() {
+    let check = || vec![crate::plan::Check::FileExists("signed".into())];
+    let draft = with(sketch("ensured plain required", ""), "ensured", |task| task.ensures = check());
+    let mut run = begin(with(draft, "required", |task| task.requires = check()), Mode::Real);
+    assert!(matches!(run.decide(&Request::Report("required".into(), Report::Done)), Err(Refusal::NotReady { .. })));
+    report(&mut run, "plain", Report::Failed("no".into()));
+    report(&mut run, "ensured", Report::Done);
+    assert_eq!(attempts(&run), [1, 1, 0]);
+    assert_eq!(settle(&mut run), [Effect::Verify(run.plan().find("ensured").unwrap())]);
+}
+
+#[test]
+fn a_waiting_step_that_is_given_a_command_runs() {
+    let mut run = begin(sketch("a", ""), Mode::Real);
+    settle(&mut run);
+    end(&mut run, "a", Ending::NeedsPerson);
+    ask(&mut run, revision(with(sketch("a", ""), "a", |task| task.work = crate::plan::Work::Command("true".into()))));
+    assert_eq!(settle(&mut run), [Effect::Start(run.plan().find("a").unwrap())]);
+}
+
+#[test]
+fn a_revision_keeps_the_checkpoint_of_a_stage_with_a_branch_not_taken() {
+    let draft = || sketch("a fix tell b:west", "a-fix fix>tell a>b");
+    let mut run = failing(draft(), "b", Fault::Always);
+    ask(&mut run, revision(with(draft(), "b", |task| task.title = "Check again".into())));
+    assert_eq!((glyphs(&run).as_str(), run.is_saved(0)), ("✓∅∅✗", true));
+}
+
+#[test]
+fn resume_instructions_pass_over_a_failure_branch() {
+    let mut run = begin(sketch("a tell:west b:west", "a-tell a>b"), Mode::Simulated);
+    play(&mut run);
+    assert_eq!(run.snapshot(run.checkpoints()[0].stage).resume_instructions, "Resume from stage stage-west, task b");
 }

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::{Result, Service};
 use crate::format::json::Seconds;
 use crate::plan::{CheckpointId, RunId, StageId, TaskId, TaskIx, WorkflowId};
-use crate::run::{AttemptId, AttemptResult, Checkpoint, Mode, Run};
-use crate::store::{Chunk, Journal, Output, Stream};
+use crate::run::{AttemptId, AttemptResult, Checkpoint, Mode, Run, Stream};
+use crate::store::{Chunk, Journal, Output};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]

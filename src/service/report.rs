@@ -1,6 +1,6 @@
 //! Work that a person or an outside agent does, and the run that it belongs to.
 
-use super::{Code, Result, Service, Start, find_task};
+use super::{Code, Error, Result, Service, Start, find_task};
 use crate::run::{Mode, Report, Request};
 use crate::store::{Ask, DriverLock, Journal, Named};
 
@@ -15,22 +15,27 @@ pub struct Reported {
 
 impl Service {
     /// Goes to the run that the id names, or to the workflow's unfinished real or reported run. Otherwise it starts a
-    /// reported run, unless it says that a task which failed in the simulation is done.
+    /// reported run, unless it says that a task which failed in the simulation is done, or the work has ended.
     pub fn report(&self, named: Named, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
-        let attempt = || {
-            let mut journal = self.run_for_report(named, task, report)?;
-            let known = journal.entries().len();
-            let fits =
-                |revise: &Request| journal.run().mode() == Mode::Reported && journal.run().decide(revise).is_ok();
-            let revise = self.newer_revision(&journal)?.filter(|revise| journal.is_stored() && fits(revise));
-            let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
-            let request = Request::Report(plan[find_task(plan, task)?].id.clone(), report.clone());
-            let ask = Ask { requests: revise.into_iter().chain([request]).collect(), output: output.map(Into::into) };
-            let lock = self.steer(&mut journal, &ask)?;
-            Ok(Reported { journal, known, lock })
-        };
+        let attempt = || self.report_to(self.run_for_report(named, task, report)?, task, report, output);
         // Of two first reports at once, one starts the run and the other joins it.
-        attempt().or_else(|error: super::Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })
+        attempt().or_else(|error: Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })
+    }
+
+    /// Starts a reported run with this report, whatever runs have gone before.
+    pub fn report_anew(&self, named: Named, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+        self.report_to(self.new_reported_run(named)?, task, report, output)
+    }
+
+    fn report_to(&self, mut journal: Journal, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+        let known = journal.entries().len();
+        let fits = |revise: &Request| journal.run().mode() == Mode::Reported && journal.run().decide(revise).is_ok();
+        let revise = self.newer_revision(&journal)?.filter(fits);
+        let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
+        let request = Request::Report(plan[find_task(plan, task)?].id.clone(), report.clone());
+        let ask = Ask { requests: revise.into_iter().chain([request]).collect(), output: output.map(Into::into) };
+        let lock = self.steer(&mut journal, &ask)?;
+        Ok(Reported { journal, known, lock })
     }
 
     fn run_for_report(&self, named: Named, task: &str, report: &Report) -> Result<Journal> {
@@ -40,10 +45,20 @@ impl Service {
             let is_open = !run.has_ended() && (run.mode() != Mode::Simulated || *report == Report::Done && has_failed);
             is_open || matches!(named, Named::Run(..))
         };
-        match self.journal(named, None)?.filter(takes_it) {
-            Some(journal) => Ok(journal),
-            None => self.prepare(&self.revision_of(named)?, Mode::Reported, Start::default()),
+        match self.journal(named, None)? {
+            Some(journal) if takes_it(&journal) => Ok(journal),
+            // A script that reports late must not begin the work again.
+            Some(ended) if ended.run().mode() != Mode::Simulated => {
+                let (id, status) = (named.workflow().short(), ended.run().status().name());
+                let suggestion = "To do the work again, give the first report --new-run.";
+                Err(Error::new(Code::InvalidState, format!("the run of workflow {id} is {status}"), suggestion))
+            }
+            _ => self.new_reported_run(named),
         }
+    }
+
+    fn new_reported_run(&self, named: Named) -> Result<Journal> {
+        self.prepare(&self.revision_of(named)?, Mode::Reported, Start::default())
     }
 }
 

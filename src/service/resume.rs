@@ -11,10 +11,7 @@ pub fn foreseen(mut run: Run, revise: Option<Request>, request: &Request) -> Res
     if run.has_ended() && *request == Request::Continue {
         return Ok(run);
     }
-    let waits_for_rollback = |revise: &Request| {
-        matches!(request, Request::Resume(_, ResumeOption::Rollback(_))) && run.decide(revise).is_err()
-    };
-    let revise = revise.filter(|revise| !waits_for_rollback(revise));
+    let revise = revise.filter(|revise| !rolls_back(&run, request) || run.decide(revise).is_ok());
     let mut requests: Vec<&Request> = revise.iter().chain([request]).collect();
     if matches!(request, Request::Rerun(_)) {
         requests.reverse();
@@ -25,11 +22,17 @@ pub fn foreseen(mut run: Run, revise: Option<Request>, request: &Request) -> Res
     Ok(run)
 }
 
+/// Whether the request begins a rollback or moves one on.
+fn rolls_back(run: &Run, request: &Request) -> bool {
+    matches!(request, Request::Resume(_, ResumeOption::Rollback(_))) || matches!(run.phase(), Phase::RollingBack { .. })
+}
+
 impl Service {
     /// The request that moves the run to its workflow's latest revision, where it is on another.
     pub fn newer_revision(&self, journal: &Journal) -> Result<Option<Request>> {
         let workflow = journal.record().workflow;
-        if self.latest_plan_id(workflow)? == journal.run().plan_id() {
+        let known = [Some(journal.run().plan_id()), journal.record().setup.passed_over];
+        if known.contains(&Some(self.latest_plan_id(workflow)?)) {
             return Ok(None);
         }
         let latest = self.stored(|store| store.latest_revision(workflow))?;
@@ -54,8 +57,9 @@ impl Service {
             return Ok(None);
         }
         let revise = self.newer_revision(journal)?;
-        let fits_now = revise.as_ref().is_none_or(|revise| run.decide(revise).is_ok());
         // An edit of finished work fits only once that work is pending again.
+        let waits_for_rollback =
+            rolls_back(run, &request) && revise.as_ref().is_some_and(|revise| run.decide(revise).is_err());
         let requests: Vec<Request> = match &request {
             Request::Rerun(_) => {
                 if *run.phase() == Phase::Completed {
@@ -63,8 +67,8 @@ impl Service {
                 }
                 [request].into_iter().chain(revise).collect()
             }
-            Request::Resume(_, ResumeOption::Rollback(_)) if !fits_now && run.mode() == Mode::Real => vec![request],
-            Request::Resume(_, ResumeOption::Rollback(_)) if !fits_now => {
+            _ if waits_for_rollback && run.mode() == Mode::Real => vec![request],
+            _ if waits_for_rollback => {
                 return self
                     .revise_after_rollback(journal, request, revise.into_iter().chain(jobs).collect())
                     .map(|()| None);

@@ -48,7 +48,8 @@ impl Service {
         };
         let platform = format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH);
         let version = env!("CARGO_PKG_VERSION").into();
-        let setup = Setup { folder, platform, version, variables: start.variables, forked_from: None };
+        let passed_over = Some(self.latest_plan_id(workflow.id)?).filter(|&latest| latest != workflow.plan_id);
+        let setup = Setup { folder, platform, version, variables: start.variables, forked_from: None, passed_over };
         let mut journal = Journal::begin(&self.with_measured_estimates(workflow)?, mode, setup);
         journal.grant(&start.requests.into())?;
         Ok(journal)

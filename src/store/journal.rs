@@ -7,9 +7,9 @@ use rusqlite::{Transaction, params};
 
 use super::columns::{Json, Time, Word, integer, natural, now};
 use super::outputs::OutputChange;
-use super::{Answer, Ask, Chunk, Result, RunRecord, Setup, Store, StoreError, Stream, Ticket, Workflow};
+use super::{Answer, Ask, Chunk, Result, RunRecord, Setup, Store, StoreError, Ticket, Workflow};
 use crate::plan::{Millis, RunId};
-use crate::run::{AttemptId, Effect, Entry, Event, Mode, News, Request, Run};
+use crate::run::{AttemptId, Effect, Entry, Event, Mode, News, Request, Run, Stream};
 
 /// Events are applied as they are recorded, and reach the database together at the next [`Journal::commit`].
 /// Only a commit hands out their effects, so nothing happens that the journal could lose.

@@ -19,7 +19,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 pub use error::StoreError;
 pub use journal::Journal;
 pub use lock::{DriverLock, Presence};
-pub use outputs::{Chunk, Output, Stream, cut_mark};
+pub use outputs::{Chunk, Output, cut_mark};
 pub use requests::{Answer, Ask, Ticket};
 pub use runs::{RunRecord, Setup};
 pub use workflows::{Named, Summary, Unsent, Workflow};

@@ -6,13 +6,7 @@ use rusqlite::{Connection, Row, Transaction, params};
 
 use super::columns::{integer, natural};
 use super::{Result, RunRecord, Store};
-use crate::run::AttemptId;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-}
+use crate::run::{AttemptId, Stream};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chunk {

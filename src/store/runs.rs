@@ -30,6 +30,9 @@ pub struct Setup {
     /// The run whose history this one began as a copy of, and how many events were copied.
     #[serde(default, skip_serializing_if = "is_default")]
     pub forked_from: Option<(RunId, usize)>,
+    /// The workflow's latest revision, where the run was started from an earlier one on purpose.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub passed_over: Option<PlanId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::plan::samples::sketch;
-use crate::run::{Mode, Report, Request, Status};
+use crate::run::{Mode, Report, Request, Status, Stream};
 
 fn saved(store: &Store) -> Workflow {
     store.create_workflow(Arc::new(sketch("a b:west", "a>b").into())).unwrap()

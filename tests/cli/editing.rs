@@ -84,3 +84,12 @@ fn an_edit_of_finished_work_needs_that_work_done_again() {
         assert_eq!((&status["planId"], column(&status["tasks"], "attempts")), (&revised["planId"], json!(attempts)));
     }
 }
+
+#[test]
+fn a_run_of_an_earlier_revision_stays_on_it() {
+    let sandbox = Sandbox::with_plan(SHOP);
+    let first = sandbox.json("show last", 0)["planId"].clone();
+    edit(&sandbox, "s/owner = .*/run = \"make\"/", "").exits(0);
+    sandbox.pde(&format!("run {first} --fail 4")).exits(1);
+    assert_eq!(sandbox.json("resume last --retry", 0)["planId"], first);
+}

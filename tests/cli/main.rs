@@ -7,7 +7,7 @@ mod planning;
 mod reporting;
 mod running;
 #[path = "../support/mod.rs"]
-mod support;
+pub mod support;
 mod terminal;
 mod usage;
 

@@ -62,3 +62,21 @@ fn a_pipe_gets_an_output_byte_for_byte() {
     assert_eq!(sandbox.pde("log last 1").stdout, output);
     assert_eq!(sandbox.json("checkpoint last", 0)["contextSnapshot"]["outputs"]["task-1"], output);
 }
+
+#[test]
+fn a_late_report_does_not_begin_the_work_again() {
+    let sandbox = Sandbox::with_plan(SHOP);
+    let first = sandbox.json("report last 1 started", 0)["runId"].clone();
+    assert_eq!(sandbox.refusal("report last 1 done --new-run"), "RUN_IN_PROGRESS");
+    sandbox.pde("cancel last").exits(0);
+    assert_eq!(sandbox.refusal("report last 1 done"), "INVALID_STATE");
+    assert_ne!(sandbox.json("report last 1 done --new-run", 0)["runId"], first);
+}
+
+#[test]
+fn a_reported_failure_that_is_retried_says_how_to_go_on() {
+    let sandbox = Sandbox::with_plan(SHOP);
+    let status = sandbox.json("report last 1 failed", 0);
+    sandbox.sh(status["nextCommand"].as_str().unwrap()).exits(0);
+    assert_eq!(sandbox.json("status last", 0)["tasks"][0]["status"], "completed");
+}

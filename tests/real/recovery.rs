@@ -79,3 +79,17 @@ fn a_rollback_names_what_stays_undoes_the_rest_and_halts_on_a_failure() {
     scene.pde("resume last --yes").exits(0);
     assert_eq!(scene.read("did"), "look\ndb\nundo v1\nundo db\ndb\n");
 }
+
+#[test]
+fn an_edit_of_finished_work_does_not_stop_a_halted_rollback() {
+    let scene = Scene::new(
+        "{ id = 'db', run = 'echo one >> did', undo = 'test -e may-undo' }, { id = 'try', after = ['db'], run = 'test -e may-undo' }",
+    );
+    scene.pde(RUN).exits(1);
+    scene.sh("sed s/one/two/ plan.toml | pde edit last -f -").exits(0);
+    scene.pde("resume last --rollback start --yes").exits(1);
+    scene.write("may-undo", "");
+    scene.pde("resume last --retry --yes").exits(3);
+    scene.pde("resume last --yes").exits(0);
+    assert_eq!(scene.read("did"), "one\ntwo\n");
+}

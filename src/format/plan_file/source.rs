@@ -19,7 +19,9 @@ pub fn recognises(text: &str) -> bool {
         |line: &str| line.split('#').next().unwrap_or_default().replace(char::is_whitespace, "").to_lowercase();
     let mut statements = text.lines().map(statement).filter(|statement| !statement.is_empty()).peekable();
     statements.peek().is_some_and(|first| first.starts_with('[') || first.contains('='))
-        && statements.any(|statement| statement == "[[task]]" || statement == "[[tasks]]")
+        && statements.any(|statement| {
+            ["[[task]]", "[[tasks]]", "task=[", "tasks=["].iter().any(|opening| statement.starts_with(opening))
+        })
 }
 
 pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {

@@ -163,10 +163,10 @@ fn unplanned_text_is_kept_after_a_pause_and_comes_back_with_its_workflow() {
 
 #[test]
 fn planning_again_never_gives_an_id_to_another_task() {
-    let mut user = User::with_plan("Write the parser");
+    let mut user = User::with_plan("Write the parser, then test the parser");
     user.press("a").write("Back up the disk").press("enter i").write(", then release the parser").press("enter y");
     assert_eq!(
         user.plan().tasks().iter().map(Task::label).collect::<Vec<_>>(),
-        ["1 Write the parser", "3 Release the parser"]
+        ["1 Write the parser", "2 Test the parser", "4 Release the parser"]
     );
 }

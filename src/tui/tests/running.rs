@@ -79,8 +79,8 @@ fn a_rerun_redoes_only_what_depends_on_the_task() {
 #[test]
 fn an_edit_during_a_rehearsal_keeps_the_finished_work() {
     let mut user = failed();
-    user.press("1 a").write("Review the results").press("enter 4 r").wait();
-    assert_eq!((user.run().status(), attempts(&user)), (Status::Completed, vec![1, 1, 1, 1, 4, 1, 1]));
+    user.press("1 g a").write("Review the results").press("enter 4 r").wait();
+    assert_eq!((user.run().status(), attempts(&user)), (Status::Completed, vec![1, 1, 1, 1, 1, 4, 1]));
 }
 
 #[test]
