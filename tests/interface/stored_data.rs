@@ -55,3 +55,18 @@ fn its_unfinished_simulations_go_on_to_their_end() {
         assert_eq!(resumed["status"], "completed");
     }
 }
+
+/// Fails when a released migration is edited, where a new one was needed.
+#[test]
+fn once_opened_it_has_the_tables_of_a_new_database() {
+    let columns = |sandbox: &Sandbox| -> Vec<(String, String, String)> {
+        sandbox.json("plan 'Write the report'", 0);
+        let database = rusqlite::Connection::open(sandbox.path("pde.db")).unwrap();
+        let sql = "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c ORDER BY 1, 2";
+        let mut query = database.prepare(sql).unwrap();
+        query.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
+    };
+    for fixture in fixtures() {
+        assert_eq!(columns(&copy_of(&fixture)), columns(&Sandbox::new()));
+    }
+}
