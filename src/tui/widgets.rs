@@ -46,14 +46,14 @@ pub fn panel(title: &str, style: Style, area: Rect, buf: &mut Buffer) -> Rect {
     inner
 }
 
-/// Draws one line at a row of the area, ending in an ellipsis where it does not fit.
+/// Draws one line at a row of the area, ending in an ellipsis where more than padding is cut.
 pub fn put(line: &Line, area: Rect, row: usize, buf: &mut Buffer) {
     let Some(y) = u16::try_from(row).ok().filter(|&row| row < area.height && area.width > 0).map(|row| area.y + row)
     else {
         return;
     };
     buf.set_line(area.x, y, line, area.width);
-    if line.width() > area.width.into() {
+    if line.width() > area.width.into() && line.to_string().trim_end().width() > area.width.into() {
         // The ellipsis must not land on the second half of a wide character.
         let last = area.right() - 1;
         let x = if last > area.x && buf[(last - 1, y)].symbol().width() > 1 { last - 1 } else { last };
@@ -142,6 +142,14 @@ pub fn scrollbar(window: &Range<usize>, total: usize, area: Rect, buf: &mut Buff
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_ellipsis_stands_for_words_and_never_for_padding() {
+        let area = Rect::new(0, 0, 4, 2);
+        let mut buf = Buffer::empty(area);
+        put_all(&[Line::from("fits   "), Line::from("too long")], area, &mut buf);
+        assert_eq!(buf, Buffer::with_lines(["fits", "too…"]));
+    }
 
     #[test]
     fn wrapping_hangs_and_breaks_long_words() {

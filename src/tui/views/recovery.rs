@@ -29,8 +29,13 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     let inner = panel(&format!("{label} {what}{others}"), theme::BAD, area, canvas.buf);
 
     // The options matter most, then the error; the output gets what is left.
-    let options =
-        option_rows(run, &recovery.options, inner.width, inner.height >= 11 || output.is_none() && inner.height >= 9);
+    let rows_below = match inner.height {
+        15.. => 2,
+        11.. => 1,
+        9.. if output.is_none() => 1,
+        _ => 0,
+    };
+    let options = option_rows(run, &recovery.options, inner.width, rows_below);
     let room = usize::from(inner.height).saturating_sub(options.len());
     let mut above = wrap(line([span(&recovery.error, theme::BAD)]), inner.width, 0);
     above.truncate(room.saturating_sub(1).clamp(1, 3));
@@ -72,8 +77,8 @@ fn context_line(run: &Run, recovery: &Recovery) -> Line<'static> {
     line([plain(text::capitalised(&holds)), muted(" · "), checkpoint])
 }
 
-/// One row an option where its consequence fits beside it; otherwise two, if `may_wrap`.
-fn option_rows(run: &Run, options: &[Consequence], width: u16, may_wrap: bool) -> Vec<(Pick, Line<'static>)> {
+/// One row an option where its consequence fits beside it; otherwise that takes up to `rows_below` more.
+fn option_rows(run: &Run, options: &[Consequence], width: u16, rows_below: usize) -> Vec<(Pick, Line<'static>)> {
     let title_width = options.iter().map(|option| option.title.width()).max().unwrap_or(0);
     let rows_of = |option: &Consequence| {
         let (key, pick) = match option.option {
@@ -86,8 +91,10 @@ fn option_rows(run: &Run, options: &[Consequence], width: u16, may_wrap: bool) -
         let mut row = line(hint(key, &text::fit(&option.title, title_width)));
         row.push_span(plain(format!("{:<14}", format!("{left} left"))));
         let effects = muted(option.effects(run.plan()).join("; "));
-        if may_wrap && row.width() + effects.width() > width.into() {
-            vec![(pick, row), (pick, line([plain("    "), effects]))]
+        if rows_below > 0 && row.width() + effects.width() > width.into() {
+            let below = line([plain("    "), effects]);
+            let wrapped = Some(wrap(below.clone(), width, 4)).filter(|rows| rows.len() <= rows_below);
+            [row].into_iter().chain(wrapped.unwrap_or(vec![below])).map(|row| (pick, row)).collect()
         } else {
             row.push_span(effects);
             vec![(pick, row)]
