@@ -56,6 +56,7 @@ impl Service {
         if run.has_ended() && request == Request::Continue {
             return Ok(None);
         }
+        self.stored(|store| store.touch(journal.record().workflow))?;
         let revise = self.newer_revision(journal)?;
         // An edit of finished work fits only once that work is pending again.
         let waits_for_rollback =

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
@@ -33,6 +34,8 @@ impl Store {
         let writable = existing.is_none_or(|found| !found.permissions().readonly() && may_write(&path));
         let db = if writable { Connection::open(&path)? } else { open_read_only(&path)? };
         db.busy_timeout(PATIENCE)?;
+        // Or else SQLite compiles a cached query again for each new value bound to it.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         let mut store = Self { db, path: Some(fs::canonicalize(&path)?) };
         if store.format()? < FORMAT {
             if !writable {

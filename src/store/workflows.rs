@@ -175,6 +175,13 @@ impl Store {
         Ok(())
     }
 
+    /// Makes it the workflow that `last` names.
+    pub fn touch(&self, id: WorkflowId) -> Result<()> {
+        let write = self.write()?;
+        touch(&write, id)?;
+        Ok(write.commit()?)
+    }
+
     pub fn unsent(&self) -> Result<Unsent> {
         let unsent =
             |row: &Row| Ok(Unsent { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) });

@@ -139,3 +139,12 @@ fn what_is_not_there_is_named() {
     assert_eq!(sandbox.refusal("checkpoint last"), "CHECKPOINT_NOT_FOUND");
     assert_eq!(sandbox.refusal("log last 1 --attempt 4"), "INVALID_INPUT");
 }
+
+#[test]
+fn a_resumed_workflow_becomes_the_last() {
+    let sandbox = failed_shop();
+    let shop = sandbox.json("show last", 0)["workflowId"].clone();
+    sandbox.json("plan 'Paint the fence'", 0);
+    sandbox.json(&format!("resume {shop} --skip"), 0);
+    assert_eq!(sandbox.json("status last", 0)["workflowId"], shop);
+}

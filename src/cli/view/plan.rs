@@ -49,7 +49,7 @@ pub fn plan(out: &mut Console, plan: &Plan) {
     if !plan.draft().notes.is_empty() {
         out.blank();
     }
-    verdict(out, plan);
+    verdict(out, plan, " (◆)");
 }
 
 pub fn graph(out: &mut Console, plan: &Plan) {
@@ -57,7 +57,7 @@ pub fn graph(out: &mut Console, plan: &Plan) {
     let width = Some(out.room(0)).filter(|&room| room < usize::MAX).unwrap_or(GRAPH_WIDTH_IN_PIPE);
     diagram::as_lines(plan, width).into_iter().for_each(|line| out.line(line));
     out.blank();
-    verdict(out, plan);
+    verdict(out, plan, " (heavy lines)");
 }
 
 /// What an edit did, and what it leaves.
@@ -73,12 +73,13 @@ pub fn changes(out: &mut Console, changes: &[Change], plan: &Plan) {
     if !changes.is_empty() {
         out.blank();
     }
-    verdict(out, plan);
+    verdict(out, plan, "");
 }
 
-fn verdict(out: &mut Console, plan: &Plan) {
+/// `legend` says how the view above marked the critical path.
+fn verdict(out: &mut Console, plan: &Plan, legend: &str) {
     issues::list(out, &plan.issues().iter().map(IssueJson::from).collect::<Vec<_>>(), issues::MOST_IN_PLAN);
-    out.paragraph(summary(plan));
+    out.paragraph(summary(plan, legend));
 }
 
 /// The intention's first line, as far as it fits.
@@ -117,9 +118,9 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
     ])
 }
 
-fn summary(plan: &Plan) -> Line {
+fn summary(plan: &Plan, legend: &str) -> Line {
     let length = match plan.cycles() {
-        [] => format!("{} along the critical path (◆)", plan.duration()),
+        [] => format!("{} along the critical path{legend}", plan.duration()),
         _ => "no critical path".into(),
     };
     let is_valid = plan.first_error().is_none();
