@@ -137,8 +137,12 @@ impl Plan {
         }
     }
 
-    fn with_replacement(&self, task: Task) -> Result<Draft, EditError> {
+    fn with_replacement(&self, mut task: Task) -> Result<Draft, EditError> {
         let place = self.place_of(&task.id)?;
+        // A title that quotes the command must not go on showing the one that was corrected.
+        if let (Some(old), Some(new)) = (self[place].work.command(), task.work.command()) {
+            task.title = task.title.replace(&format!("`{old}`"), &format!("`{new}`"));
+        }
         let mut draft = self.draft.clone();
         draft.tasks[place.index()] = usable(task)?;
         Ok(draft)

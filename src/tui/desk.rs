@@ -91,8 +91,10 @@ impl<'a> Shown<'a> {
     pub fn matches(&self, task: TaskIx) -> bool {
         let task = &self.plan[task];
         let fields = [Some(task.title.as_str()), task.owner.as_deref(), task.work.command()];
+        let owner = self.search.strip_prefix('@').zip(task.owner.as_ref());
         !self.search.is_empty()
-            && (task.id.short() == self.search
+            && (owner.is_some_and(|(sought, owner)| owner.to_lowercase().starts_with(sought))
+                || task.id.short() == self.search
                 || task.id.as_str() == self.search
                 || fields.into_iter().flatten().any(|field| field.to_lowercase().contains(self.search)))
     }

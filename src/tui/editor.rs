@@ -1,5 +1,7 @@
 //! The intention editor: a text area that knows lists, history and the colour of each phrase.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crossterm::event::KeyEvent;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -18,6 +20,8 @@ pub struct Editor {
     /// The lines joined, kept so that drawing does not join them again.
     text: String,
     touched: bool,
+    /// Fingerprints of the texts before and after each [`Self::set`], which the text area takes as two steps.
+    replacements: Vec<(u64, u64)>,
     /// Earlier intentions, newest first.
     history: Vec<String>,
     /// The place in the history that is shown, and the text that it replaced.
@@ -30,6 +34,10 @@ pub struct Editor {
 /// Pasted or stored text as the editor holds it: plain line ends, and no terminal codes.
 pub fn editable(text: &str) -> String {
     text::printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned()
+}
+
+fn fingerprint(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }
 
 /// A text area with none of the library's own decoration: the terminal draws the cursor.
@@ -58,7 +66,16 @@ impl Editor {
         let mut area = plain_text_area();
         area.set_wrap_mode(WrapMode::WordOrGlyph);
         area.set_placeholder_text("What do you want to get done? Type or paste it, as prose or as a list.");
-        Self { area, text: String::new(), touched: false, history, recalled: None, example: None, drawn_in: Rect::ZERO }
+        Self {
+            area,
+            text: String::new(),
+            touched: false,
+            replacements: Vec::new(),
+            history,
+            recalled: None,
+            example: None,
+            drawn_in: Rect::ZERO,
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -97,11 +114,20 @@ impl Editor {
 
     /// Replaces the text, in a way that can be undone.
     pub fn set(&mut self, text: &str) {
+        let before = (!self.is_empty()).then(|| fingerprint(&self.text));
         self.change(|area| area.clear() | area.insert_str(editable(text)));
+        self.replacements.extend(before.map(|before| (before, fingerprint(&self.text))));
     }
 
-    /// Undoes a word of typing at a time.
     pub fn undo(&mut self) {
+        let text = fingerprint(&self.text);
+        self.undo_word();
+        if self.is_empty() && self.replacements.iter().any(|&(_, after)| after == text) {
+            self.change(TextArea::undo);
+        }
+    }
+
+    fn undo_word(&mut self) {
         self.change(|area| {
             let mut undone = false;
             loop {
@@ -126,7 +152,13 @@ impl Editor {
     }
 
     pub fn redo(&mut self) {
+        let text = fingerprint(&self.text);
         self.change(TextArea::redo);
+        if self.is_empty()
+            && self.replacements.iter().any(|&(before, after)| before == text && after != fingerprint(""))
+        {
+            self.change(TextArea::redo);
+        }
     }
 
     fn current_line(&self) -> &str {
@@ -308,6 +340,17 @@ mod tests {
         "ing the app".chars().for_each(|letter| _ = editor.key(KeyCode::Char(letter).into()));
         let texts: Vec<String> = (0..4).map(|_| (editor.undo(), editor.text().to_owned()).1).collect();
         assert_eq!(texts, ["Building the ", "Building ", "Build", ""]);
+    }
+
+    #[test]
+    fn a_replacement_is_undone_and_redone_in_one_step() {
+        let mut editor = Editor::new(Vec::new());
+        editor.set("old text");
+        editor.set("new text");
+        editor.undo();
+        assert_eq!(editor.text(), "old text");
+        editor.redo();
+        assert_eq!(editor.text(), "new text");
     }
 
     #[test]

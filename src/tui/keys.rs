@@ -215,6 +215,7 @@ pub const TABLE: &[(Scope, &[Binding])] = &[
     (Scope::Always, &[
         key("ctrl-n", A::NewIntention, "Start a new intention").hint(6, "new"),
         key("f2", A::PickDemo, "Play a demo"),
+        key("f3", A::Show(View::Library), "Show the library"),
         key("f1", A::Help, "Show the keys"),
         key("ctrl-z", A::Suspend, "Suspend to the shell"),
         key("ctrl-c", A::Quit, "Quit; everything is kept"),

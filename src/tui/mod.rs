@@ -76,6 +76,9 @@ fn start(service: Service, reader: Reader, launch: Launch) -> Result<App> {
             (app.view, app.typing) = (View::Plan, true);
             app.editor.set(&unsent.text);
             app.read_text();
+            if !unsent.text.is_empty() {
+                app.tell("This is the text that you had not stored; ctrl-n starts a new one");
+            }
         }
     }
     Ok(app)

@@ -57,13 +57,21 @@ impl App {
 
     /// For a key that belongs here but does nothing now: why, or at least what it would do.
     pub fn why_not(&self, key: &str) -> Option<String> {
-        let mut here = TABLE.iter().filter(|(scope, _)| self.is_in(*scope)).flat_map(|(_, bindings)| bindings.iter());
-        let binding = here.find(|binding| binding.keys.split(' ').any(|name| name == key)).filter(|_| key != "esc")?;
+        let in_force = TABLE.iter().filter(|(scope, _)| self.is_in(*scope));
+        let mut here = in_force.flat_map(|(scope, bindings)| bindings.iter().map(move |binding| (*scope, binding)));
+        let (scope, binding) =
+            here.find(|(_, binding)| binding.keys.split(' ').any(|name| name == key)).filter(|_| key != "esc")?;
         let session = self.session();
         let reason = match binding.action {
             Action::Undo => return Some("Nothing to undo since this plan was opened".into()),
             Action::Redo => return Some("Nothing to redo".into()),
             _ if self.read_only => " (this screen is read-only)",
+            _ if session.is_none() && matches!(scope, Scope::Recovery | Scope::RunView | Scope::Running) => {
+                return Some("There is no run yet: space starts a simulation".into());
+            }
+            _ if scope == Scope::Recovery && session.is_some_and(|session| session.needs_person().is_none()) => {
+                return Some("No task has failed or waits for you".into());
+            }
             _ if session.is_some_and(|session| session.is_in_past()) => " (this is the past: > returns to the present)",
             _ if session.is_some_and(|session| session.run().has_ended()) => {
                 " (the run has ended: A starts a simulation)"
@@ -125,8 +133,9 @@ impl App {
                     && self.search.is_empty()
                     && self.desk.suggestion(direction).is_some()
             }
+            Undo if self.desk.preview.is_some() => may_write && self.desk.workflow.is_some(),
             Undo => editable && !self.desk.undo.is_empty(),
-            Redo => editable && !self.desk.redo.is_empty(),
+            Redo => editable && !self.desk.redo.is_empty() && self.desk.preview.is_none(),
 
             MoreJobs | FewerJobs | ByOwner | ZoomIn => shown.is_some_and(|shown| shown.plan.first_error().is_none()),
             ZoomOut | Earlier | Later => shown.is_some() && self.timeline.is_zoomed(),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::plan::{Edge, EdgeKind, Outcome, Plan, Task, TaskId};
+use crate::plan::{Edge, EdgeKind, Outcome, Plan, Task, TaskId, Work};
 use crate::text;
 
 const LABEL_COLUMNS: usize = 80;
@@ -52,6 +52,14 @@ impl Edge {
     }
 }
 
+fn work(task: &Task) -> String {
+    match &task.work {
+        Work::Person => "by a person".into(),
+        Work::Command(command) => format!("`{}`", text::clip(command, LABEL_COLUMNS)),
+        Work::Agent(agent) => text::clip(&agent.to_string(), LABEL_COLUMNS),
+    }
+}
+
 fn differences(old: &Task, new: &Task) -> Vec<String> {
     let owner = |task: &Task| text::clip(task.owner.as_deref().unwrap_or("nobody"), LABEL_COLUMNS);
     let mut found = Vec::new();
@@ -67,14 +75,20 @@ fn differences(old: &Task, new: &Task) -> Vec<String> {
     if old.owner != new.owner {
         found.push(format!("owner {} → {}", owner(old), owner(new)));
     }
+    if old.work != new.work {
+        found.push(format!("work {} → {}", work(old), work(new)));
+    }
+    let switches = [
+        (old.approve, new.approve, "approval"),
+        (old.repeatable, new.repeatable, "repeatable"),
+        (old.optional, new.optional, "optional"),
+        (old.hard_to_undo, new.hard_to_undo, "hard to undo"),
+    ];
+    let switched = switches.into_iter().filter(|(was, is, _)| was != is);
+    found.extend(switched.map(|(_, is, name)| format!("{name} {}", if is { "on" } else { "off" })));
     let others = [
-        (old.work != new.work, "command or agent"),
         (old.undo != new.undo, "undo command"),
         (old.timeout != new.timeout, "timeout"),
-        (old.approve != new.approve, "approval"),
-        (old.repeatable != new.repeatable, "whether it is repeatable"),
-        (old.optional != new.optional, "whether it is optional"),
-        (old.hard_to_undo != new.hard_to_undo, "whether it is hard to undo"),
         (old.recovery != new.recovery, "recovery"),
         (old.alternative != new.alternative, "alternative"),
         (old.requires != new.requires || old.ensures != new.ensures, "checks"),

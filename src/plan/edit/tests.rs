@@ -149,3 +149,15 @@ fn simpler_shapes_take_the_same_branches() {
         assert_eq!([not_taken(&chain, outcome), not_taken(&list, outcome)], [expected.clone(), expected]);
     });
 }
+
+#[test]
+fn a_title_that_quotes_its_command_follows_it() {
+    let with_command = |plan: &Plan, command: &str| {
+        let task = Task { title: "Run `mkae`".into(), work: Work::Command(command.into()), ..plan.tasks()[0].clone() };
+        plan.edited(Edit::Replace(task)).unwrap()
+    };
+    let mistyped = with_command(&plan("a", ""), "mkae");
+    let mended = with_command(&mistyped, "make");
+    assert_eq!(mended.tasks()[0].title, "Run `make`");
+    assert!(mistyped.changes_to(&mended)[0].to_string().ends_with("work `mkae` → `make`"));
+}

@@ -4,12 +4,20 @@ use std::sync::Arc;
 
 use crate::decompose::Options;
 use crate::format::{self, Format, Kind};
-use crate::plan::{Direction, EdgeKind, Edit, Outcome, Plan, Task, TaskId};
+use crate::plan::{Change, Direction, EdgeKind, Edit, Outcome, Plan, Task, TaskId};
 use crate::run::{Mode, Request};
 use crate::service::{Error, Result};
 use crate::text;
 use crate::tui::app::{App, Errand, Notice};
 use crate::tui::overlay::{Item, Menu, Prompt};
+
+pub(super) fn in_brief(changes: &[Change]) -> String {
+    match changes {
+        [only] => only.to_string(),
+        [first, rest @ ..] => format!("{first}, and {}", text::count(rest.len(), "more change")),
+        [] => "The text is changed; the tasks are the same".into(),
+    }
+}
 
 impl App {
     /// The stored plan and its selected task, which is what edits apply to.
@@ -33,7 +41,7 @@ impl App {
 
     /// Stores a revision that `u` takes back.
     pub(super) fn revise(&mut self, plan: Arc<Plan>) -> Result<()> {
-        if let Some(replaced) = self.replace_plan(plan)? {
+        if let Some(replaced) = self.replace_plan(plan, in_brief)? {
             self.desk.undo.push(replaced);
             self.desk.redo.clear();
         }
@@ -41,7 +49,11 @@ impl App {
     }
 
     /// Returns the plan that was replaced, unless nothing changed.
-    fn replace_plan(&mut self, plan: Arc<Plan>) -> Result<Option<Arc<Plan>>> {
+    pub(super) fn replace_plan(
+        &mut self,
+        plan: Arc<Plan>,
+        describe: impl FnOnce(&[Change]) -> String,
+    ) -> Result<Option<Arc<Plan>>> {
         let Some(old) = self.desk.workflow.clone() else { return Ok(None) };
         let changes = old.plan.changes_to(&plan);
         if changes.is_empty() && old.plan.intention() == plan.intention() && old.plan.tasks() == plan.tasks() {
@@ -52,11 +64,7 @@ impl App {
         let revise = Request::Revise(workflow.plan_id, workflow.plan.clone());
         self.set_workflow(workflow);
         self.unparsed_plan_file = None;
-        let mut news = match &changes[..] {
-            [only] => only.to_string(),
-            [first, rest @ ..] => format!("{first}, and {}", text::count(rest.len(), "more change")),
-            [] => "The text is changed; the tasks are the same".into(),
-        };
+        let mut news = describe(&changes);
         let run = self.desk.session.as_ref().map(|session| session.journal.run());
         match run.map(|run| (run.mode(), run.has_ended(), run.decide(&revise).is_ok())) {
             None => {}
@@ -85,22 +93,15 @@ impl App {
         }
     }
 
-    pub(super) fn undo(&mut self) -> Result<()> {
-        let Some(earlier) = self.desk.undo.last().cloned() else { return Ok(()) };
-        let replaced = self.replace_plan(earlier)?;
-        self.desk.undo.pop();
-        self.preface("Undone");
-        self.desk.redo.extend(replaced);
-        Ok(())
-    }
-
-    pub(super) fn redo(&mut self) -> Result<()> {
-        let Some(later) = self.desk.redo.last().cloned() else { return Ok(()) };
-        let replaced = self.replace_plan(later)?;
-        self.desk.redo.pop();
-        self.preface("Redone");
-        self.desk.undo.extend(replaced);
-        Ok(())
+    /// A title is kept as it was typed, unless it also gives an estimate, an owner or a command.
+    fn typed_task(&self, id: TaskId, words: &str) -> Task {
+        let read = self.reader.read(words, Options { expand: false, ..Options::default() });
+        match read.map(|draft| <[Task; 1]>::try_from(draft.tasks)) {
+            Ok(Ok([task])) if !task.estimate.is_guess() || task.owner.is_some() || task.work.command().is_some() => {
+                Task { id, span: None, ..task }
+            }
+            _ => self.reader.task(id, words),
+        }
     }
 
     fn add(
@@ -111,7 +112,7 @@ impl App {
         before: Vec<TaskId>,
     ) -> Result<()> {
         let id = self.stored_workflow()?.plan.draft().fresh_id();
-        let mut task = self.reader.task(id.clone(), title);
+        let mut task = self.typed_task(id.clone(), title);
         if let Some(direction) = direction.filter(|&direction| direction != task.direction) {
             (task.direction, task.direction_reason) = (direction, format!("suggested for {direction}"));
         }
@@ -139,7 +140,7 @@ impl App {
         let prompt = Prompt::new(format!("Split {}", task.label()), help, move |app, answer| {
             let titles = answer.split([';', '\n']).map(str::trim).filter(|title| !title.is_empty());
             let mut parts: Vec<Task> =
-                titles.map(|title| app.reader.task(id.clone(), &text::capitalised(title))).collect();
+                titles.map(|title| app.typed_task(id.clone(), &text::capitalised(title))).collect();
             if parts.len() == 1 {
                 parts = app
                     .reader

@@ -1,13 +1,16 @@
 //! Opening, filtering and deleting stored workflows.
 
-use crate::run::{Mode, Status};
+use crate::run::{Choice, Event, Mode, Status, TaskEvent};
 use crate::service::Result;
-use crate::store::Named;
+use crate::store::{Journal, Named};
 use crate::text;
 use crate::tui::action::View;
 use crate::tui::app::{App, Errand};
 use crate::tui::overlay::{Item, Menu, Page, Paragraph};
 use crate::tui::views::{Filter, ago};
+
+/// Telling a run's story means replaying it, so older runs go without.
+const MOST_REPLAYED: usize = 20;
 
 impl App {
     /// Says whether anything in it changed.
@@ -88,16 +91,38 @@ impl App {
         self.save_steps()?;
         let Some(workflow) = self.desk.workflow.as_ref().map(|workflow| workflow.id) else { return Ok(()) };
         let open = self.desk.session.as_ref().map(|session| session.journal.id());
-        let items = self.service.runs_of(workflow)?.into_iter().map(|run| {
-            let fork = run
-                .setup
-                .forked_from
-                .map(|(parent, event)| format!(", forked from {} at event {event}", parent.short()));
-            let label =
-                format!("{} {} {}{}", run.id.short(), run.mode.name(), run.status.name(), fork.unwrap_or_default());
+        let mut items = Vec::new();
+        for (place, run) in self.service.runs_of(workflow)?.into_iter().enumerate() {
+            let named = Named::Run(workflow, run.id);
+            let journal = match place {
+                ..MOST_REPLAYED => self.service.journal(named, self.desk.workflow.as_ref())?,
+                _ => None,
+            };
+            let story = journal.as_ref().map(story).unwrap_or_default();
+            let label = format!("{} {} {}{story}", run.id.short(), run.mode.name(), run.status.name());
             let detail = if open == Some(run.id) { "open".into() } else { ago(run.started_at) };
-            Item::new(label, move |app| app.open_named(Named::Run(workflow, run.id))).detail(detail)
-        });
+            items.push(Item::new(label, move |app| app.open_named(named)).detail(detail));
+        }
         self.open(Menu::new("Runs of this workflow", items))
     }
+}
+
+/// What tells a run from its forks: how long it took, and the last choice made in it.
+fn story(journal: &Journal) -> String {
+    let choice = journal.entries().iter().rev().find_map(|entry| match &entry.event {
+        Event::Task(task, TaskEvent::Chose(Choice::Retry)) => Some(format!("retried {}", task.mention())),
+        Event::Task(task, TaskEvent::Chose(Choice::Skip)) => Some(format!("skipped {}", task.mention())),
+        Event::Task(task, TaskEvent::Chose(Choice::Alternative(_))) => {
+            Some(format!("alternative for {}", task.mention()))
+        }
+        Event::Task(task, TaskEvent::Reopened) => Some(format!("reran {}", task.mention())),
+        Event::RolledBack => Some("rolled back".into()),
+        _ => None,
+    });
+    let fork = journal.record().setup.forked_from.map(|(_, event)| format!("forked at event {event}"));
+    [Some(journal.run().clock().to_string()), choice, fork]
+        .into_iter()
+        .flatten()
+        .map(|part| format!(" · {part}"))
+        .collect()
 }

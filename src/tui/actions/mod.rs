@@ -10,6 +10,7 @@ mod reading;
 mod rehearsing;
 mod sharing;
 mod steering;
+mod undoing;
 mod watching;
 mod writing;
 
@@ -31,7 +32,7 @@ impl App {
         let position = self.session().map_or(0, |session| session.position());
         match action {
             StartTyping => (self.view, self.typing) = (View::Plan, true),
-            StopTyping => self.stop_typing(),
+            StopTyping => self.leave_editor(),
             NewIntention => self.new_intention()?,
             Store => self.store_intention()?,
             NextItem => self.type_text(&format!("\n{}", self.editor.next_marker().unwrap_or_default())),

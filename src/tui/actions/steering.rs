@@ -16,12 +16,18 @@ use crate::tui::widgets::{muted, plain, span};
 
 fn listing(work: Vec<Planned>) -> impl Iterator<Item = Paragraph> {
     work.into_iter().flat_map(|planned| {
+        // "6 Run `make`" would say the command twice.
+        if let [("$", command)] = &planned.steps[..]
+            && let Some(lead) = planned.task.strip_suffix(&format!("`{command}`")).filter(|_| !command.contains('\n'))
+        {
+            return vec![Paragraph::new(4, [span(lead, theme::STRONG), muted("$ "), plain(command)])];
+        }
         let steps = planned.steps.into_iter().flat_map(|(label, words)| {
             let lines: Vec<String> = words.lines().map(String::from).collect();
             let labels = std::iter::once(format!("  {label}")).chain(std::iter::repeat(String::new()));
             labels.zip(lines).map(|(label, words)| Paragraph::field(&label, [plain(words)]))
         });
-        std::iter::once(Paragraph::new(2, [span(planned.task, theme::STRONG)])).chain(steps)
+        std::iter::once(Paragraph::new(2, [span(planned.task, theme::STRONG)])).chain(steps).collect()
     })
 }
 
@@ -113,13 +119,16 @@ impl App {
         let work = planned_work(&future);
         let lead = if work.is_empty() { "No command is left to run in " } else { "This runs in " };
         paragraphs.extend([Paragraph::new(0, [muted(lead), plain(folder)]), Paragraph::default()]);
+        let plan = future.plan();
+        let name =
+            |id: &TaskId| plan.find(id.as_str()).map_or(id.to_string(), |task| text::clip(&plan[task].label(), 40));
         let title = match request {
             Request::Resume(_, ResumeOption::Rollback(to)) => format!("Roll back to {}?", checkpoint_name(*to)),
-            Request::Resume(Some(task), ResumeOption::Skip) => format!("Skip {} and continue?", task.short()),
-            Request::Resume(Some(task), _) => format!("Retry {} for real?", task.short()),
-            Request::Rerun(task) => format!("Rerun {} for real?", task.short()),
-            Request::Approve(task) => format!("Approve {}?", task.short()),
-            Request::Report(task, Report::Done) => format!("Is {} done?", task.short()),
+            Request::Resume(Some(task), ResumeOption::Skip) => format!("Skip {} and continue?", name(task)),
+            Request::Resume(Some(task), _) => format!("Retry {} for real?", name(task)),
+            Request::Rerun(task) => format!("Rerun {} for real?", name(task)),
+            Request::Approve(task) => format!("Approve {}?", name(task)),
+            Request::Report(task, Report::Done) => format!("Is {} done?", name(task)),
             _ => "Continue the real run?".into(),
         };
         Ok(Page::new(title, paragraphs.into_iter().chain(listing(work))))

@@ -108,6 +108,14 @@ impl App {
         self.typing = false;
     }
 
+    pub(super) fn leave_editor(&mut self) {
+        let was_typing = self.typing;
+        self.stop_typing();
+        if was_typing && self.desk.workflow.is_some() && self.desk.preview.is_some() {
+            self.tell("Not stored: i and enter store this text; u goes back to the stored plan");
+        }
+    }
+
     pub(super) fn new_intention(&mut self) -> Result<()> {
         self.close_workflow()?;
         (self.view, self.typing) = (View::Plan, true);
@@ -211,8 +219,7 @@ impl App {
     pub(super) fn stored_workflow(&mut self) -> Result<Workflow> {
         if self.desk.previewed().is_some() {
             if self.would_replan() && self.desk.workflow.as_ref().is_some_and(|workflow| workflow.plan.draft().edited) {
-                let suggestion =
-                    "Press i, then enter, to plan again from the text; or undo the typing to keep the edits.";
+                let suggestion = "Press i, then enter, to plan again from the text; or u, to drop the typing.";
                 return Err(Error::new(
                     Code::InvalidState,
                     "the text has changed, and planning again would replace your edits",

@@ -170,3 +170,30 @@ fn planning_again_never_gives_an_id_to_another_task() {
         ["1 Write the parser", "2 Test the parser", "4 Release the parser"]
     );
 }
+
+#[test]
+fn undo_takes_back_unplanned_typing_before_any_edit() {
+    let mut user = User::with_plan("Write the report, then review it");
+    user.press("e o").write("Ana").press("enter i").write(", then archive it").press("esc").sees("Not stored");
+    user.press("u");
+    assert_eq!((user.plan().len(), user.plan().tasks()[0].owner.as_deref()), (2, Some("Ana")));
+    user.press("u").sees("Undone: change 1 Write the report: owner nobody → Ana");
+}
+
+#[test]
+fn an_added_task_takes_its_estimate_and_owner_and_is_found_by_them() {
+    let mut user = User::with_plan("Write the report, then review it");
+    user.press("a").write("Take a snapshot (30m) @Tom").press("enter");
+    let added = &user.plan().tasks()[1];
+    assert_eq!((&*added.title, added.owner.as_deref()), ("Take a snapshot", Some("Tom")));
+    assert_eq!(added.estimate.to_string(), "30m");
+    user.press("/").write("@tom").press("enter").sees("1 task");
+}
+
+#[test]
+fn a_task_with_more_inputs_than_fit_still_shows_that_it_waits() {
+    let inputs: Vec<String> = (1..=30).map(|number| format!("input-{number}")).collect();
+    let tasks: String = inputs.iter().map(|id| format!("[[task]]\nid = '{id}'\n")).collect();
+    let mut user = User::with_plan(&format!("{tasks}[[task]]\nid = 'join'\nafter = {inputs:?}"));
+    assert!(user.press("G").screen().lines().any(|row| row.contains("after input-1") && row.contains(" +2")));
+}

@@ -80,9 +80,9 @@ fn key_named(name: &str) -> KeyEvent {
         return KeyEvent::new(key_named(rest).code, held);
     }
     use KeyCode::*;
-    let named =
-        [Enter, Esc, Tab, Left, Right, Up, Down, PageUp, PageDown, Home, End, Delete, Backspace, F(1), F(2), Char(' ')];
-    let found = named.into_iter().map(KeyEvent::from).find(|key| super::keys::name_of(*key) == name);
+    let named = [Enter, Esc, Tab, Left, Right, Up, Down, PageUp, PageDown, Home, End, Delete, Backspace, Char(' ')];
+    let found =
+        named.into_iter().chain((1..=12).map(F)).map(KeyEvent::from).find(|key| super::keys::name_of(*key) == name);
     found.unwrap_or_else(|| Char(name.parse().unwrap()).into())
 }
 

@@ -181,3 +181,10 @@ fn on_a_task_that_needs_a_person_the_letters_answer_it_in_every_view() {
 fn the_header_gives_a_time_that_the_owners_can_reach() {
     User::with_plan(MEETUP).sees("6h 45m ·");
 }
+
+#[test]
+fn forks_are_listed_by_their_choices() {
+    let mut user = failed();
+    user.press("s").wait().press("[ [ [ [").press("< ] ] ] ] ] r").wait();
+    user.press("H").sees("retried #5").sees("skipped #5");
+}

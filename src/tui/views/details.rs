@@ -118,7 +118,10 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
         _ if timing.failure_branch => Some(plain("only after a failure")),
         _ if timing.critical => Some(span("critical, no slack", theme::STRONG)),
         Millis::ZERO => Some(plain("no slack")),
-        slack => Some(plain(format!("slack {}", slack.marked(plan.has_guesses())))),
+        slack => {
+            let caveat = if task.owner.is_some() { " if its owner is free" } else { "" };
+            Some(plain(format!("slack {}{caveat}", slack.marked(plan.has_guesses()))))
+        }
     };
     let status = shown
         .in_run(shown.selected)

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
 
 use super::task_list::{self, Row};
 use super::{Canvas, details, welcome, wheel};
@@ -17,6 +18,8 @@ use crate::tui::app::{App, Target};
 use crate::tui::desk::Shown;
 use crate::tui::theme;
 use crate::tui::widgets::{line, muted, panel, plain, put_all, put_right, span, wrap};
+
+const MOST_IDS: usize = 12;
 
 enum Between<'a> {
     Stage(StageId),
@@ -106,7 +109,10 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> Option<Position> 
                 canvas.buf,
             );
         }
-        (None, _) => welcome::examples(app.editor.example, Rect { width: list.width - 1, ..list }, canvas),
+        (None, _) => {
+            let area = Rect { width: list.width - 1, ..list };
+            welcome::examples(app.editor.example, !app.library.is_empty(), area, canvas);
+        }
     }
     app.typing.then_some(cursor)
 }
@@ -204,22 +210,25 @@ fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usize, w
     let (plan, task) = (shown.plan, &shown.plan[index]);
     let mut row = line(task_list::task_name(shown, index, id_width, name_width));
     row.push_span(plain(format!(" {:>7}", task.estimate)));
-    let inputs = |condition| {
-        let ids: Vec<&str> = plan
-            .waits_for(index)
-            .iter()
-            .filter(|link| link.condition == condition)
-            .map(|link| plan[link.task].id.short())
-            .take(12)
-            .collect();
-        (!ids.is_empty()).then(|| ids.join(", "))
+    let owner = task.owner.as_ref().map(|owner| format!("@{owner}"));
+    let room = usize::from(width).saturating_sub(row.width() + 2 + owner.as_ref().map_or(0, |owner| owner.width() + 2));
+    // As many ids as fit, so that a task with many inputs never looks free to start.
+    let inputs = |condition, before: &str, after: &str| {
+        let links = plan.waits_for(index).iter().filter(|link| link.condition == condition);
+        let ids: Vec<&str> = links.map(|link| plan[link.task].id.short()).collect();
+        let naming = |named: usize| match ids.len() - named {
+            0 => format!("{before} {}{after}", ids.join(", ")),
+            more => format!("{before} {} +{more}{after}", ids[..named].join(", ")),
+        };
+        let fitting = (1..=ids.len().min(MOST_IDS)).rev().map(naming).find(|note| note.width() <= room);
+        fitting.or_else(|| (!ids.is_empty()).then(|| format!("{before} …")))
     };
     let slack = plan.timing(index).slack;
     let notes = [
-        task.owner.as_ref().map(|owner| format!("@{owner}")),
-        inputs(Some(Outcome::Success)).map(|ids| format!("if {ids} succeeds")),
-        inputs(Some(Outcome::Failure)).map(|ids| format!("if {ids} fails")),
-        inputs(None).map(|ids| format!("after {ids}")),
+        owner.clone(),
+        inputs(Some(Outcome::Success), "if", " succeeds"),
+        inputs(Some(Outcome::Failure), "if", " fails"),
+        inputs(None, "after", ""),
         plan.excludes(index).first().map(|link| format!("not with {}", plan[link.task].id.short())),
         task.optional.then(|| "optional".into()),
         (slack > Millis::ZERO && !plan.timing(index).failure_branch && plan.cycles().is_empty())

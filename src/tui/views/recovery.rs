@@ -5,7 +5,7 @@ use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
-use crate::run::{Consequence, Phase, Progress, ResumeOption, Run, checkpoint_name};
+use crate::run::{Cause, Consequence, Phase, Progress, ResumeOption, Run, checkpoint_name};
 use crate::service::Recovery;
 use crate::text;
 use crate::tui::action::{Action, Pick};
@@ -37,7 +37,9 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     };
     let options = option_rows(run, &recovery.options, inner.width, rows_below);
     let room = usize::from(inner.height).saturating_sub(options.len());
-    let mut above = wrap(line([span(&recovery.error, theme::BAD)]), inner.width, 0);
+    let is_simulated = state.failure.as_ref().is_some_and(|failure| failure.cause == Cause::Simulated);
+    let clears = muted(if is_simulated { " · a choice clears it" } else { "" });
+    let mut above = wrap(line([span(&recovery.error, theme::BAD), clears]), inner.width, 0);
     above.truncate(room.saturating_sub(1).clamp(1, 3));
     let context = (!matches!(run.phase(), Phase::RollingBack { .. })).then(|| context_line(run, recovery));
     let spare = room.saturating_sub(above.len() + 1);

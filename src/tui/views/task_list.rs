@@ -61,9 +61,8 @@ pub fn id_width(plan: &Plan) -> usize {
     titled.map(|task| task.id.short().width()).max().unwrap_or(0).min(14)
 }
 
-/// The run's glyph for the task where there is a run; otherwise whether it is on the critical path.
-pub fn badge(shown: &Shown, task: TaskIx) -> Badge {
-    let critical = shown.plan.timing(task).critical;
+/// The run's glyph for the task where there is a run; otherwise whether it is critical.
+fn badge(shown: &Shown, task: TaskIx, critical: bool) -> Badge {
     shown.badge(task).unwrap_or(Badge {
         glyph: if critical { "◆" } else { "◇" },
         style: theme::direction(shown.plan[task].direction),
@@ -72,6 +71,11 @@ pub fn badge(shown: &Shown, task: TaskIx) -> Badge {
 
 /// Margin, glyph, id and title, in exactly `width` cells.
 pub fn task_name(shown: &Shown, index: TaskIx, id_width: usize, width: usize) -> Vec<Span<'static>> {
+    marked_name(shown, index, shown.plan.timing(index).critical, id_width, width)
+}
+
+/// The same, for a view that has its own measure of what is critical.
+pub fn marked_name(shown: &Shown, index: TaskIx, critical: bool, id_width: usize, width: usize) -> Vec<Span<'static>> {
     let task = &shown.plan[index];
     let id = match task.id.number() {
         _ if task.title == task.id.as_str() => String::new(),
@@ -84,7 +88,13 @@ pub fn task_name(shown: &Shown, index: TaskIx, id_width: usize, width: usize) ->
         (false, true) => theme::PLAIN.add_modifier(Modifier::ITALIC),
         (false, false) => theme::PLAIN,
     };
-    let lead = [plain("  "), badge(shown, index).span(), plain(" "), muted(id), muted(if implied { "+ " } else { "" })];
+    let lead = [
+        plain("  "),
+        badge(shown, index, critical).span(),
+        plain(" "),
+        muted(id),
+        muted(if implied { "+ " } else { "" }),
+    ];
     let room = width.saturating_sub(lead.iter().map(Span::width).sum());
     let title = text::clip(&task.title, room);
     let padding = plain(" ".repeat(room.saturating_sub(title.width())));

@@ -7,16 +7,23 @@ use super::Canvas;
 use crate::decompose;
 use crate::plan::Direction;
 use crate::text;
+use crate::tui::action::{Action, View};
 use crate::tui::app::Target;
 use crate::tui::theme;
 use crate::tui::widgets::{hint, line, muted, plain, put, put_centred, row_of, span};
 
-pub fn examples(highlighted: Option<usize>, area: Rect, canvas: &mut Canvas) {
+pub fn examples(highlighted: Option<usize>, has_stored_work: bool, area: Rect, canvas: &mut Canvas) {
     for (row, direction) in Direction::ALL.into_iter().enumerate() {
         let name = span(format!("{direction:<7}"), theme::direction(direction).patch(theme::STRONG));
         put(&line([name, plain(direction.work())]), area, row + 1, canvas.buf);
     }
-    let first = Direction::ALL.len() + 3;
+    let mut first = Direction::ALL.len() + 3;
+    if has_stored_work {
+        let words = [span("Go on with stored work", theme::STRONG), muted("  (f3 opens the library)")];
+        put(&line(words), area, first - 1, canvas.buf);
+        canvas.targets.push((row_of(area, first - 1), Target::Action(Action::Show(View::Library))));
+        first += 1;
+    }
     put(
         &line([span("Or start from an example", theme::STRONG), muted("  (↓ picks, f2 plays a demo)")]),
         area,

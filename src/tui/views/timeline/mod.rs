@@ -183,7 +183,9 @@ impl Timeline {
                         Some((run, now, forecast)) => bar.actual(&chart.planned, forecast, run, *now, *task),
                         None => bar.planned(&chart.planned, *task),
                     }
-                    let name = task_list::task_name(shown, *task, id_width, name_width);
+                    let runs = extent(&chart.planned.run, *task).is_some();
+                    let critical = runs && chart.planned.slack[*task] == Millis::ZERO;
+                    let name = task_list::marked_name(shown, *task, critical, id_width, name_width);
                     line(
                         name.into_iter()
                             .chain([plain(" ")])
