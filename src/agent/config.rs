@@ -54,6 +54,7 @@ impl Chain {
     /// With no provider at all, the error is [`Error::NoRouter`]. Nothing is contacted.
     pub fn from_config(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let variable = |name: &str| variable(name).map(|value| value.trim().to_owned()).filter(|set| !set.is_empty());
+        let text = &*text::straightened_toml(text);
         let source = Source(text);
         let file: ConfigFile = toml::from_str(text).map_err(|error| source.refusal(&error))?;
         let mut key_variables = vec![KEY_VARIABLE.to_owned()];

@@ -13,8 +13,9 @@ use crate::text;
 
 const LOG_EXAMPLES: &str = "\
 Examples:
-  pde log last                   every event of the run
-  pde log last test > test.log   what the task wrote, byte for byte
+  pde log last                        every event of the run
+  pde log last test                   what the task wrote
+  pde log last dump --stdout > a.sql  its standard output alone
   pde log last 3 --attempt 1";
 
 #[derive(clap::Args)]
@@ -37,6 +38,9 @@ pub struct LogArgs {
     /// Which attempt's output [default: the latest]
     #[arg(long, value_name = "N", requires = "task")]
     attempt: Option<NonZeroU32>,
+    /// Leave stderr out, which gives the task's result byte for byte
+    #[arg(long, requires = "task")]
+    stdout: bool,
 }
 
 pub fn checkpoint(cx: &mut Context, args: CheckpointArgs) -> Result<Exit> {
@@ -80,7 +84,8 @@ pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
         let message = format!("{label} has had {}", text::count(latest as usize, "attempt"));
         return Err(Error::new(Code::InvalidInput, message, "Leave --attempt out for the latest."));
     }
-    let output = service.output(&journal, run, task, attempt, 0)?.merged();
+    let output = service.output(&journal, run, task, attempt, 0)?;
+    let output = if args.stdout { output.stdout() } else { output.merged() };
     if cx.json {
         let output = String::from_utf8_lossy(&output);
         cx.out.json(&json!({"taskId": run.plan()[task].id, "attempt": attempt, "output": output}));

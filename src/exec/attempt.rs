@@ -19,6 +19,7 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
             return blocked(crate::agent::Error::Precondition(fault).to_string());
         }
         let done = match &work {
+            Work::Person if task.is_milestone() => Ok(Evidence::of_answer(&task.ensures, &[])),
             Work::Person => return Ending::NeedsPerson,
             Work::Command(command) => run_command(job, command).await,
             Work::Agent(spec) => match (job.site.models)() {

@@ -282,3 +282,15 @@ fn a_piped_plan_file_is_recognised_in_either_table_syntax() {
         assert_eq!(ids, ["a".into()], "{text}");
     }
 }
+
+#[test]
+fn a_retyped_checklist_keeps_its_order_or_says_what_it_lost() {
+    let page = "## Implementation (SOUTH)\n\n- [ ] 1. Build it — 1h\n- [ ] 2. Pack it — aftr 1\n\
+                - [ ] 3. Ship it — @ana, 3h, after 1, 2\n";
+    let plan = Plan::from(parse(page).unwrap());
+    let shipping = &plan.tasks()[2];
+    assert_eq!((shipping.label(), shipping.owner.as_deref()), ("3 Ship it".into(), Some("ana")));
+    assert_eq!((shipping.estimate.to_string(), plan.edges().len()), ("3h".into(), 2));
+    let unread: Vec<&str> = plan.draft().issues.iter().map(|issue| &*issue.message).collect();
+    assert_eq!(unread, ["Line 4: \"aftr 1\" names a task, but is no link"]);
+}

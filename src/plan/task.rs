@@ -251,6 +251,11 @@ impl Task {
         if self.outputs.is_empty() { vec![format!("result of {}", self.id)] } else { self.outputs.clone() }
     }
 
+    /// It only marks a point in the plan, so nobody has to do it.
+    pub fn is_milestone(&self) -> bool {
+        self.work == Work::Person && self.estimate == Estimate::Stated(Millis::ZERO)
+    }
+
     /// How to tell that it worked, in words.
     pub fn success(&self) -> String {
         if !self.ensures.is_empty() {

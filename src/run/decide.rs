@@ -22,6 +22,8 @@ impl Run {
             _ => {}
         }
         match request {
+            // Nothing can start in a failed run, and "paused" would hide why.
+            Request::Pause if self.status() == Status::Failed => Ok(Vec::new()),
             Request::Pause => Ok((self.phase == Phase::Going).then_some(Event::Paused).into_iter().collect()),
             Request::Continue => Ok(self.unpause().collect()),
             Request::Cancel => Ok(vec![Event::CancelBegan]),

@@ -153,6 +153,8 @@ impl Fault {
             ("always", _) => Self::Always,
             ("hang", _) => Self::Hang,
             (_, Ok(times @ 1..)) => Self::Times(times),
+            // An id may have a colon of its own, as in "build:prod".
+            _ if how.starts_with(char::is_alphabetic) => return Ok((text.into(), Self::Always)),
             _ => return Err(format!("\"{how}\" is not a fault: give a number of attempts from 1, always or hang")),
         };
         Ok((task.into(), fault))

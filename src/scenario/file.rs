@@ -14,7 +14,7 @@ use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::{Alternative, Limit, Plan};
 use crate::run::{Fault, FaultRate, ResumeOption};
-use crate::text;
+use crate::text::{self, Lines, straightened_toml};
 
 const KEYS_HINT: &str = "A step has say, show, select, one of fail, fail_rate, jobs or do, then play and expect.";
 
@@ -78,11 +78,11 @@ enum Verb {
 }
 
 /// A scenario's text, and where each of its lines ends.
-struct Page<'a>(&'a str, Vec<usize>);
+struct Page<'a>(&'a str, Lines);
 
 impl Page<'_> {
     fn line(&self, offset: usize) -> usize {
-        self.1.partition_point(|&end| end < offset) + 1
+        self.1.at(offset)
     }
 
     /// TOML drops the line break that follows three opening quotes.
@@ -113,7 +113,8 @@ impl Page<'_> {
 impl Scenario {
     pub fn parse(name: &str, text: &str) -> Result<Self, FormatError> {
         Limit::PlanFileBytes.check(text.len())?;
-        let page = Page(text, text.match_indices('\n').map(|(offset, _)| offset).collect());
+        let text = &*straightened_toml(text);
+        let page = Page(text, Lines::of(text));
         let file: ScenarioFile = toml::from_str(text).map_err(|error| page.refusal(&error))?;
         let source = match (file.intention, file.plan) {
             (Some(intention), None) => Source::Intention(intention),

@@ -22,7 +22,13 @@ pub fn ready_for_work(run: &Run) -> Vec<TaskIx> {
     let pending = run.tasks_where(|progress| progress == Progress::Pending);
     let retries = pending.filter(|&task| run.task(task).retry_at.is_some() && run.obstacle(task).is_none());
     let mut ready: Vec<TaskIx> = run.ready().chain(retries).collect();
-    ready.sort_by_key(|&task| (!run.plan().timing(task).critical, Reverse(run.plan().timing(task).ahead), task));
+    let plan = run.plan();
+    // In a plain to-do list only a guess makes a task critical, and the written order knows better.
+    if plan.edges().is_empty() && plan.tasks().iter().all(|task| task.estimate.is_guess()) {
+        ready.sort();
+    } else {
+        ready.sort_by_key(|&task| (!plan.timing(task).critical, Reverse(plan.timing(task).ahead), task));
+    }
     ready.dedup();
     ready
 }

@@ -43,6 +43,7 @@ fn steps(plan: &Plan, run: &Run, index: TaskIx) -> Vec<(&'static str, String)> {
     };
     let work = match run.work(index) {
         Work::Command(command) => ("$", command),
+        Work::Person if task.is_milestone() => ("passes", "by itself, as a milestone".into()),
         Work::Person => ("waits", "for a person to do it".into()),
         Work::Agent(agent) if agent.tools.iter().any(|tool| tool == "run_command") => {
             ("agent", format!("{agent}; run_command is a real shell: it can run any command as you"))

@@ -1,10 +1,12 @@
 //! Keeps a user's text as text on its way to a terminal, and fits it to a width.
 
 mod colours;
+mod pasted_toml;
 
 use std::borrow::Cow;
 
 pub use colours::{colours_left_on, text_and_colours, without_codes};
+pub use pasted_toml::{Lines, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 

@@ -46,12 +46,11 @@ fn each_option_that_is_printed_completes_the_run() {
 #[test]
 fn the_next_command_leads_from_any_stop_to_the_end() {
     let sandbox = Sandbox::with_plan(SHOP);
-    sandbox.sh("pde run last --fail 2 --fail 3 --fail 4:hang; pde pause last").exits(0);
-    let mut seen = vec![sandbox.json("status last", 3)];
+    let mut seen = vec![sandbox.json("run last --fail 2 --fail 3 --fail 4:hang", 1)];
     while let Some(command) = seen[seen.len() - 1]["nextCommand"].as_str().filter(|_| seen.len() < 9) {
         seen.push(sandbox.sh(&format!("{command} --json")).json());
     }
-    assert_eq!(column(&seen.into(), "status"), json!(["paused", "failed", "failed", "failed", "completed"]));
+    assert_eq!(column(&seen.into(), "status"), json!(["failed", "failed", "failed", "completed"]));
 }
 
 #[test]
@@ -147,4 +146,18 @@ fn a_resumed_workflow_becomes_the_last() {
     sandbox.json("plan 'Paint the fence'", 0);
     sandbox.json(&format!("resume {shop} --skip"), 0);
     assert_eq!(sandbox.json("status last", 0)["workflowId"], shop);
+}
+
+#[test]
+fn a_task_with_a_colon_in_its_id_can_be_made_to_fail() {
+    let sandbox = Sandbox::with_plan("[[task]]\nid = 'build:prod'");
+    assert_eq!(sandbox.json("run last --fail build:prod", 1)["status"], "failed");
+    assert_eq!(sandbox.json("run last --fail build:prod:1", 0)["tasks"][0]["attempts"], 2);
+    assert_eq!(sandbox.refusal("run last --fail build:prod:never"), "TASK_NOT_FOUND");
+}
+
+#[test]
+fn a_pause_does_not_hide_a_failure() {
+    let sandbox = failed_shop();
+    assert_eq!(sandbox.json("pause last", 0)["status"], "failed");
 }

@@ -51,10 +51,14 @@ impl Client {
         self.server.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
-    /// The whole response. Complaints about earlier lines, which have no id, are passed over.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.request_as_written(method, &params.to_string())
+    }
+
+    /// The whole response. Complaints about earlier lines, which have no id, are passed over.
+    pub fn request_as_written(&mut self, method: &str, params: &str) -> Value {
         self.sent += 1;
-        self.write(json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}).to_string());
+        self.write(format!(r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#, self.sent));
         loop {
             let line = self.lines.recv_timeout(PATIENCE).expect("the server answers");
             let message: Value = serde_json::from_str(&line).expect("stdout carries only protocol");

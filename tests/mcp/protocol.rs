@@ -154,3 +154,12 @@ fn the_resources_are_the_planners_own_data() {
     assert!(!templates["playbooks"].as_array().unwrap().is_empty());
     assert_eq!(client.request("resources/read", json!({"uri": "pde://nothing"}))["error"]["code"], -32002);
 }
+
+#[test]
+fn half_of_an_emoji_costs_only_that_character() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let call = r#"{"name":"pde_decompose","arguments":{"prompt":"Build \ud83d the \ud83d\ude80 in C:\\ud83d"}}"#;
+    let plan = &client.request_as_written("tools/call", call)["result"]["structuredContent"];
+    assert_eq!(plan["overallIntention"], "Build \u{fffd} the 🚀 in C:\\ud83d");
+}

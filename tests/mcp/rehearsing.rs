@@ -37,7 +37,7 @@ fn a_wrong_stage_or_fault_starts_nothing() {
     let mut client = Client::with_plan(&sandbox, shop());
     let wrong = client.refused("pde_execute_stage", stage("stage-west-2"), "INVALID_INPUT");
     assert_says(&wrong["error"]["suggestion"], "stage-east, stage-south, stage-west and stage-north");
-    for (fault, code) in [("site:often", "INVALID_INPUT"), ("sight", "TASK_NOT_FOUND")] {
+    for (fault, code) in [("site:0", "INVALID_INPUT"), ("sight", "TASK_NOT_FOUND")] {
         client.refused("pde_execute_stage", json!({"workflowId": "last", "stageId": "west", "fail": [fault]}), code);
     }
     assert_eq!(sandbox.json("status last", 0)["status"], "planned");

@@ -181,3 +181,13 @@ fn agents_that_share_a_plan_do_each_task_once_and_then_stop() {
     assert_eq!(done, ids);
     assert_eq!(clients[1].claim()["status"], "completed");
 }
+
+#[test]
+fn a_simple_list_is_handed_out_in_its_written_order() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::new(&sandbox);
+    let prompt = "Back up the database, then implement the importer, then deploy";
+    let plan = client.call("pde_decompose", json!({"prompt": prompt, "options": {"simple": true}}));
+    let next = client.call("pde_next_tasks", json!({"workflowId": plan["workflowId"]}));
+    assert_eq!(column(&next["tasks"], "taskId"), json!(["task-1", "task-2", "task-3"]));
+}

@@ -208,3 +208,9 @@ fn the_projects_own_checks_are_a_valid_plan() {
         assert!(commands.as_array().unwrap().iter().any(|command| command == check), "the plan lacks `{check}`");
     }
 }
+
+#[test]
+fn a_milestone_waits_for_nobody() {
+    let scene = Scene::new("{ id = 'ready', estimate = '0s' }, { id = 'go', run = 'true', after = ['ready'] }");
+    assert_eq!(scene.after(RUN, 0), "completed: completed completed");
+}

@@ -85,3 +85,11 @@ fn a_flood_on_stderr_does_not_touch_the_result() {
     assert_eq!(scene.output("2"), "result\n");
     assert!(scene.output("1").contains("bytes cut here"));
 }
+
+#[test]
+fn the_log_gives_standard_output_alone_on_request() {
+    let scene = Scene::new("{ id = 'a', run = 'echo result; echo warning >&2' }");
+    scene.json(RUN, 0);
+    assert!(scene.output("a").contains("warning"));
+    assert_eq!(scene.pde("log last a --stdout").stdout, "result\n");
+}

@@ -38,6 +38,18 @@ impl Item {
         Ok(entry)
     }
 
+    /// A detail that names a task and is no link, such as "aftr 2".
+    pub fn unread_link(&self, names: &Names) -> Option<String> {
+        let (_, written) = named(&self.words)?.1.rsplit_once(BEFORE_DETAILS)?;
+        let is_unread = |detail: &&str| {
+            Detail::parse(detail, names).is_none()
+                && Detail::with_remark(detail, names).is_none()
+                && detail.split([' ', ',']).skip(1).any(|word| names.knows(word))
+        };
+        let details = split_details(written, names);
+        details.into_iter().map(str::trim).find(is_unread).map(unescape)
+    }
+
     fn settings(&self) -> Result<TaskEntry, FormatError> {
         if self.settings.is_empty() {
             return Ok(TaskEntry::default());
@@ -67,13 +79,31 @@ fn take_details<'a>(entry: &mut TaskEntry, words: &'a str, names: &Names, is_our
             unfit => Detail::with_remark(detail.trim(), names)
                 .or_else(|| Some(vec![unfit.unwrap_or_else(|| Detail::Remark(unescape(detail.trim())))])),
         };
-        let details = written.split(BETWEEN_DETAILS).map(parse).collect::<Option<Vec<_>>>().unwrap_or_default();
+        let details =
+            split_details(written, names).into_iter().map(parse).collect::<Option<Vec<_>>>().unwrap_or_default();
         if details.iter().flatten().any(|detail| !matches!(detail, Detail::Remark(_))) {
             details.into_iter().flatten().for_each(|detail| detail.apply(entry));
             return title;
         }
     }
     words
+}
+
+/// People type a comma for our dot. It ends a detail only where another begins, as lists of ids have commas too.
+fn split_details<'a>(written: &'a str, names: &Names) -> Vec<&'a str> {
+    let mut details = Vec::new();
+    for part in written.split(BETWEEN_DETAILS) {
+        let mut start = 0;
+        for (comma, _) in part.match_indices(", ") {
+            let next = part[comma + 1..].split(',').next().unwrap_or_default().trim();
+            if !names.knows(&unescape(next)) && Detail::parse(next, names).is_some() {
+                details.push(&part[start..comma]);
+                start = comma + 1;
+            }
+        }
+        details.push(&part[start..]);
+    }
+    details
 }
 
 enum Detail {
@@ -154,15 +184,22 @@ impl Names {
         Self { known }
     }
 
+    fn knows(&self, name: &str) -> bool {
+        self.known.contains(&self.id(name))
+    }
+
     pub fn id(&self, name: &str) -> String {
         let number = name.parse().ok().filter(|_| !self.known.contains(name));
         number.map_or_else(|| name.to_owned(), |number| TaskId::numbered(number).to_string())
     }
 }
 
-/// The id that an item opens with, as `**3.**` or `**build:**`, and the rest.
+/// The id that an item opens with, as `**3.**` or `**build:**`, and the rest. A copy of the rendered page has `3.`.
 pub fn named(words: &str) -> Option<(String, &str)> {
-    let (name, rest) = words.strip_prefix("**")?.split_once("**")?;
+    let (name, rest) = match words.strip_prefix("**") {
+        Some(bold) => bold.split_once("**")?,
+        None => words.split_once(' ').filter(|(name, _)| name.ends_with('.'))?,
+    };
     let id = match name.strip_suffix('.') {
         Some(number) => TaskId::numbered(number.parse().ok()?).to_string(),
         None => unescape(name.strip_suffix(':')?),

@@ -45,6 +45,11 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     let mut draft = file.into_draft_with_lines(reader, &line_of)?;
     draft.issues =
         questions.into_iter().map(|words| Issue::new(Severity::Info, IssueCode::VagueWording, words)).collect();
+    draft.issues.extend(ranked.iter().filter_map(|(_, item)| {
+        let message = format!("Line {}: \"{}\" names a task, but is no link", item.line, item.unread_link(&names)?);
+        let issue = Issue::new(Severity::Warning, IssueCode::NotUnderstood, message).about([item.id.as_str().into()]);
+        Some(issue.suggest("Is it an order? Write \"after 2\", \"only if 2 succeeds\" or \"only if 2 fails\"."))
+    }));
     Ok(draft)
 }
 

@@ -97,7 +97,7 @@ impl<'a> Checklist<'a> {
     fn item(&self, page: &mut String, index: TaskIx) {
         let task = &self.plan[index];
         let mut details: Vec<String> =
-            task.owner.iter().map(|owner| format!("@{}", escape(owner, SEPARATORS))).collect();
+            task.owner.iter().map(|owner| format!("@{}", escape(owner, &format!("{SEPARATORS},")))).collect();
         details.push(estimate(task.estimate));
         for ((before, after), ids) in LINK_WORDS.into_iter().zip(&self.links[index]).filter(|(_, ids)| !ids.is_empty())
         {
