@@ -90,7 +90,10 @@ impl App {
             (View::Plan, _) => return plan::draw(self, area, canvas),
             (View::Library, _) => self.library.draw(self.desk.workflow.as_ref().map(|open| open.id), area, canvas),
             (_, None) => welcome::no_plan(area, canvas.buf),
-            (View::Graph, Some(shown)) => graph::draw(&shown, &mut self.graph, area, canvas),
+            (View::Graph, Some(shown)) => {
+                let is_narrated = self.demo.as_ref().is_some_and(|demo| demo.pace != Pace::TakenOver);
+                graph::draw(&shown, &mut self.graph, is_narrated, area, canvas)
+            }
             (View::Timeline, Some(shown)) => self.timeline.draw(&shown, self.jobs, area, canvas),
             (View::Run, Some(shown)) => {
                 let playing = self.demo.as_ref().is_some_and(|demo| demo.next_cue.is_some());
