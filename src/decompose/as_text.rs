@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lexicon::BUILT_IN;
-use super::{Options, pipeline};
-use crate::plan::{Draft, EdgeKind, Outcome, Task, TaskId};
+use super::{Options, Reader, intent, pipeline};
+use crate::plan::{Draft, EdgeKind, Estimate, Outcome, Task, TaskId};
 use crate::text;
 
 /// A longer list of steps is split over several brackets.
@@ -64,8 +64,19 @@ fn item(number: usize, task: &Task, order: Vec<String>) -> String {
     // Quotes keep a title whole where its words would be read as order or remarks.
     let is_safe = reread.is_some_and(|reread| reread.title == title) && !pipeline::could_refer(&BUILT_IN, &title);
     let mut line = if is_safe { format!("{number}. {title}") } else { format!("{number}. \"{title}\"") };
+    let command = task
+        .work
+        .command()
+        .filter(|command| !title.contains(&format!("`{command}`")) && title != *command && !command.contains('\n'));
+    let mut unsaid = Reader::default().task(task.id.clone(), &title);
+    command.into_iter().for_each(|command| intent::give_command(&mut unsaid, command));
+    let length = task.estimate.length().exact();
+    let estimate = match task.estimate {
+        Estimate::Guessed(_) => (task.estimate != unsaid.estimate).then(|| format!("guess: {length}")),
+        _ => Some(length),
+    };
     let facts = [
-        Some(task.estimate).filter(|estimate| !estimate.is_guess()).map(|estimate| estimate.length().exact()),
+        estimate,
         task.owner.as_ref().map(|owner| format!("owner: {}", text::one_line(owner))),
         task.optional.then(|| "optional".into()),
     ];
@@ -74,9 +85,5 @@ fn item(number: usize, task: &Task, order: Vec<String>) -> String {
     for remark in Some(facts).filter(|facts| !facts.is_empty()).into_iter().chain(order).chain(alternative) {
         line += &format!(" ({remark})");
     }
-    let command = task
-        .work
-        .command()
-        .filter(|command| !title.contains(&format!("`{command}`")) && title != *command && !command.contains('\n'));
     line + &command.map_or(String::new(), |command| format!("\n   $ {command}")) + "\n"
 }

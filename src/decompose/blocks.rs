@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::clause;
 use super::lexicon::{Cue, Lexicon};
 use super::token::{Token, tokens, verbatim};
 use super::words::WordsExt;
+use super::{clause, duration};
 
 /// A line at least this long may have been wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
@@ -43,7 +43,8 @@ pub struct Block<'a> {
 }
 
 pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
-    let mut reader = LineReader { lexicon, text, blocks: Vec::new(), fence: None, in_comment: false, open_line: None };
+    let mut reader =
+        LineReader { lexicon, text, blocks: Vec::new(), fence: None, in_comment: false, open_line: None, last_step: 0 };
     let mut start = 0;
     for line in text.split_inclusive(['\n', '\u{2028}', '\u{2029}']).flat_map(split_at_lone_returns) {
         reader.read(start, line.trim_end());
@@ -72,6 +73,8 @@ struct LineReader<'a> {
     in_comment: bool,
     /// The length of the line before, if this one could continue it.
     open_line: Option<usize>,
+    /// The number of the latest numbered item.
+    last_step: usize,
 }
 
 impl LineReader<'_> {
@@ -99,7 +102,10 @@ impl LineReader<'_> {
             }
         } else if let Some((level, title)) = heading(body) {
             self.push(Role::Heading { level }, end - title.len()..end);
-        } else if let Some((item, rest)) = item(body) {
+        } else if let Some((item, rest)) =
+            item(body).filter(|(item, rest)| !self.remarks_on_step(*item, end - rest.len()..end))
+        {
+            self.last_step = item.number.unwrap_or(self.last_step);
             self.push_item(Item { indent, ..item }, end - rest.trim_start().len()..end);
             self.open_line = Some(line.chars().count());
         } else if !body.is_empty() {
@@ -108,6 +114,19 @@ impl LineReader<'_> {
                 self.join_if_wrapped(length, indent);
             }
             self.open_line = Some(line.chars().count());
+        }
+    }
+
+    /// "Step 3: after step 1", below a list that has its step 3.
+    fn remarks_on_step(&self, item: Item, rest: Range<usize>) -> bool {
+        let label =
+            self.text[..rest.start].trim_end().trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ' '));
+        let is_named = label.get(label.len().saturating_sub(4)..).is_some_and(|word| word.eq_ignore_ascii_case("step"));
+        is_named && item.number.is_some_and(|number| number <= self.last_step) && {
+            let words = tokens(self.lexicon, self.text, rest);
+            let steps = words.past([Cue::After, Cue::Before, Cue::Needs, Cue::Precedes]);
+            let names_steps = steps.len() < words.len() && steps.past(Cue::Step).first().is_some_and(Token::is_number);
+            names_steps || duration::whole(&words).is_some()
         }
     }
 

@@ -5,7 +5,7 @@ use super::token::Token;
 use super::words::WordsExt;
 use crate::plan::Millis;
 
-const NUMBERS: [(&str, f64); 21] = [
+const NUMBERS: [(&str, f64); 26] = [
     ("a", 1.0),
     ("an", 1.0),
     ("one", 1.0),
@@ -18,9 +18,14 @@ const NUMBERS: [(&str, f64); 21] = [
     ("eight", 8.0),
     ("nine", 9.0),
     ("ten", 10.0),
+    ("eleven", 11.0),
     ("twelve", 12.0),
+    ("fourteen", 14.0),
     ("fifteen", 15.0),
+    ("eighteen", 18.0),
     ("twenty", 20.0),
+    ("twenty-four", 24.0),
+    ("twenty-five", 25.0),
     ("thirty", 30.0),
     ("forty", 40.0),
     ("forty-five", 45.0),
@@ -31,13 +36,18 @@ const NUMBERS: [(&str, f64); 21] = [
 
 /// The length, where the words say nothing else: "takes about 2 hours".
 pub fn whole(words: &[Token]) -> Option<Millis> {
-    let (length, used) = leading(hedged(words))?;
-    hedged(hedged(words).from(used)).is_empty().then_some(length)
+    let words = hedged(words);
+    // "a 5-minute job"
+    let words =
+        words.from(usize::from(words.word(0) == "a" && words.word(1).starts_with(|c: char| c.is_ascii_digit())));
+    let (length, used) = leading(words)?;
+    hedged(words.from(used)).is_empty().then_some(length)
 }
 
 fn hedged<'w, 'a>(mut words: &'w [Token<'a>]) -> &'w [Token<'a>] {
     loop {
-        let rest = words.trimmed().past([Cue::Roughly, Cue::Takes, Cue::Modal, Cue::OneBack, Cue::Question]);
+        let rest =
+            words.trimmed().past([Cue::Roughly, Cue::Takes, Cue::Timing, Cue::Modal, Cue::OneBack, Cue::Question]);
         if rest.len() == words.len() {
             return rest;
         }
@@ -59,6 +69,10 @@ pub fn leading(words: &[Token]) -> Option<(Millis, usize)> {
 
 fn term(words: &[Token]) -> Option<(Millis, usize)> {
     let first = words.word(0);
+    if let [hours, minutes, seconds] = first.splitn(4, ':').collect::<Vec<_>>()[..] {
+        let part = |unit: Millis, digits: &str| Some(unit.scaled(digits.parse::<u16>().ok()?.into()));
+        return Some((part(Millis::HOUR, hours)? + part(Millis::MINUTE, minutes)? + part(Millis::SECOND, seconds)?, 1));
+    }
     if first.starts_with(|c: char| c.is_ascii_digit()) && first.ends_with(char::is_alphabetic) {
         // "1h30m", "30-minute", and the upper end of "2-3h".
         let compact = first
@@ -71,7 +85,10 @@ fn term(words: &[Token]) -> Option<(Millis, usize)> {
         ["half", "a" | "an", _] | ["a", "half", _] => (0.5, 2),
         ["half", ..] => (0.5, 1),
         ["a", "couple", "of"] => (2.0, 3),
+        ["a", "couple", _] => (2.0, 2),
         ["a", "few", _] => (3.0, 2),
+        ["several", ..] => (3.0, 1),
+        ["a", "quarter", "of"] if words.word(3) == "an" => (0.25, 4),
         [low, "to" | "-" | "—" | "or", high] if number(low).is_some() => (number(high)?, 3),
         _ => (number(first)?, 1),
     };

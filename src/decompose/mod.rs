@@ -18,6 +18,7 @@ mod suggest;
 #[cfg(test)]
 mod tests;
 mod token;
+mod uncoloured;
 mod user_file;
 mod words;
 
@@ -32,6 +33,7 @@ use intent::Intent;
 use lexicon::Lexicon;
 use playbook::{Goal, Playbook};
 pub use suggest::Suggestion;
+use uncoloured::Uncoloured;
 pub use user_file::UserFileError;
 
 use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId};
@@ -85,6 +87,13 @@ impl Reader {
 
     pub fn read(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         Limit::TextBytes.check(text.len())?;
+        let Some(uncoloured) = Uncoloured::of(text) else { return self.read_plain(text, options) };
+        let mut draft = self.read_plain(&uncoloured.text, options)?;
+        uncoloured.restore(&mut draft, text);
+        Ok(draft)
+    }
+
+    fn read_plain(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
         }

@@ -3,8 +3,8 @@
 use super::token::Token;
 use super::words::{Words, WordsExt};
 
-const ABBREVIATIONS: [&str; 14] =
-    ["e.g", "i.e", "vs", "mr", "mrs", "ms", "dr", "st", "approx", "est", "incl", "cf", "prof", "p.s"];
+const ABBREVIATIONS: [&str; 15] =
+    ["ca", "e.g", "i.e", "vs", "mr", "mrs", "ms", "dr", "st", "approx", "est", "incl", "cf", "prof", "p.s"];
 
 /// Each sentence keeps its closing marks.
 pub fn sentences(words: Words<'_>) -> impl Iterator<Item = Words<'_>> {

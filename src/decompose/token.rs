@@ -76,7 +76,8 @@ impl<'a> Token<'a> {
         let phrases = if is_word || matches!(shape, Shape::Name) { lexicon.cues_from(&word) } else { &[] };
         let mut cues = Cues::default();
         phrases.iter().rev().take_while(|phrase| phrase.rest.is_empty()).for_each(|phrase| cues.add(phrase.meaning));
-        let verb = is_word.then(|| lexicon.verb(&word)).flatten();
+        let mistyped = || if phrases.is_empty() && !word.ends_with('s') { lexicon.mistyped_verb(&word) } else { None };
+        let verb = is_word.then(|| lexicon.verb(&word).or_else(mistyped)).flatten();
         let stem = Stem::of(verb.filter(|verb| verb.form == Form::Past).map_or(&word, |verb| verb.base));
         Self {
             text,
@@ -287,6 +288,10 @@ impl<'a> Scanner<'a> {
         }
         let host = if ending == "t" { host.trim_end_matches('n').to_owned().into() } else { host };
         self.push(text, host, Shape::Word);
+        let next = self.text[self.at..].trim_start().split(|c| !is_letter(c)).next().unwrap_or_default();
+        let opens_predicate = ["going", "gonna", "done", "finished", "ready", "been", "not"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(next));
         let Some(host) = self.tokens.last_mut() else { return };
         let second = match ending {
             "t" => "not",
@@ -295,7 +300,7 @@ impl<'a> Scanner<'a> {
             "ve" => "have",
             "m" => "am",
             "d" => "would",
-            "s" if host.is_grammatical() || host.word == "here" => "is",
+            "s" if host.is_grammatical() || host.word == "here" || opens_predicate => "is",
             _ => {
                 (host.possessive, host.verb) = (ending == "s", None);
                 return;

@@ -1,15 +1,21 @@
 //! The third layer: a sentence becomes clauses, each with its marks, its link and its mood.
 
+mod closing;
+mod link;
 mod mood;
 mod opening;
 mod split;
+mod subject;
 mod verb;
 
+pub use closing::closing;
+pub use link::{LINKS, Link, relation_at};
 use mood::MoodReader;
-pub use mood::{Action, Force, Mood, person};
+pub use mood::{Action, Force, Mood};
+pub use opening::Marks;
 use opening::Opening;
-pub use opening::{LINKS, Link, Marks, closing, relation_at};
 pub use split::Joint;
+pub use subject::person;
 use verb::{Setting, is_imperative};
 pub use verb::{delegated, subject_length};
 
@@ -48,7 +54,9 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
     let mut clauses: Vec<Clause> = Vec::new();
     for piece in split::pieces(lexicon, sentence) {
         let opening = piece.opening;
-        let (body, mut closing) = opening::closing(piece.words.from(opening.length));
+        let waits = opening.link.is_some_and(|link| link.said.word(0) == "wait")
+            && piece.words.word(piece.words.len() - 1) == "to";
+        let (body, mut closing) = closing(piece.words[..piece.words.len() - usize::from(waits)].from(opening.length));
         let mood = match opening.link {
             Some(link) => reader.linked(link.cue, link.said, body),
             None => reader.main(&opening, body),
@@ -88,10 +96,15 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
                 before.marks.merge(clause.marks);
             }
             Some(before) => {
-                if is_label(before) && piece.words.word(0) == ":" {
+                let is_subject = piece.joint == Joint::None
+                    && before.link.is_none()
+                    && is_label(before)
+                    && clause.link.is_some_and(|link| link::RELATIONS.has(link.cue));
+                if is_subject || is_label(before) && piece.words.word(0) == ":" {
                     before.mood = Mood::States;
                 }
-                if clause.link.is_none() && !opening.is_request() && !is_held {
+                let only_follows = clause.action().is_none() && clause.marks.has(Cue::Then);
+                if clause.link.is_none() && (!opening.is_request() || only_follows) && !is_held {
                     continue_from(&reader, before, &mut clause);
                 }
                 clauses.push(clause);
@@ -137,7 +150,40 @@ fn continue_from<'t>(reader: &MoodReader<'t>, before: &Clause<'t>, clause: &mut 
         && !clause.marks.has([Cue::Then, Cue::Finally, Cue::Meanwhile, Cue::Also]);
     let echoes = first.has_form(Form::Gerund) || first.has_form(Form::Past);
     let is_plain_command = clause.action().is_some_and(|action| action.words[0].start == first.start);
+    let narrated = body.cue(Cue::Person).map(|(_, length)| body[length..].past(Cue::Adverb));
+    let gapped = verb::gapped_participle(body);
     match &before.mood {
+        Mood::Acts(action)
+            if !action.patient.is_empty()
+                && let Some(at) = gapped =>
+        {
+            clause.mood = Mood::Acts(reader.action(&body[at..], &body[..at], action.force));
+            (clause.link, clause.continues) = (before.link, before.link.is_some());
+        }
+        // "The plan is that we freeze the branch, we run the tests, we ship."
+        Mood::Acts(action)
+            if before.link.is_none()
+                && clause.action().is_none()
+                && clause.joint != Joint::Break
+                && before
+                    .whole
+                    .iter()
+                    .take_while(|token| token.start < before.body.span().0)
+                    .any(|token| token.word == body.word(0))
+                && let Some(told) = narrated.filter(|told| is_imperative(reader.lexicon, told, Setting::Start)) =>
+        {
+            clause.mood = Mood::Acts(reader.action(told, &[], action.force));
+        }
+        // "Two jobs are left: rotating the logs and renewing the certificate."
+        Mood::States
+            if clause.whole.word(0) == ":"
+                && first.has_form(Form::Gerund)
+                && clause.action().is_none()
+                && before.body.mentions([Cue::Placeholder, Cue::PlanNoun])
+                && subject_length(body).is_none() =>
+        {
+            clause.mood = Mood::Acts(reader.action(body, &[], Force::Asked));
+        }
         Mood::Acts(action) if echoes && clause.joint != Joint::Break && subject_length(body).is_none() => {
             let patient = if first.has_form(Form::Past) { action.patient } else { &[] };
             clause.mood =

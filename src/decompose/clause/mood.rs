@@ -1,10 +1,11 @@
 //! Decides what a clause does (asks, forbids, states) and puts what it asks for into the imperative.
 
 use super::opening::Opening;
+use super::subject::{passive, person};
 use super::verb::{self, Setting, is_imperative};
-use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage, is_common};
+use crate::decompose::lexicon::{Cue, Form, Lexicon, is_common};
 use crate::decompose::token::Token;
-use crate::decompose::words::{Words, WordsExt, capitalised};
+use crate::decompose::words::{Words, WordsExt};
 
 /// How sure it is that an action is a task of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub struct MoodReader<'t> {
 
 impl<'t> MoodReader<'t> {
     pub fn main(&self, opening: &Opening, body: Words<'t>) -> Mood<'t> {
-        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) {
+        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) || body.starts(Cue::SignOff) {
             return Mood::Idle;
         }
         let leaves_alone = matches!(body.word(0), "leave" | "keep")
@@ -62,6 +63,7 @@ impl<'t> MoodReader<'t> {
             () => Force::Asked,
         };
         let action = (self.caused(body, opening))
+            .or_else(|| self.without_subject(body, opening))
             .or_else(|| self.wanted(body, opening))
             .or_else(|| opening.is_request().then(|| self.requested(body, force)).flatten())
             .or_else(|| {
@@ -72,7 +74,7 @@ impl<'t> MoodReader<'t> {
                 opening.marks.has([Cue::Then, Cue::First, Cue::Finally]).then(|| self.gerund(body, force)).flatten()
             })
             .or_else(|| self.nominal(opening, body))
-            .or_else(|| self.with_subject(body));
+            .or_else(|| self.with_subject(body, opening.is_request()));
         action.map_or(Mood::States, Mood::Acts)
     }
 
@@ -89,6 +91,7 @@ impl<'t> MoodReader<'t> {
     }
 
     fn timed(&self, cue: Cue, said: Words, body: Words<'t>) -> Option<Action<'t>> {
+        let body = body.from(usize::from(matches!(body.word(0), "also" | "first" | "actually")));
         if body.first()?.has_form(Form::Gerund) && verb::subject_length(body).is_none() && !body.is_at(1, Cue::Done) {
             let is_bare = body.len() == 1 && (cue == Cue::Alongside || said.word(0) == "when");
             return self.named(body, Force::Named).filter(|_| !is_bare && said.word(0) != "when");
@@ -137,7 +140,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// After "please" or "we need to", any word that could be a verb is one.
-    fn requested(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
+    pub(super) fn requested(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
         let first = body.first().filter(|token| token.is_word())?;
         if first.word == "know" {
             let mut action = self.action(body, &[], force);
@@ -206,90 +209,6 @@ impl<'t> MoodReader<'t> {
         Some(Action { words, force: Force::Wanted, owner: None, patient: &[] })
     }
 
-    /// "Sam will…", "the cache has to be cleared", "the last step is to…".
-    fn with_subject(&self, body: Words<'t>) -> Option<Action<'t>> {
-        if let Some(action) = self.assigned(body) {
-            return Some(action);
-        }
-        let subject_ends = |at: &usize| {
-            body.word(at - 1) != "to" && body[*at..].starts([Cue::Modal, Cue::Able])
-                || body[*at].is(Cue::Be)
-                || matches!(body.word(*at), "needs" | "need" | "wants")
-        };
-        let at = (1..body.len().min(12)).find(subject_ends)?;
-        let subject = &body[..at - body[..at].iter().rev().take_while(|token| token.is(Cue::Adverb)).count()];
-        let mut rest = &body[at..];
-        let is_ordinal =
-            subject.len() == 2 && matches!(subject.word(1), "first" | "second" | "third" | "next" | "last");
-        if is_ordinal || subject.mentions(Cue::PlanNoun) || matches!(subject.word(0), "what" | "all") {
-            let after = rest.past([Cue::Modal, Cue::Be]).past(Cue::Adverb);
-            let after = after.from(usize::from(after.word(0) == "be"));
-            let verb = after.from(usize::from(after.word(0) == "to"));
-            if (after.word(0) == "to"
-                || rest.word(1) == "to"
-                || verb.first().is_some_and(|token| token.has_form(Form::Gerund))
-                || subject.word(subject.len() - 1) == "do")
-                && verb.word(0) != "be"
-            {
-                return self.requested(verb, Force::Asked);
-            }
-        }
-        if subject.is_empty() || subject.is_at(0, Cue::Question) && subject.word(0) != "that" {
-            return None;
-        }
-        let is_permission = rest.starts(Cue::Able);
-        let is_forecast = matches!(rest.word(0), "will" | "would");
-        let whole = rest.len();
-        rest = rest.past([Cue::Modal, Cue::Able, Cue::Adverb]);
-        let is_modal = rest.len() < whole;
-        let is_denied = rest.is_at(0, Cue::Not);
-        rest = rest.past([Cue::Not, Cue::Adverb]);
-        let force = if is_permission || is_denied || (is_forecast && whole - rest.len() == 1) {
-            Force::Permitted
-        } else {
-            Force::Asked
-        };
-        if matches!(rest.word(0), "needs" | "need" | "wants") || (is_permission && matches!(rest.word(0), "use" | "do"))
-        {
-            let gerund = rest.from(if rest.word(1) == "with" { 2 } else { 1 });
-            return gerund.first()?.has_form(Form::Gerund).then(|| self.action(gerund, subject, Force::Asked));
-        }
-        if is_modal && rest.word(0) == "go" && matches!(rest.word(1), "out" | "live") {
-            let mut action = self.action(rest, subject, if force == Force::Asked { Force::Named } else { force });
-            action.words[0] = rest[0].reworded(self.lexicon, if rest.word(1) == "out" { "send" } else { "put" });
-            return Some(action);
-        }
-        if let Some(participle) = passive(rest).filter(|_| is_modal) {
-            return Some(self.action(participle, subject, if force == Force::Asked { Force::Named } else { force }))
-                .filter(|_| !participle[0].is(Cue::Done));
-        }
-        let owner = person(subject)
-            .filter(|_| is_modal && !is_denied && rest.first().is_some_and(|token| token.has_form(Form::Base)))?;
-        self.requested(rest, Force::Asked).map(|action| Action { owner: Some(owner), ..action })
-    }
-
-    /// "Sam to book the room", "Sam writes the copy", "@sam book the room".
-    fn assigned(&self, body: Words<'t>) -> Option<Action<'t>> {
-        let name = (1..=3).rev().find(|&length| length < body.len() && person(&body[..length]).is_some())?;
-        let (owner, is_handle) = (person(&body[..name])?, body[0].text.starts_with('@'));
-        let body = &body[name - 1..];
-        let rest = match body.get(1)? {
-            next if next.word == "to" => &body[2..],
-            next if next.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Present)
-                && !next.is(Cue::Uses)
-                && body.is_at(2, [Cue::Determiner, Cue::Pronoun, Cue::Particle]) =>
-            {
-                &body[1..]
-            }
-            _ if is_handle => body[1..].past([Cue::Courtesy, Cue::Able, Cue::Person]),
-            _ => return None,
-        };
-        let is_verb = rest.first()?.verb.is_some_and(|verb| {
-            matches!(verb.form, Form::Base | Form::Present) && (verb.is_work || verb.usage != Usage::Noun)
-        });
-        is_verb.then(|| Action { owner: Some(owner), ..self.action(rest, &[], Force::Asked) })
-    }
-
     /// Puts the verb in its base form, and a passive's subject after it as its object.
     pub fn action(&self, words: Words<'t>, patient: Words<'t>, force: Force) -> Action<'t> {
         let mut imperative = words.to_vec();
@@ -324,39 +243,4 @@ impl<'t> MoodReader<'t> {
 
 fn is_command(words: Words) -> bool {
     words.first().is_some_and(|token| token.code().is_some()) && words[1..].iter().all(|token| token.aside().is_some())
-}
-
-/// From the participle on, where the words are "be cleared" or "is cleared".
-fn passive(words: Words<'_>) -> Option<Words<'_>> {
-    let is_be = words.is_at(0, Cue::Be) || matches!(words.word(0), "be" | "been" | "get" | "gets");
-    let rest = words.from(1).past(Cue::Adverb);
-    let verb = rest.first()?.verb?;
-    (is_be
-        && (verb.form == Form::Past
-            || matches!(verb.base, "run" | "set" | "put" | "cut" | "read" | "split" | "shut" | "reset" | "rerun")))
-    .then_some(rest)
-}
-
-/// The person or team that the words name.
-pub fn person(words: &[Token]) -> Option<String> {
-    // Capitals cannot tell, since any word has one at the start of a sentence.
-    let is_name = |token: &Token| {
-        let is_unknown = token.is_word() && token.phrases.is_empty() && !token.is_plural() && !is_common(&token.word);
-        let is_rare_verb = token.verb.is_none_or(|verb| {
-            verb.form == Form::Base && !verb.is_work && verb.usage == Usage::Noun && token.word.len() < 5
-        });
-        !token.possessive && (token.is(Cue::GivenName) || is_unknown && is_rare_verb)
-    };
-    match words {
-        [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
-        [name] if is_name(name) => Some(name.text.to_owned()),
-        [team, letter] if team.word == "team" && letter.word.len() == 1 => Some(capitalised(&words.written())),
-        [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {
-            Some(words.written())
-        }
-        [.., last] if words.len() <= 4 && last.is(Cue::Role) && !words.mentions(Cue::Preposition) => {
-            Some(capitalised(&words.from(usize::from(words.word(0) == "the")).written()))
-        }
-        _ => None,
-    }
 }

@@ -1,12 +1,13 @@
-//! What stands before a clause's verb, and after its last word of substance.
+//! What stands before a clause's verb.
 
+use super::link::{Link, RELATIONS, link_at};
 use super::verb::{Setting, is_imperative};
 use crate::decompose::lexicon::{Cue, Cues, Form, Lexicon};
-use crate::decompose::token::Token;
+
 use crate::decompose::words::{Words, WordsExt};
 
 /// No opening is longer than this, which keeps reading linear on any text.
-const LONGEST_OPENING: usize = 32;
+pub const LONGEST_OPENING: usize = 32;
 
 const MARKS: [Cue; 15] = {
     use Cue::*;
@@ -29,11 +30,6 @@ const MARKS: [Cue; 15] = {
     ]
 };
 pub const ANY_MARK: Cues = Cues::of(&MARKS);
-pub const LINKS: Cues = {
-    use Cue::*;
-    Cues::of(&[After, Until, Before, Alongside, NotWith, If, Unless, Fallback, Reason])
-};
-pub const RELATIONS: Cues = Cues::of(&[Cue::Needs, Cue::Precedes]);
 
 /// The words that place a clause among the others: "then", "meanwhile", "if there is time".
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +45,7 @@ impl<'t> Marks<'t> {
     }
 
     /// Takes every meaning of exactly these words.
-    fn take(&mut self, words: Words<'t>) {
+    pub fn take(&mut self, words: Words<'t>) {
         for mark in MARKS.into_iter().filter(|&mark| words.cue(mark).is_some_and(|(_, length)| length == words.len())) {
             self.cues.add(mark);
             if self.said.is_empty() && !matches!(mark, Cue::Also | Cue::Optional) {
@@ -66,13 +62,6 @@ impl<'t> Marks<'t> {
     }
 }
 
-/// The words that tie a clause to another: "after", "depends on".
-#[derive(Clone, Copy, Debug)]
-pub struct Link<'t> {
-    pub cue: Cue,
-    pub said: Words<'t>,
-}
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Opening<'t> {
     /// How many words it takes.
@@ -82,6 +71,8 @@ pub struct Opening<'t> {
     /// Which of `Request`, `Help`, `Hold`, `Forbid` and `Able` it holds.
     pub asks: Cues,
     pub has_subject: bool,
+    /// Whether it speaks of several things: "they should", "need to".
+    pub is_plural: bool,
 }
 
 impl<'t> Opening<'t> {
@@ -115,6 +106,7 @@ impl<'t> Opening<'t> {
         let idle = length_of([Cue::Filler, Cue::Courtesy, Cue::Conjunction].into());
         let ask =
             rest.cue([Cue::Request, Cue::Help, Cue::Hold]).filter(|&(cue, length)| self.can_ask(cue, rest, length));
+        let idle = if rest.word(0) == "right" && rest.word(1) == "," { 1 } else { idle };
         let link = link_at(rest, true).filter(|_| !self.is_request());
         let longest = [mark, idle, ask.map_or(0, |ask| ask.1), link.map_or(0, |link| link.said.len())]
             .into_iter()
@@ -142,6 +134,12 @@ impl<'t> Opening<'t> {
             Cue::Hold => next.first().is_some_and(|token| token.has_form(Form::Gerund)) || length > 1,
             Cue::Help => length > 1 || verb_follows,
             _ if rest.word(0) == "let" && next.word(0) == "know" => false,
+            _ if matches!(rest.word(length - 1), "of" | "on" | "with" | "at" | "about" | "leaves")
+                && !matches!(rest.word(0), "how" | "what" | "am" | "are")
+                || rest.word(0) == "see" && length == 2 =>
+            {
+                next.first().is_some_and(|token| token.has_form(Form::Gerund))
+            }
             _ => length > 1 || next.first().is_some_and(|token| token.has_form(Form::Gerund)),
         }
     }
@@ -158,15 +156,21 @@ impl<'t> Opening<'t> {
             let goes_on = next.starts(helps)
                 || next.starts([Cue::Request, Cue::Help, Cue::Want])
                 || (next.word(0) == "do" && next.word(1) == "not")
-                || hedged_be(next).is_some();
+                || hedged_be(next).is_some()
+                || next.word(0) == "do" && next.from(1).starts([Cue::Modal, Cue::Want]);
             let narrates = self.marks.has([Cue::Then, Cue::First, Cue::Finally, Cue::Meanwhile])
-                && next
-                    .first()
-                    .is_some_and(|token| token.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Base));
+                && next.first().is_some_and(|token| {
+                    token.verb.is_some_and(|verb| {
+                        verb.form == Form::Base
+                            && (verb.is_work
+                                || next.is_at(1, Cue::Determiner) && !token.is([Cue::Stative, Cue::Passing]))
+                    })
+                });
             if !(goes_on || narrates || self.is_request()) {
                 return 0;
             }
             self.has_subject = true;
+            self.is_plural = rest.word(0) == "they";
             if narrates {
                 self.asks.add(Cue::Request);
             }
@@ -179,6 +183,9 @@ impl<'t> Opening<'t> {
             }
             return length;
         }
+        if self.has_subject && rest.word(0) == "do" && rest.from(1).starts([Cue::Modal, Cue::Want]) {
+            return 1;
+        }
         let wants = rest.cue(Cue::Want).map_or(0, |(_, length)| length);
         if let Some((cue, length)) = rest.cue(helps).filter(|&(_, length)| length > wants) {
             let next = rest.from(length).past(Cue::Adverb);
@@ -187,7 +194,8 @@ impl<'t> Opening<'t> {
                 || next.first().is_some_and(|token| token.has_form(Form::Base) || length > 1)
             {
                 self.asks.add(Cue::Request);
-                if cue == Cue::Able && self.has_subject {
+                self.is_plural |= !self.has_subject && matches!(rest.word(0), "need" | "have" | "are");
+                if cue == Cue::Able && (self.has_subject || next.word(0) == "be") {
                     self.asks.add(Cue::Able);
                 }
                 return length;
@@ -212,6 +220,7 @@ impl<'t> Opening<'t> {
                 && (self.has_subject
                     || self.is_request()
                     || next.starts(RELATIONS)
+                    || next.starts(Cue::Person) && next.from(1).past(Cue::Adverb).starts([Cue::Modal, Cue::Able])
                     || (!rest[0].is(Cue::Determiner) && next.first().is_some_and(|token| token.has_form(Form::Base)))),
         )
     }
@@ -275,122 +284,4 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
         || token.is([Cue::Person, Cue::Determiner, Cue::Adverb, Cue::Conjunction])
         || next.starts([Cue::Request, Cue::Able, Cue::Then])
         || is_imperative(lexicon, next, Setting::Start)
-}
-
-/// The link that starts here. Some words link only where they open a clause.
-pub fn link_at<'t>(words: Words<'t>, opens: bool) -> Option<Link<'t>> {
-    let link = |(cue, length): (Cue, usize)| Link { cue, said: &words[..length] };
-    if let Some((cue, length)) = words.cue(LINKS) {
-        let only_opens =
-            matches!(words.word(0), "having" | "should" | "provided" | "providing" | "cause" | "pending" | "fallback");
-        let length = if words.word(0) == "should" { 1 } else { length };
-        return (opens || !only_opens || words.word(1) == "that").then(|| link((cue, length)));
-    }
-    if !opens {
-        return None;
-    }
-    let outcome = words.at_most(4).iter().take_while(|token| !token.is_mark());
-    match words.word(0) {
-        "wait" if words.word(1) == "until" => Some(link((Cue::After, 2))),
-        "on" if outcome.clone().any(|token| {
-            matches!(&*token.word, "success" | "failure" | "green" | "red" | "error" | "approval" | "pass")
-        }) =>
-        {
-            Some(link((Cue::If, 1)))
-        }
-        "with" if is_absolute(words) => Some(link((Cue::After, 1))),
-        _ => relation_at(words).filter(|_| {
-            !words[0].has_form(Form::Base)
-                || words.from(2).past(Cue::Step).first().is_some_and(Token::is_number) && words.word(0) == "wait"
-        }),
-    }
-}
-
-/// "with the workers stopped," and "with strict mode on,".
-fn is_absolute(words: Words) -> bool {
-    let Some(comma) = words.at_most(9).iter().position(|token| token.word == ",").filter(|&comma| comma > 2) else {
-        return false;
-    };
-    let last = &words[comma - 1];
-    last.has_form(Form::Past)
-        || last.is([Cue::Particle, Cue::Preposition, Cue::Success])
-        || words[..comma].last_cue(Cue::Done).is_some()
-}
-
-/// "depends on", "is required for"; but not "needs to" or "needs painting".
-pub fn relation_at(words: Words<'_>) -> Option<Link<'_>> {
-    let (cue, length) = words.cue(RELATIONS)?;
-    let next = words.from(length);
-    let is_modal = words.word(0).starts_with("need")
-        && length == 1
-        && (next.word(0) == "to" || next.first().is_some_and(|token| token.has_form(Form::Gerund)));
-    (!is_modal && !next.is_empty()).then(|| Link { cue, said: &words[..length] })
-}
-
-/// The words without their closing marks and courtesies, and those marks.
-pub fn closing<'t>(mut words: Words<'t>) -> (Words<'t>, Marks<'t>) {
-    let mut marks = Marks::default();
-    for _ in 0..LONGEST_OPENING {
-        let stray = words
-            .iter()
-            .rev()
-            .take_while(|token| {
-                (token.is_mark() && !matches!(&*token.word, ")" | "\"" | "%" | "*")) || token.is(Cue::Conjunction)
-            })
-            .count();
-        words = &words[..words.len() - stray];
-        let mut closers = ANY_MARK;
-        closers.add([Cue::Tail, Cue::Courtesy]);
-        closers.remove([Cue::Specifically, Cue::Otherwise]);
-        let Some((_, length)) = words.last_cue(closers) else { break };
-        let (rest, last) = words.split_at(words.len() - length);
-        if rest.last().is_some_and(|before| belongs_to(before, last, rest.len())) {
-            break;
-        }
-        marks.take(last);
-        let says_how_much = last.word(0) == "later"
-            && rest.len() > 3
-            && matches!(rest.word(rest.len() - 2), "a" | "an" | "two" | "three");
-        words = &rest[..rest.len() - if says_how_much { 2 } else { 0 }];
-    }
-    (words, marks)
-}
-
-/// Whether the closing words are part of the phrase: "the first", "say thanks", "make it optional".
-fn belongs_to(before: &Token, last: Words, words_before: usize) -> bool {
-    if before.is_mark() {
-        return false;
-    }
-    let is_noun_like = last.len() == 1
-        && matches!(
-            last.word(0),
-            "second"
-                | "third"
-                | "fourth"
-                | "fifth"
-                | "optional"
-                | "bonus"
-                | "morning"
-                | "afternoon"
-                | "hello"
-                | "hi"
-                | "parallel"
-                | "ok"
-                | "okay"
-                | "plus"
-                | "goodbye"
-                | "sorry"
-                | "independent"
-                | "unordered"
-                | "unrelated"
-                | "tomorrow"
-        );
-    let is_object = words_before == 1 && last.starts(Cue::Courtesy) && last.word(0) != "please";
-    let is_governed = last.len() == 1
-        && (matches!(&*before.word, "a" | "the" | "at" | "for" | "to" | "of" | "until") || before.is(Cue::Be));
-    is_noun_like
-        || is_object
-        || is_governed
-        || last.word(0) == "to"
-        || matches!(last.word(last.len() - 1), "by" | "with")
 }

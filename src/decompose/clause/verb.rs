@@ -228,3 +228,11 @@ pub fn subject_length(words: &[Token]) -> Option<usize> {
                     .is_some_and(|(_, length)| length > 1 && words[at].has_form(Form::Present))
         })
 }
+
+/// Where the participle stands in "the workers restarted", which leaves "have to be" unsaid.
+pub fn gapped_participle(words: &[Token]) -> Option<usize> {
+    let nouns = words.from(1).at_most(5).iter().take_while(|token| token.is_content()).count();
+    let at = (2..=nouns).find(|&at| words[at].verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work))?;
+    let ends_phrase = words.get(at + 1).is_none_or(|next| !next.is_content() && !next.is(Cue::Determiner));
+    (words.is_at(0, Cue::Determiner) && ends_phrase).then_some(at)
+}

@@ -1,7 +1,7 @@
 //! Verbs that share an object, and objects that each get the verb.
 
 use super::object;
-use crate::decompose::clause::{Clause, Joint, Mood};
+use crate::decompose::clause::{Clause, Joint, Mood, subject_length};
 use crate::decompose::lexicon::Cue;
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
@@ -24,7 +24,10 @@ pub fn share_objects(clauses: &mut [Clause]) {
             || shared.is_at(0, Cue::Determiner) && next.joint == Joint::And;
         let is_idiom = donor.words.starts(Cue::LightVerb)
             && !matches!(shared.word(0), "the" | "it" | "them" | "a" | "an")
-            || matches!(donor.words.word(0), "tell" | "let" | "notify" | "inform" | "ping" | "watch");
+            || matches!(
+                donor.words.word(0),
+                "get" | "have" | "take" | "give" | "tell" | "let" | "notify" | "inform" | "ping" | "watch"
+            );
         if same_role && is_bare && is_object && is_series && !is_idiom && shared.len() <= MOST_SHARED {
             let place = Token { start: action.words.span().1, ..action.words[0].clone() };
             action.words.extend(
@@ -47,6 +50,13 @@ pub fn distributed<'t>(words: &[Token<'t>]) -> Vec<Vec<Token<'t>>> {
     let is_separator = |token: &Token| matches!(&*token.word, "," | "and") && !token.is_literal();
     let parts: Vec<&[Token]> = words.split(is_separator).filter(|part| !part.is_empty()).collect();
     let [first, middle @ .., last] = &parts[..] else { return Vec::new() };
+    if parts
+        .iter()
+        .skip(1)
+        .any(|part| subject_length(part).is_some() && part.is_at(0, [Cue::Role, Cue::Person, Cue::GivenName]))
+    {
+        return Vec::new();
+    }
     let second = middle.first().unwrap_or(last);
     let opens_item = |at: &usize| match &second[0] {
         lead if lead.is(Cue::Preposition) => first[*at].word == lead.word,

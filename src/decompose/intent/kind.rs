@@ -25,6 +25,13 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         let inner = read(lexicon, &words[at..words.len().min(at + 12)]);
         return Reading { verb_length: at + inner.verb_length, ..inner };
     }
+    // "soak test it", "pressure check the pipes"
+    if matches!(words.word(1), "test" | "check")
+        && words.is_at(2, [Cue::Determiner, Cue::Pronoun])
+        && words[0].is_content()
+    {
+        return reading(Kind::Test, words[..2].written().to_lowercase(), 2);
+    }
     let Some((kind, verb, length)) = of_verb(lexicon, words) else {
         let is_verb = words.first().is_some_and(|first| {
             first.is_word()
@@ -59,6 +66,21 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         of_object(lexicon, object(rest)).and_then(suits).or_else(|| written_into(lexicon, rest)).filter(|_| is_light)
     {
         return reading(kind, format!("{verb} {noun}"), length);
+    }
+    if verb == "see" && matches!(rest.word(0), "if" | "whether" | "that") && rest.mentions(Cue::Success) {
+        return reading(Kind::Test, format!("see {}", rest.word(0)), length);
+    }
+    let receiver = object(rest);
+    let is_for_people = receiver.last().is_some_and(|head| head.is([Cue::Audience, Cue::Role, Cue::GivenName]));
+    if verb == "give"
+        && !is_for_people
+        && receiver.is_at(0, Cue::Determiner)
+        && rest.is_at(receiver.len(), Cue::Determiner)
+    {
+        return reading(Kind::Change, format!("give {}", receiver.written()), length);
+    }
+    if matches!(&*verb, "log" | "record" | "note") && rest.at_most(10).mentions(Cue::Record) {
+        return reading(Kind::Document, verb, length);
     }
     if kind == Kind::Contact && object(rest).mentions(Cue::ApiLayer) {
         return reading(Kind::Build, format!("{verb} {}", object(rest).written()), length);
@@ -101,7 +123,8 @@ fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> 
 pub fn object<'w, 'a>(words: &'w [Token<'a>]) -> &'w [Token<'a>] {
     let words = words
         .from(words.iter().take_while(|token| token.is(Cue::Particle) || matches!(&*token.word, "me" | "us")).count());
-    let articles = words.iter().take_while(|token| token.is(Cue::Determiner)).count();
+    let counts = words.word(0) == "one" && words.get(1).is_some_and(Token::is_content);
+    let articles = words.iter().take_while(|token| token.is(Cue::Determiner)).count().max(usize::from(counts));
     let is_noun = |(at, token): &(usize, &Token)| {
         token.is_content()
             && !(*at > 0 && words.word(articles + at + 1) == "times")

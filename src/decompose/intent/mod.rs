@@ -11,7 +11,7 @@ use super::duration;
 use super::lexicon::{Cue, Cues, Kind, Lexicon, Stem};
 use super::token::Token;
 use super::words::{WordsExt, capitalised};
-use crate::plan::{Estimate, Span, Task, TaskId, Work};
+use crate::plan::{Estimate, Millis, Span, Task, TaskId, Work};
 
 /// Only the first nouns of a long task are compared with other tasks.
 const MOST_NOUNS: usize = 12;
@@ -48,6 +48,8 @@ pub struct Topic {
     pub is_indefinite: bool,
     /// Whether it is what one does before other work: a backup, an installation.
     pub is_groundwork: bool,
+    /// Whether its object was "it" or "them", and so only a guess.
+    pub is_pronoun: bool,
 }
 
 impl Topic {
@@ -141,7 +143,7 @@ impl Intent {
         task.hard_to_undo = info.hard_to_undo || words.starts(Cue::Irreversible);
         task.outputs.extend(output(words.from(reading.verb_length)));
         if let Some(command) = kind::command(words) {
-            task.work = Work::Command(command.to_owned());
+            give_command(&mut task, command);
         }
         if let Some(length) = lasting(words) {
             task.estimate = Estimate::Stated(length);
@@ -172,6 +174,14 @@ impl Intent {
     }
 }
 
+/// The usual length of a kind of work is a person's; a machine runs most commands in about a minute.
+pub fn give_command(task: &mut Task, command: &str) {
+    task.work = Work::Command(command.to_owned());
+    if task.estimate.is_guess() {
+        task.estimate = Estimate::Guessed(Millis::MINUTE);
+    }
+}
+
 /// What the task leaves behind: its object, or failing that what it is aimed at.
 fn output(rest: &[Token]) -> Option<String> {
     let direct = object(rest).past(Cue::Determiner);
@@ -186,10 +196,10 @@ fn output(rest: &[Token]) -> Option<String> {
 }
 
 /// "simmer for 20 minutes" and "wait an hour" say how long they take.
-fn lasting(words: &[Token]) -> Option<crate::plan::Millis> {
+fn lasting(words: &[Token]) -> Option<Millis> {
     let starts = (1..words.len().min(24)).filter(|&at| at == 1 || words.word(at - 1) == "for");
     starts
-        .filter(|_| words.starts(Cue::LastingVerb))
+        .filter(|&at| words.starts(Cue::LastingVerb) || at == 1 && matches!(words.word(0), "spend" | "take"))
         .find_map(|at| duration::leading(words[at..].past(Cue::Roughly)))
         .map(|(length, _)| length)
 }

@@ -182,6 +182,21 @@ impl Lexicon {
         })
     }
 
+    /// The verb of work that a word spells with two letters swapped: "chekc", "updaet".
+    pub fn mistyped_verb(&self, word: &str) -> Option<Verb<'_>> {
+        if !(4..=12).contains(&word.len()) || !word.is_ascii() || is_common(word) {
+            return None;
+        }
+        let mut letters = [0; 12];
+        (1..word.len() - 1).find_map(|at| {
+            let letters = &mut letters[..word.len()];
+            letters.copy_from_slice(word.as_bytes());
+            letters.swap(at, at + 1);
+            let base = str::from_utf8(letters).ok().filter(|base| self.verbs.contains_key(*base))?;
+            self.base_verb(base, Form::Base).filter(|verb| verb.is_work)
+        })
+    }
+
     fn base_verb(&self, base: &str, form: Form) -> Option<Verb<'_>> {
         let listed = DICTIONARY.usage(base);
         match self.verbs.get_key_value(base) {

@@ -110,7 +110,7 @@ impl Stem {
             &["ication", "ied", "ing", "ion", "ed", "al", "er", "y"],
             &["ment"],
             &["ate", "at", "e"],
-            &["ment", "s", "z"],
+            &["ment", "s", "z", "y"],
         ];
         let mut root = word;
         for endings in ENDINGS {

@@ -1,5 +1,6 @@
 //! The fifth layer: the outline becomes edges. What the text says comes first, then where tasks stand, then guesses.
 
+mod constraints;
 mod graph;
 mod infer;
 mod reference;
@@ -50,6 +51,8 @@ struct State {
     is_seen: bool,
     was_written_early: bool,
     is_prose: bool,
+    /// It is one of several unrelated jobs, and not the first of them.
+    is_errand: bool,
     /// The first task of its sentence, if it is not that itself.
     in_prose_after: Option<usize>,
 }
@@ -90,6 +93,7 @@ pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lis
     };
     let dictated = dictated(entries, lists, written);
     let pending = orderer.read_ties(entries, &dictated);
+    infer::mark_errands(&mut orderer, entries);
     let mut sequencer = Sequencer::new(&mut orderer);
     for (entry, mut pending) in entries.iter().zip(pending) {
         match entry {

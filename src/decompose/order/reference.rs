@@ -72,9 +72,15 @@ impl<'l> Index<'l> {
                 continue;
             }
             let words = named.topic.nouns.iter().copied().chain(named.topic.verb).map(Key::Word);
-            let mut others = self.near(words.chain([Key::Kind(named.kind)]), index).into_iter();
+            let mut others =
+                self.near(words.chain([Key::Kind(named.kind)]), index).into_iter().chain(index.checked_sub(1));
             let stands = |other: usize| intents[other].is_task && (other < index || !is_passing(&intents[other]));
-            if others.any(|other| stands(other) && restates(named, &intents[other], other + 1 == index)) {
+            let is_wait = named.topic.verb == Some(Stem::of("wait"));
+            let repeats = |other: usize| match () {
+                () if is_wait => other < index && awaits(named, &intents[other]),
+                () => restates(named, &intents[other], other + 1 == index),
+            };
+            if others.any(|other| stands(other) && repeats(other)) {
                 intents[index].is_task = false;
             }
         }
@@ -92,7 +98,7 @@ impl<'l> Index<'l> {
         let words = words.at_most(MOST_WORDS);
         let numbers = steps::groups(words)
             .into_iter()
-            .filter(|group| group.is_labelled() || group.place.start <= 1)
+            .filter(|group| group.is_labelled || group.place.start <= 1)
             .flat_map(|group| group.numbers);
         let numbered: Vec<usize> = numbers.filter_map(|number| list?.steps.get(&number).cloned()).flatten().collect();
         if !numbered.is_empty() {
@@ -200,7 +206,8 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
         return names_nothing
             || theirs.nouns.is_empty()
             || (same_thing || own.object_length == 0 && own.shares_noun(theirs)) && !differ
-            || theirs.object_length == 0 && theirs.cues.has([Cue::OneBack, Cue::ManyBack]);
+            || theirs.object_length == 0 && theirs.cues.has([Cue::OneBack, Cue::ManyBack])
+            || own.is_pronoun && named.force == Force::Named;
     }
     let is_finding = named.task.direction == Direction::East
         && other.task.direction == Direction::East
@@ -217,4 +224,10 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
             && other.task.direction == North)
         || (named.force == Force::Alluded && (own.shares_noun(theirs) || names_nothing || is_nominal))
         || (is_nominal && names_nothing)
+}
+
+/// Whether "wait for the build to finish" speaks of this task.
+fn awaits(wait: &Intent, other: &Intent) -> bool {
+    let is_named = |word: Option<Stem>| word.is_some_and(|word| wait.topic.nouns.contains(&word));
+    wait.topic.nouns.len() < 2 || is_named(other.topic.verb) || is_named(other.topic.head())
 }

@@ -1,16 +1,16 @@
-//! The order that the text gives by naming tasks: "after the build", "step 3 needs step 1".
+//! The order that the text gives by naming tasks: "after the build", "the page needs the endpoint".
 
 use super::graph::Cause;
 use super::infer::WINDOW;
 use super::reference::Target;
 use super::{Orderer, Place};
-use crate::decompose::duration;
 use crate::decompose::lexicon::Cue;
-use crate::decompose::outline::{Mention, Statement, Tie};
-use crate::decompose::steps::{self, Rule};
+use crate::decompose::outline::{Mention, Statement, Tie, frees_order};
+use crate::decompose::steps;
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Basis, Direction, EdgeKind, Estimate, Issue, IssueCode, Outcome, Severity};
+use crate::decompose::{clause, duration};
+use crate::plan::{Basis, Direction, EdgeKind, Issue, IssueCode, Outcome, Severity};
 use crate::text;
 
 /// "A and B can't run together" is not spelled out for more tasks than this.
@@ -31,6 +31,19 @@ pub struct Pending {
     pub demand: Demand,
     pub target: Target,
     pub leads: bool,
+    pub wording: Wording,
+}
+
+/// How a tie names its target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    /// "when it finishes"
+    It,
+    /// "once the locks are gone": no task is named, so it is the work before.
+    Event,
+    /// "if the disk is full": it is not how a task ends.
+    Condition,
+    Other,
 }
 
 pub fn says(words: Words) -> String {
@@ -41,7 +54,8 @@ fn demand(tie: &Tie) -> Demand {
     let cause = |kind| Cause::stated(kind, says(tie.words));
     let words = tie.target.words;
     let condition = |is_inverted: bool| {
-        let fails = words.mentions(Cue::Failure) ^ words.mentions(Cue::Not) ^ is_inverted;
+        let fails =
+            (words.mentions(Cue::Failure) && !words.mentions(Cue::Calm)) ^ words.mentions(Cue::Not) ^ is_inverted;
         Demand::Wait(cause(EdgeKind::Enables(if fails { Outcome::Failure } else { Outcome::Success })))
     };
     match tie.link.cue {
@@ -71,6 +85,11 @@ fn is_plain_condition(tie: &Tie) -> bool {
         && !is_denial
         && !words.mentions([Cue::Success, Cue::Failure])
         && (!words.mentions(Cue::Done) || words.word(words.len() - 1).starts_with("exist"))
+}
+
+/// "once she is here" puts work off; "when the user clicks" only describes it.
+fn is_awaited_event(tie: &Tie) -> bool {
+    matches!(tie.link.said.word(0), "once" | "as") && clause::subject_length(tie.target.words).is_some()
 }
 
 fn is_time(words: Words) -> bool {
@@ -108,10 +127,14 @@ impl Orderer<'_> {
                     .collect()
             }
             Target::Latest => previous.last().copied().into_iter().collect(),
+            Target::All if previous.len() == 1 => {
+                (0..=previous[0]).rev().take(WINDOW).filter(|&task| self.intents[task].is_task).take(2).collect()
+            }
             Target::All => previous.to_vec(),
             Target::Unknown
                 if statement.ties.is_empty()
-                    && !matches!(statement.subject.words.word(0), "the" | "a" | "my" | "our") =>
+                    && (statement.subject.words.iter().any(|token| token.word == "order")
+                        || !matches!(statement.subject.words.word(0), "the" | "a" | "my" | "our")) =>
             {
                 previous.to_vec()
             }
@@ -171,7 +194,19 @@ impl Orderer<'_> {
             Target::Unknown => tie.leads && previous.is_some() && tie.link.cue == Cue::After,
         };
         if !is_understood {
-            hosts.iter().for_each(|&host| self.intents[host].restore(tie.words, tie.leads || tie.is_remark));
+            let is_aside = previous.is_some()
+                && tie.link.cue == Cue::After
+                && !tie.is_remark
+                && (matches!(target, Target::Latest | Target::All) || words.starts(Cue::Person));
+            for &host in hosts {
+                let intent = &mut self.intents[host];
+                // A long clause of time would bury a short title.
+                if is_aside && (1..words.len().saturating_sub(3)).contains(&intent.topic.nouns.len()) {
+                    intent.task.notes.push(tie.words.written());
+                } else {
+                    intent.restore(tie.words, tie.leads || tie.is_remark);
+                }
+            }
         }
         match (target, demand) {
             (Target::Tasks { tasks, .. }, demand) if !tie.leads => {
@@ -182,14 +217,19 @@ impl Orderer<'_> {
             }
             (Target::Unknown, _) if place == Place::DictatedItem => {}
             (Target::Unknown, Demand::Wait(cause))
-                if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) =>
+                if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) || is_awaited_event(tie) =>
             {
                 let is_outcome = words.mentions([Cue::Success, Cue::Failure])
                     || self.intents[previous?].task.direction == Direction::West;
                 let kind = if is_outcome && !is_plain_condition(tie) { cause.kind } else { EdgeKind::MustFollow };
                 let reason = format!("{}, which seems to mean the work before it", cause.reason);
                 let demand = Demand::Wait(Cause { kind, basis: Basis::Inferred, reason });
-                return Some(Pending { demand, target: Target::Latest, leads: tie.leads });
+                let wording = match () {
+                    () if tie.link.cue == Cue::After => Wording::Event,
+                    () if kind == EdgeKind::MustFollow => Wording::Condition,
+                    () => Wording::Other,
+                };
+                return Some(Pending { demand, target: Target::Latest, leads: tie.leads, wording });
             }
             (Target::Unknown, Demand::Wait(_) | Demand::Precede(_))
                 if tie.is_remark && !is_plain_condition(tie) && !is_time(words) =>
@@ -197,7 +237,11 @@ impl Orderer<'_> {
                 self.ask_which(words, hosts)
             }
             (Target::Unknown, _) => {}
-            (target, demand) => return Some(Pending { demand, target, leads: tie.leads }),
+            (target, demand) => {
+                let wording =
+                    if words.word(0) == "it" && tie.link.cue == Cue::After { Wording::It } else { Wording::Other };
+                return Some(Pending { demand, target, leads: tie.leads, wording });
+            }
         }
         None
     }
@@ -265,9 +309,7 @@ impl Orderer<'_> {
             ),
         );
         let is_free = marks.has([Cue::Together, Cue::Apart, Cue::Meanwhile]);
-        if marks.has(Cue::Exclusive)
-            || (is_free && statement.is_negated && !statement.subject.words.mentions(Cue::Independent))
-        {
+        if marks.has(Cue::Exclusive) || (is_free && statement.is_negated && !frees_order(statement.subject.words)) {
             self.exclude(
                 hosts,
                 &Cause::stated(EdgeKind::Blocks, "the text says that they cannot run at the same time"),
@@ -306,56 +348,5 @@ impl Orderer<'_> {
         );
         let issue = issue.at(unknown.span()).suggest(format!("Which task is \"{name}\"? Use its words, or add it."));
         self.issues.push((issue, hosts.iter().copied().take(8).collect()));
-    }
-
-    /// A sentence such as "step 3 follows steps 1 and 2".
-    pub(super) fn constrain(&mut self, sentence: Words, list: usize) {
-        let is_after = sentence.mentions([Cue::After, Cue::Needs, Cue::Until]);
-        let cause = Cause::stated(if is_after { EdgeKind::MustFollow } else { EdgeKind::MustPrecede }, says(sentence));
-        for rule in steps::rules(sentence) {
-            let mut tasks = |numbers: &[usize]| self.numbered(numbers, list, sentence);
-            match rule {
-                Rule::Order { earlier, later } => {
-                    let (earlier, later) = (tasks(&earlier), tasks(&later));
-                    self.meet(&Demand::Wait(cause.clone()), &later, &earlier, true);
-                }
-                Rule::Parallel(numbers) => {
-                    let tasks = tasks(&numbers);
-                    self.set_side_by_side(&tasks);
-                    if let [only] = tasks[..] {
-                        self.states[only].is_apart = true;
-                    }
-                }
-                Rule::Exclusive(numbers) => {
-                    let tasks = tasks(&numbers);
-                    self.exclude(&tasks, &Cause { kind: EdgeKind::Blocks, ..cause.clone() });
-                }
-                Rule::First(numbers) => {
-                    tasks(&numbers).into_iter().for_each(|task| self.foremost.push((task, cause.clone())))
-                }
-                Rule::Last(numbers) => {
-                    tasks(&numbers).into_iter().for_each(|task| self.hindmost.push((task, cause.clone())))
-                }
-                Rule::Optional(numbers) => {
-                    tasks(&numbers).into_iter().for_each(|task| self.intents[task].task.optional = true)
-                }
-                Rule::Lasts(numbers, length) => tasks(&numbers)
-                    .into_iter()
-                    .for_each(|task| self.intents[task].task.estimate = Estimate::Stated(length)),
-            }
-        }
-    }
-
-    fn numbered(&mut self, numbers: &[usize], list: usize, sentence: Words) -> Vec<usize> {
-        let steps = &self.lists[list].steps;
-        if let Some(missing) = numbers.iter().find(|number| !steps.contains_key(number)) {
-            let issue = Issue::new(
-                Severity::Warning,
-                IssueCode::NotUnderstood,
-                format!("An order names step {missing}, which is not in the list"),
-            );
-            self.issues.push((issue.at(sentence.span()).suggest("Which step is meant?"), Vec::new()));
-        }
-        numbers.iter().filter_map(|number| steps.get(number).cloned()).flatten().collect()
     }
 }

@@ -14,7 +14,13 @@ impl<'t> Builder<'t> {
         let rest = words.from(intent.verb_length + object.len());
         let is_check =
             matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
-        if !is_check {
+        let nouns = object.past(Cue::Determiner);
+        let is_place = matches!(nouns, [only] if only.is(Cue::Environment));
+        let is_addressee = matches!(intent.kind, Kind::Contact | Kind::Integrate) && intent.verb_length > 1
+            || rest.word(0) == "for" && words.word(0) == "ask";
+        if is_place || is_addressee {
+            self.antecedent.clear();
+        } else if !is_check {
             let is_whole = !rest.starts(Cue::Conjunction) && !matches!(rest.word(0), "," | "of" | "to" | "into");
             self.antecedent = if is_whole { object.to_vec() } else { Vec::new() };
         }

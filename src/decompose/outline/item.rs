@@ -1,16 +1,16 @@
 //! A list item is one task, however many verbs it has.
 
-use super::remark::{self, Remarks};
+use super::remark::Remarks;
 use super::{Builder, Entry, Sequence, within};
 use crate::decompose::blocks::{Block, Role};
 use crate::decompose::clause::{self, Action, Clause, Force, Joint, Mood};
 use crate::decompose::duration;
-use crate::decompose::intent::Intent;
+use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
 use crate::decompose::sentences::sentences;
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Span, Work};
+use crate::plan::{Span, Task, Work};
 
 /// This many sub-items with no step among them are taken to be all notes.
 pub const MOST_NOTES: usize = 32;
@@ -40,7 +40,7 @@ impl<'t> Builder<'t> {
             return self.whole_item(words, sequence);
         }
         let mut remarks = Remarks::default();
-        let words = self.without_label(words, &mut remarks);
+        let (labelled, words) = (words, self.without_label(words, &mut remarks));
         let mut sentences = sentences(words);
         let Some(first) = sentences.next() else { return };
         let mut clauses = clause::clauses(self.lexicon, first);
@@ -70,7 +70,7 @@ impl<'t> Builder<'t> {
                 remarks.apply(&mut statement, &mut self.outline.intents);
                 self.outline.entries.push(Entry::Item { statement, sequence });
             }
-            None => self.whole_item(words, sequence),
+            None => self.whole_item(labelled, sequence),
         }
     }
 
@@ -105,8 +105,8 @@ impl<'t> Builder<'t> {
         if let Some(colon) = (1..words.len().saturating_sub(1).min(4)).find(|&at| matches!(words.word(at), ":" | "—"))
         {
             let label = &words[..colon];
-            if let Some(owner) = remark::owner(label) {
-                (remarks.owner, words) = (Some(owner), &words[colon + 1..]);
+            if remarks.take_fact(label) {
+                words = &words[colon + 1..];
             }
         }
         match words {
@@ -120,6 +120,14 @@ impl<'t> Builder<'t> {
                     && remarks.take_fact(&words[words.len() - 1..]) =>
             {
                 &words[..words.len() - 1]
+            }
+            [.., before, number, unit]
+                if before.is_content()
+                    && number.is_number()
+                    && matches!(&*unit.word, "min" | "mins" | "hr" | "hrs")
+                    && remarks.take_fact(&words[words.len() - 2..]) =>
+            {
+                &words[..words.len() - 2]
             }
             _ => words,
         }
@@ -219,12 +227,10 @@ impl<'t> Builder<'t> {
             Some(Entry::Sentence(statements)) => statements.last(),
             _ => None,
         };
-        match host
-            .and_then(|host| host.subject.intents.clone().last())
-            .map(|host| &mut self.outline.intents[host].task.work)
+        match host.and_then(|host| host.subject.intents.clone().last()).map(|host| &mut self.outline.intents[host].task)
         {
-            Some(Work::Command(command)) => *command += &format!(" && {}", line.text),
-            Some(work) => *work = Work::Command(line.text.into()),
+            Some(Task { work: Work::Command(command), .. }) => *command += &format!(" && {}", line.text),
+            Some(task) => intent::give_command(task, line.text),
             None => self.whole_item(&block.tokens, Some(Sequence::Numbered)),
         }
         0

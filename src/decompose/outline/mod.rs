@@ -1,5 +1,6 @@
 //! Walks the blocks and records what the text says: its intents, its groups, and how it ties them together.
 
+mod background;
 mod context;
 mod item;
 mod prose;
@@ -7,6 +8,8 @@ mod remark;
 
 use std::collections::HashMap;
 use std::ops::Range;
+
+pub use background::frees_order;
 
 use super::blocks::{Block, Item, Role};
 use super::clause::{self, Link, Marks};
@@ -199,7 +202,7 @@ impl<'t> Builder<'t> {
     }
 
     fn list_item(&mut self, item: Item, words: Words<'t>, later: &'t [Block<'t>]) -> usize {
-        if item.number.is_none() && self.constraint(words) {
+        if self.may_be_constraint(item, words) && self.constraint(words) {
             return 0;
         }
         self.close_while(|opener| match opener {
@@ -265,6 +268,14 @@ impl<'t> Builder<'t> {
             Cues::default(),
         );
         list
+    }
+
+    /// A numbered item is a step, unless it is in a second list and names two steps of the first.
+    fn may_be_constraint(&self, item: Item, words: Words) -> bool {
+        let Some(number) = item.number else { return true };
+        let restarts = self.outline.lists.get(self.main_list).is_some_and(|main| number == 1 && main.last_number > 1);
+        let goes_on = matches!(self.outline.entries.last(), Some(Entry::Constraint { .. }));
+        (restarts || goes_on) && steps::groups(words).iter().filter(|group| group.is_labelled).count() > 1
     }
 
     fn constraint(&mut self, sentence: Words<'t>) -> bool {
@@ -364,6 +375,9 @@ fn title_cues(title: Words) -> Cues {
     }
     for cue in [Cue::Together, Cue::InOrder, Cue::Optional].into_iter().filter(|&cue| title.mentions(cue)) {
         cues.add(cue);
+    }
+    if frees_order(title) {
+        cues.add(Cue::Together);
     }
     if title.mentions(Cue::InOrder) && title.word(title.find_cue(Cue::InOrder).unwrap_or(0) + 2) == "to" {
         cues.remove(Cue::InOrder);

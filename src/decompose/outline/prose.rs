@@ -1,29 +1,27 @@
 //! A sentence's clauses become statements: intents with their marks and ties.
 
+use super::background::{holds_back, is_placeholder};
 use super::remark::{self, Remarks};
-use super::{Builder, Entry, LOOK_BACK, Mention, Statement, Tie, within};
+use super::{Builder, Entry, Mention, Statement, Tie, within};
 use crate::decompose::clause::{self, Action, Clause, Force, Joint, Link, Marks, Mood};
-use crate::decompose::duration;
+
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
-use crate::decompose::token::Token;
-use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Estimate, Span};
 
-/// More verbless words than this before a request are background, not its label.
-const LONGEST_LABEL: usize = 6;
+use crate::decompose::words::{Words, WordsExt};
+use crate::plan::Span;
 
 /// The statements of one sentence, while it is being read.
 #[derive(Default)]
-struct Reading<'t> {
-    statements: Vec<Statement<'t>>,
+pub struct Reading<'t> {
+    pub statements: Vec<Statement<'t>>,
     /// Ties that wait for the clause they lead into.
-    ties: Vec<Tie<'t>>,
-    marks: Marks<'t>,
-    owner: Option<String>,
+    pub ties: Vec<Tie<'t>>,
+    pub marks: Marks<'t>,
+    pub owner: Option<String>,
     /// "On the backend," and "On Monday,".
-    preface: Option<Words<'t>>,
-    background: Vec<Words<'t>>,
+    pub preface: Option<Words<'t>>,
+    pub background: Vec<Words<'t>>,
 }
 
 impl<'t> Builder<'t> {
@@ -75,7 +73,11 @@ impl<'t> Builder<'t> {
                     } else {
                         after_main
                             && reading.statements.last().is_some_and(|host| {
-                                (!host.subject.intents.is_empty() || matches!(link.cue, Cue::Needs | Cue::Precedes))
+                                (!host.subject.intents.is_empty()
+                                    || matches!(link.cue, Cue::Needs | Cue::Precedes)
+                                    || link.cue == Cue::Before
+                                        && host.subject.words.mentions(Cue::Modal)
+                                        && host.subject.words.mentions([Cue::Done, Cue::Success]))
                                     && (link.cue != Cue::Until || host.is_negated)
                             })
                     };
@@ -178,7 +180,9 @@ impl<'t> Builder<'t> {
             {
                 return !reading.statements.is_empty();
             }
-            Mood::Acts(action) if is_placeholder(action) => {
+            Mood::Acts(action)
+                if is_placeholder(action, later.first().is_some_and(|next| next.whole.word(0) == ":")) =>
+            {
                 reading.marks.merge(marks);
                 return false;
             }
@@ -195,7 +199,9 @@ impl<'t> Builder<'t> {
                 remarks.owner = reading.owner.take();
                 self.add_intents(action, clause, &mut remarks);
             }
-            Mood::Forbids(Some(action)) if holds_back(reading, later) => self.add_intents(action, clause, &mut remarks),
+            Mood::Forbids(Some(action)) if holds_back(reading, later) && !action.words.starts(Cue::Meddling) => {
+                self.add_intents(action, clause, &mut remarks)
+            }
             Mood::States if self.states_order(clause, next_link, reading, &mut marks) => {}
             Mood::States | Mood::Forbids(_) => {
                 self.background(reading, clause, later, sentence);
@@ -212,8 +218,9 @@ impl<'t> Builder<'t> {
         }
         let relative_to =
             reading.statements.last().and_then(|before| before.ties.last()).filter(|_| clause.body.word(0) == "which");
+        let subject = if only_waits(clause.body) { &clause.body[2..] } else { clause.body };
         let mut statement =
-            self.statement(relative_to.map_or(clause.body, |tie| tie.target.words), first, Marks::default());
+            self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
         statement.is_negated = clause.is_held || before_verb(clause).mentions(Cue::Not);
         remarks.marks.merge(marks);
         remarks.ties.splice(..0, reading.ties.drain(..));
@@ -235,105 +242,6 @@ impl<'t> Builder<'t> {
         true
     }
 
-    /// ", which takes an hour", "The build takes ten minutes."
-    fn take_fact(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
-        let mut remarks = Remarks::default();
-        let words = clause.whole.trimmed();
-        if (duration::whole(words).is_some() || later.is_empty() && !reading.statements.is_empty())
-            && remarks.take_fact(words)
-        {
-            self.outline.intents.last_mut().into_iter().for_each(|last| remarks.apply_to_task(&mut last.task));
-            return true;
-        }
-        let Some((subject, length)) =
-            words.find_cue(Cue::Takes).and_then(|at| Some((&words[..at], duration::whole(&words[at..])?)))
-        else {
-            return false;
-        };
-        let hits = |intent: &Intent| {
-            subject
-                .iter()
-                .filter(|token| token.is_content())
-                .map(|token| {
-                    2 * usize::from(intent.topic.verb == Some(token.stem))
-                        + usize::from(intent.topic.nouns.contains(&token.stem))
-                })
-                .sum::<usize>()
-        };
-        let named = self
-            .outline
-            .intents
-            .iter_mut()
-            .rev()
-            .take(LOOK_BACK)
-            .rev()
-            .filter(|intent| hits(intent) > 0)
-            .max_by_key(|intent| hits(intent));
-        named.map(|intent| intent.task.estimate = Estimate::Stated(length)).is_some()
-    }
-
-    /// Whether a clause with no request in it still says how tasks are ordered.
-    fn states_order(
-        &self,
-        clause: &Clause<'t>,
-        next_link: Option<Cue>,
-        reading: &Reading,
-        marks: &mut Marks<'t>,
-    ) -> bool {
-        let body = clause.body;
-        if body.mentions(Cue::Independent) {
-            marks.cues.add(Cue::Together);
-        }
-        let is_scheduled = body.mentions([Cue::Modal, Cue::Able])
-            || body.last_cue([Cue::Done, Cue::Particle, Cue::Be]).is_some()
-            || clause::subject_length(body).is_none() && !body.mentions(Cue::Person);
-        let is_tied =
-            next_link.is_some_and(|link| link != Cue::Reason && link != Cue::Fallback) || !reading.ties.is_empty();
-        let is_placed = marks.has([Cue::First, Cue::Foremost, Cue::AtEnd, Cue::Apart, Cue::Meanwhile, Cue::Optional])
-            && marks.said.span().0 > body.span().0;
-        matches!(next_link, Some(Cue::Needs | Cue::Precedes))
-            || marks.has([Cue::Together, Cue::Exclusive]) && (is_scheduled || body.mentions(Cue::Independent))
-            || (is_scheduled && (is_tied || is_placed) && !body.is_at(0, Cue::Preposition))
-    }
-
-    fn background(
-        &mut self,
-        reading: &mut Reading<'t>,
-        clause: &Clause<'t>,
-        later: &[Clause<'t>],
-        sentence: Words<'t>,
-    ) {
-        let body = clause.body;
-        let subject = clause::subject_length(body);
-        let prefaces = matches!(clause.mood, Mood::States)
-            && subject.is_none()
-            && (body.is_at(0, Cue::Preposition)
-                || !body.mentions([Cue::Uses, Cue::Person]) && body.len() <= LONGEST_LABEL)
-            && later.first().is_some_and(|next| next.action().is_some() || next.link.is_some());
-        if prefaces {
-            reading.marks.merge(clause.marks);
-            match remark::owner(body) {
-                Some(owner) => reading.owner = Some(owner),
-                None if body.starts(Cue::Background) => {}
-                None => reading.preface = Some(body),
-            }
-            return;
-        }
-        if let Some(length) = subject.filter(|_| body.is_at(0, Cue::Determiner) && !body.is_at(0, Cue::OneBack)) {
-            // "The build is slow" is about the build; "the client says…" is not about the client.
-            let is_about_subject = body.is_at(length, [Cue::Be, Cue::Auxiliary, Cue::Failure]);
-            self.antecedent = intent::object(&body[..if is_about_subject { length } else { 0 }]).to_vec();
-        }
-        let start = reading.ties.drain(..).next().map_or(clause.whole.span().0, |tie| tie.words.span().0);
-        let start = match reading.background.last() {
-            Some(before) if within(sentence, Span(before.span().1, start)).is_empty() => {
-                reading.background.pop().map_or(start, |before| before.span().0)
-            }
-            _ => start,
-        };
-        reading.background.push(within(sentence, Span(start, clause.whole.span().1)));
-    }
-
     fn add_intents(&mut self, action: &Action<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
         let mut words = self.take_remarks(&action.words, clause.whole, remarks);
         remarks.owner = action.owner.clone().or(remarks.owner.take());
@@ -351,10 +259,15 @@ impl<'t> Builder<'t> {
                     && action.words.starts(Cue::PhaseVerb)
                     && clause.link.is_none()
                     && matches!(action.words.word(0), "do" | "tackle" | "leave" | "save" | "handle")
+                    && (clause.marks.said.span().0 > clause.body.span().0
+                        || !matches!(action.words.word(0), "do" | "handle")
+                        || action.words.is_at(1, [Cue::OneBack, Cue::ManyBack, Cue::AllBack])
+                        || action.owner.is_none() && !clause.whole.mentions(Cue::Person))
                     && action.words.word(1) != "a" =>
             {
                 Force::Alluded
             }
+            Force::Asked if !self.is_in_list() && only_waits(&action.words) => Force::Alluded,
             force => force,
         };
         for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
@@ -362,6 +275,7 @@ impl<'t> Builder<'t> {
             intent.task.owner.clone_from(&action.owner);
             if points_back {
                 intent.topic.cues.add(Cue::OneBack);
+                intent.topic.is_pronoun = true;
             } else if clause.link.is_none() {
                 self.remember_object(&words, &intent);
             }
@@ -370,33 +284,14 @@ impl<'t> Builder<'t> {
     }
 }
 
-/// "Do the following", "I need your help": it only announces the tasks.
-fn is_placeholder(action: &Action) -> bool {
-    let object = intent::object(action.words.from(1).past(Cue::Preposition));
-    let is_light = action.words.starts([Cue::LightVerb, Cue::PhaseVerb, Cue::Help]) || action.words.word(0) == "follow";
-    let is_unspecific = object.word(0) == "some"
-        && matches!(object.word(1), "information" | "info")
-        && !action.words.iter().any(|token| matches!(&*token.word, "about" | "on" | "regarding"));
-    is_unspecific
-        || is_light
-            && !object.is_empty()
-            && object.iter().all(|token| token.is([Cue::Placeholder, Cue::Determiner]))
-            && object.mentions(Cue::Placeholder)
-}
-
-/// "Don't deploy until the tests pass" asks for a deployment; "don't deploy before noon" does not.
-fn holds_back(reading: &Reading, later: &[Clause]) -> bool {
-    let is_held = |cue| matches!(cue, Cue::Until | Cue::Before | Cue::Unless | Cue::Alongside);
-    let names_work = |words: Words| !words.mentions(Cue::Day) && !words.first().is_some_and(Token::is_number);
-    reading.ties.iter().any(|tie| is_held(tie.link.cue))
-        || later.first().is_some_and(|next| {
-            next.link.is_some_and(|link| is_held(link.cue) && link.said.word(0) != "during") && names_work(next.body)
-        })
-}
-
 fn before_verb<'t>(clause: &Clause<'t>) -> Words<'t> {
     match clause.action().and_then(|action| action.words.first()) {
         Some(verb) => &clause.body[..clause.body.partition_point(|token| token.end <= verb.start)],
         None => clause.body,
     }
+}
+
+/// "Wait for the build to finish" is no task where the build is one.
+fn only_waits(words: Words) -> bool {
+    words.word(0) == "wait" && words.word(1) == "for" && words.last_cue([Cue::Done, Cue::Success]).is_some()
 }

@@ -1,20 +1,20 @@
 //! Remarks on a task: its length, its owner, what it waits for, another way to do it.
 
-use super::{Builder, Mention, Statement, Tie};
+use super::{Builder, Mention, Statement, Tie, frees_order};
 use crate::decompose::clause::{self, Clause, Marks, Mood};
 use crate::decompose::duration;
 use crate::decompose::intent::Intent;
 use crate::decompose::lexicon::Cue;
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Alternative, Estimate, Millis, Task};
+use crate::plan::{Alternative, Estimate, Task};
 
 /// Brackets that hold more words than this are a note, not part of the title.
 const LONGEST_KEPT_ASIDE: usize = 4;
 
 #[derive(Default)]
 pub struct Remarks<'t> {
-    pub estimate: Option<Millis>,
+    pub estimate: Option<Estimate>,
     pub owner: Option<String>,
     pub alternative: Option<Alternative>,
     pub marks: Marks<'t>,
@@ -24,7 +24,7 @@ pub struct Remarks<'t> {
 
 impl<'t> Remarks<'t> {
     pub fn apply_to_task(&self, task: &mut Task) {
-        task.estimate = self.estimate.map_or(task.estimate, Estimate::Stated);
+        task.estimate = self.estimate.unwrap_or(task.estimate);
         task.owner = self.owner.clone().or(task.owner.take());
         task.alternative = self.alternative.clone().or(task.alternative.take());
         task.optional |= self.marks.has(Cue::Optional);
@@ -40,7 +40,9 @@ impl<'t> Remarks<'t> {
     /// Takes the words if they are a length of time or an owner.
     pub fn take_fact(&mut self, words: &[Token]) -> bool {
         if let Some(length) = duration::whole(words) {
-            self.estimate = Some(length);
+            self.estimate = Some(Estimate::Stated(length));
+        } else if let Some(length) = duration::whole(words.from(1)).filter(|_| words.word(0) == "guess") {
+            self.estimate = Some(Estimate::Guessed(length));
         } else if let Some(name) = owner(words) {
             self.owner = Some(name);
         } else {
@@ -145,6 +147,10 @@ impl<'t> Builder<'t> {
             && words.cue(Cue::Independent).is_some_and(|(_, length)| length == words.len())
         {
             remarks.marks.merge(Marks { cues: Cue::Independent.into(), said: words });
+            return true;
+        }
+        if frees_order(words) && words.at_most(3).mentions([Cue::ManyBack, Cue::AllBack]) {
+            remarks.marks.merge(Marks { cues: Cue::Together.into(), said: words });
             return true;
         }
         let clauses = clause::clauses(self.lexicon, words);

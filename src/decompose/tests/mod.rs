@@ -93,6 +93,22 @@ fn spans_cover_each_task_and_leave_out_the_rest() {
 }
 
 #[test]
+fn spans_lie_on_the_words_of_coloured_text() {
+    let text = "\x1b[1m1.\x1b[0m \x1b[32mFix\x1b[0m the é\x1b[0m\n\x1b[1m2.\x1b[0m Ship it";
+    let draft = read(text);
+    let spans: Vec<&str> = draft.tasks.iter().map(|task| &text[task.span.unwrap().range()]).collect();
+    assert_eq!((spans, &*draft.intention), (vec!["Fix\x1b[0m the é", "Ship it"], text));
+}
+
+#[test]
+fn a_command_is_guessed_to_take_a_minute() {
+    let draft = read("1. Run `make test`\n2. Build it\n   $ make\n3. `make install` (5 min)");
+    let minute = crate::plan::Millis::MINUTE;
+    let estimates: Vec<Estimate> = draft.tasks.iter().map(|task| task.estimate).collect();
+    assert_eq!(estimates, [Estimate::Guessed(minute), Estimate::Guessed(minute), Estimate::Stated(minute.times(5))]);
+}
+
+#[test]
 fn groups_past_the_depth_are_flattened_with_a_warning_and_lose_nothing() {
     let text = "1. Build\n   1. Backend\n      1. Write the parser\n      2. Write the printer\n2. Ship it";
     let at_depth = |max_depth| Reader::default().read(text, Options { max_depth, expand: true }).unwrap();

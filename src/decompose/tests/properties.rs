@@ -83,7 +83,7 @@ fn shape(draft: &Draft) -> (Vec<String>, BTreeSet<String>) {
 }
 
 #[test]
-fn line_endings_quotes_spaces_and_capitals_change_nothing() {
+fn line_endings_quotes_spaces_colours_and_capitals_change_nothing() {
     let smart = |text: &str| text.replace(" \"", " “").replace('"', "”").replace(" '", " ‘").replace('\'', "’");
     for (text, _) in cases() {
         let shape_of = |text: &str| Reader::default().read(text, Options::default()).map(|draft| shape(&draft));
@@ -93,6 +93,7 @@ fn line_endings_quotes_spaces_and_capitals_change_nothing() {
             smart(&text),
             text.replace(' ', "\u{a0}"),
             text.to_uppercase(),
+            text.lines().map(|line| format!("\x1b[1;32m{}\x1b[m\n", line.replace(' ', "\x1b[0m \x1b[4m"))).collect(),
         ] {
             assert_eq!(shape_of(&variant), shape_of(&text), "{variant}");
         }
@@ -105,11 +106,10 @@ fn a_plan_written_as_text_reads_back_the_same() {
         let text = as_text(draft);
         let reread = read(&text);
         let facts = |draft: &Draft| -> Vec<_> {
-            let stated = |task: &Task| Some(task.estimate).filter(|estimate| !estimate.is_guess());
             draft
                 .tasks
                 .iter()
-                .map(|task| (task.title.clone(), stated(task), task.owner.clone(), task.optional, task.work.clone()))
+                .map(|task| (task.title.clone(), task.estimate, task.owner.clone(), task.optional, task.work.clone()))
                 .collect()
         };
         assert_eq!((facts(&reread), shape(&reread).1), (facts(draft), shape(draft).1), "{text}");

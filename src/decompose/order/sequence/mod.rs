@@ -1,17 +1,21 @@
 //! The order that comes from where tasks stand: "then", "meanwhile", numbered lists, phases.
 
+mod branch;
+mod marks;
 mod place;
 
 use std::collections::BTreeSet;
 
+use marks::shares_step_with;
+
 use super::graph::Cause;
 use super::reference::Target;
-use super::stated::{Demand, Pending, says};
+use super::stated::{Demand, Pending, Wording, says};
 use super::{Orderer, infer};
 use crate::decompose::lexicon::{Cue, Cues};
 use crate::decompose::outline::{Sequence, Statement};
 use crate::decompose::words::WordsExt;
-use crate::plan::{Basis, Direction, EdgeKind, Outcome};
+use crate::plan::{Basis, EdgeKind, Outcome};
 
 /// What every task of the current step waits for.
 #[derive(Clone, Default)]
@@ -54,6 +58,10 @@ pub struct Sequencer<'o, 'l> {
     scans: place::ScanBudget,
     /// The tasks whose outcome the latest "if" asked about, and which outcome.
     condition: Option<(Vec<usize>, Outcome)>,
+    /// The first task under that "if".
+    branch_start: Option<usize>,
+    /// What "it" was in the latest "while it runs", and the first task that runs beside it.
+    running: Option<(Vec<usize>, usize)>,
 }
 
 impl<'o, 'l> Sequencer<'o, 'l> {
@@ -69,6 +77,8 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             in_sentence: false,
             scans: Default::default(),
             condition: None,
+            branch_start: None,
+            running: None,
         }
     }
 
@@ -237,7 +247,21 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
         let mut has_floor = statement.marks.has([Cue::Then, Cue::Finally]) && !self.frame.floor.waits.is_empty();
         for tie in pending {
-            let targets = self.tasks_meant(&tie.target, start);
+            let mut targets = self.tasks_meant(&tie.target, start);
+            match tie.wording {
+                Wording::Condition if tie.leads => targets = self.asked_plainly(targets),
+                Wording::Event if tie.leads => {
+                    targets = self.open_since(if opens_sentence { self.last_sentence.0 } else { start })
+                }
+                // "While it runs, write the notes. When it ends, restart."
+                Wording::It if matches!(tie.demand, Demand::Wait(_)) => {
+                    if let Some((running, _)) = self.running.take().filter(|(_, beside)| *beside >= self.frame.horizon)
+                    {
+                        targets = running;
+                    }
+                }
+                _ => {}
+            }
             if let Demand::Wait(cause) = &tie.demand
                 && let Some(outcome) = cause.kind.condition()
             {
@@ -249,6 +273,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                 self.frame.floor.waits.splice(..0, Floor::on(targets, cause).waits);
                 self.frame.horizon = self.next();
             } else if let (Demand::Join, true) = (&tie.demand, tie.leads) {
+                self.running = Some((targets.clone(), self.next()));
                 let earlier = targets.first().map_or(Vec::new(), |&target| self.orderer.graph.before(target).to_vec());
                 self.frame.floor =
                     Floor::on(earlier, &Cause::inferred("the work that it runs beside waits for that too"));
@@ -291,63 +316,6 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
     }
 
-    fn obey_marks(&mut self, statement: &Statement, tasks: &[usize], start: usize, opens_sentence: bool) {
-        let marks = statement.marks;
-        let cause = Cause::stated(EdgeKind::MustPrecede, says(marks.said));
-        let has_earlier = !self.placed.is_empty();
-        let has_peers = tasks.len() > 1 || !opens_sentence;
-        if statement.opens_topic && has_earlier && !marks.has([Cue::Then, Cue::Finally]) {
-            (self.frame.track, self.frame.floor) = (self.next(), self.frame.base.clone());
-            self.frame.horizon = if self.frame.is_parallel { self.next() } else { self.frame.horizon };
-        }
-        if marks.has(Cue::Foremost) {
-            self.orderer.foremost.extend(tasks.iter().map(|&task| (task, cause.clone())));
-            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
-        } else if marks.has(Cue::AtEnd) {
-            self.orderer.hindmost.extend(tasks.iter().map(|&task| (task, cause.clone())));
-            tasks.iter().for_each(|&task| self.orderer.states[task].is_apart = true);
-        } else if marks.has([Cue::Beforehand, Cue::First])
-            && has_earlier
-            && !marks.has(Cue::Then)
-            && statement.ties.is_empty()
-        {
-            let from = if opens_sentence { self.last_sentence.0 } else { start };
-            let later: Vec<usize> =
-                self.placed.iter().rev().take(infer::WINDOW).take_while(|&&task| task >= from).copied().collect();
-            let later: Vec<usize> = later
-                .into_iter()
-                .filter(|&task| self.orderer.graph.before(task).iter().all(|&earlier| earlier < from || earlier > task))
-                .collect();
-            self.orderer.pulled_ahead = Some((later, cause));
-            (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.next());
-            return;
-        } else if marks.has(Cue::Otherwise) {
-            let (asked, outcome) = self
-                .condition
-                .clone()
-                .unwrap_or_else(|| (self.placed.last().copied().into_iter().collect(), Outcome::Success));
-            let opposite = if outcome == Outcome::Success { Outcome::Failure } else { Outcome::Success };
-            self.enter_branch(asked, opposite, &Cause { kind: EdgeKind::Enables(opposite), ..cause });
-        } else if marks.has(Cue::Finally) {
-            self.step_after(if opens_sentence { self.frame.start } else { self.frame.track }, &cause);
-        } else if marks.has(Cue::Then) {
-            let since = if opens_sentence { self.frame.track } else { start.max(self.frame.track) };
-            self.step_after(if self.next() > since { since } else { 0 }, &cause);
-        } else if marks.has(Cue::Together) && has_peers {
-            return;
-        } else if marks.has(Cue::Apart) {
-            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
-            self.frame.track =
-                if marks.said.span().0 < statement.subject.words.span().0 { self.next() } else { self.frame.track };
-        } else if marks.has(Cue::Meanwhile) {
-            self.frame.floor = if opens_sentence { self.last_sentence.1.clone() } else { self.frame.floor.clone() };
-            self.frame.horizon = self.next();
-        } else if !opens_sentence {
-            return;
-        }
-        self.orderer.pulled_ahead = None;
-    }
-
     fn tasks_meant(&self, target: &Target, start: usize) -> Vec<usize> {
         match target {
             Target::Tasks { tasks, .. } => tasks.clone(),
@@ -360,41 +328,4 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             Target::Unknown => Vec::new(),
         }
     }
-
-    fn branch(&mut self, tie: &Pending, targets: &[usize], outcome: Outcome, cause: &Cause, tasks: &[usize]) {
-        let is_check = |task: &usize| self.orderer.intents[*task].task.direction == Direction::West;
-        let is_vague = !matches!(tie.target, Target::Tasks { .. });
-        let asked = match &self.condition {
-            // "If it passes, ship. If it fails, revert": the second "it" is the first.
-            Some((asked, before)) if is_vague && *before != outcome && !targets.last().is_some_and(is_check) => {
-                asked.clone()
-            }
-            _ if is_vague && targets.iter().any(is_check) => targets.iter().copied().filter(is_check).collect(),
-            _ => targets.to_vec(),
-        };
-        if tie.leads {
-            self.enter_branch(asked, outcome, cause);
-        } else {
-            self.orderer.meet(&tie.demand, tasks, &asked, true);
-            self.condition = Some((asked, outcome));
-        }
-    }
-
-    fn enter_branch(&mut self, asked: Vec<usize>, outcome: Outcome, cause: &Cause) {
-        (self.frame.floor, self.frame.horizon) = (Floor::on(asked.clone(), cause), self.next());
-        self.condition = Some((asked, outcome));
-    }
-}
-
-/// Whether a statement between the same two "then"s as this one has the mark.
-fn shares_step_with(statements: &[Statement], index: usize, mark: Cue) -> bool {
-    let opens_step = |statement: &Statement| {
-        statement.marks.has([Cue::Then, Cue::Finally]) || statement.ties.iter().any(|tie| tie.leads)
-    };
-    let later = statements[index + 1..].iter().take(infer::WINDOW).take_while(|statement| !opens_step(statement));
-    let from = (index.saturating_sub(infer::WINDOW)..=index)
-        .rev()
-        .find(|&at| opens_step(&statements[at]))
-        .unwrap_or(index.saturating_sub(infer::WINDOW));
-    statements[from..=index].iter().chain(later).any(|statement| statement.marks.has(mark))
 }

@@ -1,6 +1,9 @@
 //! Finds where one clause ends and the next begins.
 
-use super::opening::{self, ANY_MARK, Opening};
+mod unmarked;
+
+use super::link;
+use super::opening::{ANY_MARK, Opening};
 use super::verb::{self, Setting, is_imperative};
 use crate::decompose::duration;
 use crate::decompose::lexicon::{Cue, Form, Lexicon};
@@ -28,7 +31,7 @@ pub fn pieces<'t>(lexicon: &Lexicon, sentence: Words<'t>) -> Vec<Piece<'t>> {
     let mut pieces = Vec::new();
     let (mut rest, mut joint) = (sentence, Joint::None);
     while !rest.is_empty() {
-        let opening = match opening::relation_at(rest).filter(|_| joint == Joint::None && !pieces.is_empty()) {
+        let opening = match link::relation_at(rest).filter(|_| joint == Joint::None && !pieces.is_empty()) {
             Some(link) => Opening { length: link.said.len(), link: Some(link), ..Opening::default() },
             None => Opening::of(lexicon, rest.at_most(end_of_lone_mark(rest, joint).unwrap_or(rest.len()))),
         };
@@ -61,6 +64,8 @@ struct Scan<'l, 't> {
     /// Inside "that…" or "so that…", which describe and do not instruct.
     in_description: bool,
     in_purpose: bool,
+    /// Whether a participle has named work to be done: "has to be cleared", "get it fixed".
+    is_passive: bool,
 }
 
 impl<'l, 't> Scan<'l, 't> {
@@ -85,6 +90,7 @@ impl<'l, 't> Scan<'l, 't> {
             setting: Setting::Terse,
             in_description: false,
             in_purpose: false,
+            is_passive: false,
         }
     }
 
@@ -127,6 +133,11 @@ impl<'l, 't> Scan<'l, 't> {
             let form = next.past(Cue::Adverb).first().and_then(|token| token.verb).map(|verb| verb.form);
             self.echoed_form = form.filter(|form| matches!(form, Form::Past | Form::Gerund)).or(self.echoed_form);
         }
+        self.is_passive |= token.verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work)
+            && !next.first().is_some_and(Token::is_content)
+            && (self.echoed_form == Some(Form::Past)
+                || self.words[body..].starts(Cue::Want)
+                || matches!(self.words.word(body), "get" | "have"));
         if self.words[at..].starts(Cue::Listing) && token.word != "like" {
             self.setting = Setting::Listing;
         } else if token.is(Cue::Determiner) && self.setting == Setting::Terse {
@@ -205,6 +216,9 @@ impl<'l, 't> Scan<'l, 't> {
         }
         let echoes = self.echoed_form.is_some_and(|form| body[0].has_form(form))
             && (body[0].verb.is_some_and(|verb| verb.is_work) || body.is_at(1, [Cue::Determiner, Cue::Pronoun]));
+        if self.is_passive && verb::gapped_participle(body).is_some() {
+            return true;
+        }
         let may_state = self.has_verb || joint == Joint::Break || (has_comma && self.is_preface());
         let inside_check = self.is_command
             && !has_comma
@@ -240,117 +254,6 @@ impl<'l, 't> Scan<'l, 't> {
                 next.is_mark() || next.is(Cue::Conjunction) || next.aside().is_some() || next.word == "then"
             })
         })
-    }
-
-    fn splits_at_word(&self, at: usize) -> bool {
-        let (rest, before) = (&self.words[at..], &self.words[at - 1]);
-        let follows_article = matches!(&*before.word, "the" | "a" | "an");
-        if follows_article || self.is_closing_mark(at) {
-            return false;
-        }
-        let in_verb_group = before.is([Cue::Modal, Cue::Able, Cue::Be, Cue::Auxiliary]) || before.word == "to";
-        if rest.word(0) == "then" && !in_verb_group
-            || rest.starts(Cue::Then) && rest.word(0) == "followed" && self.is_command
-        {
-            return true;
-        }
-        if let Some(link) = opening::link_at(rest, false) {
-            if link.said.word(0) == "without" {
-                let is_negated = self.opening.asks.has(Cue::Forbid) || self.words[..at].at_most(12).mentions(Cue::Not);
-                return is_negated
-                    && rest.get(1).is_some_and(|next| next.has_form(Form::Gerund) || next.is(Cue::Determiner));
-            }
-            let asks = link.said.len() == 1
-                && matches!(link.said.word(0), "if" | "when")
-                && self.asks_whether(at)
-                && !(link.cue == Cue::After && rest.at_most(8).mentions(Cue::Done));
-            return !asks
-                && (!self.in_description
-                    || rest.at_most(10).mentions(Cue::Done)
-                    || link.cue == Cue::Reason
-                    || self.words.from(self.opening.length).starts(Cue::AskingVerb));
-        }
-        if !self.is_command
-            && !self.in_description
-            && !self.is_preface()
-            && self.could_be_subject(at)
-            && !self.words[at.saturating_sub(4)..].at_most(10).mentions(Cue::Independent)
-            && opening::relation_at(rest).is_some()
-        {
-            return true;
-        }
-        self.starts_unmarked_clause(at)
-    }
-
-    /// Whether the words so far agree with the verb at `at`: "the tests need", but not "the code block".
-    fn could_be_subject(&self, at: usize) -> bool {
-        let before = &self.words[at - 1];
-        let agrees = !self.words[at].has_form(Form::Base)
-            || before.is_plural()
-            || before.is_number()
-            || before.is([Cue::Modal, Cue::Able, Cue::Not, Cue::Adverb, Cue::ManyBack])
-            || before.word == "to"
-            || self.words[..at].at_most(8).mentions(Cue::Conjunction);
-        agrees && !before.is(Cue::Person) && !self.words[self.opening.length].has_form(Form::Gerund)
-            || agrees && self.words[at].has_form(Form::Present)
-            || before.is(Cue::Be)
-    }
-
-    /// "check if…", "let me know when…": the clause is the verb's object.
-    fn asks_whether(&self, at: usize) -> bool {
-        (at.saturating_sub(3)..at).any(|verb| {
-            self.words[verb..at].cue(Cue::AskingVerb).is_some_and(|(_, length)| {
-                self.words[verb + length..at].iter().all(|token| matches!(&*token.word, "me" | "us"))
-            })
-        })
-    }
-
-    /// A new clause with no comma before it, as in a hurried message.
-    fn starts_unmarked_clause(&self, at: usize) -> bool {
-        let (rest, before) = (&self.words[at..], &self.words[at - 1]);
-        if before.is([Cue::Question, Cue::Modal, Cue::Able, Cue::Person, Cue::Not, Cue::Conjunction])
-            || matches!(&*before.word, "to" | "if" | "when")
-            || self.in_description
-        {
-            return false;
-        }
-        if self.is_command {
-            let runs_on = matches!([rest.word(0), rest.word(1)], ["it", "is"])
-                || rest.word(0) == "its"
-                    && rest.get(1).is_some_and(|next| next.has_form(Form::Gerund))
-                    && before.is_content()
-                    && at > self.opening.length + 2;
-            let takes_clause =
-                self.words[self.opening.length..at].at_most(12).mentions([Cue::AskingVerb, Cue::Question]);
-            return runs_on && !takes_clause;
-        }
-        if !rest[0].is_grammatical() && !rest[0].has_form(Form::Base) {
-            return false;
-        }
-        let next = Opening::of(self.lexicon, rest);
-        if next.is_request() && rest.starts([Cue::Person, Cue::Courtesy])
-            || next.is_request() && (rest.word(0) == "let" || rest.is_at(0, Cue::Able) && rest.word(1) == "you")
-        {
-            return !before.is([Cue::Be, Cue::Auxiliary]);
-        }
-        let body = rest.from(next.length);
-        let subject_is_over = self.has_verb
-            || before.is([Cue::Done, Cue::Day])
-            || before.is_number()
-            || self.opening.link.is_some() && body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
-        let has_ended = before.is([Cue::Done, Cue::Success, Cue::Failure])
-            || before.has_form(Form::Past)
-            || body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
-        let follows_verb_group = before.is([Cue::Be, Cue::Auxiliary, Cue::Determiner, Cue::Adverb])
-            || self.words.word(at.wrapping_sub(2)) == "the" && before.is(Cue::Success);
-        self.is_preface()
-            && subject_is_over
-            && has_ended
-            && !follows_verb_group
-            && next.link.is_none()
-            && !rest[0].is([Cue::Done, Cue::Success])
-            && body.first().is_some_and(|token| token.verb.is_some() && token.word != "back")
-            && is_imperative(self.lexicon, body, Setting::Terse)
     }
 }
 

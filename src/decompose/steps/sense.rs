@@ -1,0 +1,116 @@
+//! Which way the words round two steps order them.
+
+use crate::decompose::lexicon::Cue;
+use crate::decompose::words::{Words, WordsExt};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sense {
+    Forward,
+    Backward,
+    Parallel,
+    Exclusive,
+}
+
+pub fn sense(opening: Words, between: Words, closing: Words) -> Option<Sense> {
+    let is_negated = opening.mentions(Cue::Not) || between.mentions(Cue::Not);
+    let says = |words: Words, any_of: &[&str]| words.iter().any(|token| any_of.contains(&&*token.word));
+    let (starts, ended) = (["start", "starts", "begin", "begins"], ["done", "finished", "complete", "completed"]);
+    let when = between.iter().position(|token| token.word == "when").map(|at| between.split_at(at));
+    // "step 1 must be done when step 2 starts": here "when" marks the later step.
+    if when.is_some_and(|(before, after)| {
+        says(before, &ended) && (says(after, &starts) || says(closing, &starts)) && !is_negated
+    }) {
+        return Some(Sense::Forward);
+    }
+    if opening.word(0) == "when" && says(opening, &starts) && says(closing, &ended)
+        || is_negated && says(closing, &["unfinished", "incomplete", "pending", "outstanding", "undone"])
+    {
+        return Some(Sense::Backward);
+    }
+    if between.mentions([Cue::Alongside, Cue::NotWith])
+        || opening.starts(Cue::Alongside)
+        || between.trimmed().starts(Cue::Meanwhile)
+    {
+        return Some(if is_negated { Sense::Exclusive } else { Sense::Parallel });
+    }
+    let by_closing = || {
+        (closing.mentions(Cue::Beforehand)
+            || closing.iter().any(|token| token.word == "first" || token.word.starts_with("prereq")))
+        .then_some(Sense::Backward)
+    };
+    by_opening(opening)
+        .or_else(|| by_middle(between, is_negated))
+        .or_else(by_closing)
+        .or((opening.mentions(Cue::First) || opening.word(0) == "follow").then_some(Sense::Forward))
+}
+
+pub fn by_opening(opening: Words) -> Option<Sense> {
+    let opening = opening.trimmed().past([Cue::Conjunction, Cue::Filler]);
+    let states_purpose = matches!(opening.word(0), "to" | "for") || opening.starts(Cue::InOrder);
+    if (opening.mentions(Cue::Before) || opening.last_cue(Cue::Precedes).is_some() || opening.word(0) == "precede")
+        && !opening.mentions(Cue::After)
+        || states_purpose
+    {
+        return Some(Sense::Backward);
+    }
+    (opening.mentions([Cue::After, Cue::Until, Cue::If, Cue::Unless]) || opening.word(0) == "with")
+        .then_some(Sense::Forward)
+}
+
+/// The last word of order between two steps decides.
+fn by_middle(between: Words, is_negated: bool) -> Option<Sense> {
+    let (mut sense, mut at) = (None, 0);
+    while at < between.len() {
+        let rest = &between[at..];
+        let is_modal = rest.word(0).starts_with("need") && rest.word(1) == "to" && rest.word(0) != "needed";
+        let cues = [
+            Cue::Then,
+            Cue::Finally,
+            Cue::Beforehand,
+            Cue::After,
+            Cue::Until,
+            Cue::Before,
+            Cue::If,
+            Cue::Unless,
+            Cue::Needs,
+            Cue::Precedes,
+            Cue::Uses,
+        ];
+        let found = rest.cue(cues).filter(|_| !is_modal);
+        sense = match found.map(|(cue, _)| cue) {
+            Some(Cue::Then | Cue::Finally) => Some(Sense::Forward),
+            Some(Cue::Precedes) if is_negated && matches!(rest.word(0), "precede" | "come" | "go") => {
+                Some(Sense::Backward)
+            }
+            Some(Cue::Needs) if is_negated && rest.word(0) == "follow" && between.mentions([Cue::Modal, Cue::Able]) => {
+                Some(Sense::Forward)
+            }
+            Some(Cue::After | Cue::Needs)
+                if is_negated
+                    && rest.at_most(2).iter().any(|token| token.word == "after")
+                    && (at == 0 || between.word(at - 1) != "until" || between.word(at.saturating_sub(2)) == "left") =>
+            {
+                Some(Sense::Forward)
+            }
+            Some(Cue::Needs | Cue::Precedes) if is_negated && !between.mentions([Cue::Until, Cue::Before]) => {
+                Some(Sense::Parallel)
+            }
+            Some(Cue::Before) if is_negated => Some(Sense::Backward),
+            Some(Cue::Before | Cue::Precedes) => Some(Sense::Forward),
+            Some(_) => Some(Sense::Backward),
+            None if rest[0].word == "→" => Some(Sense::Forward),
+            None if rest[0].word == "<" => Some(if rest.len() == 1 { Sense::Forward } else { Sense::Backward }),
+            None if rest.starts(Cue::StepFollows) => Some(Sense::Backward),
+            None if rest.starts(Cue::StepLeads) => sense.or(Some(Sense::Forward)),
+            None if matches!(rest.word(0), "succeeds" | "prerequisite" | "←")
+                && (rest.len() == 1 || rest.word(0) != "succeeds") =>
+            {
+                Some(Sense::Backward)
+            }
+            None if matches!(rest.word(0), "first" | "so" | "order" | "for") => sense.or(Some(Sense::Forward)),
+            None => sense,
+        };
+        at += found.map_or(1, |(_, length)| length);
+    }
+    sense
+}

@@ -1,0 +1,47 @@
+//! Text pasted from a terminal, without its colour codes, and the way back to places in the original.
+
+use crate::plan::{Draft, Span};
+
+/// The escape character, and the sign that an editor shows for it.
+const ESCAPES: [char; 2] = ['\x1b', '␛'];
+
+pub struct Uncoloured {
+    pub text: String,
+    /// For each code: where it stood in `text`, and how many bytes were taken out up to its end.
+    cuts: Vec<(usize, usize)>,
+}
+
+impl Uncoloured {
+    /// `None` where the text has no codes.
+    pub fn of(original: &str) -> Option<Self> {
+        let (mut text, mut cuts, mut copied) = (String::new(), Vec::new(), 0);
+        for (at, escape) in original.match_indices(ESCAPES) {
+            let Some(length) = code_length(&original[at + escape.len()..]) else { continue };
+            text += &original[copied..at];
+            copied = at + escape.len() + length;
+            cuts.push((text.len(), copied - text.len()));
+        }
+        (!cuts.is_empty()).then(|| Self { text: text + &original[copied..], cuts })
+    }
+
+    /// Makes a draft of this text one of the original.
+    pub fn restore(&self, draft: &mut Draft, original: &str) {
+        let removed = |cuts: usize| self.cuts[..cuts].last().map_or(0, |cut| cut.1);
+        let tasks = draft.tasks.iter_mut().map(|task| &mut task.span);
+        for Span(start, end) in tasks.chain(draft.issues.iter_mut().map(|issue| &mut issue.span)).flatten() {
+            *start += removed(self.cuts.partition_point(|cut| cut.0 <= *start));
+            *end = (*start).max(*end + removed(self.cuts.partition_point(|cut| cut.0 < *end)));
+        }
+        draft.intention = original.into();
+    }
+}
+
+/// Of the code that follows an escape character.
+fn code_length(rest: &str) -> Option<usize> {
+    if rest.starts_with("(B") {
+        return Some(2);
+    }
+    let code = rest.strip_prefix('[')?;
+    let end = code.find(|c: char| !c.is_ascii_digit() && !matches!(c, ';' | ':' | '?'))?;
+    code[end..].starts_with(|c: char| c.is_ascii_alphabetic()).then_some(end + 2)
+}
