@@ -30,6 +30,8 @@ pub enum Role {
     },
     Item(Item),
     Paragraph,
+    /// A line after `>`, in a text that has a list of its own.
+    Quotation,
     /// A line of a fenced block; `is_shell` where the fence or a `$` says so.
     Code {
         is_shell: bool,
@@ -49,6 +51,15 @@ pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
     for line in text.split_inclusive(['\n', '\u{2028}', '\u{2029}']).flat_map(split_at_lone_returns) {
         reader.read(start, line.trim_end());
         start += line.len();
+    }
+    let is_quoted = |block: &Block| {
+        let before = block.tokens.first().map_or("", |first| &text[..first.start]);
+        before.trim_end_matches(|c: char| c.is_whitespace() && !matches!(c, '\n' | '\r')).ends_with('>')
+    };
+    let has_own_list = || text.lines().flat_map(|line| line.split('\r')).any(|line| item(line.trim_start()).is_some());
+    if reader.blocks.iter().any(is_quoted) && has_own_list() {
+        let quoted = reader.blocks.iter_mut().filter(|block| block.role == Role::Paragraph && is_quoted(block));
+        quoted.for_each(|block| block.role = Role::Quotation);
     }
     let mut blocks: Vec<_> = reader.blocks.into_iter().flat_map(split_inline_list).collect();
     for index in 1..blocks.len() {

@@ -76,7 +76,7 @@ impl<'a> Token<'a> {
         let phrases = if is_word || matches!(shape, Shape::Name) { lexicon.cues_from(&word) } else { &[] };
         let mut cues = Cues::default();
         phrases.iter().rev().take_while(|phrase| phrase.rest.is_empty()).for_each(|phrase| cues.add(phrase.meaning));
-        let mistyped = || if phrases.is_empty() && !word.ends_with('s') { lexicon.mistyped_verb(&word) } else { None };
+        let mistyped = || if phrases.is_empty() { lexicon.mistyped_verb(&word) } else { None };
         let verb = is_word.then(|| lexicon.verb(&word).or_else(mistyped)).flatten();
         let stem = Stem::of(verb.filter(|verb| verb.form == Form::Past).map_or(&word, |verb| verb.base));
         Self {

@@ -85,7 +85,8 @@ pub fn wished_work(words: Words) -> Option<usize> {
     };
     let is_wish = matches!(words.word(article), "a" | "an" | "another" | "some") && nouns > 0;
     match () {
-        () if is_wish && words.word(article + 1) == "new" => Some(article),
-        () => (is_wish && is_work(&words[article + nouns])).then_some(article + nouns),
+        () if !is_wish => None,
+        () if words.word(article + 1) != "new" && is_work(&words[article + nouns]) => Some(article + nouns),
+        () => Some(article),
     }
 }

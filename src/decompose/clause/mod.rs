@@ -65,10 +65,13 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
         if closing.has([Cue::First, Cue::Foremost, Cue::Beforehand])
             && piece.joint == Joint::And
             && piece.words[0].is_word()
-            && opening.length == 1
+            && (opening.length == 1 || opening.length == 2 && opening.marks.has(Cue::Then))
             && let Some(before) = clauses.last_mut().filter(|before| before.link.is_none())
         {
             before.marks.merge(std::mem::take(&mut closing));
+            if opening.marks.has(Cue::Then) {
+                closing.cues.add(Cue::Beforehand);
+            }
         }
         if closing.has(Cue::Finally) {
             closing.cues.add(Cue::AtEnd);
@@ -97,11 +100,11 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
             }
             Some(before) => {
                 let is_subject = piece.joint == Joint::None
-                    && before.link.is_none()
-                    && is_label(before)
+                    && (before.link.is_none() || before.continues)
+                    && is_short_name(before.body)
                     && clause.link.is_some_and(|link| link::RELATIONS.has(link.cue));
-                if is_subject || is_label(before) && piece.words.word(0) == ":" {
-                    before.mood = Mood::States;
+                if is_subject || before.link.is_none() && is_short_name(before.body) && piece.words.word(0) == ":" {
+                    (before.mood, before.link, before.continues) = (Mood::States, None, false);
                 }
                 let only_follows = clause.action().is_none() && clause.marks.has(Cue::Then);
                 if clause.link.is_none() && (!opening.is_request() || only_follows) && !is_held {
@@ -115,9 +118,9 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
     clauses
 }
 
-/// "Note:", "Release prep:".
-fn is_label(clause: &Clause) -> bool {
-    clause.link.is_none() && clause.body.len() <= 3 && clause.body.iter().all(|token| token.is_content())
+/// A label or a subject, though it may look like a verb: "Release prep:", "Email goes after…".
+fn is_short_name(words: Words) -> bool {
+    words.len() <= 3 && words.iter().all(|token| token.is_content())
 }
 
 /// "The last thing to do is…", "the totals will then be checked": a mark inside the clause.
@@ -168,7 +171,7 @@ fn continue_from<'t>(reader: &MoodReader<'t>, before: &Clause<'t>, clause: &mut 
                 && before
                     .whole
                     .iter()
-                    .take_while(|token| token.start < before.body.span().0)
+                    .take_while(|token| token.start < action.words[0].start)
                     .any(|token| token.word == body.word(0))
                 && let Some(told) = narrated.filter(|told| is_imperative(reader.lexicon, told, Setting::Start)) =>
         {

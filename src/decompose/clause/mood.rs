@@ -161,9 +161,14 @@ impl<'t> MoodReader<'t> {
             return None;
         }
         let noun = body.past(Cue::Determiner);
-        if noun.word(1) == "of" && noun[0].verb.is_some_and(|verb| verb.is_work) {
+        if noun.first()?.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Base)
+            && !noun.get(1).is_some_and(Token::is_content)
+            && (noun.word(1) == "of" || matches!(body.word(0), "a" | "an"))
+        {
             let mut action = self.action(noun, &[], Force::Asked);
-            action.words.remove(1);
+            if noun.word(1) == "of" {
+                action.words.remove(1);
+            }
             return Some(action);
         }
         let words = [body[0].reworded(self.lexicon, "do")].into_iter().chain(body.iter().cloned()).collect();

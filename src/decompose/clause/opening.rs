@@ -258,6 +258,9 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
         words.word(length - 1),
         "that"
             | "this"
+            | "those"
+            | "these"
+            | "both"
             | "last"
             | "second"
             | "third"

@@ -3,6 +3,7 @@
 use super::link::wished_work;
 use super::mood::{Action, Force, MoodReader};
 use super::opening::Opening;
+use super::verb::gapped_participle;
 use crate::decompose::lexicon::{Cue, Form, Usage, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt, capitalised};
@@ -83,6 +84,14 @@ impl<'t> MoodReader<'t> {
             return Some(self.action(work, subject, Force::Asked));
         }
 
+        // "could do with a field added"
+        if let Some(at) = gapped_participle(work) {
+            let mut action = self.action(work[at..].at_most(1), &work[..at], Force::Asked);
+            let mut receiver = self.action(work[at..].at_most(1), subject, Force::Asked).words;
+            receiver[0] = work[at].reworded(self.lexicon, if work[at].base() == "add" { "to" } else { "for" });
+            action.words.extend(receiver);
+            return Some(action);
+        }
         let mut action = self.action(rest.at_most(1), subject, Force::Asked);
         action.words[0] = rest[0].reworded(self.lexicon, "give");
         action.words.extend_from_slice(work);
@@ -167,7 +176,10 @@ pub fn person(words: &[Token]) -> Option<String> {
     };
     match words {
         [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
-        [name] if is_name(name) => Some(name.text.to_owned()),
+        [name] if is_name(name) => {
+            let endings = ["'s", "’s", "'ll", "’ll", "'S", "’S", "'LL", "’LL"];
+            Some(endings.iter().find_map(|ending| name.text.strip_suffix(ending)).unwrap_or(name.text).to_owned())
+        }
         [team, letter] if team.word == "team" && letter.word.len() == 1 => Some(capitalised(&words.written())),
         [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {
             Some(words.written())

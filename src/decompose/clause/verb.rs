@@ -59,6 +59,9 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
         .iter()
         .take_while(|token| !token.is_mark() && !token.is(Cue::Conjunction))
         .count()];
+    if first.is(Cue::Audience) && !verb.is_work && !has_object {
+        return false;
+    }
     let compounds = first.is(Cue::Compounding);
     let is_phrasal = lexicon
         .verbs_from(verb.base)
@@ -198,8 +201,16 @@ pub fn is_finite(words: &[Token], at: usize) -> bool {
                     && words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])
                     && words.word(at + 1) != "that")
                 || (verb.usage == Usage::Verb && !verb.is_work)
+                || verb.base == "keep" && next.is_some_and(|next| next.has_form(Form::Gerund))
         }
-        Form::Past => ends_phrase && (is_state || words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])),
+        Form::Past => {
+            ends_phrase && (is_state || words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun]))
+                || at > 1
+                    && matches!(
+                        words.word(at + 1),
+                        "twice" | "again" | "yesterday" | "overnight" | "earlier" | "last" | "fine"
+                    )
+        }
         Form::Base => {
             before.is_plural() && (is_state && ends_phrase || verb.usage == Usage::Verb && !verb.is_work && at > 1)
         }

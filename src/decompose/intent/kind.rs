@@ -25,6 +25,9 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         let inner = read(lexicon, &words[at..words.len().min(at + 12)]);
         return Reading { verb_length: at + inner.verb_length, ..inner };
     }
+    if let Some(reading) = by_sense(lexicon, words) {
+        return reading;
+    }
     // "soak test it", "pressure check the pipes"
     if matches!(words.word(1), "test" | "check")
         && words.is_at(2, [Cue::Determiner, Cue::Pronoun])
@@ -38,8 +41,13 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
                 && (first.verb.is_some_and(|verb| verb.usage != Usage::Noun) || words.is_at(1, Cue::Determiner))
         });
         let light = words.cue(Cue::LightVerb).map(|(_, length)| length);
-        let by_noun =
-            || of_object(lexicon, object(words.from(light.unwrap_or(0)))).filter(|_| light.is_some() || !is_verb);
+        let by_noun = || {
+            of_object(lexicon, object(words.from(light.unwrap_or(0)))).filter(|_| {
+                light.is_some()
+                    || !is_verb
+                    || matches!(words.word(object(words).len()), "of" | "for") && !words.is_at(1, Cue::Determiner)
+            })
+        };
         let by_later_verb = || {
             words
                 .iter()
@@ -91,6 +99,45 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         }
         _ => reading(kind, verb, length),
     }
+}
+
+/// A verb that its object gives another kind: "scan the photos", "make a test call".
+fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Reading> {
+    let (verb, rest) = words.split_first().filter(|(verb, _)| verb.is_word())?;
+    let (verb, object) = (verb.base(), object(rest));
+    let is_tryout = matches!(verb, "make" | "send" | "take" | "do" | "run" | "print" | "bake")
+        && matches!([object.word(0), object.word(1)], ["a", "test" | "trial"]);
+    // Only the head of the object counts, or the word that follows it and the head of what that governs.
+    let after = rest.from(object.len() + usize::from(rest.is_at(0, Cue::Pronoun)));
+    let governed =
+        self::object(after.from(1)).last().filter(|_| matches!(after.word(0), "to" | "for" | "in" | "from" | "with"));
+    let mut words =
+        object.last().into_iter().chain(after.first()).chain(governed.filter(|_| !is_about_its_object(verb)));
+    let (kind, word) = if is_tryout {
+        (Kind::Test, &object[1])
+    } else {
+        words.find_map(|word| Some((lexicon.sense_of(verb, &word.word)?, word)))?
+    };
+    Some(Reading { kind, evidence: Some(format!("{verb} … {}", word.word)), verb_length: 1 })
+}
+
+/// "scan the code for files" is a test whatever it looks for.
+fn is_about_its_object(verb: &str) -> bool {
+    !matches!(
+        verb,
+        "show"
+            | "listen"
+            | "look"
+            | "read"
+            | "credit"
+            | "list"
+            | "name"
+            | "open"
+            | "enable"
+            | "isolate"
+            | "introduce"
+            | "cover"
+    )
 }
 
 fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> {

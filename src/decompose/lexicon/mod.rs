@@ -32,6 +32,8 @@ pub struct Lexicon {
     verbs: Phrases<Kind>,
     /// Filed under their last word, since that is the head of a noun phrase.
     objects: Phrases<Kind>,
+    /// Filed under their verb. The rest of each is one word that may follow it.
+    senses: Phrases<Kind>,
     spellings: HashMap<String, String>,
     kinds: BTreeMap<Kind, KindInfo>,
 }
@@ -52,6 +54,8 @@ struct KindRow {
     verbs: String,
     #[serde(default)]
     objects: String,
+    #[serde(default)]
+    senses: String,
 }
 
 #[derive(Deserialize)]
@@ -78,7 +82,10 @@ pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| {
             variants(entry, &mut start, &mut |words| file(&mut lexicon.cues, words.iter().copied(), *cue));
         }
     }
-    for (name, KindRow { direction, estimate, does, hard_to_undo, verbs, objects }) in kinds {
+    for (name, KindRow { direction, estimate, does, hard_to_undo, verbs, objects, senses }) in kinds {
+        for entry in senses.split(',') {
+            variants(entry, &mut Vec::new(), &mut |words| file(&mut lexicon.senses, words.iter().copied(), name));
+        }
         let estimate = estimate.0;
         let info = KindInfo { name, direction, does, estimate, hard_to_undo, verbs: Vec::new(), objects: Vec::new() };
         lexicon.kinds.insert(name, info);
@@ -117,6 +124,7 @@ impl Lexicon {
         let rows: BTreeMap<Kind, UserRow> = user_file::parse(name, contents)?;
         let mut lexicon = BUILT_IN.clone();
         for (kind, row) in rows {
+            row.verbs.iter().for_each(|verb| _ = lexicon.senses.remove(&verb.trim().to_lowercase()));
             lexicon.learn(kind, row.verbs.iter().map(String::as_str), row.objects.iter().map(String::as_str));
             if let Some((info, estimate)) = lexicon.kinds.get_mut(&kind).zip(row.estimate) {
                 info.estimate = estimate.0;
@@ -157,6 +165,14 @@ impl Lexicon {
 
     pub fn verbs_from(&self, base: &str) -> &[Phrase<Kind>] {
         self.verbs.get(base).map_or(&[], Vec::as_slice)
+    }
+
+    /// The kind that a verb has with this word after it, where that is not its usual one.
+    pub fn sense_of(&self, verb: &str, word: &str) -> Option<Kind> {
+        let fits = |sense: &&Phrase<Kind>| {
+            sense.rest.iter().any(|known| known == word || word.strip_suffix('s') == Some(known))
+        };
+        Some(self.senses.get(verb)?.iter().find(fits)?.meaning)
     }
 
     /// The objects that end in this word or its singular. The rest of each is listed backwards.

@@ -49,7 +49,7 @@ struct State {
     beside: Vec<usize>,
     is_failure_branch: bool,
     is_seen: bool,
-    was_written_early: bool,
+
     is_prose: bool,
     /// It is one of several unrelated jobs, and not the first of them.
     is_errand: bool,
@@ -93,7 +93,7 @@ pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lis
     };
     let dictated = dictated(entries, lists, written);
     let pending = orderer.read_ties(entries, &dictated);
-    infer::mark_errands(&mut orderer, entries);
+    infer::survey_lists(&mut orderer, entries);
     let mut sequencer = Sequencer::new(&mut orderer);
     for (entry, mut pending) in entries.iter().zip(pending) {
         match entry {

@@ -81,8 +81,12 @@ fn is_by_number(tie: &Tie) -> bool {
 fn is_plain_condition(tie: &Tie) -> bool {
     let words = tie.target.words;
     let is_denial = words.mentions(Cue::Not) && words.is_at(0, Cue::OneBack);
+    let is_echo = words.len() <= 3
+        && words.is_at(0, [Cue::OneBack, Cue::ManyBack])
+        && words[1..].iter().all(|token| token.is([Cue::Be, Cue::Auxiliary, Cue::Not]));
     matches!(tie.link.cue, Cue::If | Cue::Unless)
         && !is_denial
+        && !is_echo
         && !words.mentions([Cue::Success, Cue::Failure])
         && (!words.mentions(Cue::Done) || words.word(words.len() - 1).starts_with("exist"))
 }

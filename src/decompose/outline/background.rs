@@ -1,5 +1,6 @@
 //! Clauses that ask for nothing: facts about a task, statements of order, labels and background.
 
+use super::lead_in::frees_order;
 use super::prose::Reading;
 use super::remark::{self, Remarks};
 use super::{Builder, LOOK_BACK, within};
@@ -155,12 +156,4 @@ pub(super) fn holds_back(reading: &Reading, later: &[Clause]) -> bool {
         || later.first().is_some_and(|next| {
             next.link.is_some_and(|link| is_held(link.cue) && link.said.word(0) != "during") && names_work(next.body)
         })
-}
-
-/// "they are independent", "the order of those three doesn't matter".
-pub fn frees_order(words: Words) -> bool {
-    let says = |any_of: &[&str]| words.iter().any(|token| any_of.contains(&&*token.word));
-    let is_open = words.mentions(Cue::Not) && says(&["matter", "important", "care", "mind", "fussed", "fixed", "set"])
-        || says(&["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
-    words.mentions(Cue::Independent) || is_open && says(&["order", "sequence", "ordering", "first"])
 }

@@ -1,7 +1,7 @@
 //! What a sentence takes from the ones before it: the meaning of "it", and whether it only adds detail.
 
 use super::{Builder, LOOK_BACK, Statement};
-use crate::decompose::clause::Force;
+use crate::decompose::clause::{self, Force};
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::{Cue, Form, Kind, is_common};
 use crate::decompose::token::Token;
@@ -16,8 +16,8 @@ impl<'t> Builder<'t> {
             matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
         let nouns = object.past(Cue::Determiner);
         let is_place = matches!(nouns, [only] if only.is(Cue::Environment));
-        let is_addressee = matches!(intent.kind, Kind::Contact | Kind::Integrate) && intent.verb_length > 1
-            || rest.word(0) == "for" && words.word(0) == "ask";
+        let is_addressee =
+            intent.kind == Kind::Integrate && words.word(1) == "in" || rest.word(0) == "for" && words.word(0) == "ask";
         if is_place || is_addressee {
             self.antecedent.clear();
         } else if !is_check {
@@ -29,22 +29,24 @@ impl<'t> Builder<'t> {
     /// "Patch it" becomes "Patch the crash", so that the title stands by itself.
     pub(super) fn name_the_object(&self, words: &mut Vec<Token<'t>>) -> bool {
         let nouns = self.antecedent.past(Cue::Determiner);
-        let Some(head) = nouns.last().filter(|_| matches!(words.word(1), "it" | "them")) else { return false };
-        let is_dummy = words.is_at(2, Cue::Be)
+        let at = clause::delegated(words).unwrap_or(0) + 1;
+        let Some(head) = nouns.last().filter(|_| matches!(words.word(at), "it" | "them")) else { return false };
+        let is_dummy = words.is_at(at + 1, Cue::Be)
             || words.word(0) == "make"
-            || words.get(2).is_some_and(|next| next.has_form(Form::Present));
-        if head.is_plural() != (words.word(1) == "them") || nouns.len() > 2 || is_dummy {
+            || words.get(at + 1).is_some_and(|next| next.has_form(Form::Present));
+        if head.is_plural() != (words.word(at) == "them") || nouns.len() > 3 || is_dummy {
             return false;
         }
-        let place = words[1].clone();
+        let place = words[at].clone();
         let article =
             (nouns.len() < self.antecedent.len() || head.is_plural() || head.verb.is_some() || is_common(&head.word))
-                .then(|| place.reworded(self.lexicon, "the"));
+                .then(|| place.reworded(self.lexicon, "the"))
+                .filter(|_| !nouns[0].possessive || nouns.len() < self.antecedent.len());
         let named: Vec<_> = article
             .into_iter()
             .chain(nouns.iter().map(|noun| Token { end: place.end, ..noun.moved_to(&place) }))
             .collect();
-        words.splice(1..2, named);
+        words.splice(at..=at, named);
         true
     }
 

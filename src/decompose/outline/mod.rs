@@ -3,13 +3,14 @@
 mod background;
 mod context;
 mod item;
+mod lead_in;
 mod prose;
 mod remark;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-pub use background::frees_order;
+pub use lead_in::frees_order;
 
 use super::blocks::{Block, Item, Role};
 use super::clause::{self, Link, Marks};
@@ -148,6 +149,7 @@ pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usi
             Role::Heading { level } => builder.heading(level, &block.tokens),
             Role::Item(item) => builder.list_item(item, &block.tokens, later),
             Role::Paragraph => builder.paragraph(&block.tokens, later),
+            Role::Quotation => builder.quotation(&block.tokens),
             Role::Code { is_shell } => builder.code(block, is_shell),
         };
     }
@@ -198,6 +200,11 @@ impl<'t> Builder<'t> {
                 self.sentence(sentence);
             }
         }
+        0
+    }
+
+    fn quotation(&mut self, words: Words<'t>) -> usize {
+        self.note(words);
         0
     }
 

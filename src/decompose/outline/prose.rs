@@ -1,6 +1,7 @@
 //! A sentence's clauses become statements: intents with their marks and ties.
 
 use super::background::{holds_back, is_placeholder};
+use super::lead_in::lead_in_mark;
 use super::remark::{self, Remarks};
 use super::{Builder, Entry, Mention, Statement, Tie, within};
 use crate::decompose::clause::{self, Action, Clause, Force, Joint, Link, Marks, Mood};
@@ -75,9 +76,7 @@ impl<'t> Builder<'t> {
                             && reading.statements.last().is_some_and(|host| {
                                 (!host.subject.intents.is_empty()
                                     || matches!(link.cue, Cue::Needs | Cue::Precedes)
-                                    || link.cue == Cue::Before
-                                        && host.subject.words.mentions(Cue::Modal)
-                                        && host.subject.words.mentions([Cue::Done, Cue::Success]))
+                                    || is_scheduled(host.subject.words))
                                     && (link.cue != Cue::Until || host.is_negated)
                             })
                     };
@@ -202,6 +201,18 @@ impl<'t> Builder<'t> {
             Mood::Forbids(Some(action)) if holds_back(reading, later) && !action.words.starts(Cue::Meddling) => {
                 self.add_intents(action, clause, &mut remarks)
             }
+            Mood::States
+                if first > 0
+                    && let Some(mark) = lead_in(clause, later).filter(|_| {
+                        reading.statements.is_empty() || clause.joint != Joint::Comma || marks.has(Cue::Then)
+                    }) =>
+            {
+                reading.marks.merge(marks);
+                reading.marks.merge(mark);
+                reading.preface =
+                    reading.preface.or(Some(clause.body).filter(|_| mark.has([Cue::Then, Cue::Meanwhile])));
+                return false;
+            }
             Mood::States if self.states_order(clause, next_link, reading, &mut marks) => {}
             Mood::States | Mood::Forbids(_) => {
                 self.background(reading, clause, later, sentence);
@@ -230,12 +241,10 @@ impl<'t> Builder<'t> {
             .filter(|tie| statement.is_negated && tie.leads)
             .for_each(|tie| tie.link.cue = remark::negated(tie.link.cue));
         if let Some(preface) = reading.preface.take() {
-            let is_time = preface.mentions(Cue::Day);
-            statement.opens_topic = !is_time;
+            let mark = lead_in_mark(preface, false);
+            statement.opens_topic = mark.is_none() && preface.word(0) != "as";
             remarks.notes.push(preface.written());
-            if is_time && first > 0 {
-                remarks.marks.merge(Marks { cues: Cue::Then.into(), said: preface });
-            }
+            remarks.marks.merge(mark.filter(|_| first > 0).unwrap_or_default());
         }
         remarks.apply(&mut statement, &mut self.outline.intents);
         reading.statements.push(statement);
@@ -294,4 +303,18 @@ fn before_verb<'t>(clause: &Clause<'t>) -> Words<'t> {
 /// "Wait for the build to finish" is no task where the build is one.
 fn only_waits(words: Words) -> bool {
     words.word(0) == "wait" && words.word(1) == "for" && words.last_cue([Cue::Done, Cue::Success]).is_some()
+}
+
+/// The mark that a clause gives the request that follows it.
+fn lead_in<'t>(clause: &Clause<'t>, later: &[Clause<'t>]) -> Option<Marks<'t>> {
+    let next = later.first().filter(|next| next.action().is_some() && next.link.is_none())?;
+    let has_subject = clause::subject_length(clause.body).is_some();
+    let is_set_off = next.whole.word(0) == ":" || next.joint == Joint::Comma && !next.marks.has(Cue::Then);
+    lead_in_mark(clause.body, has_subject).filter(|_| is_set_off)
+}
+
+/// "That can only happen", "both need to be done": a time clause after it names work.
+fn is_scheduled(words: Words) -> bool {
+    let is_vague = words.at_most(2).mentions([Cue::OneBack, Cue::ManyBack, Cue::AllBack]);
+    words.mentions([Cue::Modal, Cue::Able]) && (is_vague || words.mentions([Cue::Done, Cue::Success]))
 }

@@ -78,7 +78,8 @@ impl<'l, 't> Scan<'l, 't> {
             .and_then(|token| token.verb)
             .map(|verb| verb.form)
             .filter(|form| matches!(form, Form::Gerund | Form::Past));
-        let has_verb = is_command || echoed_form.is_some();
+        let has_verb =
+            is_command || echoed_form.is_some() || joint == Joint::And && verb::gapped_participle(body).is_some();
         Self {
             lexicon,
             words,
@@ -168,6 +169,9 @@ impl<'l, 't> Scan<'l, 't> {
             && !has_comma
             && self.is_command
             && !next.marks.has(Cue::Then)
+            && !(next.is_request()
+                && !next.asks.has(Cue::Able)
+                && matches!(rest.word(length), "let" | "please" | "can" | "could"))
         {
             self.in_description = true;
             return false;

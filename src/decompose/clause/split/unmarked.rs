@@ -33,7 +33,9 @@ impl Scan<'_, '_> {
             if link.said.word(0) == "without" {
                 let is_negated = self.opening.asks.has(Cue::Forbid) || self.words[..at].at_most(12).mentions(Cue::Not);
                 return is_negated
-                    && rest.get(1).is_some_and(|next| next.has_form(Form::Gerund) || next.is(Cue::Determiner));
+                    && rest.get(1).is_some_and(|next| {
+                        next.has_form(Form::Gerund) || next.is(Cue::Determiner) || !self.is_command && next.is_content()
+                    });
             }
             let asks = link.said.len() == 1
                 && matches!(link.said.word(0), "if" | "when")

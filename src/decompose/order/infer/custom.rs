@@ -139,6 +139,7 @@ impl Scene<'_, '_> {
             {
                 "it rests on the data layer before it"
             }
+            (Kind::Acquire, Kind::Build) if self.sentence_start().is_some() => "what it is made of has to be got first",
             (Kind::Design, Kind::Build) => "building follows the design",
             (Kind::Test | Kind::Review | Kind::Monitor, Kind::Fix) => "it mends what the check finds",
             (Kind::Test | Kind::Deploy | Kind::Operate | Kind::Integrate, Kind::Remove) => {

@@ -1,9 +1,9 @@
 //! Where the text is silent: a task waits for what it uses, a check for what it checks, a delivery for its checks.
 
 mod custom;
-mod errands;
+mod listed;
 
-pub use errands::mark_errands;
+pub use listed::survey_lists;
 
 use super::Orderer;
 use super::graph::Cause;
@@ -22,7 +22,7 @@ type Guesses = Vec<(usize, String)>;
 pub fn guess(orderer: &mut Orderer, task: usize, recent: &[usize], open: impl Fn() -> Vec<usize>, is_addition: bool) {
     let Some(&previous) = recent.last() else { return };
     let scene = Scene { orderer, task, previous, recent, own: &orderer.intents[task] };
-    let misplaced = scene.written_too_early();
+
     let mut guesses = scene.by_layer();
     if guesses.is_empty() {
         guesses = scene.by_pronoun(&open);
@@ -30,11 +30,6 @@ pub fn guess(orderer: &mut Orderer, task: usize, recent: &[usize], open: impl Fn
         if !(is_addition && scene.own.task.direction != West) {
             guesses.extend(scene.by_custom(&open, !guesses.is_empty()));
         }
-    }
-    for later in misplaced {
-        let reason = format!("{} has to exist first", thing(&orderer.intents[task]));
-        orderer.graph.link_if_consistent(task, later, &Cause::inferred(reason));
-        orderer.states[later].was_written_early = true;
     }
     for (earlier, reason) in guesses {
         orderer.graph.link_if_consistent(earlier, task, &Cause::inferred(reason));
@@ -95,25 +90,6 @@ impl Scene<'_, '_> {
         tasks.into_iter().map(|task| (task, reason(&thing(self.intent(task))))).collect()
     }
 
-    /// "Publish the chart, write the chart": what was listed first still comes later.
-    fn written_too_early(&self) -> Vec<usize> {
-        let is_early = |&other: &usize| {
-            let (intent, state) = (self.intent(other), &self.orderer.states[other]);
-            let is_unfounded = self.own.kind == Kind::Build
-                && !self.own.topic.is_indefinite
-                && self.orderer.graph.before(other).is_empty()
-                || state.was_written_early;
-            let same_thing = self.own.topic.object_length > 0
-                && (intent.topic.object().ends_with(self.own.topic.object())
-                    || self.own.topic.object().ends_with(intent.topic.object()) && intent.topic.object_length > 0);
-            matches!(intent.kind, Kind::Test | Kind::Deploy | Kind::Document)
-                && intent.task.direction > self.own.task.direction
-                && is_unfounded
-                && same_thing
-        };
-        self.recent.iter().copied().filter(is_early).collect()
-    }
-
     /// Each layer rests on the one below; unit tests go with the innermost and integration tests with the outermost.
     fn by_layer(&self) -> Guesses {
         let layered = || self.recent.iter().filter_map(|&task| Some((layer(self.intent(task))?, task)));
@@ -172,6 +148,14 @@ impl Scene<'_, '_> {
             && !(is_like_work(previous, self.own) && previous.task.direction == North)
         {
             vec![(self.previous, "its words point back at that task".into())]
+        } else if topic.object_length == 0
+            && self.own.task.direction == South
+            && self.orderer.states[self.task].in_prose_after.is_some()
+            && previous.task.direction == South
+            && !is_like_work(previous, self.own)
+            && topic.verb.is_some()
+        {
+            vec![(self.previous, "it names no object, so it goes on with that task's".into())]
         } else {
             Vec::new()
         }

@@ -49,6 +49,15 @@ impl Sequencer<'_, '_> {
         } else if marks.has(Cue::Then) {
             let since = if opens_sentence { self.frame.track } else { start.max(self.frame.track) };
             self.step_after(if self.next() > since { since } else { 0 }, &cause);
+            // "Paint it. It has to be washed and then sanded first."
+            if !opens_sentence
+                && statement.marks.has(Cue::Beforehand)
+                && self.orderer.pulled_ahead.as_ref().is_some_and(|(later, _)| later.iter().all(|&task| task < start))
+            {
+                let own = self.placed.last().copied().into_iter().collect();
+                self.frame.floor = Floor::on(own, &cause);
+                return;
+            }
         } else if marks.has(Cue::Together) && has_peers {
             return;
         } else if marks.has(Cue::Apart) {

@@ -219,8 +219,10 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             }
             None if self.frame.horizon >= start => {
                 // A sentence with no word of order of its own probably belongs after the last "then".
-                let own = self.frame.floor.waits.iter_mut().filter(|(_, cause)| cause.basis == Basis::Stated);
-                own.for_each(|(_, cause)| *cause = Cause::inferred("it is written after a step that waits for that"));
+                if self.frame.floor.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) {
+                    let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
+                    self.frame.floor = Floor::on(self.open_since(self.frame.horizon), &cause);
+                }
             }
             None => {}
         }

@@ -47,7 +47,16 @@ impl Sequencer<'_, '_> {
                             || other >= horizon && self.orderer.states[task].is_failure_branch
                     })
                     .collect();
-                infer::guess(self.orderer, task, &recent, || self.scans.take(self.open.range(horizon..)), is_addition);
+                // Work on the subject of its own group does not wait for the other groups.
+                let topic = &self.orderer.intents[task].topic;
+                let is_on_subject =
+                    |&other: &usize| other >= self.frame.start && self.orderer.intents[other].topic.shares_noun(topic);
+                let reach = if !topic.is_generic && recent.iter().any(is_on_subject) {
+                    horizon.max(self.frame.start)
+                } else {
+                    horizon
+                };
+                infer::guess(self.orderer, task, &recent, || self.scans.take(self.open.range(reach..)), is_addition);
             }
         }
         if let Some((later, cause)) = self.orderer.pulled_ahead.clone() {

@@ -1,0 +1,53 @@
+//! What words with no request in them say about order, where no set phrase fits: "in whatever order suits you".
+
+use crate::decompose::clause::Marks;
+use crate::decompose::lexicon::Cue;
+use crate::decompose::words::{Words, WordsExt};
+
+/// More words than this before a request are a statement of their own.
+const LONGEST_LEAD_IN: usize = 12;
+
+fn says(words: Words, any_of: &[&str]) -> bool {
+    words.iter().any(|token| token.is_word() && any_of.contains(&&*token.word))
+}
+
+/// "they are independent", "the order of those three doesn't matter".
+pub fn frees_order(words: Words) -> bool {
+    let is_open = words.mentions(Cue::Not)
+        && says(words, &["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
+        || says(words, &["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
+    let can_coincide = words.mentions(Cue::Able)
+        && !words.mentions(Cue::Not)
+        && says(words, &["together", "parallel", "parallelised", "parallelized"]);
+    words.mentions(Cue::Independent)
+        || can_coincide
+        || is_open && says(words, &["order", "sequence", "ordering", "first"])
+}
+
+/// The mark that the words just before a request amount to.
+pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
+    let points_back =
+        words.mentions([Cue::OneBack, Cue::ManyBack, Cue::Result]) || says(words, &["what", "whatever", "whichever"]);
+    let is_clock =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && (word.contains(':') || word.ends_with('m'));
+    let cue = match () {
+        () if words.len() > LONGEST_LEAD_IN => return None,
+        () if frees_order(words) || !words.mentions(Cue::Not) && words.mentions(Cue::Together) => Cue::Together,
+        () if words.word(0) == "as" && has_subject && !words.mentions(Cue::Person) => Cue::Meanwhile,
+        () if matches!(words.word(0), "based" | "using" | "armed" | "building" | "depending" | "going")
+            && points_back =>
+        {
+            Cue::Then
+        }
+        () if has_subject => return None,
+        () if says(words, &["apart", "aside", "unrelated", "separate", "separately", "irrespective"]) => Cue::Apart,
+        () if words.mentions(Cue::Day)
+            || words.word(0) == "at" && (is_clock(words.word(1)) || matches!(words.word(2), "am" | "pm")) =>
+        {
+            Cue::Then
+        }
+        () if matches!(words.word(0), "from" | "with" | "given") && points_back => Cue::Then,
+        () => return None,
+    };
+    Some(Marks { cues: cue.into(), said: words })
+}
