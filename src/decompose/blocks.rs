@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lexicon::{Cue, Lexicon};
+use super::sentences::sentences;
 use super::token::{Token, tokens, verbatim};
 use super::words::WordsExt;
 use super::{clause, duration};
@@ -270,7 +271,11 @@ fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
             &tokens[..tokens.len() - tokens.last_cue([Cue::Conjunction, Cue::Then]).map_or(0, |(_, length)| length)];
         Block { role, tokens: tokens.to_vec() }
     };
-    let ends = labels.iter().skip(1).map(|label| label.start).chain([block.tokens.len()]);
+    let last = labels.last().map_or(0, |label| label.end);
+    let list_end = last + sentences(&block.tokens[last..]).next().map_or(0, <[_]>::len);
+    let rest = (list_end < block.tokens.len())
+        .then(|| Block { role: Role::Paragraph, tokens: block.tokens[list_end..].to_vec() });
+    let ends = labels.iter().skip(1).map(|label| label.start).chain([list_end]);
     let items = labels.iter().zip(ends).enumerate().map(|(index, (label, end))| {
         part(
             Role::Item(Item { number: Some(first + index), ..Item::default() }),
@@ -278,7 +283,7 @@ fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
         )
     });
     let role = if first == 1 { Role::Heading { level: MINOR_HEADING } } else { block.role };
-    [part(role, &block.tokens[..labels[0].start])].into_iter().chain(items).collect()
+    [part(role, &block.tokens[..labels[0].start])].into_iter().chain(items).chain(rest).collect()
 }
 
 fn inline_label(tokens: &[Token], at: usize, number: usize) -> Option<Range<usize>> {

@@ -289,7 +289,7 @@ impl<'a> Scanner<'a> {
         let host = if ending == "t" { host.trim_end_matches('n').to_owned().into() } else { host };
         self.push(text, host, Shape::Word);
         let next = self.text[self.at..].trim_start().split(|c| !is_letter(c)).next().unwrap_or_default();
-        let opens_predicate = ["going", "gonna", "done", "finished", "ready", "been", "not"]
+        let opens_predicate = ["going", "gonna", "done", "finished", "ready", "been", "not", "asked"]
             .iter()
             .any(|word| word.eq_ignore_ascii_case(next));
         let Some(host) = self.tokens.last_mut() else { return };

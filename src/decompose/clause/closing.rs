@@ -17,6 +17,14 @@ pub fn closing<'t>(mut words: Words<'t>) -> (Words<'t>, Marks<'t>) {
             })
             .count();
         words = &words[..words.len() - stray];
+        if let [rest @ .., comma, verb, not, person] = words
+            && comma.word == ","
+            && verb.is([Cue::Be, Cue::Auxiliary, Cue::Modal, Cue::Able])
+            && not.is(Cue::Not)
+            && person.is([Cue::Person, Cue::OneBack])
+        {
+            words = rest;
+        }
         let mut closers = ANY_MARK;
         closers.add([Cue::Tail, Cue::Courtesy]);
         closers.remove([Cue::Specifically, Cue::Otherwise]);
@@ -42,7 +50,12 @@ fn belongs_to(before: &Token, last: Words, words_before: usize) -> bool {
     let is_noun_like = last.len() == 1
         && matches!(
             last.word(0),
-            "second"
+            "1st"
+                | "2nd"
+                | "3rd"
+                | "4th"
+                | "5th"
+                | "second"
                 | "third"
                 | "fourth"
                 | "fifth"

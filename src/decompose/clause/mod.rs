@@ -1,6 +1,7 @@
 //! The third layer: a sentence becomes clauses, each with its marks, its link and its mood.
 
 mod closing;
+mod continuation;
 mod link;
 mod mood;
 mod opening;
@@ -9,6 +10,7 @@ mod subject;
 mod verb;
 
 pub use closing::closing;
+use continuation::continue_from;
 pub use link::{LINKS, Link, relation_at};
 use mood::MoodReader;
 pub use mood::{Action, Force, Mood};
@@ -19,7 +21,7 @@ pub use subject::person;
 use verb::{Setting, is_imperative};
 pub use verb::{delegated, subject_length};
 
-use super::lexicon::{Cue, Form, Lexicon};
+use super::lexicon::{Cue, Lexicon};
 use super::words::{Words, WordsExt};
 
 #[derive(Clone, Debug)]
@@ -49,6 +51,11 @@ pub fn opens_request(lexicon: &Lexicon, words: Words) -> bool {
     opening.is_request() || is_imperative(lexicon, words.from(opening.length), Setting::Full)
 }
 
+/// The work that a piece of background says is still undone.
+pub fn undone<'t>(lexicon: &'t Lexicon, body: Words<'t>) -> Option<Action<'t>> {
+    MoodReader { lexicon }.undone(body)
+}
+
 pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>> {
     let reader = MoodReader { lexicon };
     let mut clauses: Vec<Clause> = Vec::new();
@@ -59,6 +66,11 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
         let (body, mut closing) = closing(piece.words[..piece.words.len() - usize::from(waits)].from(opening.length));
         let mood = match opening.link {
             Some(link) => reader.linked(link.cue, link.said, body),
+            None if piece.words.trimmed().past([Cue::Conjunction, Cue::Filler]).starts(Cue::SignOff)
+                || body.starts(Cue::SignOff) =>
+            {
+                Mood::Idle
+            }
             None => reader.main(&opening, body),
         };
         // In "wash and dry it first", "first" covers both verbs.
@@ -93,7 +105,12 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
             is_held,
         };
         mark_by_subject(&mut clause);
+
         match clauses.last_mut() {
+            // "Merge the branches after."
+            Some(before) if matches!(piece.words, [after, stop] if after.word == "after" && stop.word == ".") => {
+                before.marks.merge(Marks { cues: Cue::Then.into(), said: &piece.words[..1] });
+            }
             Some(before) if body.is_empty() && clause.link.is_none() => {
                 clause.marks.cues.remove([Cue::Then, Cue::Also]);
                 before.marks.merge(clause.marks);
@@ -115,12 +132,28 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
             None => clauses.push(clause),
         }
     }
+    for index in 0..clauses.len() {
+        let link = clauses.get(index + 1).filter(|next| next.joint == Joint::None).and_then(|next| next.link);
+        let clause = &mut clauses[index];
+        let is_placed = clause.marks.has([Cue::First, Cue::Foremost, Cue::AtEnd, Cue::Then, Cue::Meanwhile])
+            || link.is_some_and(|link| !matches!(link.cue, Cue::Reason | Cue::If | Cue::Unless));
+        if is_placed
+            && clause.link.is_none()
+            && matches!(clause.mood, Mood::States)
+            && let Some(action) =
+                reader.named_by_subject(clause.body, link.is_some_and(|link| link::RELATIONS.has(link.cue)))
+        {
+            clause.mood = Mood::Acts(action);
+        }
+    }
     clauses
 }
 
 /// A label or a subject, though it may look like a verb: "Release prep:", "Email goes after…".
 fn is_short_name(words: Words) -> bool {
-    words.len() <= 3 && words.iter().all(|token| token.is_content())
+    let is_count =
+        |at: usize| at == 1 && words.len() == 2 && matches!(words.word(1), "one" | "two" | "three" | "four" | "a");
+    words.len() <= 3 && words.iter().enumerate().all(|(at, token)| token.is_content() || is_count(at))
 }
 
 /// "The last thing to do is…", "the totals will then be checked": a mark inside the clause.
@@ -140,109 +173,5 @@ fn mark_by_subject(clause: &mut Clause) {
             _ => continue,
         };
         clause.marks.merge(Marks { cues: cue.into(), said: &before_verb[at..=at] });
-    }
-}
-
-/// A clause with no opening of its own takes its sense from the one before: "before building and testing it".
-fn continue_from<'t>(reader: &MoodReader<'t>, before: &Clause<'t>, clause: &mut Clause<'t>) {
-    let body = clause.body;
-    let Some(first) = body.first() else { return };
-    let has_comma = clause.whole[0].is_mark();
-    let is_joined = clause.joint == Joint::And
-        && !has_comma
-        && !clause.marks.has([Cue::Then, Cue::Finally, Cue::Meanwhile, Cue::Also]);
-    let echoes = first.has_form(Form::Gerund) || first.has_form(Form::Past);
-    let is_plain_command = clause.action().is_some_and(|action| action.words[0].start == first.start);
-    let narrated = body.cue(Cue::Person).map(|(_, length)| body[length..].past(Cue::Adverb));
-    let gapped = verb::gapped_participle(body);
-    match &before.mood {
-        Mood::Acts(action)
-            if !action.patient.is_empty()
-                && let Some(at) = gapped =>
-        {
-            clause.mood = Mood::Acts(reader.action(&body[at..], &body[..at], action.force));
-            (clause.link, clause.continues) = (before.link, before.link.is_some());
-        }
-        // "The plan is that we freeze the branch, we run the tests, we ship."
-        Mood::Acts(action)
-            if before.link.is_none()
-                && clause.action().is_none()
-                && clause.joint != Joint::Break
-                && before
-                    .whole
-                    .iter()
-                    .take_while(|token| token.start < action.words[0].start)
-                    .any(|token| token.word == body.word(0))
-                && let Some(told) = narrated.filter(|told| is_imperative(reader.lexicon, told, Setting::Start)) =>
-        {
-            clause.mood = Mood::Acts(reader.action(told, &[], action.force));
-        }
-        // "Two jobs are left: rotating the logs and renewing the certificate."
-        Mood::States
-            if clause.whole.word(0) == ":"
-                && first.has_form(Form::Gerund)
-                && clause.action().is_none()
-                && before.body.mentions([Cue::Placeholder, Cue::PlanNoun])
-                && subject_length(body).is_none() =>
-        {
-            clause.mood = Mood::Acts(reader.action(body, &[], Force::Asked));
-        }
-        Mood::Acts(action) if echoes && clause.joint != Joint::Break && subject_length(body).is_none() => {
-            let patient = if first.has_form(Form::Past) { action.patient } else { &[] };
-            clause.mood =
-                Mood::Acts(Action { owner: action.owner.clone(), ..reader.action(body, patient, action.force) });
-            (clause.link, clause.continues) = (before.link, true);
-        }
-        _ if before.link.is_some() && is_joined && !is_plain_command => {
-            let link = before
-                .link
-                .filter(|link| !matches!(link.cue, Cue::Needs | Cue::Precedes | Cue::Fallback | Cue::Reason));
-            if let Some(link) = link.filter(|_| clause.action().is_none()) {
-                (clause.mood, clause.link, clause.continues) =
-                    (reader.linked(link.cue, link.said, body), Some(link), true);
-            }
-        }
-        Mood::Acts(action) if is_plain_command && before.link.is_some() => {
-            let shares_subject = is_joined
-                && before.body.starts(Cue::Person)
-                && before.body.get(1).is_some_and(|verb| verb.has_form(Form::Base));
-            if shares_subject && before.link.is_some_and(|link| link.cue != Cue::Fallback) {
-                (clause.mood, clause.link, clause.continues) =
-                    (Mood::Acts(reader.action(body, &[], action.force)), before.link, true);
-            }
-        }
-        Mood::Acts(action) if is_plain_command && clause.joint != Joint::Break => {
-            if let Mood::Acts(own) = &mut clause.mood {
-                own.owner.clone_from(&action.owner);
-            }
-        }
-        Mood::Acts(action) if action.owner.is_some() && first.has_form(Form::Present) && clause.action().is_none() => {
-            clause.mood = Mood::Acts(Action { owner: action.owner.clone(), ..reader.action(body, &[], action.force) });
-        }
-        // "Paint the walls, then the ceiling": the verb is understood.
-        Mood::Acts(action)
-            if before.link.is_none()
-                && clause.action().is_none()
-                && clause.marks.has([Cue::Then, Cue::Finally])
-                && subject_length(body).is_none() =>
-        {
-            let governing = action
-                .words
-                .get(1)
-                .filter(|second| second.is([Cue::Preposition, Cue::Particle]) && !first.is(Cue::Preposition));
-            let verb = action.words.iter().take(1).chain(governing).map(|token| token.moved_to(first));
-            let words = verb.chain(body.iter().cloned()).collect();
-            clause.mood = Mood::Acts(Action { words, force: Force::Asked, owner: action.owner.clone(), patient: &[] });
-        }
-        // "We run a shop and sell shoes" is all background.
-        Mood::States if before.link.is_none() && is_joined && is_plain_command => {
-            let verb = subject_length(before.body).map(|length| &before.body[length]);
-            if verb.is_some_and(|verb| {
-                verb.is([Cue::Modal, Cue::Able]) || (verb.has_form(Form::Base) && !verb.is(Cue::Auxiliary))
-            }) {
-                clause.mood = Mood::States;
-            }
-        }
-        _ => {}
     }
 }

@@ -49,7 +49,7 @@ pub struct MoodReader<'t> {
 
 impl<'t> MoodReader<'t> {
     pub fn main(&self, opening: &Opening, body: Words<'t>) -> Mood<'t> {
-        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) || body.starts(Cue::SignOff) {
+        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) {
             return Mood::Idle;
         }
         let leaves_alone = matches!(body.word(0), "leave" | "keep")
@@ -67,6 +67,10 @@ impl<'t> MoodReader<'t> {
             .or_else(|| self.wanted(body, opening))
             .or_else(|| opening.is_request().then(|| self.requested(body, force)).flatten())
             .or_else(|| {
+                (opening.takes_past && body[0].verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work))
+                    .then(|| self.action(body, &[], force))
+            })
+            .or_else(|| {
                 (is_imperative(self.lexicon, body, Setting::Start) || is_command(body))
                     .then(|| self.action(body, &[], force))
             })
@@ -74,6 +78,7 @@ impl<'t> MoodReader<'t> {
                 opening.marks.has([Cue::Then, Cue::First, Cue::Finally]).then(|| self.gerund(body, force)).flatten()
             })
             .or_else(|| self.nominal(opening, body))
+            .or_else(|| self.left_to_do(body))
             .or_else(|| self.with_subject(body, opening.is_request()));
         action.map_or(Mood::States, Mood::Acts)
     }
@@ -100,7 +105,9 @@ impl<'t> MoodReader<'t> {
             let rest = body.from(length).past([Cue::Auxiliary, Cue::Be, Cue::Adverb, Cue::Able]);
             let is_simple = rest.len() + length == body.len();
             // "after we upgraded" tells what happened, and "when you click" what happens.
-            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(Form::Past)) {
+            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(Form::Past))
+                || rest.first()?.has_form(Form::Present) && !is_simple
+            {
                 return None;
             }
             let is_phase = rest.first().is_some_and(|token| token.is(Cue::Done));
@@ -143,7 +150,8 @@ impl<'t> MoodReader<'t> {
     pub(super) fn requested(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
         let first = body.first().filter(|token| token.is_word())?;
         if first.word == "know" {
-            let mut action = self.action(body, &[], force);
+            let is_broad = force == Force::Asked && matches!(body.word(1), "about" | "more");
+            let mut action = self.action(body, &[], if is_broad { Force::Wanted } else { force });
             action.words.splice(..1, ["find", "out"].map(|word| first.reworded(self.lexicon, word)));
             return Some(action);
         }
@@ -157,7 +165,8 @@ impl<'t> MoodReader<'t> {
 
     /// "Start with a review of the logs": the work is named by a noun.
     fn nominal(&self, opening: &Opening, body: Words<'t>) -> Option<Action<'t>> {
-        if opening.marks.said.last()?.word != "with" || verb::subject_length(body).is_some() {
+        if !matches!(&*opening.marks.said.last()?.word, "with" | "to" | "onto") || verb::subject_length(body).is_some()
+        {
             return None;
         }
         let noun = body.past(Cue::Determiner);
@@ -182,8 +191,14 @@ impl<'t> MoodReader<'t> {
 
     /// "get rate limiting added", "I want the logs archived".
     fn caused(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
-        let length = match body.cue(Cue::Want) {
-            Some((_, length)) => length,
+        let wisher = (1..body.len().min(4)).find(|&at| person(&body[..at]).is_some() || body[at - 1].is(Cue::Audience));
+        let wish = wisher.and_then(|at| match [body.word(at), body.word(at + 1)] {
+            ["asked" | "asks", "for"] | ["would", "like"] => Some(at + 2),
+            ["wants" | "want" | "needs", _] => Some(at + 1),
+            _ => None,
+        });
+        let length = match body.cue(Cue::Want).map(|(_, length)| length).or(wish) {
+            Some(length) => length + usize::from(body.word(length) == "for"),
             None if body.word(0) == "get" || (body.word(0) == "have" && opening.is_request()) => 1,
             None => return None,
         };
@@ -207,7 +222,8 @@ impl<'t> MoodReader<'t> {
 
     /// "we need a login page": the verb is left unsaid.
     fn wanted(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
-        let (_, length) = body.cue(Cue::Want).filter(|_| opening.has_subject || body.word(0) == "need")?;
+        let (_, length) =
+            body.cue(Cue::Want).filter(|_| opening.has_subject || matches!(body.word(0), "need" | "what" | "all"))?;
         let object = Some(body.from(length)).filter(|object| object.iter().any(Token::is_content))?;
         let verb = if body.word(length - 1) == "for" { "find" } else { "get" };
         let words = [body[0].reworded(self.lexicon, verb)].into_iter().chain(object.iter().cloned()).collect();

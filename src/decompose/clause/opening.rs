@@ -73,6 +73,10 @@ pub struct Opening<'t> {
     pub has_subject: bool,
     /// Whether it speaks of several things: "they should", "need to".
     pub is_plural: bool,
+    /// Whether a past tense after it still asks: "it would be good if we added", "make sure you have saved".
+    pub takes_past: bool,
+    /// Whether "maybe" has just made a proposal of the present tense: "maybe we profile it".
+    pub is_proposal: bool,
 }
 
 impl<'t> Opening<'t> {
@@ -106,7 +110,7 @@ impl<'t> Opening<'t> {
         let idle = length_of([Cue::Filler, Cue::Courtesy, Cue::Conjunction].into());
         let ask =
             rest.cue([Cue::Request, Cue::Help, Cue::Hold]).filter(|&(cue, length)| self.can_ask(cue, rest, length));
-        let idle = if rest.word(0) == "right" && rest.word(1) == "," { 1 } else { idle };
+        let idle = if first.is(Cue::Interjection) && rest.word(1) == "," { 1 } else { idle };
         let link = link_at(rest, true).filter(|_| !self.is_request());
         let longest = [mark, idle, ask.map_or(0, |ask| ask.1), link.map_or(0, |link| link.said.len())]
             .into_iter()
@@ -116,12 +120,22 @@ impl<'t> Opening<'t> {
             _ if longest == 0 => return self.step_by_grammar(rest),
             _ if mark == longest => {
                 self.marks.take(&rest[..mark]);
-                if rest.word(mark - 1) == "by" {
+                if matches!(rest.word(mark - 1), "by" | "to" | "us" | "you") {
                     self.asks.add(Cue::Request);
                 }
             }
-            (Some((cue, length)), _) if length == longest => self.asks.add(cue),
-            _ if idle == longest => {}
+            (Some((cue, length)), _) if length == longest => {
+                self.asks.add(cue);
+                self.takes_past |= rest[..length].iter().any(|token| matches!(&*token.word, "if" | "time" | "sure"));
+            }
+            // "Straight after, publish it."
+            (_, Some(link))
+                if matches!(link.said.word(longest - 1), "after" | "before") && rest.word(longest) == "," =>
+            {
+                let cue = if link.cue == Cue::After { Cue::Then } else { Cue::Beforehand };
+                self.marks.merge(Marks { cues: cue.into(), said: link.said });
+            }
+            _ if idle == longest => self.is_proposal = matches!(rest.word(0), "maybe" | "perhaps" | "ideally"),
             _ => self.link = link,
         }
         longest
@@ -147,6 +161,7 @@ impl<'t> Opening<'t> {
     /// Subjects, modals and negation: "we should probably", "could you", "you do not have to".
     fn step_by_grammar(&mut self, rest: Words<'t>) -> usize {
         if let Some(length) = politeness(rest).filter(|_| !self.is_request()) {
+            self.takes_past = rest.word(length - 1) == "if";
             self.asks.add(Cue::Request);
             return length;
         }
@@ -158,7 +173,7 @@ impl<'t> Opening<'t> {
                 || (next.word(0) == "do" && next.word(1) == "not")
                 || hedged_be(next).is_some()
                 || next.word(0) == "do" && next.from(1).starts([Cue::Modal, Cue::Want]);
-            let narrates = self.marks.has([Cue::Then, Cue::First, Cue::Finally, Cue::Meanwhile])
+            let narrates = (self.is_proposal || self.marks.has([Cue::Then, Cue::First, Cue::Finally, Cue::Meanwhile]))
                 && next.first().is_some_and(|token| {
                     token.verb.is_some_and(|verb| {
                         verb.form == Form::Base
@@ -181,6 +196,15 @@ impl<'t> Opening<'t> {
             if rest.at_most(length).mentions(Cue::Also) {
                 self.marks.cues.add(Cue::Also);
             }
+            return length;
+        }
+        if self.takes_past
+            && rest.word(0) == "have"
+            && rest.from(1).past(Cue::Adverb).first().is_some_and(|verb| verb.has_form(Form::Past))
+        {
+            return 1;
+        }
+        if let Some(length) = asker(rest).filter(|_| !self.has_subject && !self.is_request()) {
             return length;
         }
         if self.has_subject && rest.word(0) == "do" && rest.from(1).starts([Cue::Modal, Cue::Want]) {
@@ -245,6 +269,17 @@ fn politeness(words: Words) -> Option<usize> {
     (asks && !verb[..at].mentions(Cue::Modal)).then(|| words.len() - verb.len() + at + 1)
 }
 
+/// The length of "the client" in "the client has asked us to".
+fn asker(words: Words) -> Option<usize> {
+    let nouns = words.at_most(3).iter().take_while(|token| token.is_content() || token.is(Cue::Determiner)).count();
+    (1..=nouns).find(|&at| {
+        let asks = words.from(at).cue(Cue::Request).map_or(&[][..], |(_, length)| &words[at..at + length]);
+        asks.len() > 2
+            && matches!([asks.word(asks.len() - 2), asks.word(asks.len() - 1)], ["me" | "us", "to"])
+            && !matches!(asks.word(0), "remind" | "help")
+    })
+}
+
 /// "am also going to", "are still interested in": a lead with an adverb inside it.
 fn hedged_be(words: Words) -> Option<usize> {
     let rest = words.from(1).past(Cue::Adverb);
@@ -287,4 +322,7 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
         || token.is([Cue::Person, Cue::Determiner, Cue::Adverb, Cue::Conjunction])
         || next.starts([Cue::Request, Cue::Able, Cue::Then])
         || is_imperative(lexicon, next, Setting::Start)
+            && !(next.word(1) == ","
+                && is_imperative(lexicon, next.from(2), Setting::Full)
+                && token.is(Cue::Compounding))
 }

@@ -23,7 +23,8 @@ impl<'t> MoodReader<'t> {
                 || matches!(body.word(*at), "needs" | "need" | "wants" | "want")
         };
         let at = (1..body.len().min(12)).find(subject_ends)?;
-        let is_ordinal = at == 2 && matches!(body.word(1), "first" | "second" | "third" | "next" | "last");
+        let is_ordinal = (at == 2 || at == 3 && body.word(1) == "very")
+            && matches!(body.word(at - 1), "first" | "second" | "third" | "next" | "last");
         let adverbs = body[..at].iter().rev().take_while(|token| token.is(Cue::Adverb) && !is_ordinal).count();
         let (subject, mut rest) = (&body[..at - adverbs], &body[at..]);
         if is_ordinal || subject.mentions(Cue::PlanNoun) || matches!(subject.word(0), "what" | "all") {
@@ -36,13 +37,14 @@ impl<'t> MoodReader<'t> {
                 || subject.word(subject.len() - 1) == "do")
                 && verb.word(0) != "be"
             {
-                return self.requested(verb, Force::Asked);
+                let is_goal = subject.iter().any(|token| matches!(&*token.word, "goal" | "aim" | "objective"));
+                return self.requested(verb, if is_goal { Force::Goal } else { Force::Asked });
             }
         }
         if subject.is_empty() || subject.is_at(0, Cue::Question) && subject.word(0) != "that" {
             return None;
         }
-        if let Some(action) = self.wished(subject, rest) {
+        if let Some(action) = self.wished(subject, rest.from(usize::from(rest.word(0) == "will")).past(Cue::Adverb)) {
             return Some(action);
         }
         let is_permission = rest.starts(Cue::Able);
@@ -130,13 +132,70 @@ impl<'t> MoodReader<'t> {
             .then_some(action)
     }
 
+    /// "Fixing the leak comes first", "painting the wall" before "depends on": the subject is the work.
+    pub(super) fn named_by_subject(&self, body: Words<'t>, is_whole: bool) -> Option<Action<'t>> {
+        body.first()?
+            .verb
+            .filter(|verb| verb.form == Form::Gerund && verb.is_work && body.is_at(1, Cue::Determiner))?;
+        let predicate = (2..body.len()).find(|&at| {
+            body[at..].starts([Cue::Modal, Cue::Able, Cue::Be]) || matches!(body.word(at), "comes" | "goes")
+        });
+        let only_places = |at: &usize| {
+            body[*at..]
+                .past([Cue::Modal, Cue::Able, Cue::Not, Cue::Adverb, Cue::Be, Cue::Done])
+                .iter()
+                .all(|token| token.word == "wait")
+        };
+        let end = match predicate {
+            Some(_) => predicate.filter(only_places)?,
+            None => is_whole.then_some(body.len())?,
+        };
+        Some(self.action(&body[..end], &[], Force::Named))
+    }
+
+    /// "there is a typo that needs fixing", "we have a branch to delete".
+    pub(super) fn left_to_do(&self, body: Words<'t>) -> Option<Action<'t>> {
+        let exists = body.word(0) == "there" && body.is_at(1, Cue::Be)
+            || matches!([body.word(0), body.word(1)], ["i" | "we" | "you", "have"]);
+        let rest = body.from(2).past(Cue::Adverb);
+        let rest = rest.from(usize::from(rest.word(0) == "got"));
+        if !exists || !rest.is_at(0, Cue::Determiner) || rest.is_at(0, Cue::Not) {
+            return None;
+        }
+        let (length, verb) = (2..rest.len().min(10)).find_map(|at| match [rest.word(at), rest.word(at + 1)] {
+            ["that" | "which", "needs" | "need"] => Some((at, rest.from(at + 2)))
+                .filter(|(_, verb)| verb.first().is_some_and(|verb| verb.has_form(Form::Gerund))),
+            ["to", _] => Some((at, rest.from(at + 1))).filter(|(_, verb)| {
+                verb.first().is_some_and(|verb| verb.has_form(Form::Base))
+                    && verb.from(1).past(Cue::Particle).is_empty()
+            }),
+            _ => None,
+        })?;
+        let is_work = verb[0].verb.is_some_and(|verb| verb.is_work) && !verb.starts(Cue::PhaseVerb);
+        (is_work && !rest[..length].mentions([Cue::Placeholder, Cue::Conjunction]))
+            .then(|| self.action(verb, &rest[..length], Force::Asked))
+    }
+
+    /// What "I have not booked the train" or "we forgot to renew it" leaves undone.
+    pub(super) fn undone(&self, body: Words<'t>) -> Option<Action<'t>> {
+        let rest = body.from(body.cue(Cue::Person)?.1).past(Cue::Adverb);
+        let verb = rest.from(rest.cue(Cue::Undone)?.1).past(Cue::Adverb);
+        let end = verb.iter().position(|token| matches!(&*token.word, "yet" | "but")).unwrap_or(verb.len());
+        verb[..end].first()?.verb.filter(|verb| verb.is_work).map(|_| self.action(&verb[..end], &[], Force::Asked))
+    }
+
     /// "Sam to book the room", "Sam writes the copy", "@sam book the room".
     fn assigned(&self, body: Words<'t>) -> Option<Action<'t>> {
-        let name = (1..=3).rev().find(|&length| length < body.len() && person(&body[..length]).is_some())?;
-        let (owner, is_handle) = (person(&body[..name])?, body[0].text.starts_with('@'));
+        let is_unnamed = |words: Words| {
+            matches!([words.word(0), words.word(1)], ["one" | "another", ""] | ["the", "other"]) && words.len() < 3
+        };
+        let name = (1..=3).rev().find(|&length| {
+            length < body.len() && (person(&body[..length]).is_some() || is_unnamed(&body[..length]))
+        })?;
+        let (owner, is_handle) = (person(&body[..name]), body[0].text.starts_with('@'));
         let body = &body[name - 1..];
         let rest = match body.get(1)? {
-            next if next.word == "to" => &body[2..],
+            next if next.word == "to" && owner.is_some() => &body[2..],
             next if next.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Present)
                 && !next.is(Cue::Uses)
                 && body.is_at(2, [Cue::Determiner, Cue::Pronoun, Cue::Particle]) =>
@@ -149,7 +208,7 @@ impl<'t> MoodReader<'t> {
         let is_verb = rest.first()?.verb.is_some_and(|verb| {
             matches!(verb.form, Form::Base | Form::Present) && (verb.is_work || verb.usage != Usage::Noun)
         });
-        is_verb.then(|| Action { owner: Some(owner), ..self.action(rest, &[], Force::Asked) })
+        is_verb.then(|| Action { owner, ..self.action(rest, &[], Force::Asked) })
     }
 }
 

@@ -27,7 +27,9 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
         return match &*first.word {
             "do" => !rest.is_empty() && !rest.is_at(0, [Cue::Person, Cue::Not]) && !rest[0].is_mark(),
             "have" => {
-                (rest.is_at(0, [Cue::Determiner, Cue::GivenName, Cue::Role]) || rest.word(0).starts_with("some"))
+                (rest.is_at(0, [Cue::Determiner, Cue::GivenName, Cue::Role])
+                    || rest.word(0).starts_with("some")
+                    || delegated(words).is_some())
                     && setting != Setting::Listing
             }
             "back" => rest.at_most(4).iter().any(|token| token.word == "up"),

@@ -2,7 +2,8 @@
 
 use super::object;
 use crate::decompose::clause::{Clause, Joint, Mood, subject_length};
-use crate::decompose::lexicon::Cue;
+use crate::decompose::duration;
+use crate::decompose::lexicon::{Cue, Usage};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 
@@ -47,7 +48,7 @@ pub fn distributed<'t>(words: &[Token<'t>]) -> Vec<Vec<Token<'t>>> {
             _ => drop(words.remove(each)),
         }
     }
-    let is_separator = |token: &Token| matches!(&*token.word, "," | "and") && !token.is_literal();
+
     let parts: Vec<&[Token]> = words.split(is_separator).filter(|part| !part.is_empty()).collect();
     let [first, middle @ .., last] = &parts[..] else { return Vec::new() };
     if parts
@@ -90,4 +91,61 @@ pub fn distributed<'t>(words: &[Token<'t>]) -> Vec<Vec<Token<'t>>> {
         [borrowed(prefix, index == 0), item.to_vec(), borrowed(&suffix, index + 1 == items.len())].concat()
     };
     items.iter().enumerate().map(imperative).collect()
+}
+
+/// "Fix three bugs: A, B and C" or "train two models (A, B)" as the verb with each thing that is listed.
+pub fn enumerated<'t>(words: &[Token<'t>]) -> Option<Vec<Vec<Token<'t>>>> {
+    let at = words.iter().position(|token| token.word == ":" || token.aside().is_some())?;
+    let list = words[at].aside().unwrap_or(&words[at + 1..]);
+    let items: Vec<&[Token]> = list.split(is_separator).filter(|item| !item.is_empty()).collect();
+    let verb = &words[..1 + usize::from(words.is_at(1, Cue::Particle))];
+    let is_counted = object(words.from(verb.len())).last().is_some_and(Token::is_plural);
+    let are_things = items.iter().all(|item| subject_length(item).is_none() && duration::whole(item).is_none());
+    let with_verb = |item: &[Token<'t>]| {
+        let mut item = item.to_vec();
+        item[0].spaced = true;
+        [verb.iter().map(|token| token.moved_to(&item[0])).collect(), item].concat()
+    };
+    (is_counted && are_things && (2..=MOST_SHARED).contains(&items.len()))
+        .then(|| items.into_iter().map(with_verb).collect())
+}
+
+fn is_separator(token: &Token) -> bool {
+    matches!(&*token.word, "," | "and") && !token.is_literal()
+}
+
+/// "Test A and B in parallel on two machines", "update A and, separately, B": a mark among the objects.
+pub fn lift_inner_mark(clause: &mut Clause) {
+    let Mood::Acts(action) = &mut clause.mood else { return };
+    let words = &action.words[..];
+    let words = words.at_most(2 * MOST_SHARED);
+    let is_list = |token: &Token| {
+        token.word == "and" && token.is_word()
+            || token.aside().is_some_and(|inner| inner.iter().any(|token| token.word == ","))
+    };
+    let Some(and) = words.iter().position(is_list).filter(|_| clause.link.is_none() && words.word(0) != "make") else {
+        return;
+    };
+    let place = (1..words.len()).find_map(|at| {
+        let (_, length) = words[at..].cue([Cue::Together, Cue::Meanwhile])?;
+        let is_set_off = at == and + 2 && words.word(at - 1) == "," && words.word(at + length) == ",";
+        let is_adverb = length > 1 || words[at].word.ends_with("ly");
+        match () {
+            () if is_set_off => Some(at - 1..at + length + 1),
+            () => {
+                let goes_on = words.get(at + length).is_some_and(|next| {
+                    next.is(Cue::Preposition) || next.word == ":" || at + length == and && next.aside().is_some()
+                });
+                let is_purpose = words[..at].windows(2).any(|pair| {
+                    (pair[0].word == "to" || pair[0].is(Cue::Question))
+                        && pair[1].verb.is_some_and(|verb| verb.usage == Usage::Verb)
+                });
+                (is_adverb && goes_on && !is_purpose && words[at..].starts(Cue::Together)).then_some(at..at + length)
+            }
+        }
+    });
+    if let Some(place) = place {
+        action.words.drain(place);
+        clause.marks.cues.add(Cue::Together);
+    }
 }

@@ -105,7 +105,7 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
 fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Reading> {
     let (verb, rest) = words.split_first().filter(|(verb, _)| verb.is_word())?;
     let (verb, object) = (verb.base(), object(rest));
-    let is_tryout = matches!(verb, "make" | "send" | "take" | "do" | "run" | "print" | "bake")
+    let is_tryout = matches!(verb, "make" | "place" | "send" | "take" | "do" | "run" | "print" | "bake")
         && matches!([object.word(0), object.word(1)], ["a", "test" | "trial"]);
     // Only the head of the object counts, or the word that follows it and the head of what that governs.
     let after = rest.from(object.len() + usize::from(rest.is_at(0, Cue::Pronoun)));

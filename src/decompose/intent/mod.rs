@@ -3,7 +3,7 @@
 mod coordination;
 mod kind;
 
-pub use coordination::{distributed, share_objects};
+pub use coordination::{distributed, enumerated, lift_inner_mark, share_objects};
 pub use kind::{object, of_object};
 
 use super::clause::Force;

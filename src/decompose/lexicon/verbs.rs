@@ -112,7 +112,15 @@ impl Stem {
             &["ate", "at", "e"],
             &["ment", "s", "z", "y"],
         ];
-        let mut root = word;
+        // "the cleanup" is the task that cleans up.
+        let mut root = match word {
+            "backup" | "cleanup" | "setup" | "writeup" | "warmup" => &word[..word.len() - "up".len()],
+            "backups" => "back",
+            "cutover" | "handover" => &word[..word.len() - "over".len()],
+            "rollout" => "roll",
+            "teardown" => "tear",
+            _ => word,
+        };
         for endings in ENDINGS {
             let shorter = endings.iter().find_map(|ending| root.strip_suffix(ending).filter(|rest| rest.len() >= 3));
             root = shorter.unwrap_or(root);

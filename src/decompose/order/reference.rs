@@ -207,7 +207,11 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
             || theirs.nouns.is_empty()
             || (same_thing || own.object_length == 0 && own.shares_noun(theirs)) && !differ
             || theirs.object_length == 0 && theirs.cues.has([Cue::OneBack, Cue::ManyBack])
-            || own.is_pronoun && named.force == Force::Named;
+            || own.is_pronoun && named.force == Force::Named
+            || named.force == Force::Alluded
+                && own.head().is_some_and(|head| theirs.object().contains(&head))
+                && own.object_length == 1
+                && !differ;
     }
     let is_finding = named.task.direction == Direction::East
         && other.task.direction == Direction::East

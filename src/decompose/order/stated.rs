@@ -224,6 +224,7 @@ impl Orderer<'_> {
                 if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) || is_awaited_event(tie) =>
             {
                 let is_outcome = words.mentions([Cue::Success, Cue::Failure])
+                    || words.mentions(Cue::Not) && words.mentions(Cue::Done)
                     || self.intents[previous?].task.direction == Direction::West;
                 let kind = if is_outcome && !is_plain_condition(tie) { cause.kind } else { EdgeKind::MustFollow };
                 let reason = format!("{}, which seems to mean the work before it", cause.reason);

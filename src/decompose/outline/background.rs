@@ -101,6 +101,13 @@ impl<'t> Builder<'t> {
             }
             return;
         }
+        self.undone = clause::undone(self.lexicon, body).or(self.undone.take());
+        if !body.is_at(0, [Cue::OneBack, Cue::ManyBack])
+            && body.mentions(Cue::Be)
+            && body.iter().any(|token| token.word == "the")
+        {
+            self.antecedent.clear();
+        }
         if let Some(length) = subject.filter(|_| body.is_at(0, Cue::Determiner) && !body.is_at(0, Cue::OneBack)) {
             // "The build is slow" is about the build; "the client says…" is not about the client.
             let is_about_subject = body.is_at(length, [Cue::Be, Cue::Auxiliary, Cue::Failure])
@@ -125,8 +132,12 @@ pub(super) fn is_placeholder(action: &Action, is_before_colon: bool) -> bool {
     let is_count = |token: &Token| {
         token.is([Cue::Determiner, Cue::Placeholder, Cue::ManyBack]) || token.is_number() || token.word == "of"
     };
+    if is_before_colon && action.words.word(0) == "go" && action.words.word(1) == "with" {
+        return true;
+    }
     if is_before_colon
-        && action.words.starts([Cue::PhaseVerb, Cue::RunningVerb])
+        && (action.words.starts([Cue::PhaseVerb, Cue::RunningVerb])
+            || matches!(action.words.word(0), "split" | "divide"))
         && action.words[1..].past(Cue::Preposition).iter().all(is_count)
     {
         return true;

@@ -5,7 +5,7 @@ use crate::decompose::clause::{self, Force};
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::{Cue, Form, Kind, is_common};
 use crate::decompose::token::Token;
-use crate::decompose::words::WordsExt;
+use crate::decompose::words::{WordsExt, capitalised};
 use crate::plan::Direction;
 
 impl<'t> Builder<'t> {
@@ -26,12 +26,25 @@ impl<'t> Builder<'t> {
         }
     }
 
+    /// In "once the backup is done, verify it", "it" may be the backup or what came before, so it is left as it is.
+    pub(super) fn doubt_antecedent(&mut self, words: &[Token<'t>]) {
+        let Some(length) = clause::subject_length(words).filter(|_| words.word(0) == "the") else { return };
+        let subject = intent::object(&words[..length]);
+        let is_known = subject.last().zip(self.antecedent.last()).is_some_and(|(own, known)| own.stem == known.stem);
+        let is_check =
+            intent::of_object(self.lexicon, subject).is_some_and(|(kind, _)| matches!(kind, Kind::Test | Kind::Review));
+        if words.is_at(length, Cue::Be) && !is_known && !is_check {
+            self.antecedent.clear();
+        }
+    }
+
     /// "Patch it" becomes "Patch the crash", so that the title stands by itself.
     pub(super) fn name_the_object(&self, words: &mut Vec<Token<'t>>) -> bool {
         let nouns = self.antecedent.past(Cue::Determiner);
         let at = clause::delegated(words).unwrap_or(0) + 1;
         let Some(head) = nouns.last().filter(|_| matches!(words.word(at), "it" | "them")) else { return false };
         let is_dummy = words.is_at(at + 1, Cue::Be)
+            || words.iter().any(|token| token.stem == head.stem && token.start > words[at].start)
             || words.word(0) == "make"
             || words.get(at + 1).is_some_and(|next| next.has_form(Form::Present));
         if head.is_plural() != (words.word(at) == "them") || nouns.len() > 3 || is_dummy {
@@ -71,6 +84,19 @@ impl<'t> Builder<'t> {
                     || seeks(before)
                     || before.topic.shares_noun(&intent.topic) && (seeks(intent) || intent.kind <= Kind::Build)
                     || before.force == Force::Goal);
+            // "What I'd like is an export. Can you build that?"
+            if before.force == Force::Wanted
+                && intent.kind == Kind::Build
+                && intent.topic.nouns.is_empty()
+                && words.len() == 2
+            {
+                let thing = before.task.title.split_once(' ').map_or("", |(_, thing)| thing);
+                intent.task.title = format!("{} {thing}", capitalised(words.word(0)));
+                (intent.topic.nouns, intent.topic.object_length) =
+                    (before.topic.nouns.clone(), before.topic.object_length);
+                before.is_task = false;
+                continue;
+            }
             let says_less = !intent.topic.has_name && (before.topic.has_name || !is_wish);
             if statement.marks.has(Cue::Specifically) && seeks(before)
                 || (adds_detail && says_less)

@@ -46,8 +46,19 @@ pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
         {
             Cue::Then
         }
-        () if matches!(words.word(0), "from" | "with" | "given") && points_back => Cue::Then,
+        () if matches!(words.word(0), "from" | "with" | "given") && points_back || words.word(0) == "only" => Cue::Then,
         () => return None,
     };
     Some(Marks { cues: cue.into(), said: words })
+}
+
+/// "They don't depend on each other", "these can be done in parallel".
+pub fn frees_parts(words: Words) -> bool {
+    let words = words.trimmed().at_most(LONGEST_LEAD_IN);
+    let is_plural = words.is_at(0, Cue::ManyBack)
+        || matches!(words.word(0), "both" | "neither" | "each")
+        || words.starts(Cue::AllBack);
+    is_plural
+        && !words.iter().any(|token| token.word == ":")
+        && (frees_order(words) || words.mentions(Cue::Together) && !words.mentions(Cue::Not))
 }

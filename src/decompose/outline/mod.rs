@@ -135,13 +135,27 @@ struct Builder<'t> {
     main_list: usize,
     /// What "it" would mean here.
     antecedent: Vec<crate::decompose::token::Token<'t>>,
+    /// What "do that" would mean here.
+    undone: Option<clause::Action<'t>>,
+    /// Whether the sentence after this one says that its parts are independent.
+    is_freed: bool,
     is_foreign: bool,
 }
 
 pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usize, is_foreign: bool) -> Outline<'t> {
     let (outline, groups, antecedent) = (Outline::default(), Vec::new(), Vec::new());
-    let mut builder =
-        Builder { lexicon, outline, groups, max_depth, has_phases: false, main_list: 0, antecedent, is_foreign };
+    let mut builder = Builder {
+        lexicon,
+        outline,
+        groups,
+        max_depth,
+        has_phases: false,
+        main_list: 0,
+        antecedent,
+        undone: None,
+        is_freed: false,
+        is_foreign,
+    };
     let mut at = 0;
     while let Some(block) = blocks.get(at) {
         let later = &blocks[at + 1..];
@@ -197,6 +211,7 @@ impl<'t> Builder<'t> {
             } else if self.is_foreign {
                 self.whole_item(sentence, None);
             } else if !self.constraint(sentence) {
+                self.is_freed = sentences.peek().is_some_and(|next| lead_in::frees_parts(next));
                 self.sentence(sentence);
             }
         }

@@ -1,7 +1,7 @@
 //! A sentence's clauses become statements: intents with their marks and ties.
 
 use super::background::{holds_back, is_placeholder};
-use super::lead_in::lead_in_mark;
+use super::lead_in::{frees_parts, lead_in_mark};
 use super::remark::{self, Remarks};
 use super::{Builder, Entry, Mention, Statement, Tie, within};
 use crate::decompose::clause::{self, Action, Clause, Force, Joint, Link, Marks, Mood};
@@ -29,7 +29,17 @@ impl<'t> Builder<'t> {
     pub(super) fn sentence(&mut self, sentence: Words<'t>) {
         let first = self.outline.intents.len();
         let mut clauses = clause::clauses(self.lexicon, sentence);
+        clauses.iter_mut().for_each(intent::lift_inner_mark);
         intent::share_objects(&mut clauses);
+        // "Build the API and the UI; they are independent": the one request holds several tasks.
+        let is_freed = std::mem::take(&mut self.is_freed)
+            || clauses.iter().any(|clause| clause.action().is_none() && frees_parts(clause.whole));
+        let mut requests = clauses.iter_mut().filter(|clause| clause.action().is_some());
+        if let (Some(only), None) = (requests.next(), requests.next())
+            && (is_freed || first == 0 && only.marks.said.starts(Cue::Together))
+        {
+            only.marks.cues.add(Cue::Together);
+        }
         let statements = self.statements(sentence, clauses, false);
         if !statements.is_empty() {
             self.fold_elaborations(&statements, first);
@@ -133,6 +143,9 @@ impl<'t> Builder<'t> {
                 } else if !leads {
                     self.take_remarks(clause.body, clause.whole, &mut remarks);
                 }
+                if leads && link.cue == Cue::After {
+                    self.doubt_antecedent(clause.body);
+                }
                 let target = Mention { words: clause.body, intents: first..self.outline.intents.len() };
                 let tie = Tie { link, target, words, leads, is_remark: false };
                 if leads { reading.ties.push(tie) } else { remarks.ties.push(tie) }
@@ -210,7 +223,8 @@ impl<'t> Builder<'t> {
                 reading.marks.merge(marks);
                 reading.marks.merge(mark);
                 reading.preface =
-                    reading.preface.or(Some(clause.body).filter(|_| mark.has([Cue::Then, Cue::Meanwhile])));
+                    reading.preface.or(Some(clause.body)
+                        .filter(|_| mark.has([Cue::Then, Cue::Meanwhile]) && !marks.has(Cue::Together)));
                 return false;
             }
             Mood::States if self.states_order(clause, next_link, reading, &mut marks) => {}
@@ -232,7 +246,7 @@ impl<'t> Builder<'t> {
         let subject = if only_waits(clause.body) { &clause.body[2..] } else { clause.body };
         let mut statement =
             self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
-        statement.is_negated = clause.is_held || before_verb(clause).mentions(Cue::Not);
+        statement.is_negated = clause.is_held || is_denied(clause);
         remarks.marks.merge(marks);
         remarks.ties.splice(..0, reading.ties.drain(..));
         remarks
@@ -252,12 +266,20 @@ impl<'t> Builder<'t> {
     }
 
     fn add_intents(&mut self, action: &Action<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
+        let takes_up = matches!(&action.words[..], [verb, object] if verb.word == "do" && object.is(Cue::OneBack));
+        let undone = self.undone.take().filter(|_| takes_up);
+        let action = undone.as_ref().unwrap_or(action);
         let mut words = self.take_remarks(&action.words, clause.whole, remarks);
         remarks.owner = action.owner.clone().or(remarks.owner.take());
+
         let points_back = self.name_the_object(&mut words);
         let is_distributive =
             !self.is_in_list() && (clause.marks.has(Cue::Together) || words.at_most(4).mentions(Cue::Each));
-        let mut each = if is_distributive { intent::distributed(&words) } else { Vec::new() };
+        let mut each = if is_distributive {
+            intent::enumerated(&action.words).unwrap_or_else(|| intent::distributed(&words))
+        } else {
+            Vec::new()
+        };
         if each.is_empty() {
             each.push(words);
         }
@@ -272,7 +294,8 @@ impl<'t> Builder<'t> {
                         || !matches!(action.words.word(0), "do" | "handle")
                         || action.words.is_at(1, [Cue::OneBack, Cue::ManyBack, Cue::AllBack])
                         || action.owner.is_none() && !clause.whole.mentions(Cue::Person))
-                    && action.words.word(1) != "a" =>
+                    && action.words.word(1) != "a"
+                    && action.words.word(2) != "same" =>
             {
                 Force::Alluded
             }
@@ -293,13 +316,6 @@ impl<'t> Builder<'t> {
     }
 }
 
-fn before_verb<'t>(clause: &Clause<'t>) -> Words<'t> {
-    match clause.action().and_then(|action| action.words.first()) {
-        Some(verb) => &clause.body[..clause.body.partition_point(|token| token.end <= verb.start)],
-        None => clause.body,
-    }
-}
-
 /// "Wait for the build to finish" is no task where the build is one.
 fn only_waits(words: Words) -> bool {
     words.word(0) == "wait" && words.word(1) == "for" && words.last_cue([Cue::Done, Cue::Success]).is_some()
@@ -310,11 +326,24 @@ fn lead_in<'t>(clause: &Clause<'t>, later: &[Clause<'t>]) -> Option<Marks<'t>> {
     let next = later.first().filter(|next| next.action().is_some() && next.link.is_none())?;
     let has_subject = clause::subject_length(clause.body).is_some();
     let is_set_off = next.whole.word(0) == ":" || next.joint == Joint::Comma && !next.marks.has(Cue::Then);
-    lead_in_mark(clause.body, has_subject).filter(|_| is_set_off)
+    // "in whatever order suits you": the mark is known, and the rest only rounds it off.
+    let rounded =
+        || Some(clause.marks).filter(|marks| marks.has([Cue::Together, Cue::Apart]) && clause.body.len() <= 4);
+    lead_in_mark(clause.body, has_subject).or_else(rounded).filter(|_| is_set_off)
 }
 
 /// "That can only happen", "both need to be done": a time clause after it names work.
 fn is_scheduled(words: Words) -> bool {
     let is_vague = words.at_most(2).mentions([Cue::OneBack, Cue::ManyBack, Cue::AllBack]);
     words.mentions([Cue::Modal, Cue::Able]) && (is_vague || words.mentions([Cue::Done, Cue::Success]))
+}
+
+/// Whether a "not" stands outside the words of the action.
+fn is_denied(clause: &Clause) -> bool {
+    let own = clause
+        .action()
+        .and_then(|action| Some(action.words.first()?.start..action.words.iter().map(|token| token.end).max()?));
+    clause.body.iter().any(|token| {
+        token.is(Cue::Not) && !own.as_ref().is_some_and(|own| (own.start..=own.end).contains(&token.start))
+    })
 }

@@ -129,6 +129,9 @@ impl Scan<'_, '_> {
         let subject_is_over = self.has_verb
             || before.is([Cue::Done, Cue::Day])
             || before.is_number()
+            || before.is([Cue::Success, Cue::Failure])
+                && at == self.opening.length + 1
+                && self.opening.link.is_some_and(|link| link.said.word(0) == "on")
             || self.opening.link.is_some() && body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
         let has_ended = before.is([Cue::Done, Cue::Success, Cue::Failure])
             || before.has_form(Form::Past)

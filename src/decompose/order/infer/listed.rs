@@ -39,8 +39,13 @@ fn put_makers_first(orderer: &mut Orderer, tasks: &[usize]) {
             same_thing && theirs.verb != made.topic.verb && orderer.intents[task].task.direction >= Direction::West
         };
         let users: Vec<usize> = tasks.iter().copied().filter(is_on_it).collect();
-        // Where other work comes first, the list is in order and the thing is being made again.
-        if users.first().is_none_or(|&first| first > maker) || users[0] != tasks[0] {
+        let Some(&first) = users.first().filter(|&&first| first < maker) else { continue };
+        // Where other work on it comes first, the list is in order and the thing is being made again.
+        if tasks
+            .iter()
+            .take_while(|&&task| task < first)
+            .any(|&task| orderer.intents[task].topic.shares_noun(&made.topic))
+        {
             continue;
         }
         let cause = Cause::inferred(format!("{} has to exist first", thing(made)));

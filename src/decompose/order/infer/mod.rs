@@ -149,9 +149,10 @@ impl Scene<'_, '_> {
         {
             vec![(self.previous, "its words point back at that task".into())]
         } else if topic.object_length == 0
-            && self.own.task.direction == South
+            && !topic.cues.has(Cue::Pronoun)
+            && self.own.task.direction <= South
             && self.orderer.states[self.task].in_prose_after.is_some()
-            && previous.task.direction == South
+            && (previous.task.direction == South || topic.nouns.is_empty())
             && !is_like_work(previous, self.own)
             && topic.verb.is_some()
         {

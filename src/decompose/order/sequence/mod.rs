@@ -276,6 +276,9 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                 self.frame.horizon = self.next();
             } else if let (Demand::Join, true) = (&tie.demand, tie.leads) {
                 self.running = Some((targets.clone(), self.next()));
+                for &later in targets.iter().filter(|&target| Some(target) > tasks.first()) {
+                    self.orderer.states[later].beside.extend(tasks.first());
+                }
                 let earlier = targets.first().map_or(Vec::new(), |&target| self.orderer.graph.before(target).to_vec());
                 self.frame.floor =
                     Floor::on(earlier, &Cause::inferred("the work that it runs beside waits for that too"));
