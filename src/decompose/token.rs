@@ -246,6 +246,8 @@ impl<'a> Scanner<'a> {
             }
             '(' | '[' if !self.in_aside => {
                 let (closer, mut depth) = (if first == '(' { ')' } else { ']' }, 1);
+                // A fast search first, since a text may be all opening brackets.
+                rest[..rest.floor_char_boundary(LONGEST_ENCLOSURE)].find(closer)?;
                 let (close, _) = inside().find(|&(_, c)| {
                     depth += i32::from(c == first) - i32::from(c == closer);
                     depth == 0

@@ -84,5 +84,6 @@ fn belongs_to(before: &Token, last: Words, words_before: usize) -> bool {
         || is_object
         || is_governed
         || last.word(0) == "to"
+        || last.starts(Cue::Beforehand) && matches!(last.word(0), "for" | "in") && last.word(1) != "advance"
         || matches!(last.word(last.len() - 1), "by" | "with")
 }

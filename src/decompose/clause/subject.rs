@@ -81,7 +81,10 @@ impl<'t> MoodReader<'t> {
 
     /// "the page needs a redesign", "the README needs a new badge".
     fn wished(&self, subject: Words<'t>, rest: Words<'t>) -> Option<Action<'t>> {
-        let work = rest.from(wished_work(rest)?);
+        let work = rest.from(
+            wished_work(rest)
+                .filter(|_| !subject.mentions(Cue::Person) || subject.len() == 1 && subject.word(0) == "they")?,
+        );
         if work[0].verb.is_some() {
             return Some(self.action(work, subject, Force::Asked));
         }

@@ -1,6 +1,6 @@
 //! Tells a verb from a noun that is spelled the same, by the words around it.
 
-use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage};
+use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 
@@ -92,6 +92,14 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
             verb.is_work || verb.usage == Usage::Verb || (verb.usage == Usage::Either && !rest.trimmed().is_empty())
         }
         (None, _) => is_plain_verb || (verb.is_work && stands_without_object(lexicon, verb.base)),
+        (Some(next), Setting::Full)
+            if matches!(verb.base, "call" | "email" | "text" | "phone" | "message")
+                && phrase.len() == 1
+                && next.verb.is_none()
+                && !is_common(&next.word) =>
+        {
+            true
+        }
         (Some(_), Setting::Full) if compounds => phrase
             .iter()
             .any(|token| !token.is_word() || token.is_grammatical() || token.is_plural() || token.possessive),

@@ -137,6 +137,7 @@ fn is_about_its_object(verb: &str) -> bool {
             | "isolate"
             | "introduce"
             | "cover"
+            | "put"
     )
 }
 
@@ -175,7 +176,21 @@ pub fn object<'w, 'a>(words: &'w [Token<'a>]) -> &'w [Token<'a>] {
     let is_noun = |(at, token): &(usize, &Token)| {
         token.is_content()
             && !(*at > 0 && words.word(articles + at + 1) == "times")
-            && !(*at > 0 && matches!(&*token.word, "called" | "named" | "titled" | "based" | "instead" | "covering"))
+            && !(*at > 0
+                && matches!(
+                    &*token.word,
+                    "called"
+                        | "named"
+                        | "titled"
+                        | "based"
+                        | "instead"
+                        | "covering"
+                        | "related"
+                        | "regarding"
+                        | "concerning"
+                        | "located"
+                        | "associated"
+                ))
     };
     &words[..articles + words[articles..].iter().take(8).enumerate().take_while(is_noun).count()]
 }

@@ -42,6 +42,8 @@ pub enum Cue {
     LightVerb,
     AskingVerb,
     ElaboratingVerb,
+    Means,
+    Unspecified,
     LastingVerb,
     RunningVerb,
     Compounding,

@@ -9,6 +9,7 @@ use crate::plan::{Basis, EdgeKind, Limit, Outcome};
 
 /// A search for a path gives up after this many tasks, so that no text takes quadratic time.
 const SEARCH_BUDGET: usize = 96;
+const FILTER_SIZE: usize = 512;
 
 /// Why one task waits for another.
 #[derive(Clone, Debug)]
@@ -89,7 +90,8 @@ impl Graph {
     }
 
     pub fn leads_to(&self, from: usize, to: usize) -> bool {
-        finds(&self.after, self.after[from].iter().copied(), to)
+        !self.after[from].is_empty()
+            && reachable(&self.after, self.after[from].iter().take(SEARCH_BUDGET)).contains(&to)
     }
 
     /// Without the guesses that close a cycle or that a longer path implies.
@@ -98,37 +100,51 @@ impl Graph {
         let pairs =
             self.arcs.iter().filter(is_order).map(|arc| (NodeIndex::new(arc.earlier), NodeIndex::new(arc.later)));
         let mut knot_of: Vec<Option<usize>> = vec![None; self.before.len()];
-        for (knot, members) in kosaraju_scc(&DiGraph::<(), ()>::from_edges(pairs)).iter().enumerate() {
+        let knots = kosaraju_scc(&DiGraph::<(), ()>::from_edges(pairs));
+        for (knot, members) in knots.iter().enumerate() {
             members.iter().for_each(|member| knot_of[member.index()] = Some(knot));
         }
         let is_guess = |arc: &Arc| arc.cause.basis == Basis::Inferred && arc.cause.kind == EdgeKind::MustPrecede;
         self.arcs.retain(|arc| arc.cause.basis == Basis::Stated || knot_of[arc.earlier] != knot_of[arc.later]);
         let mut before = vec![Vec::new(); knot_of.len()];
         self.arcs.iter().filter(is_order).for_each(|arc| before[arc.later].push(arc.earlier));
-        self.arcs.retain(|arc| {
-            let others =
-                before[arc.later].iter().take(SEARCH_BUDGET).filter(|&&other| knot_of[other] != knot_of[arc.earlier]);
-            !is_guess(arc) || !finds(&before, others.copied(), arc.earlier)
-        });
         self.arcs.sort_by_key(|arc| (arc.later, arc.earlier));
+        let is_in_cycle = |task: usize| knot_of[task].is_some_and(|knot| knots[knot].len() > 1);
+        let mut implied = (usize::MAX, Vec::new());
+        self.arcs.retain(|arc| {
+            if !is_guess(arc) || is_in_cycle(arc.earlier) || is_in_cycle(arc.later) {
+                return true;
+            }
+            if implied.0 != arc.later {
+                let nearest = before[arc.later].iter().rev().take(SEARCH_BUDGET);
+                implied = (
+                    arc.later,
+                    reachable(&before, nearest.flat_map(|&task| before[task].iter().rev().take(SEARCH_BUDGET))),
+                );
+            }
+            !implied.1.contains(&arc.earlier)
+        });
         self.arcs
     }
 }
 
-/// Whether a breadth-first search from `starts` meets `goal` within the budget.
-fn finds(next: &[Vec<usize>], starts: impl Iterator<Item = usize>, goal: usize) -> bool {
-    let mut seen: Vec<usize> = starts.take(SEARCH_BUDGET).collect();
+/// The tasks that a breadth-first search from `starts` meets within the budget.
+fn reachable<'g>(next: &[Vec<usize>], starts: impl Iterator<Item = &'g usize>) -> Vec<usize> {
+    let mut seen = Vec::new();
+    // Tells most unseen tasks at a glance, which saves looking through `seen`.
+    let mut may_be_seen = [false; FILTER_SIZE];
+    let mut meet = |task: usize, seen: &mut Vec<usize>| {
+        if seen.len() < SEARCH_BUDGET
+            && (!std::mem::replace(&mut may_be_seen[task % FILTER_SIZE], true) || !seen.contains(&task))
+        {
+            seen.push(task);
+        }
+    };
+    starts.for_each(|&task| meet(task, &mut seen));
     let mut visited = 0;
     while let Some(&task) = seen.get(visited) {
-        if task == goal {
-            return true;
-        }
         visited += 1;
-        for &neighbour in next[task].iter().take(SEARCH_BUDGET - seen.len()) {
-            if !seen.contains(&neighbour) {
-                seen.push(neighbour);
-            }
-        }
+        next[task].iter().take(SEARCH_BUDGET - seen.len()).for_each(|&neighbour| meet(neighbour, &mut seen));
     }
-    false
+    seen
 }

@@ -216,6 +216,9 @@ impl Orderer<'_> {
             (Target::Tasks { tasks, .. }, demand) if !tie.leads => {
                 self.meet(&demand, hosts, &tasks, place != Place::NumberedItem || tie.is_remark || is_by_number(tie));
             }
+            (Target::All, Demand::Precede(_))
+                if words.starts(Cue::Person)
+                    && words.iter().any(|token| matches!(&*token.word, "go" | "set" | "come")) => {}
             (Target::All, Demand::Precede(cause)) if !tie.leads => {
                 self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
             }

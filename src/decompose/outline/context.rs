@@ -16,9 +16,13 @@ impl<'t> Builder<'t> {
             matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
         let nouns = object.past(Cue::Determiner);
         let is_place = matches!(nouns, [only] if only.is(Cue::Environment));
-        let is_addressee =
-            intent.kind == Kind::Integrate && words.word(1) == "in" || rest.word(0) == "for" && words.word(0) == "ask";
-        if is_place || is_addressee {
+        let is_addressee = intent.kind == Kind::Integrate && words.word(1) == "in"
+            || words.word(0) == "ask"
+            || nouns.last().is_some_and(|head| head.is(Cue::GivenName));
+        let is_statement = !is_check
+            && words.starts(Cue::AskingVerb)
+            && object.last().is_some_and(|last| last.is([Cue::Done, Cue::Success]));
+        if is_place || is_addressee || is_statement {
             self.antecedent.clear();
         } else if !is_check {
             let is_whole = !rest.starts(Cue::Conjunction) && !matches!(rest.word(0), "," | "of" | "to" | "into");
@@ -97,8 +101,27 @@ impl<'t> Builder<'t> {
                 before.is_task = false;
                 continue;
             }
+            let is_means = words.word(0) == "use"
+                && intent.topic.cues.has(Cue::Means)
+                && (before.topic.shares_noun(&intent.topic) || intent.topic.cues.has(Cue::OneBack));
+            let asks_more = words.word(0) == "know"
+                && seeks(before)
+                && !intent.topic.has_name
+                && intent.topic.cues.has([Cue::OneBack, Cue::ManyBack]);
+            let is_spelled_out = index == first
+                && !before.topic.has_name
+                && intent.topic.has_name
+                && !statement.marks.has(Cue::Beforehand)
+                && (before.topic.cues.has(Cue::Unspecified)
+                    && (before.topic.shares_noun(&intent.topic) || before.kind == intent.kind)
+                    || before.topic.is_indefinite
+                        && before.topic.verb == intent.topic.verb
+                        && before.topic.head() == intent.topic.head()
+                        && !intent.topic.is_indefinite);
             let says_less = !intent.topic.has_name && (before.topic.has_name || !is_wish);
-            if statement.marks.has(Cue::Specifically) && seeks(before)
+            if is_means
+                || asks_more
+                || statement.marks.has(Cue::Specifically) && seeks(before)
                 || (adds_detail && says_less)
                 || (is_restated
                     && says_less
@@ -108,7 +131,7 @@ impl<'t> Builder<'t> {
                 intent.is_task = false;
                 before.task.notes.push(intent.task.title.clone());
                 before.force = Force::Asked;
-            } else if is_restated {
+            } else if is_restated || is_spelled_out {
                 before.is_task = false;
                 intent.task.notes.push(before.task.title.clone());
             }

@@ -106,7 +106,8 @@ impl Scan<'_, '_> {
                 self.words[self.opening.length..at].at_most(12).mentions([Cue::AskingVerb, Cue::Question]);
             return runs_on && !takes_clause;
         }
-        if !rest[0].is_grammatical() && !rest[0].has_form(Form::Base) {
+        let may_ask = rest.starts([Cue::Person, Cue::Courtesy, Cue::Able]) || rest.word(0) == "let";
+        if !rest[0].is_grammatical() && !rest[0].has_form(Form::Base) || !may_ask && !self.is_preface() {
             return false;
         }
         let next = Opening::of(self.lexicon, rest);
@@ -144,7 +145,8 @@ impl Scan<'_, '_> {
             && has_ended
             && !follows_verb_group
             && next.link.is_none()
-            && !rest[0].is([Cue::Done, Cue::Success])
+            && (!rest[0].is([Cue::Done, Cue::Success])
+                || before.is(Cue::Success) && matches!(rest.word(0), "go" | "start" | "finish" | "begin"))
             && body.first().is_some_and(|token| token.verb.is_some() && token.word != "back")
             && is_imperative(self.lexicon, body, Setting::Terse)
     }

@@ -48,7 +48,11 @@ impl Scene<'_, '_> {
                 format!("it describes the work on {thing}")
             }),
             Kind::Contact | Kind::Deliver
-                if is_own_errand && !has_delivered && !self.is_in_flow() && previous.kind != Kind::Document =>
+                if is_own_errand
+                    && (own.kind == Kind::Contact || own.topic.object_length > 0)
+                    && !has_delivered
+                    && !self.is_in_flow()
+                    && previous.kind != Kind::Document =>
             {
                 Vec::new()
             }
@@ -127,10 +131,12 @@ impl Scene<'_, '_> {
                 "it works on what that task finds"
             }
             (Kind::Prepare, _)
-                if own.kind != Kind::Prepare
-                    && own.kind != Kind::Acquire
+                if own.kind != Kind::Acquire
                     && own.task.direction == South
-                    && (self.sentence_start().is_some() || previous.topic.is_groundwork) =>
+                    && (self.sentence_start().is_some()
+                        || own.kind != Kind::Prepare
+                            && (previous.topic.is_groundwork
+                                || self.orderer.states[self.task].is_prose && !own.task.optional)) =>
             {
                 "getting ready comes first"
             }

@@ -82,7 +82,9 @@ fn is_ordered(statement: &Statement) -> bool {
 fn are_unrelated(intents: &[&Intent]) -> bool {
     let stands_alone = |(at, intent): (usize, &&Intent)| {
         let topic = &intent.topic;
-        let points_back = topic.is_generic || topic.cues.has([Cue::OneBack, Cue::ManyBack, Cue::AllBack]);
+        let points_back = topic.is_generic
+            || topic.object_length == 0 && intent.kind != Kind::Contact
+            || topic.cues.has([Cue::OneBack, Cue::ManyBack, Cue::AllBack]);
         !(points_back && at > 0) && intents[..at].iter().all(|earlier| !earlier.topic.shares_noun(topic))
     };
     intents.iter().enumerate().all(stands_alone)

@@ -73,8 +73,8 @@ fn layer(intent: &Intent) -> Option<usize> {
 
 /// The same verb on another thing: "create the user service, create the order service".
 fn is_like_work(earlier: &Intent, later: &Intent) -> bool {
-    let builds_on = earlier.topic.object_length > 0
-        && earlier.topic.object().iter().all(|noun| later.topic.nouns[later.topic.object_length..].contains(noun));
+    let builds_on =
+        earlier.topic.head().is_some_and(|head| later.topic.nouns[later.topic.object_length..].contains(&head));
     let tells = |intent: &Intent| matches!(intent.kind, Kind::Document | Kind::Announce | Kind::Contact);
     let same_verb = earlier.topic.verb == later.topic.verb && earlier.kind == later.kind;
     (same_verb && !builds_on)
