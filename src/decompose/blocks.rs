@@ -10,6 +10,8 @@ use super::{clause, duration};
 
 /// A line at least this long may have been wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
+/// A line of more words than this is no title, unless it ends in a colon.
+const LONGEST_TITLE: usize = 8;
 const TAB_WIDTH: usize = 4;
 /// The level of a heading made by bold type or a colon: below every `#` heading.
 pub const MINOR_HEADING: usize = 7;
@@ -68,7 +70,21 @@ pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
             blocks[index - 1].role = Role::Heading { level: MINOR_HEADING };
         }
     }
+    if let [goal, step, ..] = &mut blocks[..]
+        && matches!(step.role, Role::Item(Item { number: Some(1), .. }))
+        && is_goal(lexicon, goal)
+    {
+        goal.role = Role::Heading { level: MINOR_HEADING };
+    }
     blocks
+}
+
+/// One short request, such as "Make tea.", which the numbered steps under it spell out.
+fn is_goal(lexicon: &Lexicon, block: &Block) -> bool {
+    let words = block.tokens.trimmed();
+    let is_short = block.role == Role::Paragraph && words.len() <= LONGEST_TITLE && !words.iter().any(Token::is_mark);
+    is_short
+        && matches!(&clause::clauses(lexicon, words)[..], [only] if only.action().is_some() && only.marks.said.is_empty())
 }
 
 fn split_at_lone_returns(line: &str) -> impl Iterator<Item = &str> {
@@ -131,8 +147,9 @@ impl LineReader<'_> {
 
     /// "Step 3: after step 1", below a list that has its step 3.
     fn remarks_on_step(&self, item: Item, rest: Range<usize>) -> bool {
-        let label =
-            self.text[..rest.start].trim_end().trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ' '));
+        let label = self.text[..rest.start]
+            .trim_end()
+            .trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ' ' | '\u{a0}'));
         let is_named = label.get(label.len().saturating_sub(4)..).is_some_and(|word| word.eq_ignore_ascii_case("step"));
         is_named && item.number.is_some_and(|number| number <= self.last_step) && {
             let words = tokens(self.lexicon, self.text, rest);
@@ -308,5 +325,7 @@ fn inline_label(tokens: &[Token], at: usize, number: usize) -> Option<Range<usiz
 fn introduces_list(block: &Block) -> bool {
     let tokens = &block.tokens[..];
     let is_one_sentence = !tokens.iter().any(|token| token.is_mark() && matches!(&*token.word, "." | "!" | "?"));
-    block.role == Role::Paragraph && is_one_sentence && (tokens.len() <= 8 || tokens.word(tokens.len() - 1) == ":")
+    block.role == Role::Paragraph
+        && is_one_sentence
+        && (tokens.len() <= LONGEST_TITLE || tokens.word(tokens.len() - 1) == ":")
 }

@@ -265,7 +265,10 @@ impl<'a> Scanner<'a> {
             return self.push_contraction(text, lowercase(host), &ending.to_lowercase());
         }
         let word = lowercase(text);
-        if let Some(spelling) = self.lexicon.spelled_out(&word) {
+        // "lets go" is "let us go", but "which lets us go" is not.
+        let has_subject =
+            || self.tokens.last().is_some_and(|last| last.is_number() || matches!(&*last.word, "which" | "turn"));
+        if let Some(spelling) = self.lexicon.spelled_out(&word).filter(|_| word != "lets" || !has_subject()) {
             return self.push_spelled(text, spelling);
         }
         let shape = match () {

@@ -68,7 +68,7 @@ pub fn relation_at(words: Words<'_>) -> Option<Link<'_>> {
     let is_modal = words.word(0).starts_with("need")
         && length == 1
         && (next.word(0) == "to" || next.first().is_some_and(|token| token.has_form(Form::Gerund)));
-    (!is_modal && !next.is_empty() && wished_work(words).is_none()).then(|| Link { cue, said: &words[..length] })
+    (!is_modal && !next.is_empty()).then(|| Link { cue, said: &words[..length] })
 }
 
 /// Where the work is named in "needs a redesign", "could do with a quick tidy" and "needs a new badge".
@@ -87,6 +87,7 @@ pub fn wished_work(words: Words) -> Option<usize> {
     match () {
         () if !is_wish => None,
         () if words.word(article + 1) != "new" && is_work(&words[article + nouns]) => Some(article + nouns),
-        () => Some(article),
+        // "The page needs a database" may as well say what it waits for.
+        () => (article > 1 || words.word(2) == "new" || words[article + nouns].has_form(Form::Past)).then_some(article),
     }
 }

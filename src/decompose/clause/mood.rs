@@ -127,9 +127,8 @@ impl<'t> MoodReader<'t> {
         };
         if let Some(owner) = person(subject) {
             let rest = rest.past(Cue::Be);
-            let force = if cue == Cue::Alongside { Force::Named } else { Force::Alluded };
             return self
-                .named(rest, force)
+                .named(rest, Force::Named)
                 .filter(|_| is_work(rest) && rest.len() > 1)
                 .map(|action| Action { owner: Some(owner), ..action });
         }

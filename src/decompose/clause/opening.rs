@@ -312,10 +312,11 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
             | "finish"
             | "close"
             | "conclude"
+            | "middle"
     );
     let next = words.from(length);
     let Some(token) = next.first().filter(|_| is_doubtful) else { return true };
-    if words.word(length - 1) == "whenever" || words.word(0) == "to" {
+    if matches!(words.word(length - 1), "whenever" | "middle") || words.word(0) == "to" {
         return token.is_mark();
     }
     token.is_mark()

@@ -71,6 +71,13 @@ impl<'t> MoodReader<'t> {
             return Some(action);
         }
         if let Some(participle) = passive(rest).filter(|_| is_modal) {
+            if force == Force::Asked
+                && participle[0].word == "finished"
+                && subject.iter().any(Token::is_content)
+                && !subject.mentions(Cue::Step)
+            {
+                return Some(self.action(participle, subject, Force::Alluded));
+            }
             return Some(self.action(participle, subject, if force == Force::Asked { Force::Named } else { force }))
                 .filter(|_| !participle[0].is(Cue::Done));
         }
@@ -86,7 +93,7 @@ impl<'t> MoodReader<'t> {
                 .filter(|_| !subject.mentions(Cue::Person) || subject.len() == 1 && subject.word(0) == "they")?,
         );
         if work[0].verb.is_some() {
-            return Some(self.action(work, subject, Force::Asked));
+            return Some(self.action(work, subject, Force::Named));
         }
 
         // "could do with a field added"
@@ -174,7 +181,7 @@ impl<'t> MoodReader<'t> {
             }),
             _ => None,
         })?;
-        let is_work = verb[0].verb.is_some_and(|verb| verb.is_work) && !verb.starts(Cue::PhaseVerb);
+        let is_work = verb[0].verb.is_some_and(|verb| verb.is_work) && !verb.starts([Cue::PhaseVerb, Cue::AskingVerb]);
         (is_work && !rest[..length].mentions([Cue::Placeholder, Cue::Conjunction]))
             .then(|| self.action(verb, &rest[..length], Force::Asked))
     }

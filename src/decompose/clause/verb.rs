@@ -36,7 +36,10 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
             _ => false,
         };
     }
-    if is_stative(words) || is_subject(words) && delegated(words).is_none() {
+    if is_stative(words)
+        || first.is(Cue::Background) && rest.word(0) == ":"
+        || is_subject(words) && delegated(words).is_none()
+    {
         return false;
     }
     // The "A" of "module A imports…" is a name.
@@ -238,6 +241,7 @@ pub fn subject_length(words: &[Token]) -> Option<usize> {
     (1..words.len().min(LONGEST_SUBJECT))
         .take_while(|&at| {
             !ends(&words[at - 1])
+                && !words[at - 1..].starts(Cue::Alongside)
                 && (at == 1
                     || !matches!(words.word(at - 1), "that" | "and" | "so") && !words.is_at(at - 1, Cue::Person))
         })

@@ -86,9 +86,11 @@ pub fn uninflected(word: &str) -> Option<(Form, Vec<String>)> {
         _ if ends_short(root) => vec![format!("{root}e"), root.to_owned()],
         _ => vec![root.to_owned(), format!("{root}e")],
     };
+    // "fixes" is "fix", but "nodes" is not "nod".
+    let takes_es = form == Form::Present && root.ends_with('e') && short.ends_with(['s', 'x', 'z', 'h', 'o']);
     if let Some(stem) = root.strip_suffix(if form == Form::Present { "ie" } else { "i" }) {
         bases.push(format!("{stem}y"));
-    } else if (form == Form::Present && root.ends_with('e')) || short.ends_with(&root[short.len()..]) {
+    } else if takes_es || short.ends_with(&root[short.len()..]) {
         bases.push(short.to_owned());
     }
     Some((form, bases))

@@ -219,14 +219,16 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
         && named.kind == Kind::Research;
     let is_synonym = named.kind == other.kind
         && !matches!(named.kind, Kind::Change | Kind::Operate | Kind::Prepare)
-        && (same_thing || names_nothing);
+        && (same_thing || names_nothing || own.object_length == 0 && own.shares_noun(theirs));
     is_finding
         || is_synonym
         || (named.force == Force::Permitted
             && same_thing
             && named.task.direction == North
             && other.task.direction == North)
-        || (named.force == Force::Alluded && (own.shares_noun(theirs) || names_nothing || is_nominal))
+        || (named.force == Force::Alluded
+            && other.force != Force::Alluded
+            && (own.shares_noun(theirs) || names_nothing || is_nominal))
         || (is_nominal && names_nothing)
 }
 

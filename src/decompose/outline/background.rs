@@ -4,7 +4,7 @@ use super::lead_in::frees_order;
 use super::prose::Reading;
 use super::remark::{self, Remarks};
 use super::{Builder, LOOK_BACK, within};
-use crate::decompose::clause::{self, Action, Clause, Marks, Mood};
+use crate::decompose::clause::{self, Action, Clause, Force, Marks, Mood};
 use crate::decompose::duration;
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
@@ -16,6 +16,26 @@ use crate::plan::{Estimate, Span};
 const LONGEST_LABEL: usize = 6;
 
 impl<'t> Builder<'t> {
+    /// "Don't touch it until you have taken a backup" is a note, and asks for the backup too.
+    pub(super) fn awaited_by_ban(
+        &mut self,
+        reading: &mut Reading<'t>,
+        main: &Clause<'t>,
+        clause: &Clause<'t>,
+        in_item: bool,
+    ) {
+        match reading.background.last_mut().filter(|_| matches!(main.mood, Mood::Forbids(_))) {
+            Some(ban) => *ban = within(reading.sentence, Span(ban.span().0, clause.whole.span().1)),
+            None => return reading.background.push(clause.whole),
+        }
+        let is_awaited = clause.link.is_some_and(|link| matches!(link.cue, Cue::Until | Cue::Before)) && !in_item;
+        if let Some(action) = clause.action().filter(|action| is_awaited && action.force == Force::Named) {
+            let first = self.outline.intents.len();
+            self.add_intents(action, clause, &mut Remarks::default());
+            reading.statements.push(self.statement(clause.body, first, Marks::default()));
+        }
+    }
+
     /// ", which takes an hour", "The build takes ten minutes."
     pub(super) fn take_fact(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
         let mut remarks = Remarks::default();
@@ -78,14 +98,8 @@ impl<'t> Builder<'t> {
             || (is_scheduled && (is_tied || is_placed) && !body.is_at(0, Cue::Preposition))
     }
 
-    pub(super) fn background(
-        &mut self,
-        reading: &mut Reading<'t>,
-        clause: &Clause<'t>,
-        later: &[Clause<'t>],
-        sentence: Words<'t>,
-    ) {
-        let body = clause.body;
+    pub(super) fn background(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) {
+        let (body, sentence) = (clause.body, reading.sentence);
         let subject = clause::subject_length(body);
         let prefaces = matches!(clause.mood, Mood::States)
             && subject.is_none()

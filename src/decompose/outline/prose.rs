@@ -15,6 +15,7 @@ use crate::plan::Span;
 /// The statements of one sentence, while it is being read.
 #[derive(Default)]
 pub struct Reading<'t> {
+    pub sentence: Words<'t>,
     pub statements: Vec<Statement<'t>>,
     /// Ties that wait for the clause they lead into.
     pub ties: Vec<Tie<'t>>,
@@ -58,7 +59,7 @@ impl<'t> Builder<'t> {
         clauses: Vec<Clause<'t>>,
         in_item: bool,
     ) -> Vec<Statement<'t>> {
-        let mut reading = Reading::default();
+        let mut reading = Reading { sentence, ..Reading::default() };
         let mut after_main = false;
         for (index, clause) in clauses.iter().enumerate() {
             let later = &clauses[index + 1..];
@@ -93,10 +94,10 @@ impl<'t> Builder<'t> {
                     if leads || after_main {
                         self.linked_clause(&mut reading, clause, link, leads, serves_task && !in_item);
                     } else {
-                        reading.background.push(clause.whole);
+                        self.awaited_by_ban(&mut reading, &clauses[index - 1], clause, in_item);
                     }
                 }
-                None => after_main = self.main_clause(&mut reading, clause, later, sentence),
+                None => after_main = self.main_clause(&mut reading, clause, later),
             }
         }
         // Half-typed: "Before deploying," has no main clause yet.
@@ -167,13 +168,7 @@ impl<'t> Builder<'t> {
     }
 
     /// Whether a link after this clause has a statement to attach to.
-    fn main_clause(
-        &mut self,
-        reading: &mut Reading<'t>,
-        clause: &Clause<'t>,
-        later: &[Clause<'t>],
-        sentence: Words<'t>,
-    ) -> bool {
+    fn main_clause(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
         let mut remarks = Remarks::default();
         let next_link = later
             .first()
@@ -229,7 +224,7 @@ impl<'t> Builder<'t> {
             }
             Mood::States if self.states_order(clause, next_link, reading, &mut marks) => {}
             Mood::States | Mood::Forbids(_) => {
-                self.background(reading, clause, later, sentence);
+                self.background(reading, clause, later);
                 return false;
             }
         }
@@ -265,7 +260,7 @@ impl<'t> Builder<'t> {
         true
     }
 
-    fn add_intents(&mut self, action: &Action<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
+    pub(super) fn add_intents(&mut self, action: &Action<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
         let takes_up = matches!(&action.words[..], [verb, object] if verb.word == "do" && object.is(Cue::OneBack));
         let undone = self.undone.take().filter(|_| takes_up);
         let action = undone.as_ref().unwrap_or(action);
@@ -300,6 +295,7 @@ impl<'t> Builder<'t> {
                 Force::Alluded
             }
             Force::Asked if !self.is_in_list() && only_waits(&action.words) => Force::Alluded,
+            Force::Named if takes_up && undone.is_none() => Force::Alluded,
             force => force,
         };
         for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
@@ -327,8 +323,12 @@ fn lead_in<'t>(clause: &Clause<'t>, later: &[Clause<'t>]) -> Option<Marks<'t>> {
     let has_subject = clause::subject_length(clause.body).is_some();
     let is_set_off = next.whole.word(0) == ":" || next.joint == Joint::Comma && !next.marks.has(Cue::Then);
     // "in whatever order suits you": the mark is known, and the rest only rounds it off.
-    let rounded =
-        || Some(clause.marks).filter(|marks| marks.has([Cue::Together, Cue::Apart]) && clause.body.len() <= 4);
+    let rounded = || {
+        Some(clause.marks).filter(|marks| {
+            marks.has([Cue::Together, Cue::Apart]) && clause.body.len() <= 4
+                || marks.has(Cue::Beforehand) && next.whole.word(0) == ":"
+        })
+    };
     lead_in_mark(clause.body, has_subject).or_else(rounded).filter(|_| is_set_off)
 }
 

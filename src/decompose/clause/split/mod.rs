@@ -138,7 +138,9 @@ impl<'l, 't> Scan<'l, 't> {
             && !next.first().is_some_and(Token::is_content)
             && (self.echoed_form == Some(Form::Past)
                 || self.words[body..].starts(Cue::Want)
-                || matches!(self.words.word(body), "get" | "have"));
+                || matches!(self.words.word(body), "get" | "have")
+                || self.words[body..at].at_most(4).iter().any(|token| token.word == "wants"));
+        self.echoed_form = self.echoed_form.or(self.is_passive.then_some(Form::Past));
         if self.words[at..].starts(Cue::Listing) && token.word != "like" {
             self.setting = Setting::Listing;
         } else if token.is(Cue::Determiner) && self.setting == Setting::Terse {
@@ -220,7 +222,9 @@ impl<'l, 't> Scan<'l, 't> {
         }
         let echoes = self.echoed_form.is_some_and(|form| body[0].has_form(form))
             && (body[0].verb.is_some_and(|verb| verb.is_work) || body.is_at(1, [Cue::Determiner, Cue::Pronoun]));
-        if self.is_passive && verb::gapped_participle(body).is_some() {
+        let lists_work =
+            rest[0].word == ":" && !self.is_command && body[0].has_form(Form::Gerund) && body.is_at(1, Cue::Determiner);
+        if lists_work || self.is_passive && verb::gapped_participle(body).is_some() {
             return true;
         }
         let may_state = self.has_verb || joint == Joint::Break || (has_comma && self.is_preface());

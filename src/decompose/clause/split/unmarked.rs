@@ -53,6 +53,7 @@ impl Scan<'_, '_> {
             && self.could_be_subject(at)
             && !self.words[at.saturating_sub(4)..].at_most(10).mentions(Cue::Independent)
             && link::relation_at(rest).is_some()
+            && link::wished_work(rest).is_none()
         {
             return true;
         }

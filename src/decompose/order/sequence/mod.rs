@@ -217,12 +217,12 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             None if self.frame.floor.waits.iter().any(|(_, cause)| cause.kind.condition().is_some()) => {
                 (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.frame.track);
             }
-            None if self.frame.horizon >= start => {
-                // A sentence with no word of order of its own probably belongs after the last "then".
-                if self.frame.floor.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) {
-                    let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
-                    self.frame.floor = Floor::on(self.open_since(self.frame.horizon), &cause);
-                }
+            // A sentence with no word of order of its own probably belongs after the last "then".
+            None if self.frame.horizon >= start
+                && self.frame.floor.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) =>
+            {
+                let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
+                self.frame.floor = Floor::on(self.open_since(self.frame.horizon), &cause);
             }
             None => {}
         }
