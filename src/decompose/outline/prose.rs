@@ -301,6 +301,8 @@ impl<'t> Builder<'t> {
         for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
             let mut intent = Intent::new(self.lexicon, &words, force);
             intent.task.owner.clone_from(&action.owner);
+            // Where every word is understood from elsewhere, the task lies on its clause.
+            intent.task.span = intent.task.span.filter(|span| span.0 < span.1).or(Some(clause.whole.span()));
             if points_back {
                 intent.topic.cues.add(Cue::OneBack);
                 intent.topic.is_pronoun = true;

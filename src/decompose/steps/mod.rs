@@ -62,7 +62,8 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
         groups = self::groups(&sentence[..comma]).into_iter().chain(later).collect();
     }
     let gap = |index: usize| {
-        let start = index.checked_sub(1).map_or(0, |before| groups[before].place.end);
+        let start =
+            index.checked_sub(1).map_or(0, |before| groups.get(before).map_or(sentence.len(), |group| group.place.end));
         &sentence[start..groups.get(index).map_or(sentence.len(), |group| group.place.start).max(start)]
     };
     let lengths = groups.iter().enumerate().filter_map(|(index, group)| {
