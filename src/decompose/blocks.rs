@@ -83,8 +83,8 @@ pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
 fn is_goal(lexicon: &Lexicon, block: &Block) -> bool {
     let words = block.tokens.trimmed();
     let is_short = block.role == Role::Paragraph && words.len() <= LONGEST_TITLE && !words.iter().any(Token::is_mark);
-    is_short
-        && matches!(&clause::clauses(lexicon, words)[..], [only] if only.action().is_some() && only.marks.said.is_empty())
+    let asks = |only: &clause::Clause| only.action().is_some() && only.marks.said.is_empty();
+    is_short && matches!(&clause::clauses(lexicon, words)[..], [only] if asks(only))
 }
 
 fn split_at_lone_returns(line: &str) -> impl Iterator<Item = &str> {

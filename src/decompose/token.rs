@@ -352,7 +352,10 @@ fn word_length(rest: &str, spaced: bool) -> Option<usize> {
             rest[..at].ends_with(|c: char| c.is_ascii_digit())
                 && after.chars().take(3).filter(char::is_ascii_digit).count() == 3
         };
-        if is_letter(c) || matches!(c, '/' | '%') || (c == '+' && !after.starts_with(is_letter)) || (c == '#' && at > 0)
+        if is_letter(c)
+            || matches!(c, '/' | '%')
+            || (c == '+' && !after.starts_with(char::is_alphabetic))
+            || (c == '#' && at > 0)
         {
             end = at + c.len_utf8();
         } else {

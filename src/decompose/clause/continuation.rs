@@ -50,9 +50,11 @@ pub fn continue_from<'t>(reader: &MoodReader<'t>, before: &Clause<'t>, clause: &
             clause.mood = Mood::Acts(reader.action(body, &[], Force::Asked));
         }
         Mood::Acts(action) if echoes && clause.joint != Joint::Break && subject_length(body).is_none() => {
-            let patient = if first.has_form(Form::Past) { action.patient } else { &[] };
-            clause.mood =
-                Mood::Acts(Action { owner: action.owner.clone(), ..reader.action(body, patient, action.force) });
+            let shares_patient = first.has_form(Form::Past)
+                || !body.get(1).is_some_and(|next| next.is_content() || next.is([Cue::Determiner, Cue::Pronoun]));
+            let patient = if shares_patient { action.patient } else { &[] };
+            let own = reader.caused(body, true).unwrap_or_else(|| reader.action(body, patient, action.force));
+            clause.mood = Mood::Acts(Action { owner: action.owner.clone(), force: action.force, ..own });
             (clause.link, clause.continues) = (before.link, true);
         }
         _ if before.link.is_some() && is_joined && !is_plain_command => {

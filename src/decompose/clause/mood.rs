@@ -49,7 +49,9 @@ pub struct MoodReader<'t> {
 
 impl<'t> MoodReader<'t> {
     pub fn main(&self, opening: &Opening, body: Words<'t>) -> Mood<'t> {
-        if body.iter().all(|token| token.is_mark() || token.aside().is_some()) {
+        let is_signature =
+            opening.length > 0 && matches!(body, [name] if name.is(Cue::GivenName) && name.verb.is_some());
+        if is_signature || body.iter().all(|token| token.is_mark() || token.aside().is_some()) {
             return Mood::Idle;
         }
         let leaves_alone = matches!(body.word(0), "leave" | "keep")
@@ -62,7 +64,7 @@ impl<'t> MoodReader<'t> {
             () if opening.asks.has([Cue::Hold, Cue::Able]) => Force::Named,
             () => Force::Asked,
         };
-        let action = (self.caused(body, opening))
+        let action = (self.caused(body, opening.is_request() || !opening.has_subject && body.is_at(1, Cue::Pronoun)))
             .or_else(|| self.without_subject(body, opening))
             .or_else(|| self.wanted(body, opening))
             .or_else(|| opening.is_request().then(|| self.requested(body, force)).flatten())
@@ -189,7 +191,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "get rate limiting added", "I want the logs archived".
-    fn caused(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
+    pub fn caused(&self, body: Words<'t>, is_request: bool) -> Option<Action<'t>> {
         let wisher = (1..body.len().min(4)).find(|&at| person(&body[..at]).is_some() || body[at - 1].is(Cue::Audience));
         let wish = wisher.and_then(|at| match [body.word(at), body.word(at + 1)] {
             ["asked" | "asks", "for"] | ["would", "like"] => Some(at + 2),
@@ -198,7 +200,11 @@ impl<'t> MoodReader<'t> {
         });
         let length = match body.cue(Cue::Want).map(|(_, length)| length).or(wish) {
             Some(length) => length + usize::from(body.word(length) == "for"),
-            None if body.word(0) == "get" || (body.word(0) == "have" && opening.is_request()) => 1,
+            None if matches!(body.word(0), "get" | "getting")
+                || matches!(body.word(0), "have" | "having") && is_request =>
+            {
+                1
+            }
             None => return None,
         };
         let rest = body.from(length);

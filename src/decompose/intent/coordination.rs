@@ -99,7 +99,8 @@ pub fn enumerated<'t>(words: &[Token<'t>]) -> Option<Vec<Vec<Token<'t>>>> {
     let list = words[at].aside().unwrap_or(&words[at + 1..]);
     let items: Vec<&[Token]> = list.split(is_separator).filter(|item| !item.is_empty()).collect();
     let verb = &words[..1 + usize::from(words.is_at(1, Cue::Particle))];
-    let is_counted = object(words.from(verb.len())).last().is_some_and(Token::is_plural);
+    let is_counted =
+        object(words.from(verb.len())).last().is_some_and(Token::is_plural) || words.word(verb.len()) == "each";
     let are_things = items.iter().all(|item| subject_length(item).is_none() && duration::whole(item).is_none());
     let with_verb = |item: &[Token<'t>]| {
         let mut item = item.to_vec();

@@ -34,8 +34,11 @@ impl<'t> Builder<'t> {
         intent::share_objects(&mut clauses);
         // "Build the API and the UI; they are independent": the one request holds several tasks.
         let is_freed = std::mem::take(&mut self.is_freed)
-            || clauses.iter().any(|clause| clause.action().is_none() && frees_parts(clause.whole));
-        let mut requests = clauses.iter_mut().filter(|clause| clause.action().is_some());
+            || clauses
+                .iter()
+                .any(|clause| clause.action().is_none() && frees_parts(clause.whole) || does_them_together(clause));
+        let end = clauses.iter().position(does_them_together).unwrap_or(clauses.len());
+        let mut requests = clauses[..end].iter_mut().filter(|clause| clause.action().is_some());
         if let (Some(only), None) = (requests.next(), requests.next())
             && (is_freed || first == 0 && only.marks.said.starts(Cue::Together))
         {
@@ -298,6 +301,7 @@ impl<'t> Builder<'t> {
             Force::Named if takes_up && undone.is_none() => Force::Alluded,
             force => force,
         };
+        let is_several = each.len() > 1;
         for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
             let mut intent = Intent::new(self.lexicon, &words, force);
             intent.task.owner.clone_from(&action.owner);
@@ -306,6 +310,8 @@ impl<'t> Builder<'t> {
             if points_back {
                 intent.topic.cues.add(Cue::OneBack);
                 intent.topic.is_pronoun = true;
+            } else if is_several {
+                self.antecedent.clear();
             } else if clause.link.is_none() {
                 self.remember_object(&words, &intent);
             }
@@ -348,4 +354,10 @@ fn is_denied(clause: &Clause) -> bool {
     clause.body.iter().any(|token| {
         token.is(Cue::Not) && !own.as_ref().is_some_and(|own| (own.start..=own.end).contains(&token.start))
     })
+}
+
+/// "do them in parallel".
+fn does_them_together(clause: &Clause) -> bool {
+    clause.marks.has(Cue::Together)
+        && matches!(clause.body, [verb, object] if verb.word == "do" && object.is([Cue::ManyBack, Cue::AllBack]))
 }

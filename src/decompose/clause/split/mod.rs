@@ -134,6 +134,9 @@ impl<'l, 't> Scan<'l, 't> {
             let form = next.past(Cue::Adverb).first().and_then(|token| token.verb).map(|verb| verb.form);
             self.echoed_form = form.filter(|form| matches!(form, Form::Past | Form::Gerund)).or(self.echoed_form);
         }
+        if matches!(&*token.word, "need" | "needs") && next.first().is_some_and(|next| next.has_form(Form::Gerund)) {
+            self.echoed_form = Some(Form::Gerund);
+        }
         self.is_passive |= token.verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work)
             && !next.first().is_some_and(Token::is_content)
             && (self.echoed_form == Some(Form::Past)

@@ -86,8 +86,13 @@ impl Scan<'_, '_> {
     /// A new clause with no comma before it, as in a hurried message.
     fn starts_unmarked_clause(&self, at: usize) -> bool {
         let (rest, before) = (&self.words[at..], &self.words[at - 1]);
-        let is_reported =
-            before.word == "that" && !self.is_command && rest.starts(Cue::Person) && self.opening.link.is_none();
+        let follows_that = before.word == "that" && !self.is_command && rest.starts(Cue::Person);
+        if follows_that && self.opening.link.is_some() && at > self.opening.length + 2 {
+            return self.words[at - 2].verb.is_some()
+                && !self.words[at - 2..].starts(Cue::AskingVerb)
+                && Opening::of(self.lexicon, rest).is_request();
+        }
+        let is_reported = follows_that && self.opening.link.is_none();
         if is_reported && rest.from(1).past(Cue::Adverb).starts(Cue::Modal) {
             return !matches!(rest.from(1).past(Cue::Adverb).word(0), "will" | "would");
         }

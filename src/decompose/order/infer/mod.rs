@@ -142,7 +142,8 @@ impl Scene<'_, '_> {
         let uses_result = topic.cues.has(Cue::Result)
             && !topic.is_indefinite
             && (topic.is_generic || topic.head_cues.has(Cue::Result) && previous.task.direction != South);
-        if topic.cues.has(Cue::AllBack) && (topic.is_generic || self.own.task.direction == West) {
+        let means_several = topic.cues.has(Cue::ManyBack) && !self.orderer.states[self.previous].beside.is_empty();
+        if means_several || topic.cues.has(Cue::AllBack) && (topic.is_generic || self.own.task.direction == West) {
             self.each(open(), |thing| format!("it takes in all the work before it, {thing} included"))
         } else if (topic.cues.has([Cue::OneBack, Cue::ManyBack]) || uses_result)
             && !(is_like_work(previous, self.own) && previous.task.direction == North)

@@ -84,5 +84,14 @@ pub(super) fn shares_step_with(statements: &[Statement], index: usize, mark: Cue
         .rev()
         .find(|&at| opens_step(&statements[at]))
         .unwrap_or(index.saturating_sub(infer::WINDOW));
-    statements[from..=index].iter().chain(later).any(|statement| statement.marks.has(mark))
+    // In "fetch A and B in parallel, join them" the mark covers only what stands before it.
+    let looks_ahead = |statement: &&Statement| {
+        statement.subject.intents.len() < 2 && statement.marks.said.span().0 <= statement.subject.words.span().0
+    };
+    statements[from..index]
+        .iter()
+        .filter(looks_ahead)
+        .chain([&statements[index]])
+        .chain(later)
+        .any(|statement| statement.marks.has(mark))
 }
