@@ -23,6 +23,7 @@ impl UserFileError {
 }
 
 pub fn parse<T: DeserializeOwned>(file: &str, contents: &str) -> Result<T, UserFileError> {
+    let contents = &*crate::text::straightened_toml(contents);
     toml::from_str(contents).map_err(|error| {
         let problem = error
             .message()

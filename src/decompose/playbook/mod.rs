@@ -25,6 +25,10 @@ pub static BUILT_IN: LazyLock<Vec<Playbook>> = LazyLock::new(|| {
         "bug",
         "event",
         "trip",
+        "relocation",
+        "learning",
+        "venture",
+        "retirement",
         "hiring",
         "writing",
         "performance",
@@ -88,6 +92,8 @@ impl TryFrom<String> for AnyCase {
 
 impl Playbook {
     pub fn parse(file: &str, contents: &str) -> Result<Self, UserFileError> {
+        // Straightened here too, so that the spans below lie on it.
+        let contents = &*text::straightened_toml(contents);
         let playbook: Self = user_file::parse(file, contents)?;
         let fault =
             |at: &Spanned<String>, problem: String| Err(UserFileError::at(file, contents, at.span().start, problem));
@@ -100,6 +106,9 @@ impl Playbook {
             }
             if ids.contains(&step.id.get_ref().as_str()) {
                 return fault(&step.id, format!("two tasks have the id \"{}\": rename one", step.id));
+            }
+            if step.title.get_ref().trim().is_empty() {
+                return fault(&step.title, "the title is empty: say what to do".into());
             }
             let mut blanks = step.title.get_ref().split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
             if let Some(blank) = blanks.find(|blank| !goal::BLANKS.contains(blank)) {

@@ -60,5 +60,6 @@ fn a_fault_names_the_file_the_line_and_the_fix() {
         "bake.toml, line 6: {cake} is not known: use one of {goal}",
     );
     starts(refusal("", &BAKE.replace("\"extras\"\n", "\"recipe\"\n")), "bake.toml, line 9: two tasks have the id");
+    starts(refusal("", &BAKE.replace("Buy {with}", " ")), "bake.toml, line 10: the title is empty");
     starts(refusal("", &BAKE.replace("{goal}", "Bake")), "bake.toml, line 1: give exactly one task the title");
 }
