@@ -261,7 +261,11 @@ fn politeness(words: Words) -> Option<usize> {
         .find(|&at| matches!(verb.word(at), "if" | "that" | "to"))
         .filter(|&at| !verb[..at].mentions([Cue::Not, Cue::Failure]))?;
     let asks = if verb.word(at) == "to" {
-        words.word(0) == "it" && !verb[at - 1].has_form(Form::Gerund) && !verb[at - 1].is(Cue::Hard)
+        // "it must be sent to" is the work itself, and "it is recommended to" only leads up to it.
+        let is_passive = verb[at - 1].has_form(Form::Past)
+            && matches!(words.word(1), "must" | "should" | "needs" | "has")
+            || verb.is_at(at + 1, [Cue::Determiner, Cue::Pronoun, Cue::Environment]);
+        words.word(0) == "it" && !is_passive && !verb[at - 1].has_form(Form::Gerund) && !verb[at - 1].is(Cue::Hard)
             || verb[at - 1].word == "happy"
     } else {
         verb.from(at + 1).starts(Cue::Person)

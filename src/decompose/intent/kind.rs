@@ -153,7 +153,13 @@ fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> 
                 .at_most(FARTHEST_PARTICLE)
                 .iter()
                 .take_while(|token| !token.is(Cue::Conjunction) && token.word != "to");
-            phrase.rest.len() == 1 && object.any(is_particle)
+            // "hand the form in", "pass it on to Sam": with no object of its own, a preposition is a particle.
+            let is_stranded = |at: usize| {
+                matches!(rest.word(at), "on" | "in")
+                    && rest.word(at) == phrase.rest[0]
+                    && matches!(rest.word(at + 1), "" | "to")
+            };
+            phrase.rest.len() == 1 && (object.any(is_particle) || (1..FARTHEST_PARTICLE).any(is_stranded))
         };
         if adjoins || stands_apart() {
             let verb = [base].into_iter().chain(phrase.rest.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");

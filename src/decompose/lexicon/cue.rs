@@ -33,6 +33,7 @@ pub enum Cue {
     Hard,
     PlanNoun,
     Role,
+    Honorific,
     GivenName,
     Software,
     Audience,

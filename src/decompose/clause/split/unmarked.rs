@@ -11,7 +11,9 @@ impl Scan<'_, '_> {
     pub(super) fn splits_at_word(&self, at: usize) -> bool {
         let (rest, before) = (&self.words[at..], &self.words[at - 1]);
         let follows_article = matches!(&*before.word, "the" | "a" | "an");
-        if follows_article || self.is_closing_mark(at) {
+        let sign_off = self.words.from(self.opening.length).cue(Cue::SignOff);
+        let is_in_sign_off = sign_off.is_some_and(|(_, length)| at < self.opening.length + length);
+        if follows_article || is_in_sign_off || self.is_closing_mark(at) {
             return false;
         }
         let in_verb_group = before.is([Cue::Modal, Cue::Able, Cue::Be, Cue::Auxiliary]) || before.word == "to";
