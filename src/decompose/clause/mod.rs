@@ -140,8 +140,9 @@ pub fn clauses<'t>(lexicon: &'t Lexicon, sentence: Words<'t>) -> Vec<Clause<'t>>
         if is_placed
             && clause.link.is_none()
             && matches!(clause.mood, Mood::States)
-            && let Some(action) =
-                reader.named_by_subject(clause.body, link.is_some_and(|link| link::RELATIONS.has(link.cue)))
+            && let Some(action) = reader
+                .named_by_subject(clause.body, link.is_some_and(|link| link::RELATIONS.has(link.cue)))
+                .or_else(|| reader.scheduled_passive(clause.body))
         {
             clause.mood = Mood::Acts(action);
         }

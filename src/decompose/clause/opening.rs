@@ -245,6 +245,7 @@ impl<'t> Opening<'t> {
                     || self.is_request()
                     || next.starts(RELATIONS)
                     || next.starts(Cue::Person) && next.from(1).past(Cue::Adverb).starts([Cue::Modal, Cue::Able])
+                    || rest[0].word == "either" && next.is_at(1, [Cue::Determiner, Cue::Pronoun])
                     || (!rest[0].is(Cue::Determiner) && next.first().is_some_and(|token| token.has_form(Form::Base)))),
         )
     }

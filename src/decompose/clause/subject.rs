@@ -163,6 +163,15 @@ impl<'t> MoodReader<'t> {
         Some(self.action(&body[..end], &[], Force::Named))
     }
 
+    /// "the docs get updated", before "last" or "after the release".
+    pub(super) fn scheduled_passive(&self, body: Words<'t>) -> Option<Action<'t>> {
+        let at = body.at_most(6).iter().position(|token| matches!(&*token.word, "get" | "gets"))?;
+        let (subject, participle) = (&body[..at], passive(&body[at..])?);
+        let is_work = participle[0].verb?.is_work && !participle[0].is(Cue::Done);
+        (is_work && subject.is_at(0, Cue::Determiner) && !subject.mentions(Cue::Not))
+            .then(|| self.action(participle, subject, Force::Named))
+    }
+
     /// "there is a typo that needs fixing", "we have a branch to delete".
     pub(super) fn left_to_do(&self, body: Words<'t>) -> Option<Action<'t>> {
         let exists = body.word(0) == "there" && body.is_at(1, Cue::Be)

@@ -163,11 +163,16 @@ impl Intent {
     }
 
     /// Gives back words that seemed to name another task and do not: "retry when the network is back".
-    pub fn restore(&mut self, words: &[Token], leads: bool) {
-        let (span, own, text) = (words.span(), self.span(), words.written());
+    /// `text` is how they read in the title.
+    pub fn restore(&mut self, words: &[Token], text: &str, leads: bool) {
+        let (span, own) = (words.span(), self.span());
         let mut letters = text.chars();
         let first: String = letters.next().into_iter().flat_map(char::to_lowercase).collect();
-        self.task.title.extend([if words.word(0) == "not" { ", " } else { " " }, &first, letters.as_str()]);
+        self.task.title.extend([
+            if words.word(0) == "not" || text.starts_with("not ") { ", " } else { " " },
+            &first,
+            letters.as_str(),
+        ]);
         if !leads {
             self.task.span = Some(Span(own.0, own.1.max(span.1)));
         }

@@ -96,6 +96,21 @@ fn is_awaited_event(tie: &Tie) -> bool {
     matches!(tie.link.said.word(0), "once" | "as") && clause::subject_length(tie.target.words).is_some()
 }
 
+/// A title drops the "don't" of "don't merge until it is green", so the link has to say the opposite.
+fn without_the_ban(tie: &Tie) -> String {
+    let said = tie.link.said;
+    let opposite = match (said.cue(clause::LINKS).map(|(cue, _)| cue), tie.link.cue) {
+        (Some(Cue::Until), Cue::After) if clause::subject_length(tie.target.words).is_some() => "once",
+        (Some(Cue::Until), Cue::After) if said.word(0) == "without" => "after",
+        (Some(Cue::Until | Cue::Before), Cue::After) => "not before",
+        (Some(Cue::Unless), Cue::If) => "only if",
+        (Some(Cue::If), Cue::Unless) => "unless",
+        (Some(Cue::Alongside), Cue::NotWith) => return format!("not {}", tie.words.written()),
+        _ => return tie.words.written(),
+    };
+    format!("{opposite} {}", tie.target.words.written())
+}
+
 fn is_time(words: Words) -> bool {
     words.mentions(Cue::Day) || duration::leading(words).is_some() || words.word(0).ends_with('m')
 }
@@ -152,6 +167,11 @@ impl Orderer<'_> {
         let adds_tasks = !self.tasks_of(&statement.subject).is_empty();
         if !adds_tasks {
             self.mark_named(statement, &hosts);
+            let is_placed = statement.marks.has([Cue::First, Cue::Foremost, Cue::AtEnd]);
+            if is_placed && hosts.is_empty() && statement.ties.is_empty() {
+                self.unordered.push(statement.subject.words.span());
+                self.ask_which(statement.subject.words, &[]);
+            }
         }
         if statement.marks.has(Cue::Independent) {
             hosts.iter().for_each(|&host| self.states[host].is_placed = true);
@@ -208,7 +228,7 @@ impl Orderer<'_> {
                 if is_aside && (1..words.len().saturating_sub(3)).contains(&intent.topic.nouns.len()) {
                     intent.task.notes.push(tie.words.written());
                 } else {
-                    intent.restore(tie.words, tie.leads || tie.is_remark);
+                    intent.restore(tie.words, &without_the_ban(tie), tie.leads || tie.is_remark);
                 }
             }
         }
@@ -266,6 +286,7 @@ impl Orderer<'_> {
                     .rev()
                     .take(WINDOW)
                     .find(|task| self.intents[*task].is_task && !hosts.contains(task));
+                self.unordered.extend(latest.is_none().then(|| statement.subject.words.span()));
                 self.meet(&demand, hosts, latest.as_slice(), true);
             }
             (_, Demand::Join) if !hosts.is_empty() => hosts.iter().for_each(|&host| self.states[host].is_apart = true),

@@ -17,7 +17,11 @@ impl Scan<'_, '_> {
             return false;
         }
         let in_verb_group = before.is([Cue::Modal, Cue::Able, Cue::Be, Cue::Auxiliary]) || before.word == "to";
-        if rest.word(0) == "then" && !in_verb_group
+        // "which Anna then approves"
+        let parts_subject_from_verb = before.is([Cue::GivenName, Cue::Role])
+            && self.words[..at].iter().rev().take(4).any(|token| matches!(&*token.word, "which" | "that"))
+            && rest.get(1).is_some_and(|verb| verb.has_form(Form::Present));
+        if rest.word(0) == "then" && !in_verb_group && !parts_subject_from_verb
             || rest.starts(Cue::Then) && rest.word(0) == "followed" && self.is_command
         {
             return true;
