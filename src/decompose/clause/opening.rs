@@ -210,6 +210,14 @@ impl<'t> Opening<'t> {
         if self.has_subject && rest.word(0) == "do" && rest.from(1).starts([Cue::Modal, Cue::Want]) {
             return 1;
         }
+        // "do add a note"
+        if rest.word(0) == "do"
+            && rest.get(1).and_then(|next| next.verb).is_some_and(|verb| verb.form == Form::Base && verb.is_work)
+            && rest.is_at(2, [Cue::Determiner, Cue::Pronoun])
+            && !rest.is_at(3, Cue::Day)
+        {
+            return 1;
+        }
         let wants = rest.cue(Cue::Want).map_or(0, |(_, length)| length);
         if let Some((cue, length)) = rest.cue(helps).filter(|&(_, length)| length > wants) {
             let next = rest.from(length).past(Cue::Adverb);

@@ -242,6 +242,8 @@ impl Orderer<'_> {
             (Target::All, Demand::Precede(cause)) if !tie.leads => {
                 self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
             }
+            // In "check it before it goes out", "it" is the thing, and no earlier task.
+            (Target::Latest, Demand::Precede(_)) if !tie.leads && !is_understood => {}
             (Target::Unknown, _) if place == Place::DictatedItem => {}
             (Target::Unknown, Demand::Wait(cause))
                 if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) || is_awaited_event(tie) =>

@@ -211,7 +211,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         if self.next() == start {
             return;
         }
-        self.last_sentence = (start, floor);
+        let (sentence_before, _) = std::mem::replace(&mut self.last_sentence, (start, floor));
         match firsts.filter(|(first, _)| self.frame.horizon <= *first) {
             Some((first, cause)) => self.step_after(first, &cause),
             None if self.frame.floor.waits.iter().any(|(_, cause)| cause.kind.condition().is_some()) => {
@@ -223,6 +223,10 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             {
                 let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
                 self.frame.floor = Floor::on(self.open_since(self.frame.horizon), &cause);
+            }
+            None if statements[0].marks.has(Cue::Meanwhile) && sentence_before < start => {
+                let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
+                self.frame.floor = Floor::on(self.open_since(sentence_before), &cause);
             }
             None => {}
         }
