@@ -106,7 +106,7 @@ struct Source<'a>(&'a str);
 
 impl Source<'_> {
     fn error(&self, offset: usize, problem: &str, suggestion: &str) -> Error {
-        let line = self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        let line = text::Lines::of(self.0).at(offset);
         Error::Config { line: Some(line), problem: problem.into(), suggestion: suggestion.into() }
     }
 
@@ -123,7 +123,7 @@ impl Source<'_> {
                 self.error(offset, "a key does not belong in this file", suggestion)
             }
             (Some((key, known)), _) => {
-                let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+                let known = text::backticked(known);
                 let nearest = text::nearest(key, known.clone()).unwrap_or_default();
                 let problem = format!("unknown setting \"{}\" (did you mean \"{nearest}\"?)", text::clip(key, 16));
                 self.error(offset, &problem, &format!("The settings here are {}.", text::listed(known, usize::MAX)))

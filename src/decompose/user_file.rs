@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Millis;
+use crate::text::Lines;
 
 /// A fault in the user's words or playbooks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,13 +18,12 @@ pub struct UserFileError {
 
 impl UserFileError {
     pub(super) fn at(file: &str, contents: &str, byte: usize, problem: impl Into<String>) -> Self {
-        let line = contents.bytes().take(byte).filter(|&byte| byte == b'\n').count() + 1;
+        let line = Lines::of(contents).at(byte);
         Self { file: file.into(), line, problem: problem.into() }
     }
 }
 
 pub fn parse<T: DeserializeOwned>(file: &str, contents: &str) -> Result<T, UserFileError> {
-    let contents = &*crate::text::straightened_toml(contents);
     toml::from_str(contents).map_err(|error| {
         let problem = error
             .message()

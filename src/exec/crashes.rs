@@ -11,7 +11,6 @@ use super::driver::{Executor, Notice, drive};
 use super::survivors::Scope;
 use crate::plan::samples::{for_seeds, random};
 use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
-use crate::run::Stream;
 use crate::run::*;
 use crate::store::{Chunk, Journal, Setup, Store};
 

@@ -40,7 +40,7 @@ fn reworded(path: &str, refusal: &str) -> Error {
     let Some((found, expected)) = refusal.rsplit_once(", expected ") else {
         return invalid(path, text::clip(refusal, 200), SEE_SCHEMA);
     };
-    let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+    let known = text::backticked(expected);
     let choices = text::listed(&known, usize::MAX);
     if let Some(key) = found.strip_prefix("unknown field ") {
         let nearest = text::nearest(&text::clip(key.trim_matches('`'), 80), known).unwrap_or_default();

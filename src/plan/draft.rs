@@ -31,8 +31,12 @@ impl Draft {
         Limit::Edges.check(self.edges.len())
     }
 
+    /// Of any id that it has, or once had.
+    pub fn highest_number(&self) -> usize {
+        self.tasks.iter().filter_map(|task| task.id.number()).fold(self.retired_number, usize::max)
+    }
+
     pub fn fresh_id(&self) -> TaskId {
-        let highest = self.tasks.iter().filter_map(|task| task.id.number()).fold(self.retired_number, usize::max);
-        TaskId::numbered(highest.saturating_add(1))
+        TaskId::numbered(self.highest_number().saturating_add(1))
     }
 }

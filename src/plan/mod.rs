@@ -195,6 +195,11 @@ impl Plan {
         self.tasks().iter().any(|task| task.estimate.is_guess())
     }
 
+    /// Owners and `blocks` edges keep tasks apart, which the critical path knows nothing of.
+    pub fn may_queue(&self) -> bool {
+        self.indexes().any(|task| self[task].owner.is_some() || !self.excludes(task).is_empty())
+    }
+
     /// Errors first.
     pub fn issues(&self) -> &[Issue] {
         &self.issues

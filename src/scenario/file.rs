@@ -102,7 +102,7 @@ impl Page<'_> {
                 "A scenario has a title, an intention or a plan, and steps.",
             );
         };
-        let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+        let known = text::backticked(known);
         let (kind, nearest) = (if kind == "field" { "key" } else { "word" }, text::nearest(word, known.clone()));
         let message =
             format!("unknown {kind} \"{}\" (did you mean \"{}\"?)", text::clip(word, 60), nearest.unwrap_or_default());

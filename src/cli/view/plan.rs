@@ -124,9 +124,7 @@ fn summary(plan: &Plan, legend: &str) -> Line {
         _ => "no critical path".into(),
     };
     let is_valid = plan.first_error().is_none();
-    // Owners and `blocks` edges keep tasks apart, which the critical path knows nothing of.
-    let may_queue = plan.indexes().any(|task| plan[task].owner.is_some() || !plan.excludes(task).is_empty());
-    let rehearsed = (is_valid && may_queue).then(|| Run::rehearsal(plan.clone().into(), None).clock());
+    let rehearsed = (is_valid && plan.may_queue()).then(|| Run::rehearsal(plan.clone().into(), None).clock());
     let with_turns = rehearsed.filter(|&rehearsed| rehearsed > plan.duration().length());
     let with_turns = with_turns.map(|length| format!("{} as tasks wait their turn", length.marked(plan.has_guesses())));
     let parts = [text::count(plan.len(), "task"), length, with_turns.unwrap_or_default()];

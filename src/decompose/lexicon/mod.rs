@@ -121,7 +121,7 @@ fn file<'a, Meaning>(phrases: &mut Phrases<Meaning>, words: impl IntoIterator<It
 
 impl Lexicon {
     pub fn with_user_words(name: &str, contents: &str) -> Result<Self, UserFileError> {
-        let rows: BTreeMap<Kind, UserRow> = user_file::parse(name, contents)?;
+        let rows: BTreeMap<Kind, UserRow> = user_file::parse(name, &crate::text::straightened_toml(contents))?;
         let mut lexicon = BUILT_IN.clone();
         for (kind, row) in rows {
             row.verbs.iter().for_each(|verb| _ = lexicon.senses.remove(&verb.trim().to_lowercase()));

@@ -92,7 +92,6 @@ impl TryFrom<String> for AnyCase {
 
 impl Playbook {
     pub fn parse(file: &str, contents: &str) -> Result<Self, UserFileError> {
-        // Straightened here too, so that the spans below lie on it.
         let contents = &*text::straightened_toml(contents);
         let playbook: Self = user_file::parse(file, contents)?;
         let fault =

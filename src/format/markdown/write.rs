@@ -10,7 +10,7 @@ use crate::text;
 
 const HEADING_CHARS: usize = 100;
 /// What would end a detail early.
-const SEPARATORS: &str = "—·";
+const SEPARATORS: &str = "—·,";
 
 pub fn write(plan: &Plan) -> String {
     let checklist = Checklist::new(plan);
@@ -91,13 +91,13 @@ impl<'a> Checklist<'a> {
     }
 
     fn name(&self, id: &TaskId) -> String {
-        self.number(id).map_or_else(|| escape(id.as_str(), &format!("{SEPARATORS},>")), |number| number.to_string())
+        self.number(id).map_or_else(|| escape(id.as_str(), &format!("{SEPARATORS}>")), |number| number.to_string())
     }
 
     fn item(&self, page: &mut String, index: TaskIx) {
         let task = &self.plan[index];
         let mut details: Vec<String> =
-            task.owner.iter().map(|owner| format!("@{}", escape(owner, &format!("{SEPARATORS},")))).collect();
+            task.owner.iter().map(|owner| format!("@{}", escape(owner, SEPARATORS))).collect();
         details.push(estimate(task.estimate));
         for ((before, after), ids) in LINK_WORDS.into_iter().zip(&self.links[index]).filter(|(_, ids)| !ids.is_empty())
         {

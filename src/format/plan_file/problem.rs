@@ -74,7 +74,7 @@ pub fn of_shape<'a>(path: &Path, refusal: &str, id_of: impl Fn(usize) -> Option<
     if let Some((key, known)) = refusal.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"))
     {
         path.pop_if(|last| *last == Step::Key(key.into()));
-        let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+        let known = text::backticked(known);
         let lowercase = key.to_lowercase();
         let other_name =
             OTHER_NAMES.iter().find(|(ours, theirs)| known.contains(ours) && theirs.contains(&&*lowercase));

@@ -43,29 +43,35 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     })
 }
 
-/// The file, and its text as it was read.
+/// The file, and its text as it was read. Only a text that does not parse is straightened.
 pub fn parse(text: &str) -> Result<(PlanFile, Cow<'_, str>), FormatError> {
+    if let Ok(parsed) = toml::Deserializer::parse(text) {
+        return Ok((shaped(parsed, text)?, text.into()));
+    }
     let text = straightened_toml(text);
-    let line = |error: &toml::de::Error| error.span().map(|span| Lines::of(&text).at(span.start));
-    let file = match toml::Deserializer::parse(&text).map(serde_path_to_error::deserialize) {
-        Ok(Ok(file)) => file,
-        Ok(Err(error)) => {
-            let document = document(&text);
-            let tasks = document.get("task").or(document.get("tasks"));
-            let id = |index: usize| tasks?.get_ref().get(index)?.get_ref().get("id")?.get_ref().as_str();
-            return Err(problem::of_shape(error.path(), error.inner().message(), id).at_line(line(error.inner())));
-        }
-        Err(error) => {
-            let message = format!("this is not valid TOML: {}", crate::text::one_line(error.message()));
-            let suggestion = if error.message().contains("duplicate key") {
-                "Give each key once, and start each task with a line [[task]]."
-            } else {
-                "Write key = \"text\" or key = [\"a\", \"b\"]. Text with \\ or \" in it can go in 'single quotes'."
-            };
-            return Err(FormatError::invalid(line(&error), message, suggestion));
-        }
-    };
-    Ok((file, text))
+    let parsed = toml::Deserializer::parse(&text).map_err(|error| {
+        let message = format!("this is not valid TOML: {}", crate::text::one_line(error.message()));
+        let suggestion = if error.message().contains("duplicate key") {
+            "Give each key once, and start each task with a line [[task]]."
+        } else {
+            "Write key = \"text\" or key = [\"a\", \"b\"]. Text with \\ or \" in it can go in 'single quotes'."
+        };
+        FormatError::invalid(line_of(&error, &text), message, suggestion)
+    })?;
+    Ok((shaped(parsed, &text)?, text))
+}
+
+fn shaped(parsed: toml::Deserializer, text: &str) -> Result<PlanFile, FormatError> {
+    serde_path_to_error::deserialize(parsed).map_err(|error| {
+        let document = document(text);
+        let tasks = document.get("task").or(document.get("tasks"));
+        let id = |index: usize| tasks?.get_ref().get(index)?.get_ref().get("id")?.get_ref().as_str();
+        problem::of_shape(error.path(), error.inner().message(), id).at_line(line_of(error.inner(), text))
+    })
+}
+
+fn line_of(error: &toml::de::Error, text: &str) -> Option<usize> {
+    error.span().map(|span| Lines::of(text).at(span.start))
 }
 
 fn document(text: &str) -> DeValue<'_> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::plan::{Draft, TaskId};
 
-/// Past this many changed titles, comparing each with each is not worth its time.
+/// Past this many titles, comparing their words is not worth its time.
 const MOST_COMPARED: usize = 200;
 
 fn words(title: &str) -> HashSet<String> {
@@ -12,6 +12,14 @@ fn words(title: &str) -> HashSet<String> {
 }
 
 impl Draft {
+    /// At least half of the words in the shorter one's titles are in the other's too.
+    pub fn has_subject_of(&self, other: &Draft) -> bool {
+        let [own, theirs] = [self, other].map(|draft| -> HashSet<String> {
+            draft.tasks.iter().take(MOST_COMPARED).flat_map(|task| words(&task.title)).collect()
+        });
+        own.intersection(&theirs).count() * 2 >= own.len().min(theirs.len())
+    }
+
     /// Gives each task the id that it had in `old`: that of the same title, or else of one with most of the same words.
     /// The others get ids that `old` has never used.
     pub fn adopt_ids_of(&mut self, old: &Draft) {
@@ -23,7 +31,7 @@ impl Draft {
         let taken: HashSet<&TaskId> = kept.iter().flatten().collect();
         let left = old.tasks.iter().filter(|task| !taken.contains(&task.id)).take(MOST_COMPARED);
         let mut left: Vec<_> = left.map(|task| (task.id.clone(), words(&task.title))).collect();
-        self.retired_number = old.fresh_id().number().map_or(0, |next| next - 1);
+        self.retired_number = old.highest_number();
         let mut unused = self.retired_number;
         let mut renamed = HashMap::new();
         for (task, kept) in self.tasks.iter_mut().zip(kept) {

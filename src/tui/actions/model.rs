@@ -148,7 +148,7 @@ impl App {
         let current = self.desk.head().filter(|_| !self.has_unread_text()).unwrap_or(&nothing);
         let (title, proposed) = match proposal {
             Proposal::Whole(mut draft) => {
-                draft.retired_number = current.draft().fresh_id().number().map_or(0, |next| next - 1);
+                draft.retired_number = current.draft().highest_number();
                 ("Take the model's plan?", Plan::from(draft))
             }
             Proposal::Steps(task, parts) => ("Take the model's steps?", current.edited(Edit::Split { task, parts })?),

@@ -1,6 +1,5 @@
 //! From typed text to a stored plan.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,15 +19,6 @@ use crate::tui::overlay::{Item, Menu, Page, Paragraph};
 const READ_AT_ONCE_BYTES: usize = 8 << 10;
 const TYPING_PAUSE: Duration = Duration::from_millis(250);
 const KEEP_AFTER: Duration = Duration::from_millis(700);
-
-/// At least half of the words in the shorter one's titles are in the other's too.
-fn is_same_subject(old: &Draft, new: &Draft) -> bool {
-    let [old, new] = [old, new].map(|draft| -> HashSet<String> {
-        let words = draft.tasks.iter().take(200).flat_map(|task| task.title.split_whitespace());
-        words.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
-    });
-    old.intersection(&new).count() * 2 >= old.len().min(new.len())
-}
 
 impl App {
     pub fn typed(&mut self, changed: bool) {
@@ -62,7 +52,7 @@ impl App {
             let is_referred_to =
                 |stored: &&Draft| stored.edited || stored.retired_number > 0 || self.desk.current_run.is_some();
             let stored = self.desk.workflow.as_ref().map(|workflow| workflow.plan.draft()).filter(is_referred_to);
-            if let Some(stored) = stored.filter(|stored| !draft.edited && is_same_subject(stored, &draft)) {
+            if let Some(stored) = stored.filter(|stored| !draft.edited && draft.has_subject_of(stored)) {
                 draft.adopt_ids_of(stored);
             }
             Ok(Arc::new(draft.into()))
@@ -167,7 +157,7 @@ impl App {
     /// Whether storing the typed text revises the open workflow: it does unless the text is about something else.
     pub fn would_replan(&self) -> bool {
         let plans = self.desk.workflow.as_ref().zip(self.desk.previewed());
-        plans.is_some_and(|(stored, typed)| is_same_subject(stored.plan.draft(), typed.draft()))
+        plans.is_some_and(|(stored, typed)| typed.draft().has_subject_of(stored.plan.draft()))
     }
 
     pub(super) fn store_intention(&mut self) -> Result<()> {

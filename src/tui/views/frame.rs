@@ -145,9 +145,9 @@ impl App {
         }
         parts.push(plain(text::count(shown.plan.len(), "task")));
         if shown.plan.first_error().is_none() {
-            // Owners and `blocks` edges can make a plan take longer than its critical path.
-            let (critical, least) = (shown.plan.duration(), self.timeline.least_time(shown.plan));
-            if least > critical.length() {
+            let (critical, least) =
+                (shown.plan.duration(), shown.plan.may_queue().then(|| self.timeline.least_time(shown.plan)));
+            if let Some(least) = least.filter(|&least| least > critical.length()) {
                 parts.insert(0, muted(format!("critical path {critical}")));
                 parts.push(plain(least.marked(shown.plan.has_guesses())));
             } else {

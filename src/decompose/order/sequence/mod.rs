@@ -105,6 +105,12 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
     }
 
+    /// Guesses that the next sentence waits for everything since `start`.
+    fn go_on_after(&mut self, start: usize) {
+        let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
+        self.frame.floor = Floor::on(self.open_since(start), &cause);
+    }
+
     fn follow(&mut self, sequence: Sequence) {
         let reason = match sequence {
             Sequence::Numbered => "the list is numbered, and that step comes earlier".into(),
@@ -221,12 +227,10 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             None if self.frame.horizon >= start
                 && self.frame.floor.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) =>
             {
-                let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
-                self.frame.floor = Floor::on(self.open_since(self.frame.horizon), &cause);
+                self.go_on_after(self.frame.horizon);
             }
             None if statements[0].marks.has(Cue::Meanwhile) && sentence_before < start => {
-                let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
-                self.frame.floor = Floor::on(self.open_since(sentence_before), &cause);
+                self.go_on_after(sentence_before);
             }
             None => {}
         }
