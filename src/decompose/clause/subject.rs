@@ -252,29 +252,19 @@ pub fn person(words: &[Token]) -> Option<String> {
         });
         !token.possessive && (token.is(Cue::GivenName) || is_unknown && is_rare_verb)
     };
-    // After the first word a capital does tell, unless everything is in capitals.
-    let is_surname = |token: &Token| {
-        is_name(token)
-            || token.is_content()
-                && token.text.starts_with(char::is_uppercase)
-                && token.text.ends_with(char::is_lowercase)
-    };
     match words {
         [handle] if handle.text.starts_with('@') => Some(handle.text[1..].to_owned()),
         [name] if is_name(name) => {
             let endings = ["'s", "’s", "'ll", "’ll", "'S", "’S", "'LL", "’LL"];
             Some(endings.iter().find_map(|ending| name.text.strip_suffix(ending)).unwrap_or(name.text).to_owned())
         }
-        [team, name] if team.word == "team" && (name.word.len() == 1 || is_surname(name)) => {
+        [team, name] if team.word == "team" && (name.word.len() == 1 || is_name(name) || name.is(Cue::TeamName)) => {
             Some(capitalised(&words.written()))
         }
-        [first, surname] if is_name(first) && is_name(surname) && surname.text.starts_with(char::is_uppercase) => {
-            Some(words.written())
-        }
-        [first, surname] if first.is([Cue::Honorific, Cue::GivenName]) && !first.possessive && is_surname(surname) => {
-            Some(words.written())
-        }
-        [title, stop, surname] if title.is(Cue::Honorific) && stop.word == "." && is_surname(surname) => {
+        [first, surname] if is_name(first) && is_name(surname) => Some(words.written()),
+        [title, surname] | [title, _, surname]
+            if title.is(Cue::Honorific) && surname.is_content() && (words.len() == 2 || words.word(1) == ".") =>
+        {
             Some(words.written())
         }
         [one, and, other] if and.word == "and" && is_name(one) && (is_name(other) || other.word == "i") => {

@@ -34,6 +34,7 @@ pub enum Cue {
     PlanNoun,
     Role,
     Honorific,
+    TeamName,
     GivenName,
     Software,
     Audience,
