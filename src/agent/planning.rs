@@ -156,6 +156,7 @@ impl Review<'_> {
             kind: edge.kind,
             basis: Basis::Inferred,
             reason: "a model linked them".into(),
+            always: edge.always,
         };
         Draft {
             intention: self.intention.into(),

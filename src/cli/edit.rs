@@ -16,7 +16,7 @@ use crate::format::json::PlanJson;
 use crate::format::{self, Format, Kind};
 use crate::plan::{Draft, Plan};
 use crate::service::{Error, Result, Service, edit_in_editor, keep_in_file, user_reader};
-use crate::store::{Named, Workflow};
+use crate::store::{ResolvedId, Workflow};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,7 +63,8 @@ pub fn edit(cx: &mut Context, args: EditArgs) -> Result<Exit> {
     } else {
         view::changes(&mut cx.out, &changes, &new.plan);
         cx.out.line(Line::from(format!("Stored as revision {} of ", new.revision)).styled(style::ACCENT.bold(), &id));
-        let is_open = service.journal(Named::Workflow(new.id), None)?.is_some_and(|journal| !journal.run().has_ended());
+        let is_open =
+            service.journal(ResolvedId::Workflow(new.id), None)?.is_some_and(|journal| !journal.run().has_ended());
         match new.plan.first_error() {
             Some(_) => cx.out.command("Mend it", &cx.commands.spell(&["edit", &id])),
             None if is_open => cx.out.command("Move its run to it", &cx.commands.spell(&["resume", &id])),

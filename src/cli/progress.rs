@@ -9,7 +9,7 @@ use super::line::Line;
 use super::{style, view};
 use crate::plan::{Millis, RunId, TaskIx};
 use crate::run::{self, AttemptId, Event, Need, Status, TaskEvent};
-use crate::service::{Historian, Result, Service};
+use crate::service::{HistoryFormatter, Result, Service};
 use crate::store::Journal;
 use crate::text;
 
@@ -25,7 +25,7 @@ const END_BYTES: usize = 1024;
 pub struct Progress {
     service: Service,
     journal: Journal,
-    historian: Historian,
+    formatter: HistoryFormatter,
     ends: HashMap<AttemptId, OutputEnd>,
     forecast: Option<Forecast>,
 }
@@ -48,8 +48,8 @@ impl Progress {
     pub fn new(cx: &Context, run: RunId, told: usize) -> Result<Self> {
         let service = cx.service()?;
         let journal = service.started_journal(&run.to_string())?;
-        let historian = Historian::after(&journal, told);
-        Ok(Self { service, journal, historian, ends: HashMap::new(), forecast: None })
+        let formatter = HistoryFormatter::after(&journal, told);
+        Ok(Self { service, journal, formatter, ends: HashMap::new(), forecast: None })
     }
 
     pub fn follow(mut self, cx: &mut Context, is_over: impl Fn() -> bool) {
@@ -86,7 +86,7 @@ impl Progress {
     /// Prints the events that are new, and says whether one of them calls for a person.
     fn tell_news(&mut self, cx: &mut Context, id: &str, status: Status) -> bool {
         let mut needs_person = false;
-        while let Some(line) = self.historian.tell(&self.journal) {
+        while let Some(line) = self.formatter.next_line(&self.journal) {
             cx.out.erase_block();
             view::event(&mut cx.out, &line);
             needs_person |= line.tone == run::Tone::Bad;

@@ -8,7 +8,7 @@ use super::args::Target;
 use super::console::Console;
 use super::context::Context;
 use super::{Exit, view};
-use crate::service::{Code, Error, Historian, Result, find_checkpoint, find_task};
+use crate::service::{Code, Error, HistoryFormatter, Result, find_checkpoint, find_task};
 use crate::text;
 
 const LOG_EXAMPLES: &str = "\
@@ -67,8 +67,8 @@ pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
     let service = cx.service()?;
     let journal = service.started_journal(&args.target.id)?;
     let Some(name) = &args.task else {
-        let mut historian = Historian::after(&journal, 0);
-        let lines = std::iter::from_fn(|| historian.tell(&journal));
+        let mut formatter = HistoryFormatter::after(&journal, 0);
+        let lines = std::iter::from_fn(|| formatter.next_line(&journal));
         if cx.json {
             cx.out.json(&lines.collect::<Vec<_>>());
         } else {

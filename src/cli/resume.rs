@@ -15,7 +15,7 @@ use crate::decompose::Options;
 use crate::plan::{Alternative, Edit, Plan, PlanId, TaskId, TaskIx, Work};
 use crate::run::{Mode, Phase, Progress, Refusal, Request, ResumeOption, Run, Status, Undoing};
 use crate::service::{Code, Error, Result, Service, as_recovered, find_rollback_target, find_task, foreseen};
-use crate::store::{Journal, Named};
+use crate::store::{Journal, ResolvedId};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -101,7 +101,7 @@ impl ResumeArgs {
 
     /// The revision that `--file` or a corrected command makes. It is not stored yet.
     fn revision(&self, service: &Service, journal: &Journal, request: &Request) -> Result<Option<Arc<Plan>>> {
-        let latest = || service.revision_of(Named::Workflow(journal.record().workflow));
+        let latest = || service.revision_of(ResolvedId::Workflow(journal.record().workflow));
         let plan = match (&self.file, &self.command, request) {
             (Some(file), ..) => edit::revised(&latest()?, input::read_file(file, Options::default())?)?,
             (_, Some(command), Request::Resume(Some(id), ResumeOption::Retry)) => {

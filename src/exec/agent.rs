@@ -10,7 +10,7 @@ use super::job::Job;
 use crate::agent::{self, Agent, Answer, Chain, Context, Event, Exit, Router, ShellOutput, bounded};
 use crate::format;
 use crate::plan::AgentSpec;
-use crate::run::{News, Stream};
+use crate::run::{ExecutorEvent, Stream};
 
 const INPUT_BYTES: usize = 16 << 10;
 const ALL_INPUTS_BYTES: usize = 64 << 10;
@@ -52,7 +52,7 @@ pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, S
     std::thread::Builder::new().spawn(think).map_err(|error| format!("the agent could not be started: {error}"))?;
     loop {
         match messages.recv().await.ok_or("the agent crashed")? {
-            Message::Event(event) => job.tell(News::Agent(job.attempt.clone(), event.into_note())),
+            Message::Event(event) => job.tell(ExecutorEvent::Agent(job.attempt.clone(), event.into_note())),
             Message::Command(command, outcome) => _ = outcome.send(run_command(job, &command, &chain).await),
             Message::Ended(answer) => {
                 let answer = answer.map_err(|error| error.to_string())?.text + "\n";

@@ -2,14 +2,14 @@
 
 use super::agent;
 use super::job::Job;
-use super::survivors::Scope;
+use super::survivors::SweepScope;
 use crate::agent::{Evidence, Exit};
 use crate::plan::{Check, Work};
 use crate::run::{Cause, Ending, Failure, Stream};
 
 pub async fn attempt(job: &Job, work: Work) -> Ending {
     if job.attempt.number > 1
-        && let Err(message) = job.sweep(Scope::Tasks(vec![job.attempt.task.clone()])).await
+        && let Err(message) = job.sweep(SweepScope::Tasks(vec![job.attempt.task.clone()])).await
     {
         return blocked(message);
     }
@@ -46,7 +46,7 @@ pub async fn verify_step(job: &Job, reported: Vec<u8>) -> Ending {
 
 /// Its output follows that of the attempt which it undoes.
 pub async fn undo(job: &Job) -> Ending {
-    if let Err(message) = job.sweep(Scope::Undo(job.attempt.task.clone())).await {
+    if let Err(message) = job.sweep(SweepScope::Undo(job.attempt.task.clone())).await {
         return blocked(message);
     }
     let command = job.task().undo.as_deref().unwrap_or_default();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::driver::{Executor, Notice, drive};
-use super::survivors::Scope;
+use super::survivors::SweepScope;
 use crate::plan::samples::{for_seeds, random};
 use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
 use crate::run::*;
@@ -26,7 +26,7 @@ struct Machine {
     /// How many more commits succeed before the driver dies, and whether the last one's effects still begin.
     crash: Option<(usize, bool)>,
     committed: usize,
-    running: Vec<News>,
+    running: Vec<ExecutorEvent>,
     notices: Vec<Notice>,
     /// Attempts whose driver died.
     survivors: HashSet<TaskId>,
@@ -55,11 +55,11 @@ impl Machine {
                     Work::Person if matches!(effect, Effect::Start(_)) => Ending::NeedsPerson,
                     _ => Ending::Succeeded,
                 };
-                News::Ended(attempt, ending)
+                ExecutorEvent::Ended(attempt, ending)
             }
             Effect::Undo(task) => {
                 let result = if self.makes_trouble(4) { Err("drawn".into()) } else { Ok(()) };
-                News::UndoEnded(stored.plan()[task].id.clone(), result)
+                ExecutorEvent::UndoEnded(stored.plan()[task].id.clone(), result)
             }
             Effect::StopAll => return self.stop_all(),
             Effect::Sweep(_) => return,
@@ -70,7 +70,7 @@ impl Machine {
     fn die(&mut self) -> ! {
         self.notices.clear();
         for news in self.running.drain(..) {
-            if let News::Ended(attempt, _) = news {
+            if let ExecutorEvent::Ended(attempt, _) = news {
                 self.survivors.insert(attempt.task);
             }
         }
@@ -125,14 +125,14 @@ impl Executor for Machine {
 
     fn stop_all(&mut self) {
         for news in &mut self.running {
-            if let News::Ended(_, ending) = news {
+            if let ExecutorEvent::Ended(_, ending) = news {
                 *ending = Ending::Stopped;
             }
         }
     }
 
-    fn sweep(&mut self, scope: Scope) {
-        self.survivors.retain(|task| matches!(&scope, Scope::Tasks(tasks) if !tasks.contains(task)));
+    fn sweep(&mut self, scope: SweepScope) {
+        self.survivors.retain(|task| matches!(&scope, SweepScope::Tasks(tasks) if !tasks.contains(task)));
         self.notices.push(Notice::Swept);
     }
 
@@ -140,12 +140,12 @@ impl Executor for Machine {
         assert!(self.running.len() + self.notices.len() > 0, "the driver waits for nothing");
         self.rng.shuffle(&mut self.running);
         for news in self.running.split_off(self.rng.usize(..=self.running.len())) {
-            if let News::Ended(attempt, Ending::Succeeded) = &news {
+            if let ExecutorEvent::Ended(attempt, Ending::Succeeded) = &news {
                 let chunk = Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes: output_of(attempt) };
                 journal.add_output(attempt.clone(), chunk);
                 self.succeeded.insert(attempt.clone());
             }
-            self.notices.push(Notice::News(news));
+            self.notices.push(Notice::Event(news));
         }
         let signal = self.makes_trouble(30).then_some(Notice::Interrupt);
         self.notices.drain(..).chain(signal).chain([Notice::Tick]).collect()
@@ -166,8 +166,10 @@ fn real_plan(rng: &mut Rng) -> Plan {
 
 /// Takes a run to its end, and says whether the crash came before that.
 fn run_with(store: &Store, plan: &Arc<Plan>, mut rng: Rng, crash: (usize, bool)) -> bool {
-    let mut journal = Journal::begin(&store.create_workflow(plan.clone()).unwrap(), Mode::Real, Setup::default());
-    journal.grant(&Request::SetJobs(NonZeroUsize::new(rng.usize(1..4))).into()).unwrap();
+    let workflow = crate::store::Workflow::new(plan.clone());
+    store.create_workflow(&workflow).unwrap();
+    let mut journal = Journal::begin(&workflow, Mode::Real, Setup::default());
+    journal.apply_requests(&Request::SetJobs(NonZeroUsize::new(rng.usize(1..4))).into()).unwrap();
     journal.commit(store).unwrap();
     let mut machine = Machine {
         rng,
@@ -188,11 +190,11 @@ fn run_with(store: &Store, plan: &Arc<Plan>, mut rng: Rng, crash: (usize, bool))
                 ended_rightly(store, &journal, &machine);
                 return machine.crash.is_none();
             }
-            Err(_) => journal.hear(News::DriverLost),
+            Err(_) => journal.on_executor_event(ExecutorEvent::DriverLost),
             Ok(()) => assert!(machine.running.is_empty(), "the driver left work running"),
         }
         // The choice is recorded before the next driver starts, which so never sees its effects.
-        journal.grant(&machine.help(journal.run()).into()).unwrap();
+        journal.apply_requests(&machine.help(journal.run()).into()).unwrap();
         journal.commit(store).unwrap();
         machine.committed = journal.entries().len();
     }
@@ -209,7 +211,7 @@ fn ended_rightly(store: &Store, journal: &Journal, machine: &Machine) {
     {
         let attempt = run.attempt(task);
         assert!(machine.succeeded.contains(&attempt), "{attempt:?} is completed, but never succeeded");
-        assert_eq!(store.output(journal.record(), &attempt, 0).unwrap().stdout(), output_of(&attempt));
+        assert_eq!(store.output(journal.id(), &attempt, 0).unwrap().stdout(), output_of(&attempt));
     }
     let mut barred: HashMap<&TaskId, &TaskEvent> = HashMap::new();
     let mut rolled_back = None;

@@ -1,8 +1,8 @@
 //! The one loop that moves a real run: hear news, answer requests, commit, and only then act.
 
-use super::survivors::Scope;
+use super::survivors::SweepScope;
 use crate::plan::Millis;
-use crate::run::{Effect, Event, News, Phase};
+use crate::run::{Effect, Event, ExecutorEvent, Phase};
 use crate::store::{Journal, Store, StoreError};
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -10,7 +10,7 @@ type Result<T> = std::result::Result<T, StoreError>;
 /// What wakes a driver.
 #[derive(Debug)]
 pub enum Notice {
-    News(News),
+    Event(ExecutorEvent),
     /// The sweep that the driver asked for is over.
     Swept,
     /// Ctrl-C or SIGTERM.
@@ -28,7 +28,7 @@ pub trait Executor {
     fn stop_all(&mut self);
 
     /// Ends the processes in the scope, and then gives [`Notice::Swept`].
-    fn sweep(&mut self, scope: Scope);
+    fn sweep(&mut self, scope: SweepScope);
 
     /// Blocks until there is something to tell. Output goes into the journal, never later than the news of its end.
     fn wait(&mut self, journal: &mut Journal) -> Vec<Notice>;
@@ -54,7 +54,7 @@ struct Driver<'a, E> {
 ///
 /// After an error nothing more has started, and the journal is as it was last committed.
 pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
-    journal.hear(News::DriverLost);
+    journal.on_executor_event(ExecutorEvent::DriverLost);
     let mut driver = Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false };
     let mut notices = vec![Notice::Tick];
     loop {
@@ -72,7 +72,7 @@ impl<E: Executor> Driver<'_, E> {
         let mut ticked = false;
         for notice in notices {
             match notice {
-                Notice::News(news) => self.journal.hear(news),
+                Notice::Event(news) => self.journal.on_executor_event(news),
                 Notice::Swept => self.sweeping = Sweeping::Done,
                 Notice::Interrupt => self.interrupt(),
                 Notice::Tick => ticked = true,
@@ -96,7 +96,7 @@ impl<E: Executor> Driver<'_, E> {
             self.commit()?;
             self.journal.answer(ticket, &ask);
             match self.commit() {
-                Err(StoreError::Overtaken) => {}
+                Err(StoreError::WriteConflict) => {}
                 other => other?,
             }
         }
@@ -109,7 +109,7 @@ impl<E: Executor> Driver<'_, E> {
         let is_stopping =
             matches!(run.phase(), Phase::Cancelling | Phase::RollingBack { .. }) && run.has_work_in_flight();
         if self.sweeping == Sweeping::Due && !is_stopping {
-            let scope = Scope::abandoned(run);
+            let scope = SweepScope::abandoned(run);
             self.sweeping = if scope.is_some() { Sweeping::Going } else { Sweeping::Done };
             scope.into_iter().for_each(|scope| self.executor.sweep(scope));
         }

@@ -64,7 +64,7 @@ impl Handover {
         if !matches!(journal.run().task(task).progress, Progress::Completed | Progress::Failed { .. }) {
             _ = self.written.remove(&attempt.task).map(|_| fs::remove_file(path()));
         } else if self.written.get(&attempt.task).is_none_or(|written| written.attempt != attempt.number) {
-            let result = store.output(journal.record(), &attempt, 0)?.stdout();
+            let result = store.output(journal.id(), &attempt, 0)?.stdout();
             self.write(&path(), &result)?;
             let small = (result.len() <= VARIABLE_BYTES && !result.contains(&0)).then_some(result);
             self.written.insert(attempt.task, Written { attempt: attempt.number, small });

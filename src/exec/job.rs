@@ -18,17 +18,17 @@ use super::agent::Models;
 use super::driver::Notice;
 use super::handover::file_name;
 use super::process::{Process, Surroundings};
-use super::survivors::{Scope, Survivors, Tag};
+use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
 use crate::plan::{Plan, Task, TaskIx};
-use crate::run::{AttemptId, Ending, Failure, News, Stream};
+use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, Stream};
 
 /// How long the last output of a killed command is waited for.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// What all the jobs of a run share.
-pub struct Site {
+pub struct RunEnvironment {
     pub folder: PathBuf,
     /// The folder of `$PDE_OUTPUTS`.
     pub outputs: PathBuf,
@@ -44,7 +44,7 @@ pub struct Job {
     pub attempt: AttemptId,
     pub plan: Arc<Plan>,
     pub index: TaskIx,
-    pub(super) site: Rc<Site>,
+    pub(super) site: Rc<RunEnvironment>,
     pub(super) tag: Tag,
     /// Added to the site's environment.
     pub(super) variables: Vec<CString>,
@@ -80,9 +80,9 @@ impl Job {
         self.transcript.borrow_mut().write(stream, bytes);
     }
 
-    pub fn tell(&self, news: News) {
+    pub fn tell(&self, news: ExecutorEvent) {
         // Nobody listens once the driver has given up.
-        _ = self.site.notices.send(Notice::News(news));
+        _ = self.site.notices.send(Notice::Event(news));
     }
 
     /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
@@ -114,7 +114,7 @@ impl Job {
     }
 
     fn start(&self, command: &str, withheld: &[String]) -> io::Result<Process> {
-        let Site { folder, environment, has_own_path, nothing, .. } = &*self.site;
+        let RunEnvironment { folder, environment, has_own_path, nothing, .. } = &*self.site;
         let is_given = |variable: &&CStr| {
             let name = variable.to_bytes().split(|&byte| byte == b'=').next();
             !withheld.iter().any(|withheld| name == Some(withheld.as_bytes()))
@@ -125,7 +125,7 @@ impl Job {
         Process::start(command, &around)
     }
 
-    pub(super) async fn sweep(&self, scope: Scope) -> Result<(), String> {
+    pub(super) async fn sweep(&self, scope: SweepScope) -> Result<(), String> {
         let commands = self.control.commands.borrow().clone();
         self.site.survivors.sweep(scope, commands).await
     }

@@ -8,6 +8,7 @@ mod attempt;
 mod command;
 #[cfg(test)]
 mod crashes;
+mod detach;
 mod driver;
 mod handover;
 mod job;
@@ -17,7 +18,10 @@ mod spawn;
 mod survivors;
 mod transcript;
 
+pub use detach::start_driver;
 pub use driver::drive;
+#[cfg(test)]
+pub use driver::{Executor, Notice};
 pub use shell::Shell;
-pub use spawn::start_detached;
-pub use survivors::{Scope, sweep};
+
+pub use survivors::{SweepScope, sweep};

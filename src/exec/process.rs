@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::Instant;
 
 use super::command::plain_words;
-use super::spawn::{Launch, c_string, start_detached};
+use super::spawn::{Spawn, c_string, start_detached};
 use crate::agent::Exit;
 use crate::run::Stream;
 
@@ -56,7 +56,7 @@ impl Process {
         let start = |words: &[&str]| {
             let words = words.iter().map(c_string).collect::<io::Result<Vec<CString>>>()?;
             let streams = [around.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
-            Launch { words: &words, environment: around.environment, folder: around.folder, streams }.start()
+            Spawn { words: &words, environment: around.environment, folder: around.folder, streams }.start()
         };
         // What cannot be started directly goes to the shell too, which runs it as a script or says what is wrong.
         let direct = plain_words(command).filter(|_| !around.has_own_path).and_then(|words| start(&words).ok());

@@ -18,19 +18,19 @@ use super::agent::Models;
 use super::attempt;
 use super::driver::{Executor, Notice};
 use super::handover::Handover;
-use super::job::{Job, Site};
+use super::job::{Job, RunEnvironment};
 use super::spawn::variable;
-use super::survivors::{Scope, Survivors, Tag};
+use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::plan::TaskIx;
-use crate::run::{Effect, Ending, News};
+use crate::run::{Effect, Ending, ExecutorEvent};
 use crate::store::{Journal, Store, StoreError};
 
 /// How often live output is committed, and requests and backoffs are looked at.
 const TICK: Duration = Duration::from_millis(25);
 
 pub struct Shell {
-    site: Rc<Site>,
+    site: Rc<RunEnvironment>,
     handover: Handover,
     jobs: Vec<Rc<Job>>,
     notices: mpsc::UnboundedReceiver<Notice>,
@@ -56,7 +56,7 @@ impl Shell {
         variables.retain(|name, _| !survivors.is_marker(name));
 
         let (sender, notices) = mpsc::unbounded_channel();
-        let site = Rc::new(Site {
+        let site = Rc::new(RunEnvironment {
             folder: setup.folder.clone(),
             outputs: outputs.clone(),
             environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
@@ -92,40 +92,42 @@ impl Shell {
         variables.push(variable("PDE_TASK_ID", attempt.task.as_str())?);
         variables.push(variable("PDE_ATTEMPT", attempt.number.to_string())?);
         variables.push(self.site.survivors.marker(&tag)?);
-        let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.record(), &attempt)?));
+        let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
         let site = self.site.clone();
         Ok(Rc::new(Job { attempt, plan, index: task, site, tag, variables, transcript, control: Default::default() }))
     }
 
-    fn begin(&mut self, task: TaskIx, duty: Duty, journal: &Journal, store: &Store) {
+    fn begin(&mut self, task: TaskIx, kind: JobKind, journal: &Journal, store: &Store) {
         let attempt = journal.run().attempt(task);
-        let tag = if matches!(duty, Duty::Undo) { Tag::Undo } else { Tag::Task }(attempt.task.clone());
-        let reported = match duty {
-            Duty::Verify => store.output(journal.record(), &attempt, 0).map(|output| output.stdout()),
-            Duty::Attempt | Duty::Undo => Ok(Vec::new()),
+        let tag = if matches!(kind, JobKind::Undo) { Tag::Undo } else { Tag::Task }(attempt.task.clone());
+        let reported = match kind {
+            JobKind::Verify => store.output(journal.id(), &attempt, 0).map(|output| output.stdout()),
+            JobKind::Attempt | JobKind::Undo => Ok(Vec::new()),
         };
         let prepared = reported.and_then(|reported| Ok((self.job(task, tag, journal, store)?, reported)));
         self.jobs.extend(prepared.iter().map(|(job, _)| job.clone()));
         let (work, notices) = (journal.run().work(task), self.site.notices.clone());
         self.tasks.spawn_local(async move {
-            let ending = match (prepared, duty) {
+            let ending = match (prepared, kind) {
                 (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
-                (Ok((job, _)), Duty::Attempt) => attempt::attempt(&job, work).await,
-                (Ok((job, reported)), Duty::Verify) => attempt::verify_step(&job, reported).await,
-                (Ok((job, _)), Duty::Undo) => attempt::undo(&job).await,
+                (Ok((job, _)), JobKind::Attempt) => attempt::attempt(&job, work).await,
+                (Ok((job, reported)), JobKind::Verify) => attempt::verify_step(&job, reported).await,
+                (Ok((job, _)), JobKind::Undo) => attempt::undo(&job).await,
             };
-            _ = notices.send(Notice::News(match (duty, ending) {
-                (Duty::Attempt | Duty::Verify, ending) => News::Ended(attempt, ending),
-                (Duty::Undo, Ending::Succeeded) => News::UndoEnded(attempt.task, Ok(())),
-                (Duty::Undo, Ending::Failed(failure)) => News::UndoEnded(attempt.task, Err(failure.message)),
-                (Duty::Undo, _) => News::UndoEnded(attempt.task, Err("the undo was interrupted".into())),
+            _ = notices.send(Notice::Event(match (kind, ending) {
+                (JobKind::Attempt | JobKind::Verify, ending) => ExecutorEvent::Ended(attempt, ending),
+                (JobKind::Undo, Ending::Succeeded) => ExecutorEvent::UndoEnded(attempt.task, Ok(())),
+                (JobKind::Undo, Ending::Failed(failure)) => {
+                    ExecutorEvent::UndoEnded(attempt.task, Err(failure.message))
+                }
+                (JobKind::Undo, _) => ExecutorEvent::UndoEnded(attempt.task, Err("the undo was interrupted".into())),
             }));
         });
     }
 }
 
 #[derive(Clone, Copy)]
-enum Duty {
+enum JobKind {
     Attempt,
     Verify,
     Undo,
@@ -137,7 +139,7 @@ fn is_going(job: &Rc<Job>) -> bool {
 }
 
 /// Turns time and signals into notices. A second Ctrl-C ends the grace period.
-fn listen(site: Rc<Site>) -> io::Result<impl Future<Output = ()>> {
+fn listen(site: Rc<RunEnvironment>) -> io::Result<impl Future<Output = ()>> {
     // Caught for good, and never listened to. Past a limit on file size, the write then fails and says why.
     for ignored in [SignalKind::hangup(), SignalKind::from_raw(nix::libc::SIGXFSZ)] {
         drop(signal(ignored)?);
@@ -167,9 +169,9 @@ impl Executor for Shell {
     fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store) {
         for effect in effects {
             match effect {
-                Effect::Start(task) => self.begin(task, Duty::Attempt, journal, store),
-                Effect::Verify(task) => self.begin(task, Duty::Verify, journal, store),
-                Effect::Undo(task) => self.begin(task, Duty::Undo, journal, store),
+                Effect::Start(task) => self.begin(task, JobKind::Attempt, journal, store),
+                Effect::Verify(task) => self.begin(task, JobKind::Verify, journal, store),
+                Effect::Undo(task) => self.begin(task, JobKind::Undo, journal, store),
                 Effect::StopAll => self.stop_all(),
                 // The driver asks for it, as the run has to wait for it.
                 Effect::Sweep(_) => {}
@@ -181,7 +183,7 @@ impl Executor for Shell {
         self.jobs.iter().for_each(|job| job.stop());
     }
 
-    fn sweep(&mut self, scope: Scope) {
+    fn sweep(&mut self, scope: SweepScope) {
         let site = self.site.clone();
         self.tasks.spawn_local(async move {
             // What cannot be killed is reported by the attempt that it blocks.

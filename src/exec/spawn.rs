@@ -26,7 +26,7 @@ unsafe extern "C" {
     -> c_int;
 }
 
-pub struct Launch<'a> {
+pub struct Spawn<'a> {
     /// The program, which is looked up in this process's `PATH`, and its arguments.
     pub words: &'a [CString],
     /// Each is `NAME=VALUE`.
@@ -79,7 +79,7 @@ pub fn variable(name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> io::Result
     c_string([name.as_ref(), value.as_ref()].join("=".as_ref()))
 }
 
-impl Launch<'_> {
+impl Spawn<'_> {
     /// The child's pid is also its group's and its session's. It starts with no signal ignored or blocked.
     pub fn start(&self) -> io::Result<Pid> {
         let program = self.words.first().ok_or(io::ErrorKind::InvalidInput)?;
@@ -116,7 +116,7 @@ pub fn start_detached(words: &[&OsStr], stdin: impl AsFd) -> io::Result<()> {
     let nowhere = File::options().write(true).open("/dev/null")?;
     let folder = Path::new(".");
     let streams = [stdin.as_fd(), nowhere.as_fd(), nowhere.as_fd()];
-    let child = Launch { words: &words, environment: &environment, folder, streams }.start()?;
+    let child = Spawn { words: &words, environment: &environment, folder, streams }.start()?;
     // Reaped when it ends, should this process still be there.
     _ = std::thread::Builder::new().spawn(move || nix::sys::wait::waitpid(child, None));
     Ok(())

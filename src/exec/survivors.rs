@@ -40,7 +40,7 @@ pub enum Tag {
 
 /// Whose processes a sweep ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SweepScope {
     Run,
     /// With those of their undos.
     Tasks(Vec<TaskId>),
@@ -55,15 +55,15 @@ impl Tag {
         }
     }
 
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> SweepScope {
         match self {
-            Self::Task(id) => Scope::Tasks(vec![id.clone()]),
-            Self::Undo(id) => Scope::Undo(id.clone()),
+            Self::Task(id) => SweepScope::Tasks(vec![id.clone()]),
+            Self::Undo(id) => SweepScope::Undo(id.clone()),
         }
     }
 }
 
-impl Scope {
+impl SweepScope {
     /// What the journal has given up on, and which may still be running. An interrupted task is left alone until a
     /// person has chosen, as it may yet finish its work.
     pub fn abandoned(run: &Run) -> Option<Self> {
@@ -134,7 +134,7 @@ pub struct Survivors {
 }
 
 /// Ends processes of a run that has no driver, and returns once they are gone.
-pub fn sweep(store: &Store, run: RunId, scope: Scope) {
+pub fn sweep(store: &Store, run: RunId, scope: SweepScope) {
     let survivors = Survivors::of(run, store.run_folder(run));
     let mut sweep = Sweep::new(&survivors, scope, Vec::new());
     while sweep.advance(Instant::now()).is_none() {
@@ -199,7 +199,7 @@ impl Survivors {
     }
 
     /// SIGTERM, a grace period, then SIGKILL. `children` are commands that this process has yet to reap.
-    pub async fn sweep(&self, scope: Scope, children: Vec<Pid>) -> Result<(), String> {
+    pub async fn sweep(&self, scope: SweepScope, children: Vec<Pid>) -> Result<(), String> {
         let mut sweep = Sweep::new(self, scope, children);
         loop {
             let asked = Instant::now();
@@ -254,7 +254,7 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(survivors: &'a Survivors, scope: Scope, children: Vec<Pid>) -> Self {
+    fn new(survivors: &'a Survivors, scope: SweepScope, children: Vec<Pid>) -> Self {
         let log = survivors.sessions.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
         let (tags, log) = (scope.tags(), String::from_utf8_lossy(&log));
         let in_scope = |session: &Session| tags.as_ref().is_none_or(|tags| tags.contains(&session.tag));

@@ -301,7 +301,7 @@ struct EdgeJson {
 
 impl From<&Edge> for EdgeJson {
     fn from(edge: &Edge) -> Self {
-        let Edge { from, to, kind, basis, reason } = edge.clone();
+        let Edge { from, to, kind, basis, reason, .. } = edge.clone();
         Self { from, to, r#type: kind.name(), when: kind.condition(), reason, basis }
     }
 }

@@ -75,7 +75,7 @@ fn awkward_plan(rng: &mut Rng) -> Draft {
         task.id = id;
         (task.title, task.direction_reason, task.undo) = (awkward(rng), awkward(rng), maybe(rng));
         task.estimate =
-            [Estimate::Guessed, Estimate::Stated, Estimate::Measured][rng.usize(..3)](Millis(rng.u64(..1 << 32)));
+            [Estimate::Guessed, Estimate::stated, Estimate::Measured][rng.usize(..3)](Millis(rng.u64(..1 << 32)));
         (task.notes, task.outputs) = (maybe(rng).into_iter().collect(), maybe(rng).into_iter().collect());
         task.owner = rng.bool().then(|| name(rng));
         task.work = match rng.u8(..3) {

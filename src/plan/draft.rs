@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::settings::PlanSettings;
 use super::task::is_default;
 use super::{Edge, Issue, Limit, Task, TaskId};
 
@@ -10,6 +11,8 @@ pub struct Draft {
     /// In written order.
     pub tasks: Vec<Task>,
     pub edges: Vec<Edge>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settings: PlanSettings,
     /// Constraints and background from the text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,

@@ -64,13 +64,16 @@ pub struct Edge {
     pub kind: EdgeKind,
     pub basis: Basis,
     pub reason: String,
+    /// The later task starts once the earlier one has ended, however it ended.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub always: bool,
 }
 
 impl Edge {
     /// An edge of any kind between a task and one that comes after it, pointing the way its kind reads.
     pub fn between(earlier: TaskId, later: TaskId, kind: EdgeKind, basis: Basis, reason: impl Into<String>) -> Self {
         let (from, to) = if kind == EdgeKind::MustFollow { (later, earlier) } else { (earlier, later) };
-        Self { from, to, kind, basis, reason: reason.into() }
+        Self { from, to, kind, basis, reason: reason.into(), always: false }
     }
 
     /// The earlier task and the later one; for `blocks`, its two ends as written.

@@ -1,5 +1,6 @@
 //! Tasks, edges and all that follows from them: stages, validation, the critical path and slack.
 
+mod calendar;
 mod direction;
 mod draft;
 mod edge;
@@ -13,6 +14,8 @@ mod reach;
 mod recovery;
 #[cfg(test)]
 pub mod samples;
+mod settings;
+mod size;
 mod stage;
 mod task;
 #[cfg(test)]
@@ -37,6 +40,7 @@ pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;
 pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
+pub use size::{Amount, Size};
 pub use stage::{Execution, Stage, StageId};
 pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};
 pub use time::Millis;
@@ -187,7 +191,7 @@ impl Plan {
     pub fn duration(&self) -> Estimate {
         let estimates = self.critical_path.iter().map(|&task| self[task].estimate);
         let length = estimates.clone().map(Estimate::length).sum();
-        if estimates.clone().any(Estimate::is_guess) { Estimate::Guessed(length) } else { Estimate::Stated(length) }
+        if estimates.clone().any(Estimate::is_guess) { Estimate::Guessed(length) } else { Estimate::stated(length) }
     }
 
     /// Whether any estimate is a guess, which makes slack and limited schedules guesses too.

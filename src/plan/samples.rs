@@ -12,7 +12,7 @@ pub fn sketch(tasks: &str, edges: &str) -> Draft {
         let id = parts.next().unwrap();
         let direction = parts.next().map_or(Direction::South, |name| name.parse().unwrap());
         let minutes = parts.next().map_or(10, |minutes| minutes.parse().unwrap());
-        Task::new(id.into(), id, direction, Estimate::Stated(Millis::MINUTE.times(minutes)))
+        Task::new(id.into(), id, direction, Estimate::stated(Millis::MINUTE.times(minutes)))
     };
     let edge = |word: &str| {
         let at = word.find(['>', '!', '+', '-']).unwrap();
@@ -33,7 +33,7 @@ pub fn random(rng: &mut Rng, most: usize) -> Draft {
     let count = rng.usize(1..=most);
     let mut draft = Draft { intention: "A random plan".into(), ..Draft::default() };
     for number in 1..=count {
-        let estimate = Estimate::Stated(Millis::MINUTE.times(rng.u64(0..6)));
+        let estimate = Estimate::stated(Millis::MINUTE.times(rng.u64(0..6)));
         let direction = Direction::ALL[rng.usize(..4)];
         let mut task = Task::new(TaskId::numbered(number), format!("Step {number}"), direction, estimate);
         task.owner = (rng.u8(..4) == 0).then(|| format!("owner {}", rng.u8(..2)));

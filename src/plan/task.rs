@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Alternative, Direction, Millis, RecoveryChoice};
+use super::calendar::TaskDates;
+use super::settings::{CommandSettings, Instance};
+use super::{Alternative, Direction, Millis, RecoveryChoice, Size};
 
 /// A task's name for good: `task-3`, or a plan file's `id`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,16 +79,26 @@ pub enum Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Estimate {
+    /// From the kind of work, as the text gave none.
     Guessed(Millis),
-    Stated(Millis),
+    /// As it was written.
+    Stated(Size),
     /// Taken from a real run.
     Measured(Millis),
 }
 
 impl Estimate {
+    /// A stated length whose unit is not known.
+    pub fn stated(length: Millis) -> Self {
+        Self::Stated(length.into())
+    }
+
+    /// The upper end, with a day of 24 hours.
     pub fn length(self) -> Millis {
-        let (Self::Guessed(length) | Self::Stated(length) | Self::Measured(length)) = self;
-        length
+        match self {
+            Self::Guessed(length) | Self::Measured(length) => length,
+            Self::Stated(size) => size.length(),
+        }
     }
 
     pub fn is_guess(self) -> bool {
@@ -203,6 +215,24 @@ pub struct Task {
     pub requires: Vec<Check>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub ensures: Vec<Check>,
+    /// The writer's headings above it, outermost first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dates: TaskDates,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commands: CommandSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub instance: Option<Box<Instance>>,
+    /// How often `ensures` are tried, until the timeout.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub poll: Option<Millis>,
+    /// The name of a checkpoint that holds it and all that it waits for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checkpoint: Option<String>,
+    /// What its writer saw it print. It is shown, never checked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected_output: Option<String>,
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -234,6 +264,13 @@ impl Task {
             alternative: None,
             requires: Vec::new(),
             ensures: Vec::new(),
+            group: Vec::new(),
+            dates: TaskDates::default(),
+            commands: CommandSettings::default(),
+            instance: None,
+            poll: None,
+            checkpoint: None,
+            expected_output: None,
         }
     }
 
@@ -253,7 +290,7 @@ impl Task {
 
     /// It only marks a point in the plan, so nobody has to do it.
     pub fn is_milestone(&self) -> bool {
-        self.work == Work::Person && self.estimate == Estimate::Stated(Millis::ZERO)
+        self.work == Work::Person && self.estimate == Estimate::stated(Millis::ZERO)
     }
 
     /// How to tell that it worked, in words.

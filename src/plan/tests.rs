@@ -26,7 +26,7 @@ fn stages_go_round_again() {
 fn the_critical_path_is_the_longest_and_the_rest_has_slack() {
     let plan = plan("a b:south:60 c:south:20 d", "a>b a>c b>d c>d");
     assert_eq!(names(&plan, plan.critical_path()), "a b d");
-    assert_eq!(plan.duration(), Estimate::Stated(Millis::MINUTE.times(80)));
+    assert_eq!(plan.duration(), Estimate::stated(Millis::MINUTE.times(80)));
     assert_eq!(plan.timing(TaskIx::new(2)).slack, Millis::MINUTE.times(40));
     assert_eq!(plan.parallelizable(), 2);
 }

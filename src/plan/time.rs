@@ -26,6 +26,8 @@ impl Millis {
     pub const HOUR: Self = Self::MINUTE.times(60);
     pub const DAY: Self = Self::HOUR.times(24);
     pub const WEEK: Self = Self::DAY.times(7);
+    pub const MONTH: Self = Self::DAY.times(30);
+    pub const YEAR: Self = Self::DAY.times(365);
     /// The longest estimate. The longest plan of such tasks still fits SQLite's integers.
     pub const LONGEST: Self = Self::DAY.times(365 * 1000);
 
@@ -47,8 +49,8 @@ impl Millis {
             "h" | "hr" | "hrs" | "hour" | "hours" => Self::HOUR,
             "d" | "day" | "days" => Self::DAY,
             "w" | "wk" | "wks" | "week" | "weeks" => Self::WEEK,
-            "mo" | "month" | "months" => Self::DAY.times(30),
-            "y" | "yr" | "yrs" | "year" | "years" => Self::DAY.times(365),
+            "mo" | "month" | "months" => Self::MONTH,
+            "y" | "yr" | "yrs" | "year" | "years" => Self::YEAR,
             _ => return None,
         })
     }
@@ -102,25 +104,7 @@ impl FromStr for Millis {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let refusal = || format!("\"{text}\" is not a duration: write one like 90s, 5m, 1h 30m or 2d");
-        let mut rest = text.trim();
-        if rest == "0" {
-            return Ok(Self::ZERO);
-        }
-        let mut total = None;
-        while !rest.is_empty() {
-            let (number, after) =
-                rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.').ok_or_else(refusal)?);
-            let after = after.trim_start();
-            let (unit, after) = after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
-            let length = Self::unit(unit).ok_or_else(refusal)?.scaled(number.parse().map_err(|_| refusal())?);
-            total = Some(total.unwrap_or_default() + length);
-            rest = after.trim_start();
-        }
-        match total {
-            Some(total) if total >= Self::LONGEST => Err(format!("\"{text}\" is too long: stay under 1,000 years")),
-            total => total.ok_or_else(refusal),
-        }
+        text.parse().map(super::Amount::length)
     }
 }
 

@@ -78,7 +78,7 @@ impl Run {
     }
 
     /// The events that an executor's news amounts to. News of a stale attempt amounts to none.
-    pub fn hear(&self, news: News) -> Vec<Event> {
+    pub fn on_executor_event(&self, news: ExecutorEvent) -> Vec<Event> {
         let current = |attempt: &AttemptId| {
             let task = self.plan.find(attempt.task.as_str())?;
             (self.tasks[task].progress == Progress::Running && self.attempt(task) == *attempt).then_some(task)
@@ -88,17 +88,17 @@ impl Run {
             _ => None,
         };
         let heard: Vec<(TaskIx, TaskEvent)> = match news {
-            News::Ended(attempt, ending) => {
+            ExecutorEvent::Ended(attempt, ending) => {
                 current(&attempt).map(|task| (task, self.ended(task, ending))).into_iter().collect()
             }
-            News::Agent(attempt, note) => {
+            ExecutorEvent::Agent(attempt, note) => {
                 current(&attempt).map(|task| (task, TaskEvent::Agent(note))).into_iter().collect()
             }
-            News::UndoEnded(id, result) => {
+            ExecutorEvent::UndoEnded(id, result) => {
                 let event = result.map_or_else(TaskEvent::UndoFailed, |()| TaskEvent::Undone);
                 undoing.filter(|&task| self.plan[task].id == id).map(|task| (task, event)).into_iter().collect()
             }
-            News::DriverLost => {
+            ExecutorEvent::DriverLost => {
                 let lost_undo = undoing.map(|task| (task, TaskEvent::UndoFailed("the undo was interrupted".into())));
                 let running = self.tasks_where(|progress| progress == Progress::Running);
                 running.map(|task| (task, TaskEvent::Interrupted)).chain(lost_undo).collect()
@@ -122,16 +122,16 @@ impl Run {
         let (strategy, state) = (self.plan[task].strategy(), &self.tasks[task]);
         let failures = state.spent.saturating_add(1);
         let untried_alternative = state.alternative.is_none() && self.plan[task].alternative.is_some();
-        let aftermath = match strategy.on_failure {
-            OnFailure::Abort if failure.cause == Cause::Precondition => Aftermath::Abort,
-            _ if failure.cause == Cause::Precondition => Aftermath::Hold,
-            _ if failures < strategy.attempts => Aftermath::RetryAfter(strategy.backoff_after(failures)),
-            OnFailure::Alternative if untried_alternative => Aftermath::TryAlternative,
-            OnFailure::Skip => Aftermath::Skip,
-            OnFailure::Abort => Aftermath::Abort,
-            OnFailure::Retry | OnFailure::Alternative => Aftermath::Hold,
+        let action = match strategy.on_failure {
+            OnFailure::Abort if failure.cause == Cause::Precondition => FailureAction::Abort,
+            _ if failure.cause == Cause::Precondition => FailureAction::Hold,
+            _ if failures < strategy.attempts => FailureAction::RetryAfter(strategy.backoff_after(failures)),
+            OnFailure::Alternative if untried_alternative => FailureAction::TryAlternative,
+            OnFailure::Skip => FailureAction::Skip,
+            OnFailure::Abort => FailureAction::Abort,
+            OnFailure::Retry | OnFailure::Alternative => FailureAction::Hold,
         };
-        TaskEvent::Failed(failure, aftermath)
+        TaskEvent::Failed(failure, action)
     }
 
     /// What an event that is about to be applied asks of a real run's driver.

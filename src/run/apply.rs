@@ -96,7 +96,7 @@ impl Run {
                 state.attempts.push(Attempt { start: now, end: Some((now, AttemptResult::ByHand)) });
                 self.reconsider(task, Progress::Completed);
             }
-            TaskEvent::Failed(failure, aftermath) => self.fail(task, failure, *aftermath),
+            TaskEvent::Failed(failure, action) => self.fail(task, failure, *action),
             TaskEvent::NotTaken { provisional } => {
                 self.set_progress(task, Progress::NotTaken { provisional: *provisional })
             }
@@ -143,7 +143,7 @@ impl Run {
         }
     }
 
-    fn fail(&mut self, task: TaskIx, failure: &Failure, aftermath: Aftermath) {
+    fn fail(&mut self, task: TaskIx, failure: &Failure, action: FailureAction) {
         self.end_attempt(task, AttemptResult::Failed);
         let state = &mut self.tasks[task];
         state.failure = Some(failure.clone());
@@ -152,19 +152,19 @@ impl Run {
             *left = left.saturating_sub(1);
             self.spent_fault = (*left == 0).then_some(task);
         }
-        let progress = match aftermath {
-            Aftermath::RetryAfter(pause) => {
+        let progress = match action {
+            FailureAction::RetryAfter(pause) => {
                 state.retry_at = Some(self.clock + pause);
                 Progress::Pending
             }
-            Aftermath::TryAlternative => {
+            FailureAction::TryAlternative => {
                 state.alternative = self.plan[task].alternative.clone();
                 state.spent = 0;
                 Progress::Pending
             }
-            Aftermath::Skip => Progress::Skipped,
-            Aftermath::Hold => Progress::Failed { aborts: false },
-            Aftermath::Abort => Progress::Failed { aborts: true },
+            FailureAction::Skip => Progress::Skipped,
+            FailureAction::Hold => Progress::Failed { aborts: false },
+            FailureAction::Abort => Progress::Failed { aborts: true },
         };
         self.set_progress(task, progress);
     }

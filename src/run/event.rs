@@ -44,7 +44,7 @@ pub enum TaskEvent {
     Completed,
     /// A person did what an attempt did not.
     DoneByHand,
-    Failed(Failure, Aftermath),
+    Failed(Failure, FailureAction),
     /// `provisional` while the failure that caused it waits for a choice.
     NotTaken {
         provisional: bool,
@@ -94,7 +94,7 @@ pub enum Cause {
 /// What the task's strategy makes of a failed attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Aftermath {
+pub enum FailureAction {
     RetryAfter(Millis),
     TryAlternative,
     Skip,

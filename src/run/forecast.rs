@@ -67,14 +67,14 @@ impl Run {
         run
     }
 
-    fn grant(&mut self, request: &Request) {
+    fn apply_request(&mut self, request: &Request) {
         for event in self.decide(request).unwrap_or_default() {
             self.record(self.clock, event);
         }
     }
 
     fn finished(mut self) -> Self {
-        self.grant(&Request::Resume(None, ResumeOption::Retry));
+        self.apply_request(&Request::Resume(None, ResumeOption::Retry));
         while self.step().is_some() {}
         self
     }
@@ -129,7 +129,7 @@ impl Run {
             }
             other => other.clone(),
         };
-        future.grant(&Request::Resume(Some(self.plan[task].id.clone()), tried));
+        future.apply_request(&Request::Resume(Some(self.plan[task].id.clone()), tried));
         let future = future.finished();
 
         let has_run =

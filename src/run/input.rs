@@ -66,7 +66,7 @@ pub struct AttemptId {
 
 /// What an executor tells its run.
 #[derive(Clone, Debug, PartialEq)]
-pub enum News {
+pub enum ExecutorEvent {
     Ended(AttemptId, Ending),
     Agent(AttemptId, AgentNote),
     UndoEnded(TaskId, Result<(), String>),
@@ -111,6 +111,9 @@ pub enum Refusal {
     ChangesFinishedWork(String),
     #[error("the edited plan is not valid: {0}")]
     InvalidPlan(String),
+    /// The request was confirmed for the run as it stood earlier.
+    #[error("the run has moved on since this was shown")]
+    Moved,
 }
 
 impl Refusal {
@@ -127,6 +130,7 @@ impl Refusal {
             Self::NotSimulated => "Rehearse the failure in a simulation.",
             Self::ChangesFinishedWork(_) => "Keep that task as it was, or roll back to before it, or start a new run.",
             Self::InvalidPlan(_) => "Mend the plan first.",
+            Self::Moved => "Look at it again.",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A run as a pure state machine over an append-only journal.
 //!
-//! [`Run::decide`] answers requests, [`Run::hear`] takes an executor's news, and [`Run::next`] says what follows by
+//! [`Run::decide`] answers requests, [`Run::on_executor_event`] takes an executor's news, and [`Run::next`] says what follows by
 //! itself. All three only return events: [`Run::apply`] alone changes state, so replay, time travel, watching and
 //! crash recovery are the same thing.
 
@@ -22,9 +22,9 @@ mod state;
 mod tests;
 
 pub use advance::Effect;
-pub use event::{Aftermath, AgentNote, Cause, Choice, Entry, Event, Failure, Fault, FaultRate, Need, TaskEvent};
+pub use event::{AgentNote, Cause, Choice, Entry, Event, Failure, FailureAction, Fault, FaultRate, Need, TaskEvent};
 pub use forecast::Consequence;
-pub use input::{AttemptId, Ending, News, Refusal, Report, Request, ResumeOption, Stream};
+pub use input::{AttemptId, Ending, ExecutorEvent, Refusal, Report, Request, ResumeOption, Stream};
 pub use narrate::{Narration, Tone};
 pub use snapshot::checkpoint_name;
 pub use state::{

@@ -114,14 +114,14 @@ impl Run {
                 ("completed", "✓", Good, format!("completed in {took}"))
             }
             TaskEvent::DoneByHand => ("done-by-hand", "✓", Good, "done by hand".into()),
-            TaskEvent::Failed(failure, aftermath) => {
-                let (tone, next) = match aftermath {
-                    Aftermath::RetryAfter(pause) => (Caution, format!("retry in {pause}")),
-                    Aftermath::TryAlternative => (Caution, "the alternative is next".into()),
-                    Aftermath::Skip => (Caution, "skipped".into()),
+            TaskEvent::Failed(failure, action) => {
+                let (tone, next) = match action {
+                    FailureAction::RetryAfter(pause) => (Caution, format!("retry in {pause}")),
+                    FailureAction::TryAlternative => (Caution, "the alternative is next".into()),
+                    FailureAction::Skip => (Caution, "skipped".into()),
                     _ if self.is_handled(task) => (Bad, "its failure branch runs".into()),
-                    Aftermath::Hold => (Bad, "what waits for it is held".into()),
-                    Aftermath::Abort => (Bad, "abort: nothing new starts".into()),
+                    FailureAction::Hold => (Bad, "what waits for it is held".into()),
+                    FailureAction::Abort => (Bad, "abort: nothing new starts".into()),
                 };
                 ("failed", "✗", tone, format!("failed, {}; {next} ({})", self.attempt_words(task), failure.message))
             }

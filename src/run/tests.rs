@@ -36,8 +36,8 @@ fn settle(run: &mut Run) -> Vec<Effect> {
     effects
 }
 
-fn tell(run: &mut Run, news: News) -> Vec<Effect> {
-    for event in run.hear(news) {
+fn tell(run: &mut Run, news: ExecutorEvent) -> Vec<Effect> {
+    for event in run.on_executor_event(news) {
         run.record(run.clock(), event);
     }
     settle(run)
@@ -45,7 +45,7 @@ fn tell(run: &mut Run, news: News) -> Vec<Effect> {
 
 fn end(run: &mut Run, task: &str, ending: Ending) -> Vec<Effect> {
     let attempt = run.attempt(run.plan().find(task).unwrap());
-    tell(run, News::Ended(attempt, ending))
+    tell(run, ExecutorEvent::Ended(attempt, ending))
 }
 
 fn glyphs(run: &Run) -> String {
@@ -169,11 +169,11 @@ fn a_real_rollback_undoes_latest_first_halts_on_failure_and_pauses() {
     ask(&mut run, Request::Resume(None, ResumeOption::Rollback(None)));
     assert_eq!(settle(&mut run), []);
     assert_eq!(end(&mut run, "c", Ending::Stopped), [Effect::Undo(b)]);
-    assert_eq!(tell(&mut run, News::UndoEnded("b".into(), Err("no".into()))), []);
+    assert_eq!(tell(&mut run, ExecutorEvent::UndoEnded("b".into(), Err("no".into()))), []);
     assert_eq!(run.status(), Status::Failed);
     ask(&mut run, Request::Resume(None, ResumeOption::Skip));
     assert_eq!(settle(&mut run), [Effect::Undo(a)]);
-    tell(&mut run, News::UndoEnded("a".into(), Ok(())));
+    tell(&mut run, ExecutorEvent::UndoEnded("a".into(), Ok(())));
     assert_eq!((glyphs(&run).as_str(), run.status()), ("···", Status::Paused));
 }
 
@@ -183,9 +183,9 @@ fn only_a_repeatable_task_runs_again_by_itself_and_stale_news_is_dropped() {
     ask(&mut run, Request::SetJobs(NonZeroUsize::new(2)));
     settle(&mut run);
     let stale = run.attempt(run.plan().find("safe").unwrap());
-    tell(&mut run, News::DriverLost);
+    tell(&mut run, ExecutorEvent::DriverLost);
     assert_eq!(glyphs(&run), "▶↯");
-    assert_eq!(run.hear(News::Ended(stale, Ending::Succeeded)), []);
+    assert_eq!(run.on_executor_event(ExecutorEvent::Ended(stale, Ending::Succeeded)), []);
     end(&mut run, "safe", Ending::Succeeded);
     assert_eq!(run.status(), Status::Waiting);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Cue;
 use crate::plan::{EdgeKind, Edit, Plan, PlanId, Task};
-use crate::run::{Fault, FaultRate, News, Report, Request, ResumeOption};
+use crate::run::{ExecutorEvent, Fault, FaultRate, Report, Request, ResumeOption};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -45,18 +45,20 @@ impl Action {
         let id = |name: &String| task_in(running, name).map(|task| task.id.clone());
         let edited = |name: &String| task_in(plan, name).map(|task| task.id.clone());
         Ok(match self {
-            Self::Fault(task, fault) => Cue::Ask(Request::SetFault(id(task)?, *fault)),
-            Self::FaultRate(rate) => Cue::Ask(Request::SetFaultRate(*rate)),
-            Self::Jobs(jobs) => Cue::Ask(Request::SetJobs(*jobs)),
-            Self::Choose(task, option) => Cue::Ask(Request::Resume(task.as_ref().map(id).transpose()?, option.clone())),
-            Self::Rerun(task) => Cue::Ask(Request::Rerun(id(task)?)),
-            Self::Done(task) => Cue::Ask(Request::Report(id(task)?, Report::Done)),
-            Self::Approve(task) => Cue::Ask(Request::Approve(id(task)?)),
-            Self::Pause => Cue::Ask(Request::Pause),
-            Self::Continue => Cue::Ask(Request::Continue),
-            Self::Cancel => Cue::Ask(Request::Cancel),
-            Self::Revise(revised) => Cue::Ask(Request::Revise(PlanId::fresh(), revised.clone())),
-            Self::Crash => Cue::Hear(News::DriverLost),
+            Self::Fault(task, fault) => Cue::Request(Request::SetFault(id(task)?, *fault)),
+            Self::FaultRate(rate) => Cue::Request(Request::SetFaultRate(*rate)),
+            Self::Jobs(jobs) => Cue::Request(Request::SetJobs(*jobs)),
+            Self::Choose(task, option) => {
+                Cue::Request(Request::Resume(task.as_ref().map(id).transpose()?, option.clone()))
+            }
+            Self::Rerun(task) => Cue::Request(Request::Rerun(id(task)?)),
+            Self::Done(task) => Cue::Request(Request::Report(id(task)?, Report::Done)),
+            Self::Approve(task) => Cue::Request(Request::Approve(id(task)?)),
+            Self::Pause => Cue::Request(Request::Pause),
+            Self::Continue => Cue::Request(Request::Continue),
+            Self::Cancel => Cue::Request(Request::Cancel),
+            Self::Revise(revised) => Cue::Request(Request::Revise(PlanId::fresh(), revised.clone())),
+            Self::Crash => Cue::Executor(ExecutorEvent::DriverLost),
             Self::Link(task, after) => {
                 Cue::Edit(Edit::Link { earlier: edited(after)?, later: edited(task)?, kind: EdgeKind::MustPrecede })
             }

@@ -12,7 +12,7 @@ use super::action::task_in;
 use crate::agent::{self, Agent, Chain, Context, Provider, ProviderError, Reply, Request, Route, ToolCall, Tools};
 use crate::format;
 use crate::plan::Work;
-use crate::run::{Cause, Ending, Failure, News, Progress, Run};
+use crate::run::{Cause, Ending, ExecutorEvent, Failure, Progress, Run};
 
 /// A script has no tokenizer, so its counts are this rule of thumb.
 const BYTES_PER_TOKEN: usize = 4;
@@ -59,7 +59,7 @@ impl Provider for Scripted {
 
 impl AgentScript {
     /// What the run hears of the attempt. One that succeeds is left to end at its estimate, like any simulated work.
-    pub fn news(&self, run: &Run) -> Result<VecDeque<News>, String> {
+    pub fn news(&self, run: &Run) -> Result<VecDeque<ExecutorEvent>, String> {
         let (plan, task) = (run.plan(), task_in(run.plan(), &self.task)?);
         let index = plan.named(&self.task).filter(|&index| run.task(index).progress == Progress::Running);
         let (Some(index), Work::Agent(spec)) = (index, &task.work) else {
@@ -67,8 +67,9 @@ impl AgentScript {
         };
         let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder for the agent: {error}"))?;
         let news = RefCell::new(VecDeque::new());
-        let tell =
-            |event: agent::Event| news.borrow_mut().push_back(News::Agent(run.attempt(index), event.into_note()));
+        let tell = |event: agent::Event| {
+            news.borrow_mut().push_back(ExecutorEvent::Agent(run.attempt(index), event.into_note()))
+        };
         let cx = Context::new().in_folder(folder.path()).on_event(&tell);
         self.write_files(&cx)?;
 
@@ -78,7 +79,7 @@ impl AgentScript {
         let mut news = news.take();
         if let Err(error) = outcome {
             let cause = if matches!(error, agent::Error::Precondition(_)) { Cause::Precondition } else { Cause::Work };
-            news.push_back(News::Ended(
+            news.push_back(ExecutorEvent::Ended(
                 run.attempt(index),
                 Ending::Failed(Failure { message: error.to_string(), cause }),
             ));

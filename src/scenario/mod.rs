@@ -22,7 +22,7 @@ use step::Step;
 use crate::decompose::{Options, Reader};
 use crate::format::{self, FormatError, Kind};
 use crate::plan::{Draft, Edit, Plan, TaskId};
-use crate::run::{News, Request};
+use crate::run::{ExecutorEvent, Request};
 
 macro_rules! embedded {
     ($($name:literal),*) => {
@@ -67,8 +67,8 @@ pub enum Cue {
     Show(Scene),
     Select(TaskId),
     Edit(Edit),
-    Ask(Request),
-    Hear(News),
+    Request(Request),
+    Executor(ExecutorEvent),
     /// One simulated event.
     Step,
 }

@@ -49,18 +49,18 @@ impl Performance {
                 self.moments.push(Moment::Edit(self.plan.changes_to(&edited), edited.clone()));
                 self.plan = edited.clone();
                 if self.run.is_some() {
-                    self.follow(Cue::Ask(Request::Revise(PlanId::fresh(), edited)));
+                    self.follow(Cue::Request(Request::Revise(PlanId::fresh(), edited)));
                 }
             }
-            Cue::Ask(request) => {
+            Cue::Request(request) => {
                 let events = self.run().decide(&request).unwrap_or_default();
                 self.happen(events);
                 if let Request::Revise(_, plan) = request {
                     self.plan = plan;
                 }
             }
-            Cue::Hear(news) => {
-                let events = self.run().hear(news);
+            Cue::Executor(news) => {
+                let events = self.run().on_executor_event(news);
                 self.happen(events);
             }
             Cue::Step => self.run().peek().into_iter().for_each(|entry| self.apply(entry)),

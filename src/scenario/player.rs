@@ -7,7 +7,7 @@ use super::action::task_in;
 use super::step::{Step, Until};
 use super::{Cue, Scenario};
 use crate::plan::{Plan, PlanId};
-use crate::run::{Mode, News, Run};
+use crate::run::{ExecutorEvent, Mode, Run};
 
 /// What is next within a step.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub struct Player {
     part: Part,
     said: usize,
     /// What a scripted agent did, and the run has yet to hear.
-    news: VecDeque<News>,
+    news: VecDeque<ExecutorEvent>,
     surprises: Vec<String>,
 }
 
@@ -36,12 +36,12 @@ impl Player {
         Self { steps: scenario.steps, step: 0, part: Part::Show, said: 0, news: VecDeque::new(), surprises: Vec::new() }
     }
 
-    /// `run` is `None` until the first `Ask`, `Hear` or `Step` has made the front start a simulation.
+    /// `run` is `None` until the first `Request`, `Executor` or `Step` has made the front start a simulation.
     /// What no longer fits, because a presenter has changed things, is passed over.
     pub fn next(&mut self, plan: &Plan, run: Option<&Run>) -> Option<Cue> {
         while let Some(step) = self.steps.get(self.step) {
             if let Some(news) = self.news.pop_front() {
-                return Some(Cue::Hear(news));
+                return Some(Cue::Executor(news));
             }
             let line = step.line;
             match self.advance(plan, run) {
@@ -119,7 +119,9 @@ impl Player {
 fn fitting(cue: Cue, plan: &Plan, run: Option<&Run>) -> Result<Cue, String> {
     match &cue {
         Cue::Edit(edit) => drop(plan.edited(edit.clone()).map_err(|error| error.to_string())?),
-        Cue::Ask(request) => drop(with_run(plan, run, |run| run.decide(request))?.map_err(|error| error.to_string())?),
+        Cue::Request(request) => {
+            drop(with_run(plan, run, |run| run.decide(request))?.map_err(|error| error.to_string())?)
+        }
         _ => with_run(plan, run, |_| ())?,
     }
     Ok(cue)

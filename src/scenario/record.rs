@@ -76,8 +76,8 @@ fn explanation(run: &Run, entries: &[Entry]) -> Option<(Action, usize)> {
     };
     [main_entry(entries), &entries[0]].into_iter().flat_map(|entry| causes(&entry.event)).find_map(|action| {
         let events = match action.cue(run.plan(), run.plan()).ok()? {
-            Cue::Ask(request) => run.decide(&request).ok()?,
-            Cue::Hear(news) => run.hear(news),
+            Cue::Request(request) => run.decide(&request).ok()?,
+            Cue::Executor(news) => run.on_executor_event(news),
             _ => return None,
         };
         let fits = (1..=entries.len()).contains(&events.len()) && events.iter().zip(entries).all(same);

@@ -132,7 +132,7 @@ fn random_request(rng: &mut Rng, run: &Run) -> Request {
 /// A person who does whatever the run allows.
 fn meddle(rng: &mut Rng, run: &mut Run) -> Vec<Entry> {
     let events = match rng.u8(..30) {
-        0 => run.hear(News::DriverLost),
+        0 => run.on_executor_event(ExecutorEvent::DriverLost),
         1..12 => run.decide(&random_request(rng, run)).unwrap_or_default(),
         _ => return run.step().into_iter().collect(),
     };

@@ -79,7 +79,9 @@ impl Error {
             StoreError::Full | StoreError::WriteFailed => {
                 (Code::DatabaseFull, "Free some space: what was committed is safe.".into())
             }
-            StoreError::Busy | StoreError::Overtaken => (Code::DatabaseUnavailable, "Try again in a moment.".into()),
+            StoreError::Busy | StoreError::WriteConflict => {
+                (Code::DatabaseUnavailable, "Try again in a moment.".into())
+            }
             StoreError::Unusable(_) => (
                 Code::DatabaseUnavailable,
                 format!("Check the path, its permissions and the free space, or {ELSEWHERE}."),

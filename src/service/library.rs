@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::runs::as_seen;
 use super::{Code, Error, Result, Service};
-use crate::exec::{self, Scope};
+use crate::exec::{self, SweepScope};
 use crate::plan::{Plan, PlanId, WorkflowId};
 use crate::run::{Mode, Status};
-use crate::store::{RunRecord, Summary, Unsent, Workflow};
+use crate::store::{RunRecord, Summary, UnplannedText, Workflow};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,11 +43,16 @@ impl<'a> From<&'a Summary> for SummaryJson<'a> {
 impl Service {
     /// Stores a plan as a new workflow, valid or not: an invalid one can be mended later.
     pub fn save(&self, plan: impl Into<Arc<Plan>>) -> Result<Workflow> {
-        self.stored(|store| store.create_workflow(plan.into()))
+        let workflow = Workflow::new(plan);
+        self.stored(|store| store.create_workflow(&workflow)).map(|()| workflow)
     }
 
     pub fn revise(&self, workflow: WorkflowId, plan: impl Into<Arc<Plan>>) -> Result<Workflow> {
-        self.stored(|store| store.add_revision(workflow, plan.into()))
+        self.stored(|store| {
+            let base = store.latest_revision(workflow)?;
+            let next = base.next(plan);
+            store.add_revision(&base, &next).map(|()| next)
+        })
     }
 
     pub fn latest_plan_id(&self, workflow: WorkflowId) -> Result<PlanId> {
@@ -60,7 +65,7 @@ impl Service {
             let mut summaries = store.summaries()?;
             for summary in summaries.iter_mut().filter(|summary| summary.status == Status::Running) {
                 let Some((run, mode)) = summary.run else { continue };
-                let presence = store.presence(run)?;
+                let presence = store.driver_state(run)?;
                 // The driver may have finished since the list was read.
                 summary.status = as_seen(store.run(run)?.status, mode, &presence);
             }
@@ -73,7 +78,7 @@ impl Service {
         self.stored(|store| {
             let mut runs = store.runs_of(workflow)?;
             for run in runs.iter_mut().filter(|run| run.status == Status::Running) {
-                let presence = store.presence(run.id)?;
+                let presence = store.driver_state(run.id)?;
                 run.status = as_seen(store.run(run.id)?.status, run.mode, &presence);
             }
             Ok(runs)
@@ -93,15 +98,15 @@ impl Service {
         }
         // As a cancel would, since nothing could find their processes afterwards.
         let unfinished = runs.iter().filter(|run| run.mode == Mode::Real && !run.has_ended());
-        unfinished.for_each(|run| exec::sweep(&self.store, run.id, Scope::Run));
-        self.stored(|store| store.delete_workflow(workflow))
+        unfinished.for_each(|run| exec::sweep(&self.store, run.id, SweepScope::Run));
+        self.stored(|store| store.delete_workflow(workflow, &runs))
     }
 
-    pub fn unsent(&self) -> Result<Unsent> {
-        self.stored(|store| store.unsent())
+    pub fn unplanned_text(&self) -> Result<UnplannedText> {
+        self.stored(|store| store.unplanned_text())
     }
 
-    pub fn keep_unsent(&self, unsent: &Unsent) -> Result<()> {
-        self.stored(|store| store.keep_unsent(unsent))
+    pub fn keep_unplanned_text(&self, unsent: &UnplannedText) -> Result<()> {
+        self.stored(|store| store.keep_unplanned_text(unsent))
     }
 }

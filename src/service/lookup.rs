@@ -3,29 +3,29 @@
 use super::{Code, Error, Result, Service};
 use crate::plan::{Plan, StageId, TaskIx};
 use crate::run::Checkpoint;
-use crate::store::{Journal, Named, Workflow};
+use crate::store::{Journal, ResolvedId, Workflow};
 use crate::text;
 
 impl Service {
     /// Takes a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
-    pub fn named(&self, id: &str) -> Result<Named> {
+    pub fn named(&self, id: &str) -> Result<ResolvedId> {
         let prefix = id.trim().to_lowercase();
         let missing = |message: String| {
             Error::new(Code::WorkflowNotFound, message, "`pde list` shows what is stored, and `pde plan` adds to it.")
         };
         if prefix == "last" {
             let last = self.stored(|store| store.last_workflow())?;
-            return last.map(Named::Workflow).ok_or_else(|| missing("nothing is stored yet".into()));
+            return last.map(ResolvedId::Workflow).ok_or_else(|| missing("nothing is stored yet".into()));
         }
         let found = if prefix.is_empty() { Vec::new() } else { self.stored(|store| store.named(&prefix))? };
         match found[..] {
             [] => Err(missing(format!("no workflow, plan or run has the id \"{}\"", text::clip(id, 60)))),
             [only] => Ok(only),
             _ => {
-                let spell = |named: &Named| match named {
-                    Named::Workflow(id) => format!("workflow {id}"),
-                    Named::Plan(_, id) => format!("plan {id}"),
-                    Named::Run(_, id) => format!("run {id}"),
+                let spell = |named: &ResolvedId| match named {
+                    ResolvedId::Workflow(id) => format!("workflow {id}"),
+                    ResolvedId::Plan(_, id) => format!("plan {id}"),
+                    ResolvedId::Run(_, id) => format!("run {id}"),
                 };
                 let message = format!(
                     "\"{prefix}\" begins several ids, such as {}",
@@ -41,19 +41,19 @@ impl Service {
         self.revision_of(self.named(id)?)
     }
 
-    pub fn revision_of(&self, named: Named) -> Result<Workflow> {
+    pub fn revision_of(&self, named: ResolvedId) -> Result<Workflow> {
         self.stored(|store| match named {
-            Named::Workflow(id) => store.latest_revision(id),
-            Named::Plan(_, id) => store.revision(id),
-            Named::Run(_, id) => store.revision(Journal::load(store, store.run(id)?, None)?.run().plan_id()),
+            ResolvedId::Workflow(id) => store.latest_revision(id),
+            ResolvedId::Plan(_, id) => store.revision(id),
+            ResolvedId::Run(_, id) => store.revision(Journal::load(store, store.run(id)?, None)?.run().plan_id()),
         })
     }
 
     /// The run that the id names, or its workflow's; `None` before the first.
-    pub fn journal(&self, named: Named, loaded: Option<&Workflow>) -> Result<Option<Journal>> {
+    pub fn journal(&self, named: ResolvedId, loaded: Option<&Workflow>) -> Result<Option<Journal>> {
         self.stored(|store| {
             let record = match named {
-                Named::Run(_, id) => Some(store.run(id)?),
+                ResolvedId::Run(_, id) => Some(store.run(id)?),
                 other => store.current_run(other.workflow())?,
             };
             record.map(|record| Journal::load(store, record, loaded)).transpose()

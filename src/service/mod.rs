@@ -24,7 +24,7 @@ pub use lookup::{find_checkpoint, find_rollback_target, find_task};
 pub use models::{ModelPlanner, without_model};
 pub use outside::ready_for_work;
 pub use real::{Planned, planned_work};
-pub use records::{CheckpointJson, Historian, HistoryLine};
+pub use records::{CheckpointJson, HistoryFormatter, HistoryLine};
 pub use report::Reported;
 pub use resume::foreseen;
 pub use runs::Start;

@@ -8,7 +8,7 @@ use super::runs::settle;
 use super::{Code, Error, Result, Service, Start, find_task};
 use crate::plan::{Plan, PlanId, RunId, TaskIx, WorkflowId};
 use crate::run::{Mode, Phase, Progress, Report, Request, Run, Status};
-use crate::store::{Ask, DriverLock, Journal, Named, Setup, StoreError, Workflow};
+use crate::store::{DriverLock, Journal, RequestBatch, ResolvedId, Setup, StoreError, Workflow};
 
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
 const TURN_POLL: Duration = Duration::from_millis(5);
@@ -50,10 +50,10 @@ impl Service {
     /// The run in which the work is or was done, simulations aside. `None` where a reported run has yet to begin.
     ///
     /// An ended run stands: agents that keep asking must not begin the work again.
-    fn run_of_work(&self, named: Named) -> Result<Option<Journal>> {
+    fn run_of_work(&self, named: ResolvedId) -> Result<Option<Journal>> {
         let runs = self.runs_of(named.workflow())?;
         let worked =
-            || runs.iter().filter(|run| run.mode != Mode::Simulated).map(|run| Named::Run(run.workflow, run.id));
+            || runs.iter().filter(|run| run.mode != Mode::Simulated).map(|run| ResolvedId::Run(run.workflow, run.id));
         let run = worked().find(|run| *run == named).or_else(|| worked().next());
         run.map_or(Ok(None), |run| self.journal(run, None))
     }
@@ -61,16 +61,16 @@ impl Service {
     /// Moves a reported run to the latest revision where that fits, without storing anything.
     fn catch_up(&self, journal: &mut Journal) -> Result<()> {
         if let Some(revise) = self.newer_revision(journal)?.filter(|revise| journal.run().decide(revise).is_ok()) {
-            journal.grant(&revise.into())?;
+            journal.apply_requests(&revise.into())?;
         }
         settle(journal);
         Ok(())
     }
 
     /// The work as the next claim or report would find it. Nothing is stored.
-    pub fn look_at_work(&self, named: Named) -> Result<(Journal, Status)> {
+    pub fn look_at_work(&self, named: ResolvedId) -> Result<(Journal, Status)> {
         let Some(mut journal) = self.run_of_work(named)? else {
-            let workflow = self.revision_of(Named::Workflow(named.workflow()))?;
+            let workflow = self.revision_of(ResolvedId::Workflow(named.workflow()))?;
             workflow.plan.first_error().map_or(Ok(()), Err)?;
             let mut journal = Journal::begin(&workflow, Mode::Reported, Setup::default());
             settle(&mut journal);
@@ -99,14 +99,14 @@ impl Service {
     }
 
     /// Makes a change in the workflow's reported run, which begins with the first.
-    fn work<T>(&self, named: Named, mut change: impl FnMut(&mut Journal) -> Result<T>) -> Result<(Journal, T)> {
+    fn work<T>(&self, named: ResolvedId, mut change: impl FnMut(&mut Journal) -> Result<T>) -> Result<(Journal, T)> {
         let mut turn = None;
         let mut journal = loop {
             match self.run_of_work(named)? {
                 Some(journal) => break journal,
                 None if turn.is_none() => turn = Some(self.turn_to_begin()?),
                 None => {
-                    let latest = self.revision_of(Named::Workflow(named.workflow()))?;
+                    let latest = self.revision_of(ResolvedId::Workflow(named.workflow()))?;
                     break self.prepare(&latest, Mode::Reported, Start::default())?;
                 }
             }
@@ -122,12 +122,13 @@ impl Service {
     }
 
     /// Starts up to `most` ready tasks for the caller alone.
-    pub fn claim(&self, named: Named, most: usize) -> Result<(Journal, Vec<TaskIx>)> {
+    pub fn claim(&self, named: ResolvedId, most: usize) -> Result<(Journal, Vec<TaskIx>)> {
         self.work(named, |journal| {
             let mut claimed = Vec::new();
             // Each claim may rule others out, by their owner or a `blocks` edge.
             while let Some(&task) = ready_for_work(journal.run()).first().filter(|_| claimed.len() < most) {
-                journal.grant(&Request::Report(journal.run().plan()[task].id.clone(), Report::Started).into())?;
+                journal
+                    .apply_requests(&Request::Report(journal.run().plan()[task].id.clone(), Report::Started).into())?;
                 claimed.push(task);
             }
             Ok(claimed)
@@ -136,7 +137,7 @@ impl Service {
 
     pub fn report_from_outside(
         &self,
-        named: Named,
+        named: ResolvedId,
         task: &str,
         report: &Report,
         output: Option<&str>,
@@ -144,7 +145,11 @@ impl Service {
         self.work(named, |journal| {
             let task = find_task(journal.run().plan(), task)?;
             let request = Request::Report(journal.run().plan()[task].id.clone(), report.clone());
-            journal.grant(&Ask { requests: vec![request], output: output.map(Into::into) })?;
+            journal.apply_requests(&RequestBatch {
+                requests: vec![request],
+                output: output.map(Into::into),
+                shown_at: None,
+            })?;
             Ok(task)
         })
     }
@@ -169,7 +174,7 @@ impl Service {
     /// An unfinished real run would take the revision's commands up when it is next resumed, so it is refused.
     pub fn revise_from_outside(&self, workflow: WorkflowId, plan: Plan) -> Result<Workflow> {
         let plan = Arc::new(plan);
-        let mut journal = match self.run_of_work(Named::Workflow(workflow))? {
+        let mut journal = match self.run_of_work(ResolvedId::Workflow(workflow))? {
             Some(open) if !open.run().has_ended() => open,
             Some(done) if done.record().mode == Mode::Reported && *done.run().phase() == Phase::Completed => {
                 done.fork(done.entries().len().saturating_sub(1))

@@ -1,7 +1,7 @@
 //! Real runs: what they would execute, and driving one, here or in a process of its own.
 
 use std::fs::File;
-use std::io;
+
 use std::time::Duration;
 
 use super::{Code, Error, Result, Service};
@@ -69,7 +69,7 @@ impl Service {
 
     /// An error while a live driver has the run going, so that there is nothing for another to continue.
     pub fn refuse_second_driver(&self, journal: &Journal) -> Result<()> {
-        let is_driven = self.stored(|store| store.presence(journal.id()))?.is_driven();
+        let is_driven = self.stored(|store| store.driver_state(journal.id()))?.is_driven();
         let goes_on = journal.run().status() == Status::Running && *journal.run().phase() != Phase::Paused;
         if !is_driven || !goes_on || self.newer_revision(journal)?.is_some() {
             return Ok(());
@@ -87,17 +87,10 @@ impl Service {
 
     /// Hands the run to a driver in a process of its own, which outlives this one and its terminal.
     pub fn detach(&self, journal: &mut Journal, lock: DriverLock) -> Result<()> {
-        let (Status::Running, Some(database)) = (journal.run().status(), self.store.path()) else {
+        if journal.run().status() != Status::Running || self.store.path().is_none() {
             return self.leave(journal, lock);
-        };
-        let started = std::env::current_exe().and_then(|program| {
-            // The child inherits the lock as its standard input, so the run is never without a driver.
-            let held = lock.share()?.ok_or(io::ErrorKind::NotFound)?;
-            let run = journal.id().to_string();
-            let words = [program.as_ref(), "drive".as_ref(), run.as_ref(), "--db".as_ref(), database.as_ref()];
-            exec::start_detached(&words, held)
-        });
-        started.or_else(|error| {
+        }
+        exec::start_driver(&self.store, journal.id(), &lock).or_else(|error| {
             self.leave(journal, lock)?;
             let suggestion = format!("`pde resume {}` runs it in this terminal.", journal.record().workflow.short());
             Err(Error::new(Code::IoError, format!("cannot start a process to drive the run: {error}"), suggestion))

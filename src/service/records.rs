@@ -61,16 +61,16 @@ pub struct HistoryLine {
 }
 
 /// Tells a journal's events in words, going on from where it left off.
-pub struct Historian(Run);
+pub struct HistoryFormatter(Run);
 
-impl Historian {
+impl HistoryFormatter {
     /// Begins with the event after the first `skipped`.
     pub fn after(journal: &Journal, skipped: usize) -> Self {
         Self(journal.at(skipped))
     }
 
     /// The next event that has not been told yet.
-    pub fn tell(&mut self, journal: &Journal) -> Option<HistoryLine> {
+    pub fn next_line(&mut self, journal: &Journal) -> Option<HistoryLine> {
         let place = self.0.events();
         let entry = journal.entries().get(place)?;
         let told = self.0.narrate(entry);
@@ -92,7 +92,7 @@ impl Service {
     /// What one attempt of a task wrote, from the byte at `from` on. A simulation says what it would have made.
     pub fn output(&self, journal: &Journal, run: &Run, task: TaskIx, attempt: u32, from: u64) -> Result<Output> {
         let id = AttemptId { task: run.plan()[task].id.clone(), number: attempt };
-        let stored = self.stored(|store| store.output(journal.record(), &id, from))?;
+        let stored = self.stored(|store| store.output(journal.id(), &id, from))?;
         let ended = attempt.checked_sub(1).and_then(|place| run.task(task).attempts.get(place as usize)?.end);
         if run.mode() == Mode::Simulated && from == 0 && matches!(ended, Some((_, AttemptResult::Succeeded))) {
             let bytes = format!("{} (simulated)", run.plan()[task].expected_outputs().join(", ")).into_bytes();

@@ -2,7 +2,7 @@
 
 use super::{Code, Error, Result, Service, Start, find_task};
 use crate::run::{Mode, Report, Request};
-use crate::store::{Ask, DriverLock, Journal, Named};
+use crate::store::{DriverLock, Journal, RequestBatch, ResolvedId};
 
 /// A run that has taken a report.
 pub struct Reported {
@@ -16,14 +16,20 @@ pub struct Reported {
 impl Service {
     /// Goes to the run that the id names, or to the workflow's unfinished real or reported run. Otherwise it starts a
     /// reported run, unless it says that a task which failed in the simulation is done, or the work has ended.
-    pub fn report(&self, named: Named, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+    pub fn report(&self, named: ResolvedId, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
         let attempt = || self.report_to(self.run_for_report(named, task, report)?, task, report, output);
         // Of two first reports at once, one starts the run and the other joins it.
         attempt().or_else(|error: Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })
     }
 
     /// Starts a reported run with this report, whatever runs have gone before.
-    pub fn report_anew(&self, named: Named, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+    pub fn report_anew(
+        &self,
+        named: ResolvedId,
+        task: &str,
+        report: &Report,
+        output: Option<&str>,
+    ) -> Result<Reported> {
         self.report_to(self.new_reported_run(named)?, task, report, output)
     }
 
@@ -33,17 +39,21 @@ impl Service {
         let revise = self.newer_revision(&journal)?.filter(fits);
         let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
         let request = Request::Report(plan[find_task(plan, task)?].id.clone(), report.clone());
-        let ask = Ask { requests: revise.into_iter().chain([request]).collect(), output: output.map(Into::into) };
+        let ask = RequestBatch {
+            requests: revise.into_iter().chain([request]).collect(),
+            output: output.map(Into::into),
+            shown_at: None,
+        };
         let lock = self.steer(&mut journal, &ask)?;
         Ok(Reported { journal, known, lock })
     }
 
-    fn run_for_report(&self, named: Named, task: &str, report: &Report) -> Result<Journal> {
+    fn run_for_report(&self, named: ResolvedId, task: &str, report: &Report) -> Result<Journal> {
         let takes_it = |journal: &Journal| {
             let run = journal.run();
             let has_failed = find_task(run.plan(), task).is_ok_and(|task| run.task(task).progress.needs_choice());
             let is_open = !run.has_ended() && (run.mode() != Mode::Simulated || *report == Report::Done && has_failed);
-            is_open || matches!(named, Named::Run(..))
+            is_open || matches!(named, ResolvedId::Run(..))
         };
         match self.journal(named, None)? {
             Some(journal) if takes_it(&journal) => Ok(journal),
@@ -57,7 +67,7 @@ impl Service {
         }
     }
 
-    fn new_reported_run(&self, named: Named) -> Result<Journal> {
+    fn new_reported_run(&self, named: ResolvedId) -> Result<Journal> {
         self.prepare(&self.revision_of(named)?, Mode::Reported, Start::default())
     }
 }

@@ -81,19 +81,19 @@ impl Service {
 
     fn rerun_in_fork(&self, journal: &mut Journal, requests: Vec<Request>) -> Result<Option<DriverLock>> {
         let mut fork = journal.fork(journal.entries().len());
-        self.update(&mut fork, |fork| Ok(fork.grant(&requests.clone().into())?))?;
+        self.update(&mut fork, |fork| Ok(fork.apply_requests(&requests.clone().into())?))?;
         *journal = fork;
         self.steer(journal, &Request::Continue.into())
     }
 
     fn revise_after_rollback(&self, journal: &mut Journal, rollback: Request, then: Vec<Request>) -> Result<()> {
         self.update(journal, |journal| {
-            journal.grant(&rollback.clone().into())?;
+            journal.apply_requests(&rollback.clone().into())?;
             while matches!(journal.run().phase(), Phase::RollingBack { .. }) {
                 let Some(event) = journal.run().next_without_driver() else { break };
                 journal.append(event);
             }
-            Ok(journal.grant(&then.clone().into())?)
+            Ok(journal.apply_requests(&then.clone().into())?)
         })
     }
 }

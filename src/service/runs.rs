@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::{Code, Error, Result, Service};
-use crate::exec::{self, Scope};
+use crate::exec::{self, SweepScope};
 use crate::plan::{Estimate, Plan, WorkflowId};
-use crate::run::{AttemptResult, Event, Mode, News, Phase, Request, Run, Status};
-use crate::store::{Ask, DriverLock, Journal, Presence, Setup, StoreError, Workflow};
+use crate::run::{AttemptResult, Event, ExecutorEvent, Mode, Phase, Request, Run, Status};
+use crate::store::{DriverLock, DriverState, Journal, RequestBatch, Setup, StoreError, Workflow};
 
 /// How long a live driver may take to answer before the request is taken back.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(10);
@@ -21,7 +21,7 @@ pub struct Start {
 }
 
 /// The status that a person sees: the journal's, corrected by whether a driver lives.
-pub(super) fn as_seen(status: Status, mode: Mode, presence: &Presence) -> Status {
+pub(super) fn as_seen(status: Status, mode: Mode, presence: &DriverState) -> Status {
     match (status, mode) {
         (Status::Running, Mode::Real) if !presence.is_driven() => Status::Interrupted,
         (Status::Running, Mode::Simulated) if !presence.is_driven() => Status::Paused,
@@ -51,7 +51,7 @@ impl Service {
         let passed_over = Some(self.latest_plan_id(workflow.id)?).filter(|&latest| latest != workflow.plan_id);
         let setup = Setup { folder, platform, version, variables: start.variables, forked_from: None, passed_over };
         let mut journal = Journal::begin(&self.with_measured_estimates(workflow)?, mode, setup);
-        journal.grant(&start.requests.into())?;
+        journal.apply_requests(&start.requests.into())?;
         Ok(journal)
     }
 
@@ -86,7 +86,8 @@ impl Service {
                 return Ok(workflow.clone());
             }
             draft.edited = true;
-            store.add_revision(workflow.id, Plan::from(draft).into())
+            let next = workflow.next(Plan::from(draft));
+            store.add_revision(workflow, &next).map(|()| next)
         })
     }
 
@@ -98,7 +99,7 @@ impl Service {
     /// Brings the journal up to date, and gives the status that a person sees.
     pub fn observe(&self, journal: &mut Journal) -> Result<Status> {
         self.stored(|store| {
-            let presence = store.presence(journal.id())?;
+            let presence = store.driver_state(journal.id())?;
             journal.refresh(store)?;
             Ok(as_seen(journal.run().status(), journal.record().mode, &presence))
         })
@@ -118,10 +119,10 @@ impl Service {
             }
             let made = change(journal)?;
             match journal.commit(&self.store) {
-                Err(StoreError::Overtaken) if is_stored => {}
-                Err(StoreError::Overtaken) => {
+                Err(StoreError::WriteConflict) if is_stored => {}
+                Err(StoreError::WriteConflict) => {
                     self.refuse_second_run(journal.record().workflow)?;
-                    return self.stored(|_| Err(StoreError::Overtaken));
+                    return self.stored(|_| Err(StoreError::WriteConflict));
                 }
                 other => return self.stored(|_| other.map(|_| made)),
             }
@@ -132,7 +133,7 @@ impl Service {
     pub fn simulate(&self, journal: &mut Journal, enough: impl Fn(&Run) -> bool) -> Result<()> {
         self.update(journal, |journal| {
             if *journal.run().phase() == Phase::Paused {
-                journal.grant(&Request::Continue.into())?;
+                journal.apply_requests(&Request::Continue.into())?;
             }
             while !enough(journal.run()) && journal.step() {}
             Ok(())
@@ -142,7 +143,7 @@ impl Service {
     /// Asks something of a run: through its driver if it has one, otherwise here.
     ///
     /// Returns the lock of a real run that had no driver. The caller then drives it, detaches it or leaves it.
-    pub fn steer(&self, journal: &mut Journal, ask: &Ask) -> Result<Option<DriverLock>> {
+    pub fn steer(&self, journal: &mut Journal, ask: &RequestBatch) -> Result<Option<DriverLock>> {
         if journal.record().mode != Mode::Real {
             return self.update(journal, |journal| grant_here(journal, ask)).map(|()| None);
         }
@@ -157,7 +158,7 @@ impl Service {
             let answer = self.stored(|store| {
                 let ticket = store.post(journal.record(), ask)?;
                 while !store.is_answered(ticket)?
-                    && store.presence(journal.id())?.is_driven()
+                    && store.driver_state(journal.id())?.is_driven()
                     && began.elapsed() < ANSWER_PATIENCE
                 {
                     std::thread::sleep(ANSWER_POLL);
@@ -182,9 +183,11 @@ impl Service {
     }
 
     /// What the request gives up on is gone before the journal says so.
-    fn grant_undriven(&self, journal: &mut Journal, ask: &Ask) -> Result<()> {
+    fn grant_undriven(&self, journal: &mut Journal, ask: &RequestBatch) -> Result<()> {
         grant_here(journal, ask)?;
-        Scope::abandoned(journal.run()).into_iter().for_each(|scope| exec::sweep(&self.store, journal.id(), scope));
+        SweepScope::abandoned(journal.run())
+            .into_iter()
+            .for_each(|scope| exec::sweep(&self.store, journal.id(), scope));
         Ok(())
     }
 
@@ -195,7 +198,7 @@ impl Service {
         if lock.is_some() {
             self.update(journal, |journal| {
                 if journal.record().mode == Mode::Real {
-                    journal.hear(News::DriverLost);
+                    journal.on_executor_event(ExecutorEvent::DriverLost);
                 }
                 Ok(())
             })?;
@@ -215,13 +218,13 @@ impl Service {
     }
 }
 
-fn grant_here(journal: &mut Journal, ask: &Ask) -> Result<()> {
+fn grant_here(journal: &mut Journal, ask: &RequestBatch) -> Result<()> {
     // In a simulation each further event is a step that the person takes.
     let steps_by_itself = journal.record().mode != Mode::Simulated;
     if steps_by_itself {
         settle(journal);
     }
-    journal.grant(ask)?;
+    journal.apply_requests(ask)?;
     if steps_by_itself || *journal.run().phase() == Phase::Cancelling {
         settle(journal);
     }

@@ -109,7 +109,7 @@ pub fn task_status(run: &Run, task: TaskIx, seen: Status) -> TaskStatus {
 pub fn as_recovered(run: &Run, seen: Status) -> std::borrow::Cow<'_, Run> {
     let mut run = std::borrow::Cow::Borrowed(run);
     if seen == Status::Interrupted {
-        for event in run.hear(crate::run::News::DriverLost) {
+        for event in run.on_executor_event(crate::run::ExecutorEvent::DriverLost) {
             run.to_mut().record(Millis::ZERO, event);
         }
     }

@@ -18,7 +18,7 @@ pub enum StoreError {
     Unusable(String),
     /// Another process appended to the journal first.
     #[error("has newer events of this run")]
-    Overtaken,
+    WriteConflict,
     #[error("no longer has this workflow")]
     Gone,
 }

@@ -3,18 +3,22 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use rusqlite::{Transaction, params};
+use rusqlite::params;
 
-use super::columns::{Json, Time, Word, integer, natural, now};
+use super::columns::{Json, Time, integer, natural, now};
 use super::outputs::OutputChange;
-use super::{Answer, Ask, Chunk, Result, RunRecord, Setup, Store, StoreError, Ticket, Workflow};
+use super::{Chunk, Commit, RequestBatch, RequestId, RequestOutcome, Result, RunRecord, Setup, Store, Workflow};
 use crate::plan::{Millis, RunId};
-use crate::run::{AttemptId, Effect, Entry, Event, Mode, News, Request, Run, Stream};
+use crate::run::{
+    AttemptId, Effect, Entry, Event, ExecutorEvent, Mode, Refusal, Request, ResumeOption, Run, Stream, TaskEvent,
+};
 
 /// Events are applied as they are recorded, and reach the database together at the next [`Journal::commit`].
 /// Only a commit hands out their effects, so nothing happens that the journal could lose.
+#[derive(Clone)]
 pub struct Journal {
     record: RunRecord,
+    is_stored: bool,
     origin: Run,
     run: Run,
     entries: Vec<Entry>,
@@ -23,11 +27,17 @@ pub struct Journal {
     unsaved: Unsaved,
 }
 
-#[derive(Default)]
+/// Stored entries that a journal has not read yet.
+pub struct NewEntries {
+    first: usize,
+    entries: Vec<(Entry, Timestamp)>,
+}
+
+#[derive(Clone, Default)]
 struct Unsaved {
     effects: Vec<Effect>,
     outputs: Vec<(AttemptId, OutputChange)>,
-    answers: Vec<(Ticket, Answer)>,
+    answers: Vec<(RequestId, RequestOutcome)>,
 }
 
 impl Journal {
@@ -35,7 +45,6 @@ impl Journal {
     pub fn begin(workflow: &Workflow, mode: Mode, setup: Setup) -> Self {
         let origin = Run::new(workflow.plan_id, workflow.plan.clone(), mode);
         let record = RunRecord {
-            key: None,
             id: RunId::fresh(),
             workflow: workflow.id,
             first_plan: workflow.plan_id,
@@ -50,6 +59,7 @@ impl Journal {
     fn empty(record: RunRecord, origin: Run) -> Self {
         Self {
             record,
+            is_stored: false,
             run: origin.clone(),
             origin,
             entries: Vec::new(),
@@ -65,7 +75,7 @@ impl Journal {
             None => store.revision(record.first_plan)?.plan,
         };
         let origin = Run::new(record.first_plan, plan, record.mode);
-        let mut journal = Self::empty(record, origin);
+        let mut journal = Self { is_stored: true, ..Self::empty(record, origin) };
         journal.refresh(store)?;
         Ok(journal)
     }
@@ -74,7 +84,7 @@ impl Journal {
     pub fn fork(&self, events: usize) -> Self {
         let entries = self.entries[..events.min(self.entries.len())].to_vec();
         let setup = Setup { forked_from: Some((self.record.id, entries.len())), ..self.record.setup.clone() };
-        let record = RunRecord { key: None, id: RunId::fresh(), setup, ..self.record.clone() };
+        let record = RunRecord { id: RunId::fresh(), setup, ..self.record.clone() };
         Self { run: self.at(entries.len()), entries, ..Self::empty(record, self.origin.clone()) }
     }
 
@@ -83,7 +93,7 @@ impl Journal {
     }
 
     pub fn is_stored(&self) -> bool {
-        self.record.key.is_some()
+        self.is_stored
     }
 
     pub fn record(&self) -> &RunRecord {
@@ -124,8 +134,8 @@ impl Journal {
         self.entries.push(self.run.record(self.now(), event));
     }
 
-    pub fn hear(&mut self, news: News) {
-        self.run.hear(news).into_iter().for_each(|event| self.append(event));
+    pub fn on_executor_event(&mut self, news: ExecutorEvent) {
+        self.run.on_executor_event(news).into_iter().for_each(|event| self.append(event));
     }
 
     /// Takes a simulation one event further, if it can go on.
@@ -133,8 +143,21 @@ impl Journal {
         self.run.step().map(|entry| self.entries.push(entry)).is_some()
     }
 
+    /// Whether what a person saw of these requests, when the run had that many events, may no longer hold.
+    pub fn has_moved_since(&self, events: usize, requests: &[Request]) -> bool {
+        // Work that goes as planned was shown already, but each task that finishes adds an undo to a rollback.
+        let rolls_back =
+            requests.iter().any(|request| matches!(request, Request::Resume(_, ResumeOption::Rollback(_))));
+        let as_shown =
+            |event: &Event| matches!(event, Event::Task(_, TaskEvent::Agent(_))) || event.is_routine() && !rolls_back;
+        self.entries.iter().skip(events).any(|entry| !as_shown(&entry.event))
+    }
+
     /// Appends what the requests amount to, or nothing at all.
-    pub fn grant(&mut self, ask: &Ask) -> Answer {
+    pub fn apply_requests(&mut self, ask: &RequestBatch) -> RequestOutcome {
+        if ask.shown_at.is_some_and(|events| self.has_moved_since(events, &ask.requests)) {
+            return Err(Refusal::Moved);
+        }
         let (entries, effects) = (self.entries.len(), self.unsaved.effects.len());
         for request in &ask.requests {
             match self.run.decide(request) {
@@ -157,8 +180,8 @@ impl Journal {
     }
 
     /// Grants another process's request, and answers it in the same commit.
-    pub fn answer(&mut self, ticket: Ticket, ask: &Ask) {
-        let answer = self.grant(ask);
+    pub fn answer(&mut self, ticket: RequestId, ask: &RequestBatch) {
+        let answer = self.apply_requests(ask);
         self.unsaved.answers.push((ticket, answer));
     }
 
@@ -183,82 +206,71 @@ impl Journal {
         let known = self.stamps.len();
         self.rewind(known);
         self.unsaved = Unsaved::default();
-        let query = "SELECT at, recorded_at, event FROM events WHERE run = ? AND seq >= ? ORDER BY seq";
-        let mut statement = store.db.prepare_cached(query)?;
-        let mut rows = statement.query(params![self.record.key, integer(known)])?;
-        while let Some(row) = rows.next()? {
-            let entry = Entry { at: Millis(natural(row, 0)?), event: row.get::<_, Json<_>>(2)?.0 };
-            self.stamps.push(row.get::<_, Time>(1)?.0);
+        Ok(self.extend(store.entries_after(self.id(), known)?))
+    }
+
+    /// Takes in what [`Store::entries_after`] read, unless the journal has grown since. Says whether it did.
+    pub fn extend(&mut self, NewEntries { first, entries }: NewEntries) -> bool {
+        if first != self.entries.len() || entries.is_empty() {
+            return false;
+        }
+        for (entry, stamp) in entries {
             self.run.apply(&entry);
             self.entries.push(entry);
+            self.stamps.push(stamp);
         }
         self.record.status = self.run.status();
-        Ok(self.entries.len() > known)
+        true
     }
 
     /// Stores everything since the last commit in one transaction, and returns its effects.
     /// On failure the journal is as it was after the last commit.
     pub fn commit(&mut self, store: &Store) -> Result<Vec<Effect>> {
-        let unsaved = std::mem::take(&mut self.unsaved);
-        let no_events = self.is_stored() && self.entries.len() == self.stamps.len();
-        if no_events && unsaved.outputs.is_empty() && unsaved.answers.is_empty() {
-            return Ok(Vec::new());
+        let effects = std::mem::take(&mut self.unsaved.effects);
+        if let Some(commit) = self.next_commit() {
+            store.write_commit(&commit).inspect_err(|_| self.rewind(self.stamps.len()))?;
+            self.mark_stored(&commit);
         }
-        let record = RunRecord { status: self.run.status(), ..self.record.clone() };
-        let stamp = now();
-        match self.write(store, &record, &unsaved, stamp) {
-            Ok(key) => {
-                self.record = RunRecord { key: Some(key), ..record };
-                self.stamps.resize(self.entries.len(), stamp);
-                if self.run.has_ended() {
-                    store.forget_lock(self.record.id);
-                }
-                Ok(unsaved.effects)
-            }
-            Err(error) => {
-                self.rewind(self.stamps.len());
-                Err(error)
-            }
-        }
+        Ok(effects)
     }
 
-    fn write(&self, store: &Store, record: &RunRecord, unsaved: &Unsaved, stamp: Timestamp) -> Result<i64> {
-        let write = store.write()?;
-        let key = match record.key {
-            Some(key) => key,
-            None => self.insert_run(store, &write, record)?,
+    /// Everything since the last commit, for another thread to store. Only a simulation gives any, as it has no
+    /// effects to hold back. If storing fails, the journal must be loaded again.
+    pub fn take_commit(&mut self) -> Option<Commit> {
+        (self.record.mode == Mode::Simulated).then(|| self.next_commit())?.inspect(|commit| self.mark_stored(commit))
+    }
+
+    fn next_commit(&mut self) -> Option<Commit> {
+        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.stamps.len());
+        if self.is_stored && self.entries.len() == first && outputs.is_empty() && answers.is_empty() {
+            return None;
+        }
+        Some(Commit {
+            record: RunRecord { status: self.run.status(), ..self.record.clone() },
+            stored_status: self.is_stored.then_some(self.record.status),
+            first,
+            entries: self.entries[first..].to_vec(),
+            stamp: now(),
+            outputs,
+            answers,
+        })
+    }
+
+    fn mark_stored(&mut self, commit: &Commit) {
+        (self.is_stored, self.record.status) = (true, commit.record.status);
+        self.stamps.resize(self.entries.len(), commit.stamp);
+    }
+}
+
+impl Store {
+    pub fn entries_after(&self, run: RunId, known: usize) -> Result<NewEntries> {
+        let query = "SELECT at, recorded_at, event FROM events WHERE run = ? AND seq >= ? ORDER BY seq";
+        let entry = |row: &rusqlite::Row| {
+            let entry = Entry { at: Millis(natural(row, 0)?), event: row.get::<_, Json<_>>(2)?.0 };
+            Ok((entry, row.get::<_, Time>(1)?.0))
         };
-        for (seq, entry) in self.entries.iter().enumerate().skip(self.stamps.len()) {
-            let mut insert =
-                write.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")?;
-            if insert.execute(params![key, integer(seq), integer(entry.at.0), Time(stamp), Json(&entry.event)])? == 0 {
-                return Err(StoreError::Overtaken);
-            }
-        }
-        if record.status != self.record.status {
-            write
-                .prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?
-                .execute(params![Word(record.status), key])?;
-        }
-        unsaved.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, key, attempt))?;
-        unsaved.answers.iter().try_for_each(|(ticket, answer)| ticket.write_answer(&write, answer))?;
-        write.commit()?;
-        Ok(key)
-    }
-
-    fn insert_run(&self, store: &Store, write: &Transaction, record: &RunRecord) -> Result<i64> {
-        // Two processes that each start the work must not end up doing it twice.
-        let unfinished = |other: RunRecord| other.mode != Mode::Simulated && !other.has_ended();
-        if record.mode != Mode::Simulated && store.current_run(record.workflow)?.is_some_and(unfinished) {
-            return Err(StoreError::Overtaken);
-        }
-        let key = record.insert(write)?;
-        if let Some((parent, _)) = record.setup.forked_from {
-            let copy =
-                "INSERT INTO outputs SELECT ?, task, attempt, position, stream_offset, is_stderr, bytes FROM outputs
-                        WHERE run = (SELECT key FROM runs WHERE id = ?)";
-            write.execute(copy, params![key, Word(parent)])?;
-        }
-        Ok(key)
+        let mut statement = self.db.prepare_cached(query)?;
+        let entries = statement.query_map(params![self.find_key(run)?, integer(known)], entry)?;
+        Ok(NewEntries { first: known, entries: entries.collect::<rusqlite::Result<_>>()? })
     }
 }

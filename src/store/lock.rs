@@ -12,7 +12,7 @@ use crate::plan::RunId;
 pub struct DriverLock(Option<File>);
 
 /// Whether a run has a driver.
-pub enum Presence {
+pub enum DriverState {
     Driven,
     /// No driver can start while this is held, so a journal read meanwhile agrees with it.
     Undriven {
@@ -20,7 +20,7 @@ pub enum Presence {
     },
 }
 
-impl Presence {
+impl DriverState {
     pub fn is_driven(&self) -> bool {
         matches!(self, Self::Driven)
     }
@@ -52,6 +52,11 @@ impl Store {
     /// For the scratch files of a run that has not ended.
     pub fn run_folder(&self, run: RunId) -> Option<PathBuf> {
         Some(self.side_folder()?.join(run.to_string()))
+    }
+
+    /// Where a detached driver's standard error goes, and so its panic.
+    pub fn driver_log(&self, run: RunId) -> Option<PathBuf> {
+        Some(self.side_folder()?.join(format!("{run}.log")))
     }
 
     fn lock_path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
@@ -92,10 +97,10 @@ impl Store {
         Ok(is_held.then_some(DriverLock(Some(file))))
     }
 
-    pub fn presence(&self, run: RunId) -> Result<Presence> {
+    pub fn driver_state(&self, run: RunId) -> Result<DriverState> {
         let file = self.lock_path(run).and_then(|path| File::open(path).ok());
         let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?;
-        Ok(if free { Presence::Undriven { _hold: file } } else { Presence::Driven })
+        Ok(if free { DriverState::Undriven { _hold: file } } else { DriverState::Driven })
     }
 
     /// For a run that has ended or is gone, and so will have no driver again.

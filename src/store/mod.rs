@@ -1,6 +1,7 @@
 //! SQLite: plans, journals, outputs and requests. It knows nothing of how a run is driven or shown.
 
 mod columns;
+mod commit;
 mod error;
 mod journal;
 mod lock;
@@ -16,13 +17,14 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+pub use commit::Commit;
 pub use error::StoreError;
-pub use journal::Journal;
-pub use lock::{DriverLock, Presence};
+pub use journal::{Journal, NewEntries};
+pub use lock::{DriverLock, DriverState};
 pub use outputs::{Chunk, Output, cut_mark};
-pub use requests::{Answer, Ask, Ticket};
+pub use requests::{RequestBatch, RequestId, RequestOutcome};
 pub use runs::{RunRecord, Setup};
-pub use workflows::{Named, Summary, Unsent, Workflow};
+pub use workflows::{ResolvedId, Summary, UnplannedText, Workflow};
 
 type Result<T> = std::result::Result<T, StoreError>;
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 use rusqlite::{Connection, Row, Transaction, params};
 
 use super::columns::{integer, natural};
-use super::{Result, RunRecord, Store};
+use super::{Result, Store};
+use crate::plan::RunId;
 use crate::run::{AttemptId, Stream};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub struct Chunk {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output(pub Vec<Chunk>);
 
+#[derive(Clone)]
 pub(super) enum OutputChange {
     Add(Chunk),
     /// Drops the stream's chunks that begin in this range.
@@ -101,7 +103,7 @@ fn end_of(db: &Connection, run: Option<i64>, attempt: &AttemptId) -> Result<u64>
 
 impl Store {
     /// The chunks that begin at or after `from`.
-    pub fn output(&self, run: &RunRecord, attempt: &AttemptId, from: u64) -> Result<Output> {
+    pub fn output(&self, run: RunId, attempt: &AttemptId, from: u64) -> Result<Output> {
         let query = "SELECT position, is_stderr, bytes, stream_offset FROM outputs
                      WHERE run = ? AND task = ? AND attempt = ? AND position >= ? ORDER BY position";
         let chunk = |row: &Row| {
@@ -109,13 +111,13 @@ impl Store {
             Ok(Chunk { position: natural(row, 0)?, offset: natural(row, 3)?, stream, bytes: row.get(2)? })
         };
         let mut statement = self.db.prepare_cached(query)?;
-        let chunks =
-            statement.query_map(params![run.key, attempt.task.as_str(), attempt.number, integer(from)], chunk)?;
+        let chunks = statement
+            .query_map(params![self.find_key(run)?, attempt.task.as_str(), attempt.number, integer(from)], chunk)?;
         Ok(Output(chunks.collect::<rusqlite::Result<_>>()?))
     }
 
     /// The position after the attempt's last stored byte.
-    pub fn output_end(&self, run: &RunRecord, attempt: &AttemptId) -> Result<u64> {
-        end_of(&self.db, run.key, attempt)
+    pub fn output_end(&self, run: RunId, attempt: &AttemptId) -> Result<u64> {
+        end_of(&self.db, self.find_key(run)?, attempt)
     }
 }

@@ -16,7 +16,7 @@ use crate::run::{Mode, Status};
 pub(super) const CURRENT_RUN: &str = "SELECT key FROM runs WHERE workflow = w.id
     ORDER BY mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') DESC, key DESC LIMIT 1";
 
-const COLUMNS: &str = "key, id, workflow, plan, mode, status, started_at, setup";
+const COLUMNS: &str = "id, workflow, plan, mode, status, started_at, setup";
 
 /// Where and by what a run was started. The process's own variables are never kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,8 +37,6 @@ pub struct Setup {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RunRecord {
-    /// `None` until the first commit.
-    pub(super) key: Option<i64>,
     pub id: RunId,
     pub workflow: WorkflowId,
     pub(super) first_plan: PlanId,
@@ -50,15 +48,15 @@ pub struct RunRecord {
 }
 
 fn record(row: &Row) -> rusqlite::Result<RunRecord> {
-    let (key, Word(id), Word(workflow), Word(first_plan), Word(mode), Word(status), Time(started_at), Json(setup)) =
+    let (Word(id), Word(workflow), Word(first_plan), Word(mode), Word(status), Time(started_at), Json(setup)) =
         row.try_into()?;
-    Ok(RunRecord { key, id, workflow, first_plan, mode, status, started_at, setup })
+    Ok(RunRecord { id, workflow, first_plan, mode, status, started_at, setup })
 }
 
 impl RunRecord {
     pub(super) fn insert(&self, write: &Transaction) -> Result<i64> {
         super::workflows::touch(write, self.workflow)?;
-        let Self { id, workflow, first_plan, mode, status, started_at, setup, .. } = self;
+        let Self { id, workflow, first_plan, mode, status, started_at, setup } = self;
         let values = params![
             Word(id),
             Word(workflow),
@@ -68,7 +66,7 @@ impl RunRecord {
             Time(*started_at),
             Json(setup)
         ];
-        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"), values)?;
+        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"), values)?;
         Ok(write.last_insert_rowid())
     }
 
@@ -78,6 +76,18 @@ impl RunRecord {
 }
 
 impl Store {
+    /// `None` for a run that is not stored yet, or no longer.
+    pub(super) fn find_key(&self, id: RunId) -> Result<Option<i64>> {
+        Ok(self
+            .db
+            .prepare_cached("SELECT key FROM runs WHERE id = ?")?
+            .query_row([Word(id)], |row| row.get(0))
+            .optional()?)
+    }
+
+    pub(super) fn key_of(&self, id: RunId) -> Result<i64> {
+        self.find_key(id)?.ok_or(super::StoreError::Gone)
+    }
     pub fn run(&self, id: RunId) -> Result<RunRecord> {
         Ok(self
             .db

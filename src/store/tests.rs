@@ -7,7 +7,9 @@ use crate::plan::samples::sketch;
 use crate::run::{Mode, Report, Request, Status, Stream};
 
 fn saved(store: &Store) -> Workflow {
-    store.create_workflow(Arc::new(sketch("a b:west", "a>b").into())).unwrap()
+    let workflow = Workflow::new(Arc::new(sketch("a b:west", "a>b").into()));
+    store.create_workflow(&workflow).unwrap();
+    workflow
 }
 
 fn on_disk() -> (tempfile::TempDir, PathBuf) {
@@ -42,7 +44,7 @@ fn a_fork_leaves_its_parent_as_it_was() {
     while parent.step() {}
     parent.commit(&store).unwrap();
     let mut fork = parent.fork(1);
-    fork.grant(&Request::Cancel.into()).unwrap();
+    fork.apply_requests(&Request::Cancel.into()).unwrap();
     while fork.step() {}
     fork.commit(&store).unwrap();
     assert!(!parent.refresh(&store).unwrap());
@@ -60,19 +62,19 @@ fn of_two_writers_the_second_is_told_and_loses_nothing_stored() {
     first.commit(&store).unwrap();
     let mut second = Journal::load(&store, first.record().clone(), None).unwrap();
     for journal in [&mut first, &mut second] {
-        journal.grant(&Request::Report("a".into(), Report::Started).into()).unwrap();
+        journal.apply_requests(&Request::Report("a".into(), Report::Started).into()).unwrap();
     }
     first.commit(&store).unwrap();
-    assert!(matches!(second.commit(&store), Err(StoreError::Overtaken)));
+    assert!(matches!(second.commit(&store), Err(StoreError::WriteConflict)));
     assert!(second.entries().is_empty() && second.refresh(&store).unwrap());
     let mut rival = Journal::begin(&workflow, Mode::Real, Setup::default());
-    assert!(matches!(rival.commit(&store), Err(StoreError::Overtaken)));
+    assert!(matches!(rival.commit(&store), Err(StoreError::WriteConflict)));
 }
 
 #[test]
 fn requests_are_granted_together_or_not_at_all() {
     let mut journal = Journal::begin(&saved(&Store::in_memory().unwrap()), Mode::Simulated, Setup::default());
-    assert!(journal.grant(&vec![Request::Pause, Request::Approve("a".into())].into()).is_err());
+    assert!(journal.apply_requests(&vec![Request::Pause, Request::Approve("a".into())].into()).is_err());
     assert_eq!((journal.entries().len(), journal.run().status()), (0, Status::Running));
 }
 
@@ -90,9 +92,9 @@ fn a_cut_in_an_output_is_marked() {
 fn a_lock_has_one_holder_and_readers_see_it() {
     let (_folder, path) = on_disk();
     let (store, run) = (Store::open(&path).unwrap(), crate::plan::RunId::fresh());
-    assert!(!store.presence(run).unwrap().is_driven());
+    assert!(!store.driver_state(run).unwrap().is_driven());
     let _lock = store.try_lock(run).unwrap().unwrap();
-    assert!(store.presence(run).unwrap().is_driven() && store.try_lock(run).unwrap().is_none());
+    assert!(store.driver_state(run).unwrap().is_driven() && store.try_lock(run).unwrap().is_none());
 }
 
 #[test]
@@ -101,7 +103,7 @@ fn a_read_only_database_is_read_but_not_written() {
     fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
     let store = Store::open(&path).unwrap();
     let id = store.summaries().unwrap()[0].id;
-    assert!(matches!(store.delete_workflow(id), Err(StoreError::ReadOnly)));
+    assert!(matches!(store.delete_workflow(id, &[]), Err(StoreError::ReadOnly)));
     assert!(!path.with_extension("db-wal").exists());
 }
 

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use super::columns::{Json, Time, Word, integer, natural, now};
 use super::runs::CURRENT_RUN;
-use super::{Result, Store};
+use super::{Result, RunRecord, Store, StoreError};
 use crate::plan::{Plan, PlanId, RunId, WorkflowId};
 use crate::run::{Mode, Status};
 
@@ -18,6 +18,18 @@ pub struct Workflow {
     pub plan_id: PlanId,
     pub revision: u32,
     pub plan: Arc<Plan>,
+}
+
+impl Workflow {
+    /// The first revision of a workflow that is not stored yet.
+    pub fn new(plan: impl Into<Arc<Plan>>) -> Self {
+        Self { id: WorkflowId::fresh(), plan_id: PlanId::fresh(), revision: 1, plan: plan.into() }
+    }
+
+    /// The revision after this one, not stored yet.
+    pub fn next(&self, plan: impl Into<Arc<Plan>>) -> Self {
+        Self { id: self.id, plan_id: PlanId::fresh(), revision: self.revision.saturating_add(1), plan: plan.into() }
+    }
 }
 
 /// A line of the library.
@@ -35,7 +47,7 @@ pub struct Summary {
 
 /// Text that was typed but not planned yet.
 #[derive(Clone, Debug, Default)]
-pub struct Unsent {
+pub struct UnplannedText {
     pub text: String,
     /// The workflow whose intention it changes.
     pub workflow: Option<WorkflowId>,
@@ -43,13 +55,13 @@ pub struct Unsent {
 
 /// What an id names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Named {
+pub enum ResolvedId {
     Workflow(WorkflowId),
     Plan(WorkflowId, PlanId),
     Run(WorkflowId, RunId),
 }
 
-impl Named {
+impl ResolvedId {
     pub fn workflow(self) -> WorkflowId {
         let (Self::Workflow(id) | Self::Plan(id, _) | Self::Run(id, _)) = self;
         id
@@ -63,24 +75,11 @@ pub(super) fn touch(write: &Transaction, id: WorkflowId) -> Result<()> {
     Ok(())
 }
 
-fn insert_plan(write: &Transaction, id: WorkflowId, plan: Arc<Plan>) -> Result<Workflow> {
-    let plan_id = PlanId::fresh();
-    let revision = write.query_row(
-        "INSERT INTO plans
-         SELECT ?1, ?2, coalesce(max(revision), 0) + 1, ?3, ?4, ?5, ?6, ?7 FROM plans WHERE workflow = ?2
-         RETURNING revision",
-        params![
-            Word(plan_id),
-            Word(id),
-            Time(now()),
-            integer(plan.stages().len()),
-            integer(plan.len()),
-            plan.intention(),
-            Json(&plan)
-        ],
-        |row| row.get(0),
-    )?;
-    Ok(Workflow { id, plan_id, revision, plan })
+fn insert_plan(write: &Transaction, Workflow { id, plan_id, revision, plan }: &Workflow) -> Result<()> {
+    let (stages, tasks) = (integer(plan.stages().len()), integer(plan.len()));
+    let values = params![Word(plan_id), Word(id), revision, Time(now()), stages, tasks, plan.intention(), Json(plan)];
+    write.execute("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+    Ok(())
 }
 
 fn workflow(row: &Row) -> rusqlite::Result<Workflow> {
@@ -89,21 +88,23 @@ fn workflow(row: &Row) -> rusqlite::Result<Workflow> {
 }
 
 impl Store {
-    pub fn create_workflow(&self, plan: Arc<Plan>) -> Result<Workflow> {
-        let (write, id) = (self.write()?, WorkflowId::fresh());
+    pub fn create_workflow(&self, first: &Workflow) -> Result<()> {
+        let write = self.write()?;
         let insert = format!("INSERT INTO workflows (id, created_at, touched) VALUES (?, ?, {NEXT_TOUCH})");
-        write.execute(&insert, params![Word(id), Time(now())])?;
-        let workflow = insert_plan(&write, id, plan)?;
-        write.commit()?;
-        Ok(workflow)
+        write.execute(&insert, params![Word(first.id), Time(now())])?;
+        insert_plan(&write, first)?;
+        Ok(write.commit()?)
     }
 
-    pub fn add_revision(&self, id: WorkflowId, plan: Arc<Plan>) -> Result<Workflow> {
+    /// Stores `next`, which [`Workflow::next`] made of `base`. A `WriteConflict` unless `base` is still the latest.
+    pub fn add_revision(&self, base: &Workflow, next: &Workflow) -> Result<()> {
         let write = self.write()?;
-        touch(&write, id)?;
-        let workflow = insert_plan(&write, id, plan)?;
-        write.commit()?;
-        Ok(workflow)
+        if self.latest_plan_id(base.id)? != base.plan_id {
+            return Err(StoreError::WriteConflict);
+        }
+        touch(&write, next.id)?;
+        insert_plan(&write, next)?;
+        Ok(write.commit()?)
     }
 
     pub fn latest_revision(&self, id: WorkflowId) -> Result<Workflow> {
@@ -127,7 +128,7 @@ impl Store {
     }
 
     /// The first few workflows, plans and runs whose ids begin with `prefix`.
-    pub fn named(&self, prefix: &str) -> Result<Vec<Named>> {
+    pub fn named(&self, prefix: &str) -> Result<Vec<ResolvedId>> {
         // Every character of an id sorts before "~", so the range is the prefix and uses the indexes.
         let query = "SELECT id, NULL, NULL FROM workflows WHERE id >= ?1 AND id < ?1 || '~'
                      UNION ALL SELECT workflow, id, NULL FROM plans WHERE id >= ?1 AND id < ?1 || '~'
@@ -135,9 +136,9 @@ impl Store {
                      LIMIT 6";
         let named = |row: &Row| {
             Ok(match row.try_into()? {
-                (Word(workflow), Some(Word(plan)), _) => Named::Plan(workflow, plan),
-                (Word(workflow), None, Some(Word(run))) => Named::Run(workflow, run),
-                (Word(workflow), None, None) => Named::Workflow(workflow),
+                (Word(workflow), Some(Word(plan)), _) => ResolvedId::Plan(workflow, plan),
+                (Word(workflow), None, Some(Word(run))) => ResolvedId::Run(workflow, run),
+                (Word(workflow), None, None) => ResolvedId::Workflow(workflow),
             })
         };
         Ok(self.db.prepare(query)?.query_map([prefix], named)?.collect::<rusqlite::Result<_>>()?)
@@ -168,9 +169,14 @@ impl Store {
         Ok(self.db.prepare_cached(&query)?.query_map([], summary)?.collect::<rusqlite::Result<_>>()?)
     }
 
-    pub fn delete_workflow(&self, id: WorkflowId) -> Result<()> {
-        let runs = self.runs_of(id)?;
-        self.db.execute("DELETE FROM workflows WHERE id = ?", [Word(id)])?;
+    /// `runs` are those that the caller knows to have no driver. A `WriteConflict` if the workflow has gained another.
+    pub fn delete_workflow(&self, id: WorkflowId, runs: &[RunRecord]) -> Result<()> {
+        let write = self.write()?;
+        if self.runs_of(id)?.len() != runs.len() {
+            return Err(StoreError::WriteConflict);
+        }
+        write.execute("DELETE FROM workflows WHERE id = ?", [Word(id)])?;
+        write.commit()?;
         runs.iter().for_each(|run| self.forget_lock(run.id));
         Ok(())
     }
@@ -182,13 +188,14 @@ impl Store {
         Ok(write.commit()?)
     }
 
-    pub fn unsent(&self) -> Result<Unsent> {
-        let unsent =
-            |row: &Row| Ok(Unsent { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) });
+    pub fn unplanned_text(&self) -> Result<UnplannedText> {
+        let unsent = |row: &Row| {
+            Ok(UnplannedText { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) })
+        };
         Ok(self.db.query_row("SELECT text, workflow FROM unsent", [], unsent).optional()?.unwrap_or_default())
     }
 
-    pub fn keep_unsent(&self, Unsent { text, workflow }: &Unsent) -> Result<()> {
+    pub fn keep_unplanned_text(&self, UnplannedText { text, workflow }: &UnplannedText) -> Result<()> {
         self.db.execute(
             "REPLACE INTO unsent VALUES (1, ?, (SELECT id FROM workflows WHERE id = ?))",
             params![text, workflow.map(Word)],

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 
 use super::action::{Action, View};
 use super::demo::Demo;
-use super::desk::{Desk, Shown};
+use super::desk::{OpenWorkflow, Shown};
 use super::editor::Editor;
 use super::graph::GraphView;
 use super::output::OutputLog;
@@ -23,7 +23,7 @@ use crate::service::{Error, Result, Service};
 const NOTICE_LIFE: Duration = Duration::from_secs(5);
 
 /// What only the terminal's owner can do.
-pub enum Errand {
+pub enum TerminalEffect {
     Quit,
     Suspend,
     EditPlanFile(String),
@@ -72,7 +72,7 @@ pub struct App {
     pub view: View,
     pub typing: bool,
     pub editor: Editor,
-    pub desk: Desk,
+    pub desk: OpenWorkflow,
     pub search: String,
     /// The selection goes wherever the run's latest event is, until the person moves it.
     pub follow_run: bool,
@@ -96,7 +96,7 @@ pub struct App {
     pub page_rows: usize,
     pub dragged_from: Option<ratatui::layout::Position>,
     pub timers: Timers,
-    pub errands: Vec<Errand>,
+    pub errands: Vec<TerminalEffect>,
 }
 
 impl App {
@@ -114,7 +114,7 @@ impl App {
             view: View::Plan,
             typing: false,
             editor: Editor::new(history),
-            desk: Desk::default(),
+            desk: OpenWorkflow::default(),
             search: String::new(),
             follow_run: true,
             speed: super::actions::USUAL_SPEED,

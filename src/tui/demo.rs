@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use super::action::View;
-use super::app::{App, Errand};
+use super::app::{App, TerminalEffect};
 use super::overlay::{Item, Menu};
 use crate::decompose::Reader;
 use crate::plan::Plan;
 use crate::run::Status;
 use crate::scenario::{Cue, Player, Scenario, Scene};
 use crate::service::{Result, Service};
-use crate::store::Named;
+use crate::store::ResolvedId;
 
 const STEP_TIME: Duration = Duration::from_millis(450);
 /// However many tasks a plan has, a run through it takes about this long at most.
@@ -40,7 +40,7 @@ impl App {
     pub fn for_demo(service: Service, reader: Reader, scenario: Scenario, by_key: bool) -> Result<Self> {
         let workflow = service.save(Plan::from(scenario.draft(&reader)?))?;
         let mut app = Self::new(service, reader)?;
-        app.open_named(Named::Workflow(workflow.id))?;
+        app.open_named(ResolvedId::Workflow(workflow.id))?;
         app.demo = Some(Demo {
             title: scenario.title.clone(),
             caption: scenario.summary.clone(),
@@ -57,7 +57,7 @@ impl App {
         let items = Scenario::demos().into_iter().map(|scenario| {
             let (title, name) = (scenario.title.clone(), scenario.name.clone());
             Item::new(title, move |app| {
-                let _: () = app.errands.push(Errand::PlayDemo(Box::new(scenario.clone())));
+                let _: () = app.errands.push(TerminalEffect::PlayDemo(Box::new(scenario.clone())));
                 Ok(())
             })
             .detail(name)
@@ -127,13 +127,13 @@ impl App {
                 })?,
                 Some(Cue::Select(task)) => self.desk.selected = Some(task),
                 Some(Cue::Edit(edit)) => self.edit(edit)?,
-                Some(Cue::Ask(request)) => {
+                Some(Cue::Request(request)) => {
                     self.ask(request.into())?;
                     self.jobs = self.session().and_then(|session| session.run().jobs());
                 }
-                Some(Cue::Hear(news)) => {
+                Some(Cue::Executor(news)) => {
                     let session = self.session_or_new()?;
-                    session.journal.hear(news);
+                    session.journal.on_executor_event(news);
                     session.caught_up(Status::Paused);
                     return Ok(Some(STEP_TIME));
                 }

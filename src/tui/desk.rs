@@ -12,11 +12,11 @@ use crate::service::Result;
 use crate::store::Workflow;
 
 #[derive(Default)]
-pub struct Desk {
+pub struct OpenWorkflow {
     pub workflow: Option<Workflow>,
     /// The reading of the editor's text, while that differs from the stored intention.
     pub preview: Option<Result<Arc<Plan>>>,
-    /// For the plan that [`Desk::head`] gives.
+    /// For the plan that [`OpenWorkflow::head`] gives.
     pub suggestions: Vec<Suggestion>,
     pub session: Option<Session>,
     /// The run that the workflow stood for when it was last looked at.
@@ -36,7 +36,7 @@ pub struct Shown<'a> {
     pub search: &'a str,
 }
 
-impl Desk {
+impl OpenWorkflow {
     pub fn previewed(&self) -> Option<&Arc<Plan>> {
         self.preview.as_ref()?.as_ref().ok()
     }

@@ -30,7 +30,7 @@ pub use look::Look;
 use crate::decompose::Reader;
 use crate::scenario::Scenario;
 use crate::service::{Code, Error, Result, Service};
-use crate::store::Named;
+use crate::store::ResolvedId;
 
 /// What the interface opens on.
 pub enum Launch {
@@ -71,8 +71,8 @@ fn start(service: Service, reader: Reader, launch: Launch) -> Result<App> {
             app.show(if app.desk.workflow.is_some() { View::Run } else { View::Library })?;
         }
         Launch::Editor | Launch::Demo { .. } => {
-            let unsent = app.service.unsent()?;
-            unsent.workflow.map_or(Ok(()), |id| app.open_named(Named::Workflow(id)))?;
+            let unsent = app.service.unplanned_text()?;
+            unsent.workflow.map_or(Ok(()), |id| app.open_named(ResolvedId::Workflow(id)))?;
             (app.view, app.typing) = (View::Plan, true);
             app.editor.set(&unsent.text);
             app.read_text();

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::plan::{Millis, TaskIx};
 use crate::run::{Entry, Mode, Progress, Run, Status};
-use crate::service::{Historian, HistoryLine, Recovery, Result, Service, as_recovered};
+use crate::service::{HistoryFormatter, HistoryLine, Recovery, Result, Service, as_recovered};
 use crate::store::{DriverLock, Journal};
 
 pub struct Playback {
@@ -24,7 +24,7 @@ pub struct Session {
     /// The run with what a dead driver left running marked as interrupted.
     recovered: Option<Run>,
     history: Vec<HistoryLine>,
-    historian: Historian,
+    formatter: HistoryFormatter,
     forecast: OnceCell<Rc<Run>>,
     recovery: RefCell<Option<Rc<Recovery>>>,
 }
@@ -32,7 +32,7 @@ pub struct Session {
 impl Session {
     pub fn new(journal: Journal, seen: Status) -> Self {
         let mut session = Self {
-            historian: Historian::after(&journal, 0),
+            formatter: HistoryFormatter::after(&journal, 0),
             journal,
             playback: None,
             seen,
@@ -50,7 +50,7 @@ impl Session {
     pub fn caught_up(&mut self, seen: Status) {
         self.seen = seen;
         self.recovered = (seen == Status::Interrupted).then(|| as_recovered(self.journal.run(), seen).into_owned());
-        self.history.extend(std::iter::from_fn(|| self.historian.tell(&self.journal)));
+        self.history.extend(std::iter::from_fn(|| self.formatter.next_line(&self.journal)));
         self.forget_outlook();
     }
 
@@ -67,7 +67,7 @@ impl Session {
 
     /// After events that were shown turned out not to be stored.
     pub fn start_over(&mut self, seen: Status) {
-        (self.historian, self.history, self.past) = (Historian::after(&self.journal, 0), Vec::new(), None);
+        (self.formatter, self.history, self.past) = (HistoryFormatter::after(&self.journal, 0), Vec::new(), None);
         self.caught_up(seen);
     }
 
@@ -154,7 +154,7 @@ impl Session {
             return true;
         }
         let (from, stepped) = (self.position(), self.journal.step());
-        self.history.extend(self.historian.tell(&self.journal));
+        self.history.extend(self.formatter.next_line(&self.journal));
         self.seen = Status::Paused;
         self.moved_from(from);
         stepped

@@ -13,7 +13,7 @@ use ratatui::backend::CrosstermBackend;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGWINCH};
 use signal_hook::low_level::raise;
 
-use super::app::{App, Errand};
+use super::app::{App, TerminalEffect};
 use super::basic_colours::BasicColours;
 use super::look::{self, Look};
 use crate::service::{self, Service};
@@ -107,7 +107,7 @@ impl Terminal {
             }
             for errand in std::mem::take(&mut app.errands) {
                 match errand {
-                    Errand::Quit => return Ok(()),
+                    TerminalEffect::Quit => return Ok(()),
                     errand => self.run_errand(app, errand)?,
                 }
             }
@@ -115,27 +115,27 @@ impl Terminal {
         Ok(())
     }
 
-    fn run_errand(&mut self, app: &mut App, errand: Errand) -> io::Result<()> {
+    fn run_errand(&mut self, app: &mut App, errand: TerminalEffect) -> io::Result<()> {
         match errand {
-            Errand::Quit => {}
-            Errand::Suspend => {
+            TerminalEffect::Quit => {}
+            TerminalEffect::Suspend => {
                 app.keep_text();
                 self.lend(|| raise(SIGSTOP))??;
             }
-            Errand::EditPlanFile(text) => {
+            TerminalEffect::EditPlanFile(text) => {
                 let edited = self.lend(|| service::edit_in_editor(&text))?;
                 let outcome = edited.and_then(|text| app.take_plan_file(text));
                 app.report(outcome);
             }
-            Errand::Copy(text) => {
+            TerminalEffect::Copy(text) => {
                 super::clipboard::copy_locally(&text);
                 execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?;
             }
-            Errand::Notify(words) => {
+            TerminalEffect::Notify(words) => {
                 write!(stdout(), "\x07\x1b]9;pde: {}\x1b\\", text::clip(&words, 120))?;
                 stdout().flush()?;
             }
-            Errand::PlayDemo(scenario) => {
+            TerminalEffect::PlayDemo(scenario) => {
                 let demo = Service::in_memory()
                     .and_then(|service| App::for_demo(service, app.reader.clone(), *scenario, false));
                 match demo {

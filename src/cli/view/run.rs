@@ -4,7 +4,7 @@ use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
 use crate::cli::context::Context;
 use crate::plan::{Millis, Plan, TaskId};
 use crate::run::{Progress, Status, TaskStatus, Tone, checkpoint_name};
-use crate::service::{CheckpointJson, Historian, HistoryLine, task_status};
+use crate::service::{CheckpointJson, HistoryFormatter, HistoryLine, task_status};
 use crate::store::Journal;
 use crate::text;
 
@@ -30,8 +30,8 @@ pub fn recent_history(cx: &mut Context, id: &str, journal: &Journal, known: usiz
     if first > known {
         cx.out.command(&format!("… {}", text::count(first - known, "earlier event")), &cx.commands.spell(&["log", id]));
     }
-    let mut historian = Historian::after(journal, first);
-    while let Some(line) = historian.tell(journal) {
+    let mut formatter = HistoryFormatter::after(journal, first);
+    while let Some(line) = formatter.next_line(journal) {
         event(&mut cx.out, &line);
     }
     if first < journal.entries().len() {
@@ -63,7 +63,7 @@ pub fn tasks(out: &mut Console, journal: &Journal, seen: Status) {
 }
 
 pub fn checkpoint(out: &mut Console, plan: &Plan, checkpoint: &CheckpointJson) {
-    let taken = checkpoint.timestamp.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %T").to_string();
+    let taken = checkpoint.timestamp.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string();
     out.paragraph(Line::dotted([
         Line::of(style::GOOD.bold(), format!("⚑ Checkpoint {}", checkpoint_name(Some(checkpoint.stage_id)))),
         Line::of(style::ACCENT, checkpoint.checkpoint_id.short()),

@@ -146,7 +146,7 @@ impl Intent {
             give_command(&mut task, command);
         }
         if let Some(length) = lasting(words) {
-            task.estimate = Estimate::Stated(length);
+            task.estimate = Estimate::stated(length);
         }
         Self {
             task,

@@ -42,7 +42,7 @@ impl Orderer<'_> {
                 }
                 Rule::Lasts(numbers, length) => tasks(&numbers)
                     .into_iter()
-                    .for_each(|task| self.intents[task].task.estimate = Estimate::Stated(length)),
+                    .for_each(|task| self.intents[task].task.estimate = Estimate::stated(length)),
             }
         }
     }

@@ -212,7 +212,7 @@ impl Orderer<'_> {
     /// A task of no length that stands for many, so that two wide groups need few edges.
     fn add_milestone(&mut self, before: usize) -> usize {
         let mut task =
-            Task::new(TaskId::from(""), "Finish the earlier steps", Direction::West, Estimate::Stated(Millis::ZERO));
+            Task::new(TaskId::from(""), "Finish the earlier steps", Direction::West, Estimate::stated(Millis::ZERO));
         task.direction_reason = "it joins one large group of tasks to the next".into();
         (task.origin, task.span) = (Origin::Implied, self.intents[before].task.span);
         self.intents.push(Intent {

@@ -70,7 +70,7 @@ impl<'t> Builder<'t> {
             .rev()
             .filter(|intent| hits(intent) > 0)
             .max_by_key(|intent| hits(intent));
-        named.map(|intent| intent.task.estimate = Estimate::Stated(length)).is_some()
+        named.map(|intent| intent.task.estimate = Estimate::stated(length)).is_some()
     }
 
     /// Whether a clause with no request in it still says how tasks are ordered.

@@ -105,7 +105,7 @@ fn a_command_is_guessed_to_take_a_minute() {
     let draft = read("1. Run `make test`\n2. Build it\n   $ make\n3. `make install` (5 min)");
     let minute = crate::plan::Millis::MINUTE;
     let estimates: Vec<Estimate> = draft.tasks.iter().map(|task| task.estimate).collect();
-    assert_eq!(estimates, [Estimate::Guessed(minute), Estimate::Guessed(minute), Estimate::Stated(minute.times(5))]);
+    assert_eq!(estimates, [Estimate::Guessed(minute), Estimate::Guessed(minute), Estimate::stated(minute.times(5))]);
 }
 
 #[test]

@@ -97,7 +97,14 @@ fn explained(written: Vec<Edge>, reasons: Vec<EdgeReason>) -> Vec<Edge> {
     let edge = |EdgeReason { from, to, r#type, when, basis, reason }| {
         let enables = EdgeKind::Enables(when.unwrap_or(Outcome::Success));
         let kinds = [EdgeKind::MustPrecede, EdgeKind::MustFollow, EdgeKind::Blocks, enables];
-        Some(Edge { from, to, kind: kinds.into_iter().find(|kind| kind.name() == r#type)?, basis, reason })
+        Some(Edge {
+            from,
+            to,
+            kind: kinds.into_iter().find(|kind| kind.name() == r#type)?,
+            basis,
+            reason,
+            always: false,
+        })
     };
     let explained: Vec<Edge> = reasons.into_iter().filter_map(edge).collect();
     let mut open: HashSet<_> = written.iter().map(Edge::meaning).collect();
@@ -205,7 +212,7 @@ impl Place {
         match (text.trim().strip_prefix('~'), text.trim().strip_suffix(MEASURED)) {
             (Some(length), _) => self.duration("estimate", length).map(Estimate::Guessed),
             (_, Some(length)) => self.duration("estimate", length).map(Estimate::Measured),
-            _ => self.duration("estimate", text).map(Estimate::Stated),
+            _ => self.duration("estimate", text).map(Estimate::stated),
         }
     }
 

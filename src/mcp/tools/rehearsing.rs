@@ -9,7 +9,7 @@ use crate::mcp::arguments::invalid;
 use crate::plan::{Plan, StageId, TaskId, TaskIx};
 use crate::run::{Fault, Mode, Phase, Progress, Request, TaskStatus};
 use crate::service::{CheckpointJson, Code, Error, Result, Service, Start, find_task};
-use crate::store::{Journal, Named};
+use crate::store::{Journal, ResolvedId};
 use crate::text;
 
 #[derive(Deserialize)]
@@ -67,7 +67,7 @@ impl ExecuteStage {
     }
 
     /// The simulation to go on with, if there is one.
-    fn current(&self, service: &Service, named: Named) -> Result<Option<Journal>> {
+    fn current(&self, service: &Service, named: ResolvedId) -> Result<Option<Journal>> {
         let Some(journal) = service.journal(named, None)?.filter(|_| !self.restart) else { return Ok(None) };
         let (run, id) = (journal.run(), named.workflow().short());
         match run.mode() {

@@ -15,8 +15,11 @@ pub fn merged(kept: &Task, absorbed: &Task, kept_goes_first: bool) -> Result<Tas
     let mut task = kept.clone();
     if !repeats {
         task.title = format!("{} and {}", first.title, mid_sentence(&second.title));
-        let guessed = first.estimate.is_guess() || second.estimate.is_guess();
-        task.estimate = if guessed { Estimate::Guessed(length) } else { Estimate::Stated(length) };
+        task.estimate = match (first.estimate, second.estimate) {
+            (Estimate::Stated(a), Estimate::Stated(b)) => Estimate::Stated(a + b),
+            (a, b) if a.is_guess() || b.is_guess() => Estimate::Guessed(length),
+            _ => Estimate::stated(length),
+        };
     }
     // A step that was a person's still waits for one.
     task.approve = first.approve || second.approve || (first.work == Work::Person) != (second.work == Work::Person);

@@ -8,7 +8,7 @@ use crate::plan::{Change, Direction, EdgeKind, Edit, Outcome, Plan, Task, TaskId
 use crate::run::{Mode, Request};
 use crate::service::{Error, Result};
 use crate::text;
-use crate::tui::app::{App, Errand, Notice};
+use crate::tui::app::{App, Notice, TerminalEffect};
 use crate::tui::overlay::{Item, Menu, Prompt};
 
 pub(super) fn in_brief(changes: &[Change]) -> String {
@@ -234,7 +234,7 @@ impl App {
     pub(super) fn edit_plan_file(&mut self) -> Result<()> {
         let workflow = self.stored_workflow()?;
         let exported = || format::export(&workflow.plan, workflow.plan_id, workflow.id, Format::Toml);
-        self.errands.push(Errand::EditPlanFile(self.unparsed_plan_file.clone().unwrap_or_else(exported)));
+        self.errands.push(TerminalEffect::EditPlanFile(self.unparsed_plan_file.clone().unwrap_or_else(exported)));
         Ok(())
     }
 

@@ -2,10 +2,10 @@
 
 use crate::run::{Choice, Event, Mode, Status, TaskEvent};
 use crate::service::Result;
-use crate::store::{Journal, Named};
+use crate::store::{Journal, ResolvedId};
 use crate::text;
 use crate::tui::action::View;
-use crate::tui::app::{App, Errand};
+use crate::tui::app::{App, TerminalEffect};
 use crate::tui::overlay::{Item, Menu, Page, Paragraph};
 use crate::tui::views::{Filter, ago};
 
@@ -26,13 +26,13 @@ impl App {
                 && self.library.status_of(summary.id) == Some(Status::Running)
         });
         if let Some(stuck) = newly_stuck.filter(|_| self.watching) {
-            self.errands.push(Errand::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
+            self.errands.push(TerminalEffect::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
         }
         self.library.reload(summaries, &self.service)
     }
 
     /// Opens what an id names, at the event where it was left.
-    pub fn open_named(&mut self, named: Named) -> Result<()> {
+    pub fn open_named(&mut self, named: ResolvedId) -> Result<()> {
         let workflow = self.service.revision_of(named)?;
         let journal = self.service.journal(named, Some(&workflow))?;
         self.close_workflow()?;
@@ -54,7 +54,7 @@ impl App {
     }
 
     pub(super) fn open_selected(&mut self) -> Result<()> {
-        self.library.selected().map(|summary| summary.id).map_or(Ok(()), |id| self.open_named(Named::Workflow(id)))
+        self.library.selected().map(|summary| summary.id).map_or(Ok(()), |id| self.open_named(ResolvedId::Workflow(id)))
     }
 
     pub(super) fn pick_filter(&mut self) -> Result<()> {
@@ -93,7 +93,7 @@ impl App {
         let open = self.desk.session.as_ref().map(|session| session.journal.id());
         let mut items = Vec::new();
         for (place, run) in self.service.runs_of(workflow)?.into_iter().enumerate() {
-            let named = Named::Run(workflow, run.id);
+            let named = ResolvedId::Run(workflow, run.id);
             let journal = match place {
                 ..MOST_REPLAYED => self.service.journal(named, self.desk.workflow.as_ref())?,
                 _ => None,

@@ -18,7 +18,7 @@ pub use model::Asking;
 pub use rehearsing::{SPEEDS, USUAL_SPEED};
 
 use super::action::{Action, View};
-use super::app::{App, Errand};
+use super::app::{App, TerminalEffect};
 use super::demo::Pace;
 use crate::service::Result;
 
@@ -59,8 +59,8 @@ impl App {
             Issues => self.read_issues()?,
             Palette => self.open_palette()?,
             Help => self.read_help()?,
-            Suspend => self.errands.push(Errand::Suspend),
-            Quit => self.errands.push(Errand::Quit),
+            Suspend => self.errands.push(TerminalEffect::Suspend),
+            Quit => self.errands.push(TerminalEffect::Quit),
 
             EditTask => self.pick_field()?,
             AddTask => self.add_task()?,

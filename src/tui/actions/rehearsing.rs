@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use crate::run::{Aftermath, Event, Mode, Phase, Request, Status, TaskEvent};
+use crate::run::{Event, FailureAction, Mode, Phase, Request, Status, TaskEvent};
 use crate::service::{Result, Start};
 use crate::text;
 use crate::tui::action::View;
@@ -113,7 +113,7 @@ impl App {
         let stepped = session.step();
         let run = session.run();
         let failed_for_good = match session.last_entry().map(|entry| &entry.event) {
-            Some(Event::Task(id, TaskEvent::Failed(_, Aftermath::Hold | Aftermath::Abort))) => {
+            Some(Event::Task(id, TaskEvent::Failed(_, FailureAction::Hold | FailureAction::Abort))) => {
                 run.plan().find(id.as_str()).filter(|&task| stepped && !run.is_handled(task))
             }
             _ => None,

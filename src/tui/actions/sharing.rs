@@ -7,7 +7,7 @@ use crate::format::{self, Format};
 use crate::scenario;
 use crate::service::{Code, Error, Result};
 use crate::text;
-use crate::tui::app::{App, Errand};
+use crate::tui::app::{App, TerminalEffect};
 use crate::tui::overlay::{Item, Menu, Page, Paragraph, Prompt};
 
 /// The first words of the intention, fit for a file's name.
@@ -25,7 +25,7 @@ impl App {
 
     pub(super) fn copy_checklist(&mut self) -> Result<()> {
         let checklist = self.exported(Format::Markdown)?;
-        self.errands.push(Errand::Copy(checklist));
+        self.errands.push(TerminalEffect::Copy(checklist));
         self.tell("Sent a Markdown checklist to the clipboard; x saves it as a file");
         Ok(())
     }

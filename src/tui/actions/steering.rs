@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::plan::{Alternative, Edit, StageId, Task, TaskId, TaskIx, Work};
 use crate::run::{Mode, Phase, Report, Request, ResumeOption, Run, Status, checkpoint_name};
 use crate::service::{Planned, Result, Start, find_task, planned_work};
-use crate::store::{Ask, DriverLock, Journal};
+use crate::store::{DriverLock, Journal, RequestBatch};
 use crate::text;
 use crate::tui::action::{Action, Pick, View};
 use crate::tui::app::App;
@@ -55,7 +55,7 @@ impl App {
         driven
     }
 
-    pub fn ask(&mut self, ask: Ask) -> Result<()> {
+    pub fn ask(&mut self, ask: RequestBatch) -> Result<()> {
         self.change_run(|service, journal| service.steer(journal, &ask))
     }
 
@@ -222,7 +222,7 @@ impl App {
     }
 
     /// A run that was paused only for want of a driver goes on too.
-    fn ask_and_follow(&mut self, mut ask: Ask) -> Result<()> {
+    fn ask_and_follow(&mut self, mut ask: RequestBatch) -> Result<()> {
         ask.requests.push(Request::Continue);
         self.follow_run = true;
         self.ask(ask).map(|()| self.attend())

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use crate::run::{Mode, Status};
 use crate::service::Result;
-use crate::store::{Journal, Named};
+use crate::store::{Journal, ResolvedId};
 use crate::tui::action::View;
-use crate::tui::app::{App, Errand};
+use crate::tui::app::{App, TerminalEffect};
 use crate::tui::session::Session;
 
 /// Well inside the 100 ms within which a change must show.
@@ -86,7 +86,7 @@ impl App {
             }
             _ => None,
         };
-        self.errands.extend(news.map(Errand::Notify));
+        self.errands.extend(news.map(TerminalEffect::Notify));
         self.follow_run |= needed.is_none() && waiting.is_some();
         self.attend();
         Ok(true)
@@ -109,7 +109,7 @@ impl App {
             return Ok(());
         };
         if self.service.latest_plan_id(open.id)? != open.plan_id {
-            let latest = self.service.revision_of(Named::Workflow(open.id))?;
+            let latest = self.service.revision_of(ResolvedId::Workflow(open.id))?;
             self.set_workflow(latest);
         }
         Ok(())
@@ -126,7 +126,7 @@ impl App {
         let current = self.service.current_run(id)?;
         if std::mem::replace(&mut self.desk.current_run, current) != current
             && self.watching
-            && let Some(mut journal) = self.service.journal(Named::Workflow(id), self.desk.workflow.as_ref())?
+            && let Some(mut journal) = self.service.journal(ResolvedId::Workflow(id), self.desk.workflow.as_ref())?
         {
             let seen = self.service.observe(&mut journal)?;
             self.follow(journal, seen)?;

@@ -7,11 +7,11 @@ use crate::decompose::{self, Options};
 use crate::format::{self, Kind};
 use crate::plan::Draft;
 use crate::service::{Code, Error, Result};
-use crate::store::{Unsent, Workflow};
+use crate::store::{UnplannedText, Workflow};
 use crate::text;
 use crate::tui::action::View;
 use crate::tui::app::App;
-use crate::tui::desk::Desk;
+use crate::tui::desk::OpenWorkflow;
 use crate::tui::editor::{Editor, editable};
 use crate::tui::overlay::{Item, Menu, Page, Paragraph};
 
@@ -84,10 +84,13 @@ impl App {
         if self.timers.keep_text.take().is_some() {
             let is_unsent = (self.desk.preview.is_some() || self.timers.read_text.is_some()) && !self.editor.is_empty();
             let workflow = self.desk.workflow.as_ref().map(|workflow| workflow.id);
-            let unsent =
-                if is_unsent { Unsent { text: self.editor.text().into(), workflow } } else { Unsent::default() };
+            let unsent = if is_unsent {
+                UnplannedText { text: self.editor.text().into(), workflow }
+            } else {
+                UnplannedText::default()
+            };
             // Storing the plan reports a database that cannot be written; a draft need not nag about it.
-            _ = self.service.keep_unsent(&unsent);
+            _ = self.service.keep_unplanned_text(&unsent);
         }
     }
 
@@ -120,7 +123,7 @@ impl App {
             let unsent = self.editor.text().to_owned();
             self.editor.remember(&unsent);
         }
-        (self.desk, self.unparsed_plan_file) = (Desk::default(), None);
+        (self.desk, self.unparsed_plan_file) = (OpenWorkflow::default(), None);
         (self.graph, self.timeline, self.jobs) = Default::default();
         self.search.clear();
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::plan::{Direction, EdgeKind, Origin, Outcome, Task};
-use crate::tui::app::Errand;
+use crate::tui::app::TerminalEffect;
 
 fn titles(user: &User) -> Vec<&str> {
     user.plan().tasks().iter().map(|task| task.title.as_str()).collect()
@@ -120,7 +120,7 @@ fn one_key_accepts_the_suggestion_for_an_empty_direction() {
 fn a_plan_file_that_does_not_parse_is_offered_again() {
     let mut user = User::with_plan(FEATURE);
     let open_editor = |user: &mut User| match user.press("V").app.errands.pop() {
-        Some(Errand::EditPlanFile(text)) => text,
+        Some(TerminalEffect::EditPlanFile(text)) => text,
         _ => panic!("no editor was asked for"),
     };
     let broken = open_editor(&mut user).replace("Deploy", "Ship").replacen("estimate", "estimat", 1);
@@ -134,7 +134,7 @@ fn a_plan_file_that_does_not_parse_is_offered_again() {
 fn a_plan_is_copied_and_exported_without_replacing_a_file_unasked() {
     let mut user = User::with_plan(MEETUP);
     assert!(
-        matches!(user.press("y").app.errands.pop(), Some(Errand::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
+        matches!(user.press("y").app.errands.pop(), Some(TerminalEffect::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
     );
     let file = tempfile::NamedTempFile::new().unwrap();
     user.press("x d ctrl-u").paste(file.path().to_str().unwrap()).press("enter").sees("Replace the file?");
@@ -158,7 +158,7 @@ fn unplanned_text_is_kept_after_a_pause_and_comes_back_with_its_workflow() {
     user.wait().press("i").write(", then test the parser").wait();
     let mut user = User { app: start(user.app.service, Reader::default(), Launch::Editor).unwrap(), ..user };
     user.press("enter").sees("revision 2").wait();
-    assert_eq!(user.app.service.unsent().unwrap().text, "");
+    assert_eq!(user.app.service.unplanned_text().unwrap().text, "");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::*;
 use crate::plan::samples::{for_seeds, random};
 use crate::scenario::Scenario;
-use crate::store::Named;
+use crate::store::ResolvedId;
 use crate::tui::keys::TABLE;
 use crate::tui::overlay::Overlay;
 
@@ -26,7 +26,7 @@ fn opening(rng: &mut Rng) -> User {
     let mut user = User::new();
     if rng.bool() {
         let workflow = user.app.service.save(Plan::from(random(rng, 25))).unwrap();
-        user.app.open_named(Named::Workflow(workflow.id)).unwrap();
+        user.app.open_named(ResolvedId::Workflow(workflow.id)).unwrap();
     }
     user
 }

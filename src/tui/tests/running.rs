@@ -5,7 +5,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use super::*;
 use crate::run::{Mode, Report, Status};
 use crate::scenario::Scenario;
-use crate::store::Named;
+use crate::store::ResolvedId;
 use crate::tui::demo::Pace;
 
 fn failed() -> User {
@@ -119,7 +119,7 @@ fn a_real_run_shows_its_commands_first_and_no_other_key_starts_it() {
 #[test]
 fn a_reported_run_is_worked_from_the_interface_unless_it_is_read_only() {
     let mut user = User::with_plan(FEATURE);
-    let workflow = Named::Workflow(user.app.desk.workflow.as_ref().unwrap().id);
+    let workflow = ResolvedId::Workflow(user.app.desk.workflow.as_ref().unwrap().id);
     user.app.service.report(workflow, "1", &Report::Started, None).unwrap();
     user.app.open_named(workflow).unwrap();
     user.app.read_only = true;

@@ -10,7 +10,7 @@ use super::Canvas;
 use crate::plan::{Millis, RunId, WorkflowId};
 use crate::run::{Mode, Progress, Status};
 use crate::service::{Result, Service};
-use crate::store::{Journal, Named, Summary};
+use crate::store::{Journal, ResolvedId, Summary};
 use crate::text;
 use crate::tui::action::Motion;
 use crate::tui::app::Target;
@@ -115,7 +115,7 @@ impl Library {
             let known = earlier.remove(&run);
             let events = known.as_ref().map(|journal| journal.entries().len());
             let Some(mut journal) =
-                known.map_or_else(|| service.journal(Named::Run(workflow, run), None), |known| Ok(Some(known)))?
+                known.map_or_else(|| service.journal(ResolvedId::Run(workflow, run), None), |known| Ok(Some(known)))?
             else {
                 continue;
             };

@@ -1,0 +1,64 @@
+//! Writes what a journal has gained, in one transaction.
+
+use jiff::Timestamp;
+use rusqlite::{Transaction, params};
+
+use super::columns::{Json, Time, Word, integer};
+use super::outputs::OutputChange;
+use super::{RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
+use crate::run::{AttemptId, Entry, Mode, Status};
+
+pub struct Commit {
+    pub(super) record: RunRecord,
+    /// `None` for a run's first commit.
+    pub(super) stored_status: Option<Status>,
+    /// The place of the first entry in the journal.
+    pub(super) first: usize,
+    pub(super) entries: Vec<Entry>,
+    pub(super) stamp: Timestamp,
+    pub(super) outputs: Vec<(AttemptId, OutputChange)>,
+    pub(super) answers: Vec<(RequestId, RequestOutcome)>,
+}
+
+impl Store {
+    /// A `WriteConflict` if the run has other entries in those places.
+    pub fn write_commit(&self, commit: &Commit) -> Result<()> {
+        let (write, record) = (self.write()?, &commit.record);
+        let key =
+            if commit.stored_status.is_some() { self.key_of(record.id)? } else { self.insert_run(&write, record)? };
+        for (seq, entry) in (commit.first..).zip(&commit.entries) {
+            let mut insert =
+                write.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")?;
+            let values = params![key, integer(seq), integer(entry.at.0), Time(commit.stamp), Json(&entry.event)];
+            if insert.execute(values)? == 0 {
+                return Err(StoreError::WriteConflict);
+            }
+        }
+        if commit.stored_status.is_some_and(|stored| stored != record.status) {
+            let mut update = write.prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?;
+            update.execute(params![Word(record.status), key])?;
+        }
+        commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, key, attempt))?;
+        commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
+        write.commit()?;
+        if record.has_ended() {
+            self.forget_lock(record.id);
+        }
+        Ok(())
+    }
+
+    fn insert_run(&self, write: &Transaction, record: &RunRecord) -> Result<i64> {
+        // Two processes that each start the work must not end up doing it twice.
+        let unfinished = |other: RunRecord| other.mode != Mode::Simulated && !other.has_ended();
+        if record.mode != Mode::Simulated && self.current_run(record.workflow)?.is_some_and(unfinished) {
+            return Err(StoreError::WriteConflict);
+        }
+        let key = record.insert(write)?;
+        if let Some((parent, _)) = record.setup.forked_from {
+            let copy = "INSERT INTO outputs SELECT ?, task, attempt, position, stream_offset, is_stderr, bytes
+                        FROM outputs WHERE run = (SELECT key FROM runs WHERE id = ?)";
+            write.execute(copy, params![key, Word(parent)])?;
+        }
+        Ok(key)
+    }
+}
