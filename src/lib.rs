@@ -27,11 +27,11 @@ pub fn main() -> ExitCode {
 
 /// The fronts never import each other, so one is handed over to the next here.
 fn open(cli::Interface { service, reader, screen, ascii }: cli::Interface) -> service::Result<()> {
-    let launch = match screen {
-        cli::Screen::Editor => tui::Launch::Editor,
-        cli::Screen::Open(id) => tui::Launch::Open(id),
-        cli::Screen::Watch { id, read_only } => tui::Launch::Watch { id, read_only },
-        cli::Screen::Demo { scenario, by_key } => tui::Launch::Demo { scenario, by_key },
+    let opening = match screen {
+        cli::FirstScreen::Editor => tui::Opening::Editor,
+        cli::FirstScreen::Open(id) => tui::Opening::Open(id),
+        cli::FirstScreen::Watch { id, read_only } => tui::Opening::Watch { id, read_only },
+        cli::FirstScreen::Demo { scenario, by_key } => tui::Opening::Demo { scenario, by_key },
     };
-    tui::run(service, reader, launch, tui::Look { ascii })
+    tui::run(service, reader, opening, tui::Look { ascii })
 }

@@ -1,54 +1,70 @@
-//! Shows what a real run would execute, and asks. It uses stderr, so that stdout stays the command's answer.
-
-use std::collections::BTreeMap;
-use std::path::Path;
+//! Shows what a real run would execute, asks, and commits it. It uses stderr, so that stdout stays the answer.
 
 use super::console::Console;
 use super::line::Line;
 use super::next::quoted;
 use super::style;
-use crate::run::{Phase, Run};
-use crate::service::{Code, Error, Result, planned_work};
+use crate::service::{Code, CommitOutcome, Committed, Consent, Error, Intent, Preview, Result, Service};
 use crate::text;
 
-/// Names the tasks whose effects a rollback leaves in place. `--yes` does not silence it.
-pub fn warn_of_lasting_effects(run: &Run) {
-    let Phase::RollingBack { to, .. } = run.phase() else { return };
-    let lasting = text::listed(run.not_undone(*to).into_iter().map(|task| run.plan()[task].label()), usize::MAX);
+/// Asks first unless `yes` is given, and again whenever the plan or the run changes before the answer.
+pub fn confirm_and_commit(service: &Service, intent: Intent, yes: bool) -> Result<Committed> {
+    let (mut prepared, mut is_repeated) = (service.prepare(intent)?, false);
+    loop {
+        if let Some(preview) = prepared.preview() {
+            let asks = preview.starts_work && !yes;
+            if asks && is_repeated {
+                let words = "The plan or the run changed meanwhile, so nothing was started. As it stands now:";
+                Console::stderr().paragraph(Line::of(style::CAUTION, words));
+            }
+            warn_of_lasting_effects(preview);
+            if asks {
+                confirm(preview)?;
+            }
+        }
+        match service.commit(prepared, if yes { Consent::Unconditional } else { Consent::AsShown })? {
+            CommitOutcome::Committed(committed) => return Ok(*committed),
+            CommitOutcome::Changed(again) => (prepared, is_repeated) = (*again, true),
+        }
+    }
+}
+
+fn warn_of_lasting_effects(preview: &Preview) {
+    let lasting = text::listed(&preview.lasting_effects, usize::MAX);
     if !lasting.is_empty() {
         Console::stderr().paragraph(Line::of(style::CAUTION, format!("The effects of {lasting} cannot be undone.")));
     }
 }
 
 /// An error unless a person says yes.
-pub fn confirm(run: &Run, folder: &Path, variables: &BTreeMap<String, String>) -> Result<()> {
+fn confirm(preview: &Preview) -> Result<()> {
     let mut err = Console::stderr();
     if !err.can_ask() {
         let message = "a real run needs a confirmation, and there is no terminal to ask on";
         return Err(Error::new(Code::NotConfirmed, message, "Add --yes to run its commands without being asked."));
     }
-    let work = planned_work(run);
-    let lead = if work.is_empty() { "No command is left to run in " } else { "This runs in " };
-    err.paragraph(Line::from(lead).styled(style::STRONG, folder.to_string_lossy()));
-    for (name, value) in variables {
+    err.paragraph(Line::from(preview.lead()).styled(style::STRONG, preview.folder.to_string_lossy()));
+    for (name, value) in &preview.variables {
         err.hanging(Line::of(style::MUTED, "  with "), format!("{name}={}", quoted(value)));
     }
     err.blank();
-    let widest = work.iter().flat_map(|planned| &planned.steps).map(|(when, _)| when.len()).max().unwrap_or(0);
-    for planned in &work {
-        err.hanging("  ", Line::of(style::STRONG, &planned.task));
-        for (when, words) in &planned.steps {
-            let leads = std::iter::once(*when).chain(std::iter::repeat(""));
-            for (lead, line) in leads.zip(words.trim_end().split('\n')) {
+    let steps = preview.tasks.iter().flat_map(|task| &task.steps);
+    let widest = steps.map(|step| step.role.label().len()).max().unwrap_or(0);
+    for task in &preview.tasks {
+        let condition = task.condition.as_ref().map(|condition| Line::of(style::CAUTION, condition));
+        err.hanging("  ", Line::dotted([Line::of(style::STRONG, &task.label), condition.unwrap_or_default()]));
+        for step in &task.steps {
+            let leads = std::iter::once(step.role.label()).chain(std::iter::repeat(""));
+            for (lead, line) in leads.zip(text::script_lines(&step.text)) {
                 // Never wrapped: a line break changes what a command means.
-                err.line(Line::of(style::MUTED, format!("    {lead:>widest$} ")).plain(text::printable(line)));
+                err.line(Line::of(style::MUTED, format!("    {lead:>widest$} ")).plain(line));
             }
         }
     }
-    if !work.is_empty() {
+    if !preview.tasks.is_empty() {
         err.blank();
     }
-    let question = if matches!(run.phase(), Phase::RollingBack { .. }) { "Roll back?" } else { "Run it for real?" };
+    let question = if preview.rolls_back { "Roll back?" } else { "Run it for real?" };
     match err.ask(&format!("{question} [y/N]")).map(|answer| answer.to_lowercase()).as_deref() {
         Some("y" | "yes") => Ok(()),
         _ => Err(Error::new(Code::NotConfirmed, "nothing was run or changed", "Answer y to go ahead.")),

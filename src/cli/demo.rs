@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::json;
 
-use super::context::Context;
-use super::interface::{self, Interface, Screen};
+use super::interface::{self, FirstScreen, Interface};
+use super::invocation::Invocation;
 use super::{Exit, Outcome, input, view};
 use crate::decompose::Reader;
 use crate::format::Kind;
@@ -69,13 +69,13 @@ fn moment_json(moment: &Moment) -> Option<MomentJson<'_>> {
     })
 }
 
-pub fn demo(cx: &mut Context, args: DemoArgs) -> Result<Outcome> {
+pub fn demo(cx: &mut Invocation, args: DemoArgs) -> Result<Outcome> {
     let Some(name) = &args.name else { return Ok(Outcome::Exit(list(cx))) };
     let (scenario, reader) = find(name)?;
     let in_file = |error| input::in_file(name, error);
     if interface::is_possible(cx) {
         scenario.draft(&reader).map_err(in_file)?;
-        let screen = Screen::Demo { scenario, by_key: args.manual };
+        let screen = FirstScreen::Demo { scenario, by_key: args.manual };
         return Ok(Outcome::Interface(Box::new(Interface {
             service: Service::in_memory()?,
             reader,
@@ -99,7 +99,7 @@ pub fn demo(cx: &mut Context, args: DemoArgs) -> Result<Outcome> {
     Ok(Outcome::Exit(if performance.surprises.is_empty() { Exit::Done } else { Exit::Failed }))
 }
 
-fn list(cx: &mut Context) -> Exit {
+fn list(cx: &mut Invocation) -> Exit {
     let demos = Scenario::demos();
     if cx.json {
         let line = |demo: &Scenario| json!({"name": demo.name, "title": demo.title, "summary": demo.summary});

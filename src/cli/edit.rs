@@ -6,17 +6,19 @@ use serde::Serialize;
 
 use super::args::Target;
 use super::console::Console;
-use super::context::{Context, print_error};
+use super::hints::print_error;
+use super::invocation::Invocation;
 use super::line::Line;
-use super::next::quoted;
+
 use super::plan::validity;
 use super::{Exit, input, style, view};
 use crate::decompose::Options;
 use crate::format::json::PlanJson;
 use crate::format::{self, Format, Kind};
-use crate::plan::{Draft, Plan};
-use crate::service::{Error, Result, Service, edit_in_editor, keep_in_file, user_reader};
-use crate::store::{ResolvedId, Workflow};
+use crate::plan::Draft;
+use crate::service::{
+    Code, Error, ResolvedId, Result, Revised, Service, Workflow, edit_in_editor, edited_plan, keep_in_file, user_reader,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,12 +45,12 @@ struct EditJson {
     changes: Vec<String>,
 }
 
-pub fn edit(cx: &mut Context, args: EditArgs) -> Result<Exit> {
+pub fn edit(cx: &mut Invocation, args: EditArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let old = service.workflow(&args.target.id)?;
-    let new = match &args.file {
-        Some(file) => store(&service, &old, input::read_file(file, Options::default())?)?,
-        None => in_editor(cx, &service, &old)?,
+    let base = service.workflow(&args.target.id)?;
+    let Revised { replaced: old, stored: new } = match &args.file {
+        Some(file) => store(&service, &base, input::read_file(file, Options::default())?)?,
+        None => in_editor(cx, &service, &base)?,
     };
     let (id, changes) = (new.id.short(), old.plan.changes_to(&new.plan));
     if cx.json {
@@ -62,9 +64,11 @@ pub fn edit(cx: &mut Context, args: EditArgs) -> Result<Exit> {
         cx.out.line("Nothing changed.");
     } else {
         view::changes(&mut cx.out, &changes, &new.plan);
+        if old.plan_id != base.plan_id {
+            cx.out.paragraph(format!("Merged with what was changed since revision {}.", base.revision));
+        }
         cx.out.line(Line::from(format!("Stored as revision {} of ", new.revision)).styled(style::ACCENT.bold(), &id));
-        let is_open =
-            service.journal(ResolvedId::Workflow(new.id), None)?.is_some_and(|journal| !journal.run().has_ended());
+        let is_open = service.open_run(ResolvedId::Workflow(new.id), None)?.is_some_and(|open| !open.run().has_ended());
         match new.plan.first_error() {
             Some(_) => cx.out.command("Mend it", &cx.commands.spell(&["edit", &id])),
             None if is_open => cx.out.command("Move its run to it", &cx.commands.spell(&["resume", &id])),
@@ -74,7 +78,7 @@ pub fn edit(cx: &mut Context, args: EditArgs) -> Result<Exit> {
     Ok(validity(&new.plan))
 }
 
-fn in_editor(cx: &Context, service: &Service, old: &Workflow) -> Result<Workflow> {
+fn in_editor(cx: &Invocation, service: &Service, old: &Workflow) -> Result<Revised> {
     let reader = user_reader()?;
     let original = format::export(&old.plan, old.plan_id, old.id, Format::Toml);
     let mut text = edit_in_editor(&original)?;
@@ -86,37 +90,30 @@ fn in_editor(cx: &Context, service: &Service, old: &Workflow) -> Result<Workflow
         };
         // Kept before anything is asked, as Ctrl-C is an answer too.
         let path = keep_in_file(&text)?;
-        let command = format!("pde edit {} -f {}", old.id.short(), quoted(&path.to_string_lossy()));
-        let kept = format!("Your edit is kept. Once it is mended, `{command}` stores it.");
+        // The revision's own id makes the file a change to that revision, whatever is stored meanwhile.
+        let command = cx.commands.quote(&["edit", &old.plan_id.short(), "-f", &path.to_string_lossy()]);
+        let kept = format!("Your edit is kept. Once it is mended, {command} stores it.");
         let mut err = Console::stderr();
         if cx.json || !err.can_ask() {
-            return Err(Error { suggestion: format!("{} {kept}", error.suggestion), ..error });
+            return Err(error.then(kept));
         }
-        print_error(&error);
+        print_error(&cx.commands.worded(&error));
+        if error.code == Code::RevisionConflict {
+            err.paragraph("Take that part of your edit back, and the rest will be merged.");
+        }
         if err.ask("Edit it again? [Y/n]").is_none_or(|answer| answer.starts_with(['n', 'N'])) {
             return Err(Error::new(error.code, "the plan was not changed", kept));
         }
-        text = edit_in_editor(&text)
-            .map_err(|error| Error { suggestion: format!("{} {kept}", error.suggestion), ..error })?;
+        text = edit_in_editor(&text).map_err(|error| error.then(kept))?;
         _ = std::fs::remove_file(path);
     }
-    Ok(old.clone())
+    Ok(unchanged(old))
 }
 
-fn store(service: &Service, old: &Workflow, draft: Draft) -> Result<Workflow> {
-    revised(old, draft)?.map_or_else(|| Ok(old.clone()), |plan| service.revise(old.id, plan))
+fn store(service: &Service, base: &Workflow, draft: Draft) -> Result<Revised> {
+    edited_plan(&base.plan, draft)?.map_or_else(|| Ok(unchanged(base)), |plan| service.revise(base, &base.next(plan)))
 }
 
-/// `None` where nothing changed. A valid plan is never replaced by an invalid one; an invalid one may be mended a
-/// step at a time.
-pub fn revised(old: &Workflow, mut draft: Draft) -> Result<Option<Plan>> {
-    format::carry_over(old.plan.draft(), &mut draft);
-    if draft == *old.plan.draft() {
-        return Ok(None);
-    }
-    let plan = Plan::from(draft);
-    match plan.first_error() {
-        Some(issue) if old.plan.first_error().is_none() => Err(issue.into()),
-        _ => Ok(Some(plan)),
-    }
+fn unchanged(workflow: &Workflow) -> Revised {
+    Revised { replaced: workflow.clone(), stored: workflow.clone() }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use super::context::Context;
+use super::invocation::Invocation;
 use super::{Exit, Outcome};
 use crate::decompose::Reader;
 use crate::scenario::Scenario;
@@ -18,7 +18,7 @@ pub struct WatchArgs {
 }
 
 /// Where the interface begins.
-pub enum Screen {
+pub enum FirstScreen {
     Editor,
     Watch { id: Option<String>, read_only: bool },
     Open(String),
@@ -28,26 +28,31 @@ pub enum Screen {
 pub struct Interface {
     pub service: Service,
     pub reader: Reader,
-    pub screen: Screen,
+    pub screen: FirstScreen,
     pub ascii: bool,
 }
 
-impl From<WatchArgs> for Screen {
+impl From<WatchArgs> for FirstScreen {
     fn from(WatchArgs { id, read_only }: WatchArgs) -> Self {
         Self::Watch { id, read_only }
     }
 }
 
-pub fn is_possible(cx: &Context) -> bool {
+pub fn is_possible(cx: &Invocation) -> bool {
     !cx.json && io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-pub fn open(cx: &Context, screen: Screen) -> Result<Outcome> {
+pub fn open(cx: &Invocation, screen: FirstScreen) -> Result<Outcome> {
     if !is_possible(cx) {
+        let quote = |words: &[&str]| cx.commands.quote(words);
+        let [status, log, show] = ["status", "log", "show"].map(|command| quote(&[command, "last"]));
         let suggestion = match screen {
-            Screen::Watch { .. } => "`pde status last` prints where a run stands, and `pde log last` its history.",
-            Screen::Open(_) => "`pde show last` prints a plan, and `pde status last` its run.",
-            _ => "Use the commands: `pde plan 'Write it, then test it'` begins, and pde --help lists them all.",
+            FirstScreen::Watch { .. } => format!("{status} prints where a run stands, and {log} its history."),
+            FirstScreen::Open(_) => format!("{show} prints a plan, and {status} its run."),
+            _ => {
+                let plan = quote(&["plan", "Write it, then test it"]);
+                format!("Use the commands: {plan} begins, and pde --help lists them all.")
+            }
         };
         let message = if cx.json { "the interface has no JSON form" } else { "the interface needs a terminal" };
         return Err(Error::new(Code::NoTerminal, message, suggestion));
@@ -58,5 +63,5 @@ pub fn open(cx: &Context, screen: Screen) -> Result<Outcome> {
 
 /// Prints how another front ended, if it ended badly.
 pub fn exit_after(ending: Result<()>) -> Exit {
-    ending.map_or_else(|error| Context::new(Default::default()).fail(error), |()| Exit::Done)
+    ending.map_or_else(|error| Invocation::new(Default::default()).fail(error), |()| Exit::Done)
 }

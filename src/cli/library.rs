@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::context::Context;
+use super::invocation::Invocation;
 use super::{Exit, view};
 use crate::run::Status;
 use crate::service::{Result, SummaryJson};
@@ -19,7 +19,7 @@ pub struct ListArgs {
     limit: Option<usize>,
 }
 
-pub fn list(cx: &mut Context, args: ListArgs) -> Result<Exit> {
+pub fn list(cx: &mut Invocation, args: ListArgs) -> Result<Exit> {
     let mut summaries = cx.service()?.list()?;
     let is_empty = summaries.is_empty();
     summaries.retain(|summary| args.status.is_none_or(|status| summary.status == status));
@@ -37,11 +37,10 @@ pub fn list(cx: &mut Context, args: ListArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn remove(cx: &mut Context, id: &str) -> Result<Exit> {
+pub fn remove(cx: &mut Invocation, id: &str) -> Result<Exit> {
     let service = cx.service()?;
     let workflow = service.workflow(id)?;
-    let runs = service.runs_of(workflow.id)?.len();
-    service.remove(workflow.id)?;
+    let runs = service.remove(workflow.id)?;
     if cx.json {
         cx.out.json(&json!({"workflowId": workflow.id, "deleted": true}));
     } else {

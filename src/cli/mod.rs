@@ -3,11 +3,12 @@
 mod args;
 mod confirm;
 mod console;
-mod context;
 mod demo;
 mod edit;
+mod hints;
 mod input;
 mod interface;
+mod invocation;
 mod library;
 mod line;
 mod next;
@@ -25,11 +26,11 @@ mod view;
 use std::process::ExitCode;
 
 use args::{Args, Command};
-use context::Context;
-pub use interface::{Interface, Screen, exit_after};
+pub use interface::{FirstScreen, Interface, exit_after};
+use invocation::Invocation;
 
-use crate::run::{Request, Status};
-use crate::service::Result;
+use crate::run::Status;
+use crate::service::{Control, Result};
 
 /// What is left to do once the command line has done its part.
 pub enum Outcome {
@@ -67,13 +68,13 @@ pub fn run() -> Outcome {
         Ok(args) => args,
         Err(exit) => return Outcome::Exit(exit),
     };
-    let mut cx = Context::new(global);
+    let mut cx = Invocation::new(global);
     let outcome = dispatch(&mut cx, command).and_then(|outcome| cx.out.finish().map(|()| outcome));
     outcome.unwrap_or_else(|error| Outcome::Exit(cx.fail(error)))
 }
 
-fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
-    let Some(command) = command else { return interface::open(cx, Screen::Editor) };
+fn dispatch(cx: &mut Invocation, command: Option<Command>) -> Result<Outcome> {
+    let Some(command) = command else { return interface::open(cx, FirstScreen::Editor) };
     let exit = match command {
         Command::Plan(args) => plan::plan(cx, args),
         Command::Show(args) => plan::show(cx, args),
@@ -87,13 +88,13 @@ fn dispatch(cx: &mut Context, command: Option<Command>) -> Result<Outcome> {
         Command::Status(target) => run::status(cx, &target.id),
         Command::Checkpoint(args) => records::checkpoint(cx, args),
         Command::Log(args) => records::log(cx, args),
-        Command::Pause(target) => steer::steer(cx, &target.id, |_| Ok(Request::Pause)),
-        Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Request::Cancel)),
+        Command::Pause(target) => steer::steer(cx, &target.id, |_| Ok(Control::Pause)),
+        Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Control::Cancel)),
         Command::Approve(args) => steer::approve(cx, args),
         Command::Report(args) => steer::report(cx, args),
         Command::Drive { run } => real::drive(cx, run),
         Command::Demo(args) => return demo::demo(cx, args),
-        Command::Open(target) => return interface::open(cx, Screen::Open(target.id)),
+        Command::Open(target) => return interface::open(cx, FirstScreen::Open(target.id)),
         Command::Watch(args) => return interface::open(cx, args.into()),
         Command::Mcp => return Ok(Outcome::Mcp { database: cx.db.take() }),
         Command::Completions { shell } => usage::completions(cx, shell),

@@ -14,7 +14,7 @@ pub struct Commands {
 }
 
 /// A command, and what it is for.
-pub struct Step {
+pub struct NextCommand {
     pub purpose: String,
     pub command: String,
 }
@@ -34,15 +34,6 @@ impl Commands {
         format!("pde {}{}", words.join(" "), self.db_option)
     }
 
-    /// The hint with the database named in each `pde …` that it quotes.
-    pub fn completed_in(&self, hint: &str) -> String {
-        let complete = |(place, part): (usize, &str)| match place % 2 == 1 && part.starts_with("pde ") {
-            true => format!("{part}{}", self.db_option),
-            false => part.to_owned(),
-        };
-        hint.split('`').enumerate().map(complete).collect::<Vec<_>>().join("`")
-    }
-
     pub fn choosing(&self, id: &str, run: &Run, task: TaskIx, option: &ResumeOption) -> String {
         let flag = format!("--{}", option.name());
         let several = run.tasks_where(Progress::needs_choice).nth(1).is_some();
@@ -56,9 +47,9 @@ impl Commands {
     }
 
     /// What a person can do for the run now, resume options aside.
-    pub fn steps(&self, id: &str, run: &Run, seen: Status) -> Vec<Step> {
-        let resume = || vec![Step { purpose: "Continue".into(), command: self.spell(&["resume", id]) }];
-        let step = |task: TaskIx, purpose: String, command: &str, rest: &[&str]| Step {
+    pub fn steps(&self, id: &str, run: &Run, seen: Status) -> Vec<NextCommand> {
+        let resume = || vec![NextCommand { purpose: "Continue".into(), command: self.spell(&["resume", id]) }];
+        let step = |task: TaskIx, purpose: String, command: &str, rest: &[&str]| NextCommand {
             purpose,
             command: self.spell(&[&[command, id, run.plan()[task].id.as_str()], rest].concat()),
         };

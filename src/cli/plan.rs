@@ -9,17 +9,16 @@ use serde_json::json;
 
 use super::args::Target;
 use super::console::Console;
-use super::context::Context;
+use super::invocation::Invocation;
 use super::line::Line;
-use super::next::quoted;
+use super::next::Commands;
 use super::{Exit, input, style, view};
 use crate::agent;
 use crate::decompose::{Options, ReadError, Reader};
 use crate::format::json::{PlanJson, ValidationJson};
 use crate::format::{self, Format, FormatError, Kind};
-use crate::plan::{Draft, Plan, PlanId, WorkflowId};
-use crate::service::{Code, Error, ModelPlanner, Result, user_reader, without_model};
-use crate::store::Workflow;
+use crate::plan::{Draft, Plan};
+use crate::service::{Code, Error, ModelPlanner, Result, Workflow, user_reader, without_model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -77,12 +76,12 @@ pub struct ExportArgs {
 }
 
 impl PlanArgs {
-    fn draft(mut self) -> Result<Draft> {
+    fn draft(mut self, commands: &Commands) -> Result<Draft> {
         // In `pde plan --model "Move house"`, the words after the flag are the intention.
         if let (None, None, Some(hint)) = (&self.text, &self.file, &mut self.model) {
             self.text = hint.take_if(|words| words.contains(char::is_whitespace)).map(OsString::from);
         }
-        let (text, file) = self.input()?;
+        let (text, file) = self.input(commands)?;
         let (reader, kind) = (user_reader()?, file.map_or(Kind::Unknown, Kind::of));
         let options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand };
         let located = |error| if let Some(file) = file { input::in_file(file, error) } else { Error::from(error) };
@@ -96,7 +95,7 @@ impl PlanArgs {
     }
 
     /// The text to plan from, and the file that it was in.
-    fn input(&self) -> Result<(String, Option<&Path>)> {
+    fn input(&self, commands: &Commands) -> Result<(String, Option<&Path>)> {
         let from = |file| Ok((input::text_of(file, Kind::of(file))?, Some(file)));
         match (&self.file, &self.text) {
             (Some(file), _) => from(file.as_path()),
@@ -109,7 +108,7 @@ impl PlanArgs {
             (None, Some(text)) if text == "-" => from(Path::new("-")),
             (None, Some(text)) if self.more.is_empty() && names_file(text) => {
                 let name = text.to_string_lossy();
-                let suggestion = format!("To plan from it: `pde plan -f {}`", quoted(&name));
+                let suggestion = format!("To plan from it: {}", commands.quote(&["plan", "-f", &name]));
                 Err(Error::new(Code::InvalidInput, format!("{name} is a file, not an intention"), suggestion))
             }
             (None, Some(text)) => {
@@ -141,11 +140,11 @@ fn names_file(text: &OsString) -> bool {
     Path::new(text).extension().is_some() && Path::new(text).is_file()
 }
 
-pub fn plan(cx: &mut Context, args: PlanArgs) -> Result<Exit> {
+pub fn plan(cx: &mut Invocation, args: PlanArgs) -> Result<Exit> {
     let no_save = args.no_save;
-    let plan = Plan::from(args.draft()?);
+    let plan = Plan::from(args.draft(&cx.commands)?);
     let workflow = match no_save {
-        true => Workflow { id: WorkflowId::fresh(), plan_id: PlanId::fresh(), revision: 1, plan: plan.into() },
+        true => Workflow::new(plan),
         false => cx.service()?.save(plan)?,
     };
     print(cx, &workflow);
@@ -164,7 +163,7 @@ pub fn validity(plan: &Plan) -> Exit {
     if plan.first_error().is_some() { Exit::Failed } else { Exit::Done }
 }
 
-fn print(cx: &mut Context, workflow: &Workflow) {
+fn print(cx: &mut Invocation, workflow: &Workflow) {
     if cx.json {
         cx.out.json(&PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id));
     } else {
@@ -172,7 +171,7 @@ fn print(cx: &mut Context, workflow: &Workflow) {
     }
 }
 
-pub fn show(cx: &mut Context, args: ShowArgs) -> Result<Exit> {
+pub fn show(cx: &mut Invocation, args: ShowArgs) -> Result<Exit> {
     let service = cx.service()?;
     let workflow = service.workflow(&args.target.id)?;
     if args.graph && !cx.json {
@@ -190,7 +189,7 @@ pub fn show(cx: &mut Context, args: ShowArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn validate(cx: &mut Context, id: &str) -> Result<Exit> {
+pub fn validate(cx: &mut Invocation, id: &str) -> Result<Exit> {
     let found = match cx.service()?.workflow(id) {
         Err(error) if error.code == Code::WorkflowNotFound => None,
         found => Some(found?),
@@ -204,7 +203,7 @@ pub fn validate(cx: &mut Context, id: &str) -> Result<Exit> {
     Ok(if validation.is_valid { Exit::Done } else { Exit::Failed })
 }
 
-pub fn export(cx: &mut Context, args: ExportArgs) -> Result<Exit> {
+pub fn export(cx: &mut Invocation, args: ExportArgs) -> Result<Exit> {
     let workflow = cx.service()?.workflow(&args.target.id)?;
     let format = args.format.unwrap_or(if cx.json { Format::Json } else { Format::Toml });
     let content = format::export(&workflow.plan, workflow.plan_id, workflow.id, format);

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::console::Console;
-use super::context::Context;
+use super::invocation::Invocation;
 use super::line::Line;
 use super::{style, view};
 use crate::plan::{Millis, RunId, TaskIx};
 use crate::run::{self, AttemptId, Event, Need, Status, TaskEvent};
-use crate::service::{HistoryFormatter, Result, Service};
-use crate::store::Journal;
+use crate::service::{HistoryFormatter, OpenRun, Result, Service};
 use crate::text;
 
 const POLL: Duration = Duration::from_millis(10);
@@ -24,7 +23,7 @@ const END_BYTES: usize = 1024;
 
 pub struct Progress {
     service: Service,
-    journal: Journal,
+    open: OpenRun,
     formatter: HistoryFormatter,
     ends: HashMap<AttemptId, OutputEnd>,
     forecast: Option<Forecast>,
@@ -44,23 +43,23 @@ struct OutputEnd {
 }
 
 impl Progress {
-    /// Begins with the event after the first `told`.
-    pub fn new(cx: &Context, run: RunId, told: usize) -> Result<Self> {
+    /// Begins with the event after the first `known`.
+    pub fn new(cx: &Invocation, run: RunId, known: usize) -> Result<Self> {
         let service = cx.service()?;
-        let journal = service.started_journal(&run.to_string())?;
-        let formatter = HistoryFormatter::after(&journal, told);
-        Ok(Self { service, journal, formatter, ends: HashMap::new(), forecast: None })
+        let open = service.run(run)?;
+        let formatter = HistoryFormatter::after(&open, known);
+        Ok(Self { service, open, formatter, ends: HashMap::new(), forecast: None })
     }
 
-    pub fn follow(mut self, cx: &mut Context, is_over: impl Fn() -> bool) {
-        let id = self.service.short_name(&self.journal).unwrap_or_else(|_| self.journal.id().short());
+    pub fn follow(mut self, cx: &mut Invocation, is_over: impl Fn() -> bool) {
+        let id = self.service.short_name(&self.open).unwrap_or_else(|_| self.open.id().short());
         cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
         let mut rang = false;
         loop {
             let was_over = is_over();
             // Whatever is wrong with the database, the driver meets it too and says so.
-            let status = self.service.observe(&mut self.journal).unwrap_or(Status::Running);
-            let needs_person = self.tell_news(cx, &id, status) && status != Status::Paused;
+            let status = self.service.observe(&mut self.open).map_or(Status::Running, |()| self.open.status());
+            let needs_person = self.print_new_events(cx, &id, status) && status != Status::Paused;
             let is_held = was_over && matches!(status, Status::Waiting | Status::Failed);
             let out = &mut cx.out;
             if needs_person || is_held && !rang {
@@ -84,13 +83,13 @@ impl Progress {
     }
 
     /// Prints the events that are new, and says whether one of them calls for a person.
-    fn tell_news(&mut self, cx: &mut Context, id: &str, status: Status) -> bool {
+    fn print_new_events(&mut self, cx: &mut Invocation, id: &str, status: Status) -> bool {
         let mut needs_person = false;
-        while let Some(line) = self.formatter.next_line(&self.journal) {
+        while let Some(line) = self.formatter.next_line(&self.open) {
             cx.out.erase_block();
             view::event(&mut cx.out, &line);
             needs_person |= line.tone == run::Tone::Bad;
-            if let Event::Task(task, TaskEvent::Asked(need)) = &self.journal.entries()[line.number - 1].event {
+            if let Event::Task(task, TaskEvent::Asked(need)) = &self.open.entries()[line.number - 1].event {
                 needs_person = true;
                 let command = match need {
                     Need::Approval => cx.commands.spell(&["approve", id, task.as_str()]),
@@ -106,7 +105,7 @@ impl Progress {
     }
 
     fn block(&mut self, out: &Console) -> Vec<Line> {
-        let run = self.journal.run();
+        let run = self.open.run();
         let shown = |progress| matches!(progress, run::Progress::Running | run::Progress::Waiting(_));
         let mut tasks: Vec<TaskIx> = run.tasks_where(shown).collect();
         if let run::Phase::RollingBack { undoing: run::Undoing::Running(task), .. } = run.phase() {
@@ -122,8 +121,8 @@ impl Progress {
     }
 
     fn task_line(&mut self, out: &Console, task: TaskIx) -> Line {
-        let last_words = self.last_line(task);
-        let (run, now) = (self.journal.run(), self.journal.now());
+        let last_line = self.last_line(task);
+        let (run, now) = (self.open.run(), self.open.now());
         let (state, label) = (run.task(task), text::clip(&run.plan()[task].label(), out.room(0).min(120) / 3));
         let (glyph, colour, standing) = match state.progress {
             run::Progress::Waiting(_) => ("?", style::ATTENTION, run.standing(task, now)),
@@ -138,16 +137,15 @@ impl Progress {
             .styled(style::STRONG, label)
             .styled(colour, format!("  {standing}  "));
         let room = out.room(line.width() + 1);
-        line.muted(text::clip(&last_words, room))
+        line.muted(text::clip(&last_line, room))
     }
 
     fn last_line(&mut self, task: TaskIx) -> String {
-        let run = self.journal.run();
-        let attempt = run.attempt(task);
-        let (number, end) = (attempt.number, self.ends.entry(attempt).or_default());
-        for chunk in self.service.output(&self.journal, run, task, number, end.read_up_to).unwrap_or_default().0 {
-            end.read_up_to = chunk.end();
-            end.bytes.extend(chunk.bytes);
+        let attempt = self.open.run().attempt(task);
+        let end = self.ends.entry(attempt.clone()).or_default();
+        if let Ok(piece) = self.service.read_output(self.open.id(), &attempt, end.read_up_to) {
+            end.read_up_to = piece.end;
+            end.bytes.extend(piece.bytes);
             end.bytes.drain(..end.bytes.len().saturating_sub(END_BYTES));
         }
         let words = text::text_and_colours(&String::from_utf8_lossy(&end.bytes), false);
@@ -155,7 +153,7 @@ impl Progress {
     }
 
     fn summary(&mut self) -> Line {
-        let (run, now) = (self.journal.run(), self.journal.now());
+        let (run, now) = (self.open.run(), self.open.now());
         // A forecast plays the whole rest of the run, which is too much for every frame of a large one.
         self.forecast.take_if(|old| {
             old.made.elapsed() > Duration::from_secs(1) || old.events != run.events() && run.plan().len() < 500

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::args::Target;
 use super::console::Console;
-use super::context::Context;
+use super::invocation::Invocation;
 use super::{Exit, view};
-use crate::service::{Code, Error, HistoryFormatter, Result, find_checkpoint, find_task};
+use crate::service::{Code, Error, HistoryFormatter, Result, find_task};
 use crate::text;
 
 const LOG_EXAMPLES: &str = "\
@@ -43,32 +43,32 @@ pub struct LogArgs {
     stdout: bool,
 }
 
-pub fn checkpoint(cx: &mut Context, args: CheckpointArgs) -> Result<Exit> {
+pub fn checkpoint(cx: &mut Invocation, args: CheckpointArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let journal = service.started_journal(&args.target.id).map_err(|error| match error.code {
+    let open = service.started_run(&args.target.id).map_err(|error| match error.code {
         Code::RunNotFound => Error { code: Code::CheckpointNotFound, ..error },
         _ => error,
     })?;
-    let found = find_checkpoint(&journal, args.stage.as_deref())?;
-    let checkpoint = service.checkpoint(&journal, found)?;
+    let found = open.find_checkpoint(args.stage.as_deref())?;
+    let checkpoint = service.checkpoint(&open, found)?;
     if cx.json {
         cx.out.json(&checkpoint);
         return Ok(Exit::Done);
     }
-    view::checkpoint(&mut cx.out, journal.at(found.event).plan(), &checkpoint);
-    if !found.superseded && !journal.run().has_ended() {
-        let words = ["resume", &service.short_name(&journal)?, "--rollback", &found.stage.to_string()];
+    view::checkpoint(&mut cx.out, open.at(found.event).plan(), &checkpoint);
+    if !found.superseded && !open.run().has_ended() {
+        let words = ["resume", &service.short_name(&open)?, "--rollback", &found.stage.to_string()];
         cx.out.command("Roll back to it", &cx.commands.spell(&words));
     }
     Ok(Exit::Done)
 }
 
-pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
+pub fn log(cx: &mut Invocation, args: LogArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let journal = service.started_journal(&args.target.id)?;
+    let open = service.started_run(&args.target.id)?;
     let Some(name) = &args.task else {
-        let mut formatter = HistoryFormatter::after(&journal, 0);
-        let lines = std::iter::from_fn(|| formatter.next_line(&journal));
+        let mut formatter = HistoryFormatter::after(&open, 0);
+        let lines = std::iter::from_fn(|| formatter.next_line(&open));
         if cx.json {
             cx.out.json(&lines.collect::<Vec<_>>());
         } else {
@@ -76,7 +76,7 @@ pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
         }
         return Ok(Exit::Done);
     };
-    let run = journal.run();
+    let run = open.run();
     let task = find_task(run.plan(), name)?;
     let (label, latest) = (run.plan()[task].label(), run.attempt(task).number);
     let attempt = args.attempt.map_or(latest, NonZeroU32::get);
@@ -84,7 +84,7 @@ pub fn log(cx: &mut Context, args: LogArgs) -> Result<Exit> {
         let message = format!("{label} has had {}", text::count(latest as usize, "attempt"));
         return Err(Error::new(Code::InvalidInput, message, "Leave --attempt out for the latest."));
     }
-    let output = service.output(&journal, run, task, attempt, 0)?;
+    let output = service.output(&open, task, attempt)?;
     let output = if args.stdout { output.stdout() } else { output.merged() };
     if cx.json {
         let output = String::from_utf8_lossy(&output);

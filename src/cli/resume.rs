@@ -2,20 +2,19 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::args::Target;
-use super::confirm::warn_of_lasting_effects;
+
 use super::console::Console;
-use super::context::Context;
-use super::real::{self, Launch};
-use super::run::{Telling, conclude};
-use super::{Exit, edit, input};
+use super::invocation::Invocation;
+use super::real::{self, StartFlags};
+use super::{Exit, input};
 use crate::decompose::Options;
-use crate::plan::{Alternative, Edit, Plan, PlanId, TaskId, TaskIx, Work};
-use crate::run::{Mode, Phase, Progress, Refusal, Request, ResumeOption, Run, Status, Undoing};
-use crate::service::{Code, Error, Result, Service, as_recovered, find_rollback_target, find_task, foreseen};
-use crate::store::{Journal, ResolvedId};
+use crate::plan::{Alternative, Edit, TaskId, TaskIx, Work};
+use crate::run::{Phase, Progress, Refusal, Request, ResumeOption, Run, Undoing};
+use crate::service::{
+    Code, Error, Intent, OpenRun, PlanChange, ResolvedId, Result, Service, Steering, edited_plan, find_task,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,7 +66,7 @@ pub struct ResumeArgs {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
-    launch: Launch,
+    flags: StartFlags,
 }
 
 fn command(text: &str) -> std::result::Result<String, &'static str> {
@@ -75,13 +74,13 @@ fn command(text: &str) -> std::result::Result<String, &'static str> {
 }
 
 impl ResumeArgs {
-    fn request(&self, journal: &Journal, run: &Run) -> Result<Request> {
-        let plan = run.plan();
+    fn request(&self, open: &OpenRun) -> Result<Request> {
+        let (run, plan) = (open.run(), open.run().plan());
         let id_of = |name: &String| find_task(plan, name).map(|task| plan[task].id.clone());
         let task = self.task.as_ref().map(id_of).transpose()?;
         let option = match self {
             Self { rerun: Some(name), .. } => return id_of(name).map(Request::Rerun),
-            Self { rollback: Some(name), .. } => ResumeOption::Rollback(find_rollback_target(journal, name)?),
+            Self { rollback: Some(name), .. } => ResumeOption::Rollback(open.find_rollback_target(name)?),
             Self { alternative: Some(how), .. } => {
                 let given = how.clone().or_else(|| self.how.clone()).filter(|title| !title.trim().is_empty());
                 let given = given.or_else(|| self.command.clone()).or_else(|| ask_how(run, task.as_ref()));
@@ -99,15 +98,18 @@ impl ResumeArgs {
         Ok(Request::Resume(task, option))
     }
 
-    /// The revision that `--file` or a corrected command makes. It is not stored yet.
-    fn revision(&self, service: &Service, journal: &Journal, request: &Request) -> Result<Option<Arc<Plan>>> {
-        let latest = || service.revision_of(ResolvedId::Workflow(journal.record().workflow));
+    /// The edit that `--file` or a corrected command makes.
+    fn change(&self, service: &Service, open: &OpenRun, request: &Request) -> Result<Option<PlanChange>> {
+        if self.file.is_none() && self.command.is_none() {
+            return Ok(None);
+        }
+        let base = service.revision_of(ResolvedId::Workflow(open.workflow()))?;
         let plan = match (&self.file, &self.command, request) {
-            (Some(file), ..) => edit::revised(&latest()?, input::read_file(file, Options::default())?)?,
+            (Some(file), ..) => edited_plan(&base.plan, input::read_file(file, Options::default())?)?,
             (_, Some(command), Request::Resume(Some(id), ResumeOption::Retry)) => {
-                let plan = latest()?.plan;
-                let mut task = plan[find_task(&plan, id.as_str())?].clone();
-                match journal.run().phase() {
+                let plan = &base.plan;
+                let mut task = plan[find_task(plan, id.as_str())?].clone();
+                match open.run().phase() {
                     Phase::RollingBack { .. } => task.undo = Some(command.clone()),
                     _ => task.work = Work::Command(command.clone()),
                 }
@@ -115,7 +117,7 @@ impl ResumeArgs {
             }
             _ => None,
         };
-        Ok(plan.map(Arc::new))
+        Ok(plan.map(|plan| PlanChange { base, plan: plan.into() }))
     }
 }
 
@@ -144,53 +146,11 @@ fn ask_how(run: &Run, named: Option<&TaskId>) -> Option<String> {
         .ask(&format!("{} has no alternative. What should be tried in its place?", run.plan()[task].label()))
 }
 
-pub fn resume(cx: &mut Context, args: ResumeArgs) -> Result<Exit> {
+pub fn resume(cx: &mut Invocation, args: ResumeArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let mut journal = service.started_journal(&args.target.id)?;
-    let seen = service.observe(&mut journal)?;
-    let (told, run) = (journal.entries().len(), as_recovered(journal.run(), seen).into_owned());
-    let request = args.request(&journal, &run)?;
-    let revision = args.revision(&service, &journal, &request)?;
-    if run.mode() == Mode::Real && request == Request::Continue && revision.is_none() && args.jobs.is_none() {
-        service.refuse_second_driver(&journal)?;
-    }
-    // Nothing is stored until the whole request is known to fit, and a person has seen what it would run.
-    let latest = service.latest_plan_id(journal.record().workflow)?;
-    let revise = match &revision {
-        Some(plan) => Some(Request::Revise(PlanId::fresh(), plan.clone())),
-        None => service.newer_revision(&journal)?,
-    };
-    let future = foreseen(run, revise, &request).map_err(with_flags)?;
-    let starts_work = future.status() == Status::Running && *future.phase() != Phase::Cancelling;
-    if future.mode() == Mode::Real {
-        warn_of_lasting_effects(&future);
-        if starts_work && !args.launch.yes {
-            real::confirm_resume(&service, &journal, &future, latest)?;
-        }
-    }
-    revision.map(|plan| service.revise(journal.record().workflow, plan)).transpose()?;
-    let lock = service.resume_with(&mut journal, request, args.jobs).map_err(with_flags)?;
-    match lock {
-        Some(lock) if starts_work || args.launch.yes => {
-            return real::go_on(cx, service, journal, lock, &args.launch, told);
-        }
-        // Nobody was asked, so nothing runs, whatever another process has made possible meanwhile.
-        Some(lock) => service.leave(&mut journal, lock)?,
-        None => {}
-    }
-    if journal.record().mode == Mode::Simulated {
-        service.simulate(&mut journal, |_| false)?;
-    }
-    conclude(cx, &service, &mut journal, Telling::HistoryFrom(told)).map(Exit::from)
-}
-
-/// The service's hints name no flags, as the interface shows them too.
-fn with_flags(error: Error) -> Error {
-    match error.code {
-        Code::AlternativeNeeded => {
-            Error { suggestion: "Say what to try in its place: --alternative=\"use the mirror\".".into(), ..error }
-        }
-        _ if error == Refusal::NeedsTask.into() => Error { suggestion: "Name it with --task.".into(), ..error },
-        _ => error,
-    }
+    let run = service.started_run(&args.target.id)?;
+    let (known, request) = (run.entries().len(), args.request(&run)?);
+    let change = args.change(&service, &run, &request)?;
+    let intent = Intent::Steer(Steering { run, request, change, jobs: args.jobs }.into());
+    real::carry_out(cx, service, intent, &args.flags, known)
 }

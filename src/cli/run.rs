@@ -3,14 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::context::Context;
-use super::real::{self, Launch, Source};
+use super::invocation::Invocation;
+use super::real::{self, StartFlags};
 use super::{Exit, input, view};
 use crate::decompose::Options;
 use crate::plan::Plan;
-use crate::run::{Fault, FaultRate, Mode, Request, Status};
-use crate::service::{Recovery, Result, Service, Start, StatusJson, as_recovered, find_task};
-use crate::store::Journal;
+use crate::run::{Fault, FaultRate, Request, Status};
+use crate::service::{Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, Workflow, find_task};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +49,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "NAME=VALUE", value_parser = real::variable, requires = "real")]
     set: Vec<(String, String)>,
     #[command(flatten)]
-    launch: Launch,
+    flags: StartFlags,
 }
 
 fn percent(text: &str) -> std::result::Result<u8, &'static str> {
@@ -59,42 +58,51 @@ fn percent(text: &str) -> std::result::Result<u8, &'static str> {
 }
 
 impl RunArgs {
-    fn start(&self, plan: &Plan) -> Result<Start> {
+    /// A simulation's jobs and faults.
+    fn requests(&self, plan: &Plan) -> Result<Vec<Request>> {
         let rate = |percent| FaultRate { percent, seed: self.seed.unwrap_or_else(|| fastrand::u64(..100_000)) };
         let mut requests = Vec::from_iter(self.jobs.map(|jobs| Request::SetJobs(Some(jobs))));
         requests.extend(self.fail_rate.map(rate).map(Request::SetFaultRate));
         for (name, fault) in &self.fail {
             requests.push(Request::SetFault(plan[find_task(plan, name)?].id.clone(), Some(*fault)));
         }
-        Ok(Start { requests, variables: self.set.iter().cloned().collect() })
+        Ok(requests)
     }
 }
 
-pub fn run(cx: &mut Context, args: RunArgs) -> Result<Exit> {
+pub fn run(cx: &mut Invocation, args: RunArgs) -> Result<Exit> {
     let read = args.file.as_deref().map(|file| input::read_file(file, Options::default())).transpose()?;
     let service = cx.service()?;
     let source = match read {
-        None => Source::Stored(service.workflow(args.id.as_deref().unwrap_or_default())?),
-        Some(draft) => Source::File(Plan::from(draft).into()),
+        None => RunSource::Stored(service.resolve(args.id.as_deref().unwrap_or_default())?),
+        Some(draft) => RunSource::Unsaved(Plan::from(draft).into()),
+    };
+    if args.real {
+        let start = Start { source, jobs: args.jobs, variables: args.set.into_iter().collect() };
+        return real::carry_out(cx, service, Intent::Start(start), &args.flags, 0);
+    }
+    let workflow = match &source {
+        RunSource::Stored(id) => service.revision_of(*id)?,
+        RunSource::Unsaved(plan) => Workflow::new(plan.clone()),
     };
     // A file that cannot run leaves nothing behind.
-    source.plan().first_error().map_or(Ok(()), Err)?;
-    let start = args.start(source.plan())?;
-    if args.real {
-        return real::start(cx, service, source, start, &args.launch);
+    workflow.plan.first_error().map_or(Ok(()), Err)?;
+    let requests = args.requests(&workflow.plan)?;
+    if matches!(source, RunSource::Unsaved(_)) {
+        service.create(&workflow)?;
     }
-    let mut journal = service.prepare(&source.stored(&service)?, Mode::Simulated, start)?;
-    service.simulate(&mut journal, |_| false)?;
-    conclude(cx, &service, &mut journal, Telling::HistoryFrom(0)).map(Exit::from)
+    let mut run = service.new_simulation(&workflow, requests)?;
+    service.simulate(&mut run, |_| false)?;
+    conclude(cx, &service, &run, Detail::HistoryFrom(0)).map(Exit::from)
 }
 
-pub fn status(cx: &mut Context, id: &str) -> Result<Exit> {
+pub fn status(cx: &mut Invocation, id: &str) -> Result<Exit> {
     let service = cx.service()?;
-    let named = service.named(id)?;
-    if let Some(mut journal) = service.journal(named, None)? {
-        return conclude(cx, &service, &mut journal, Telling::Tasks).map(Exit::from);
+    let id = service.resolve(id)?;
+    if let Some(run) = service.open_run(id, None)? {
+        return conclude(cx, &service, &run, Detail::Tasks).map(Exit::from);
     }
-    let workflow = service.revision_of(named)?;
+    let workflow = service.revision_of(id)?;
     if cx.json {
         cx.out.json(&StatusJson::planned(&workflow));
     } else {
@@ -106,32 +114,29 @@ pub fn status(cx: &mut Context, id: &str) -> Result<Exit> {
 }
 
 /// What a person reads before the outcome.
-pub enum Telling {
+pub enum Detail {
     /// The events after this many.
     HistoryFrom(usize),
     Tasks,
 }
 
 /// Prints where the run stands and how to go on, and returns its status.
-pub fn conclude(cx: &mut Context, service: &Service, journal: &mut Journal, telling: Telling) -> Result<Status> {
-    let seen = service.observe(journal)?;
-    let id = service.short_name(journal)?;
-    let run = as_recovered(journal.run(), seen);
-    let recovery = Recovery::of(&run, journal.now(), None);
+pub fn conclude(cx: &mut Invocation, service: &Service, open: &OpenRun, detail: Detail) -> Result<Status> {
+    let (id, run, recovery) = (service.short_name(open)?, open.run(), open.recovery());
     if cx.json {
-        let mut status = StatusJson::new(journal, seen);
-        status.next_command = cx.commands.continuing(&id, &run, seen, recovery.as_ref());
+        let mut status = StatusJson::new(open);
+        status.next_command = cx.commands.continuing(&id, run, open.status(), recovery.as_ref());
         cx.out.json(&status);
-        return Ok(seen);
+        return Ok(open.status());
     }
-    match telling {
-        Telling::HistoryFrom(told) => view::recent_history(cx, &id, journal, told),
-        Telling::Tasks => view::tasks(&mut cx.out, journal, seen),
+    match detail {
+        Detail::HistoryFrom(known) => view::recent_history(cx, &id, open, known),
+        Detail::Tasks => view::tasks(&mut cx.out, open),
     }
     if let Some(recovery) = &recovery {
-        let output = service.output(journal, &run, recovery.task, run.attempt(recovery.task).number, 0)?;
-        view::recovery(cx, &id, &run, recovery, &output.merged());
+        let output = service.output(open, recovery.task, run.attempt(recovery.task).number)?;
+        view::recovery(cx, &id, run, recovery, &output.merged());
     }
-    view::outcome(cx, &id, journal, &run, seen);
-    Ok(seen)
+    view::outcome(cx, &id, open);
+    Ok(open.status())
 }

@@ -1,13 +1,12 @@
-//! `pde pause`, `pde cancel`, `pde approve` and `pde report`. Each exits with 0 once its request is granted.
+//! `pde pause`, `pde cancel`, `pde approve` and `pde report`. Each exits with 0 once the run has taken its request.
 
 use super::Exit;
 use super::args::Target;
-use super::context::Context;
-use super::run::{Telling, conclude};
+use super::invocation::Invocation;
+use super::run::{Detail, conclude};
 use crate::plan::Plan;
-use crate::run::{Report, Request};
-use crate::service::{Reported, Result, Service, find_task};
-use crate::store::{DriverLock, Journal};
+use crate::run::Report;
+use crate::service::{Control, OpenRun, Reported, Result, Service, find_task};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,20 +51,19 @@ enum State {
     Failed,
 }
 
-pub fn steer(cx: &mut Context, id: &str, request: impl FnOnce(&Plan) -> Result<Request>) -> Result<Exit> {
+pub fn steer(cx: &mut Invocation, id: &str, control: impl FnOnce(&Plan) -> Result<Control>) -> Result<Exit> {
     let service = cx.service()?;
-    let mut journal = service.started_journal(id)?;
-    let known = journal.entries().len();
-    let request = request(journal.run().plan())?;
-    let lock = service.steer(&mut journal, &request.into())?;
-    acknowledge(cx, &service, journal, known, lock)
+    let mut run = service.started_run(id)?;
+    let (known, control) = (run.entries().len(), control(run.run().plan())?);
+    service.control(&mut run, control)?;
+    acknowledge(cx, &service, run, known)
 }
 
-pub fn approve(cx: &mut Context, args: ApproveArgs) -> Result<Exit> {
-    steer(cx, &args.target.id, |plan| Ok(Request::Approve(plan[find_task(plan, &args.task)?].id.clone())))
+pub fn approve(cx: &mut Invocation, args: ApproveArgs) -> Result<Exit> {
+    steer(cx, &args.target.id, |plan| Ok(Control::Approve(plan[find_task(plan, &args.task)?].id.clone())))
 }
 
-pub fn report(cx: &mut Context, args: ReportArgs) -> Result<Exit> {
+pub fn report(cx: &mut Invocation, args: ReportArgs) -> Result<Exit> {
     let output = args.output.as_deref();
     let report = match args.state {
         State::Started => Report::Started,
@@ -74,21 +72,11 @@ pub fn report(cx: &mut Context, args: ReportArgs) -> Result<Exit> {
     };
     let service = cx.service()?;
     let send = if args.new_run { Service::report_anew } else { Service::report };
-    let Reported { journal, known, lock } =
-        send(&service, service.named(&args.target.id)?, &args.task, &report, output)?;
-    acknowledge(cx, &service, journal, known, lock)
+    let Reported { run, known } = send(&service, service.resolve(&args.target.id)?, &args.task, &report, output)?;
+    acknowledge(cx, &service, run, known)
 }
 
-fn acknowledge(
-    cx: &mut Context,
-    service: &Service,
-    mut journal: Journal,
-    known: usize,
-    lock: Option<DriverLock>,
-) -> Result<Exit> {
-    if let Some(lock) = lock {
-        service.leave(&mut journal, lock)?;
-    }
-    service.wait_while_cancelling(&mut journal)?;
-    conclude(cx, service, &mut journal, Telling::HistoryFrom(known)).map(|_| Exit::Done)
+fn acknowledge(cx: &mut Invocation, service: &Service, mut run: OpenRun, known: usize) -> Result<Exit> {
+    service.wait_while_cancelling(&mut run)?;
+    conclude(cx, service, &run, Detail::HistoryFrom(known)).map(|_| Exit::Done)
 }

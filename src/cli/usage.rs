@@ -7,7 +7,7 @@ use clap::{CommandFactory, FromArgMatches, ValueEnum};
 use serde_json::json;
 
 use super::args::{Args, Global};
-use super::context::Context;
+use super::invocation::Invocation;
 use super::next::quoted;
 use super::{Exit, console::Console, line::Line, style};
 use crate::service::{Code, Error, Result};
@@ -36,7 +36,7 @@ fn refuse(error: &clap::Error, words: &[OsString]) -> Exit {
     if json || hint.is_some() {
         let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let error = Error::new(Code::WrongUsage, flat(message), hint.unwrap_or_else(|| flat(advice)));
-        Context::new(Global { json, ..Global::default() }).fail(error);
+        Invocation::new(Global { json, ..Global::default() }).fail(error);
     } else {
         // It quotes what was typed, so it is printed as any other text of the user's.
         let mut err = Console::stderr();
@@ -58,7 +58,7 @@ fn intention_in(error: &clap::Error, words: &[OsString]) -> Option<String> {
     (error.kind() == ErrorKind::InvalidSubcommand && text.contains(char::is_whitespace) && !is_mistyped).then_some(text)
 }
 
-pub fn completions(cx: &mut Context, shell: clap_complete::Shell) -> Result<Exit> {
+pub fn completions(cx: &mut Invocation, shell: clap_complete::Shell) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::command(), "pde", &mut script);
     if cx.json {

@@ -3,6 +3,7 @@
 mod answer;
 mod arguments;
 mod resources;
+mod schema;
 mod tools;
 mod transport;
 
@@ -67,7 +68,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        tools::list().map(ListToolsResult::with_all_items)
+        Ok(ListToolsResult::with_all_items(tools::list()))
     }
 
     async fn call_tool(

@@ -62,8 +62,9 @@ pub fn read(uri: &str) -> Result<ReadResourceResult, ErrorData> {
         let message = format!("there is no resource \"{}\"; there are {known}", text::clip(uri, 80));
         return Err(ErrorData::resource_not_found(message, None));
     };
-    let content = (source.content)()
-        .map_err(|error| ErrorData::internal_error(error.to_string(), Some(json!({ "error": error }))))?;
+    let content = (source.content)().map_err(|error| {
+        ErrorData::internal_error(error.to_string(), Some(json!({ "error": super::answer::worded(&error) })))
+    })?;
     let text = ResourceContents::text(json::to_string(&content, false), uri).with_mime_type(MIME_TYPE);
     Ok(ReadResourceResult::new(vec![text]))
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod identity;
 mod merge;
+mod rebase;
 mod reshape;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 pub use changes::Change;
 use merge::merged;
+pub use rebase::{Conflict, Ids};
 
 use super::{Basis, Draft, Edge, EdgeKind, Limit, Origin, Outcome, PerTask, Plan, Task, TaskId, TaskIx};
 

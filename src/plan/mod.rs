@@ -32,7 +32,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub use direction::Direction;
 pub use draft::Draft;
 pub use edge::{Basis, Edge, EdgeKind, Outcome};
-pub use edit::{Change, Edit, EditError};
+pub use edit::{Change, Conflict, Edit, EditError, Ids};
 use graph::Graph;
 pub use graph::{Arrow, Link};
 pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};

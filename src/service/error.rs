@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::NextStep;
 use crate::decompose::ReadError;
 use crate::format::FormatError;
-use crate::plan::{EditError, Issue, IssueCode, Limit};
+use crate::plan::{Conflict, EditError, Issue, IssueCode, Limit, WorkflowId};
 use crate::run::Refusal;
 use crate::store::StoreError;
 
@@ -22,6 +23,8 @@ pub enum Code {
     InputTooLarge,
     InvalidInput,
     InvalidEdit,
+    /// A change was made against an earlier revision, and touches what was changed since.
+    RevisionConflict,
     InvalidConfig,
     NoModel,
     ModelFailed,
@@ -50,21 +53,53 @@ pub enum Code {
     IoError,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    pub code: Code,
+    pub message: String,
+    /// Never empty. Each becomes a sentence.
+    pub next: Vec<NextStep>,
+}
+
+/// An error with its next steps in a front's words.
+#[derive(Clone, Debug, Serialize)]
+pub struct ErrorJson {
     pub code: Code,
     pub message: String,
     pub suggestion: String,
 }
 
 impl Error {
-    pub fn new(code: Code, message: impl ToString, suggestion: impl Into<String>) -> Self {
-        Self { code, message: message.to_string(), suggestion: suggestion.into() }
+    pub fn new(code: Code, message: impl ToString, next: impl Into<NextStep>) -> Self {
+        Self { code, message: message.to_string(), next: vec![next.into()] }
+    }
+
+    /// With one more step, after the others.
+    pub fn then(mut self, next: impl Into<NextStep>) -> Self {
+        self.next.push(next.into());
+        self
+    }
+
+    pub fn worded(&self, word: impl Fn(&NextStep) -> String) -> ErrorJson {
+        let suggestion = self.next.iter().map(word).collect::<Vec<_>>().join(" ");
+        ErrorJson { code: self.code, message: self.message.clone(), suggestion }
+    }
+
+    /// The next steps in words that suit every front, for text that is stored.
+    pub fn advice(&self) -> String {
+        self.worded(NextStep::advice).suggestion
+    }
+
+    pub fn of_conflict(conflict: &Conflict, workflow: WorkflowId) -> Self {
+        let message = format!("the plan was changed elsewhere too, and {conflict}");
+        Self::new(Code::RevisionConflict, message, NextStep::RedoEdit(workflow))
     }
 
     pub(super) fn of_store(error: StoreError, path: Option<&Path>) -> Self {
         const ELSEWHERE: &str = "name another file with --db or PDE_DB";
+        let name = path.map_or(String::new(), |path| format!(" {}", path.display()));
+        let message = format!("the database{name} {error}");
         let (code, suggestion) = match &error {
             StoreError::ReadOnly => {
                 (Code::DatabaseReadOnly, format!("Make it and its folder writable, or {ELSEWHERE}."))
@@ -87,11 +122,11 @@ impl Error {
                 format!("Check the path, its permissions and the free space, or {ELSEWHERE}."),
             ),
             StoreError::Gone => {
-                (Code::WorkflowNotFound, "It was deleted meanwhile; `pde list` shows what is stored.".into())
+                return Self::new(Code::WorkflowNotFound, message, "It was deleted meanwhile.")
+                    .then(NextStep::ListWorkflows);
             }
         };
-        let name = path.map_or(String::new(), |path| format!(" {}", path.display()));
-        Self::new(code, format!("the database{name} {error}"), suggestion)
+        Self::new(code, message, suggestion)
     }
 }
 
@@ -152,6 +187,6 @@ impl From<Refusal> for Error {
             Refusal::InvalidPlan(_) => Code::InvalidPlan,
             _ => Code::InvalidState,
         };
-        Self::new(code, &refusal, refusal.suggestion())
+        Self::new(code, refusal.to_string(), NextStep::AfterRefusal(refusal))
     }
 }

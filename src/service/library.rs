@@ -1,15 +1,13 @@
 //! Storing, listing and deleting workflows.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
-use super::runs::as_seen;
-use super::{Code, Error, Result, Service};
+use super::open_run::as_seen;
+use super::{Code, Error, NextStep, Result, Service};
 use crate::exec::{self, SweepScope};
-use crate::plan::{Plan, PlanId, WorkflowId};
+use crate::plan::{PlanId, RunId, WorkflowId};
 use crate::run::{Mode, Status};
-use crate::store::{RunRecord, Summary, UnplannedText, Workflow};
+use crate::store::{RunRecord, Summary, UnplannedText};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -40,34 +38,24 @@ impl<'a> From<&'a Summary> for SummaryJson<'a> {
     }
 }
 
+impl Summary {
+    /// Its real or reported run, if that has not ended.
+    pub fn unfinished_work(&self) -> Option<RunId> {
+        let has_ended = matches!(self.status, Status::Completed | Status::Cancelled);
+        self.run.filter(|&(_, mode)| mode != Mode::Simulated && !has_ended).map(|(run, _)| run)
+    }
+}
+
 impl Service {
-    /// Stores a plan as a new workflow, valid or not: an invalid one can be mended later.
-    pub fn save(&self, plan: impl Into<Arc<Plan>>) -> Result<Workflow> {
-        let workflow = Workflow::new(plan);
-        self.stored(|store| store.create_workflow(&workflow)).map(|()| workflow)
-    }
-
-    pub fn revise(&self, workflow: WorkflowId, plan: impl Into<Arc<Plan>>) -> Result<Workflow> {
-        self.stored(|store| {
-            let base = store.latest_revision(workflow)?;
-            let next = base.next(plan);
-            store.add_revision(&base, &next).map(|()| next)
-        })
-    }
-
-    pub fn latest_plan_id(&self, workflow: WorkflowId) -> Result<PlanId> {
-        self.stored(|store| store.latest_plan_id(workflow))
-    }
-
     /// Newest first.
     pub fn list(&self) -> Result<Vec<Summary>> {
         self.stored(|store| {
             let mut summaries = store.summaries()?;
             for summary in summaries.iter_mut().filter(|summary| summary.status == Status::Running) {
                 let Some((run, mode)) = summary.run else { continue };
-                let presence = store.driver_state(run)?;
+                let state = store.driver_state(run)?;
                 // The driver may have finished since the list was read.
-                summary.status = as_seen(store.run(run)?.status, mode, &presence);
+                summary.status = as_seen(store.run(run)?.status, mode, state.is_driven());
             }
             Ok(summaries)
         })
@@ -78,35 +66,43 @@ impl Service {
         self.stored(|store| {
             let mut runs = store.runs_of(workflow)?;
             for run in runs.iter_mut().filter(|run| run.status == Status::Running) {
-                let presence = store.driver_state(run.id)?;
-                run.status = as_seen(store.run(run.id)?.status, run.mode, &presence);
+                let state = store.driver_state(run.id)?;
+                run.status = as_seen(store.run(run.id)?.status, run.mode, state.is_driven());
             }
             Ok(runs)
         })
     }
 
-    /// Deletes a workflow with all its revisions and runs, unless commands of it are running.
-    pub fn remove(&self, workflow: WorkflowId) -> Result<()> {
-        let runs = self.runs_of(workflow)?;
-        if runs.iter().any(|run| run.mode == Mode::Real && run.status == Status::Running) {
-            let id = workflow.short();
-            return Err(Error::new(
-                Code::RunInProgress,
-                format!("workflow {id} is running"),
-                format!("`pde cancel {id}` stops it first."),
-            ));
+    /// The workflow's unfinished real or reported run if it has one, else its latest.
+    pub fn current_run(&self, workflow: WorkflowId) -> Result<Option<RunId>> {
+        self.stored(|store| Ok(store.current_run(workflow)?.map(|run| run.id)))
+    }
+
+    /// Deletes a workflow with its revisions and runs, unless a real run has a driver. Says how many runs it had.
+    pub fn remove(&self, workflow: WorkflowId) -> Result<usize> {
+        loop {
+            let runs = self.stored(|store| store.runs_of(workflow))?;
+            let unfinished = || runs.iter().filter(|run| run.mode == Mode::Real && !run.has_ended());
+            // Held until the workflow is gone, so that no driver starts in between.
+            let locks: Option<Vec<_>> =
+                self.stored(|store| unfinished().map(|run| store.try_lock(run.id)).collect())?;
+            if locks.is_none() {
+                let message = format!("workflow {} is running", workflow.short());
+                return Err(Error::new(Code::RunInProgress, message, NextStep::Cancel(workflow)));
+            }
+            // As a cancel would, since nothing could find their processes afterwards.
+            unfinished().for_each(|run| exec::sweep(&self.store, run.id, SweepScope::Run));
+            if self.try_write(|store| store.delete_workflow(workflow, &runs))? {
+                return Ok(runs.len());
+            }
         }
-        // As a cancel would, since nothing could find their processes afterwards.
-        let unfinished = runs.iter().filter(|run| run.mode == Mode::Real && !run.has_ended());
-        unfinished.for_each(|run| exec::sweep(&self.store, run.id, SweepScope::Run));
-        self.stored(|store| store.delete_workflow(workflow, &runs))
     }
 
     pub fn unplanned_text(&self) -> Result<UnplannedText> {
         self.stored(|store| store.unplanned_text())
     }
 
-    pub fn keep_unplanned_text(&self, unsent: &UnplannedText) -> Result<()> {
-        self.stored(|store| store.keep_unplanned_text(unsent))
+    pub fn keep_unplanned_text(&self, text: &UnplannedText) -> Result<()> {
+        self.stored(|store| store.keep_unplanned_text(text))
     }
 }

@@ -1,18 +1,16 @@
 //! Finds what a person means by an id, a task or a checkpoint.
 
-use super::{Code, Error, Result, Service};
-use crate::plan::{Plan, StageId, TaskIx};
+use super::{Code, Error, NextStep, OpenRun, Result, Service};
+use crate::plan::{Plan, RunId, StageId, TaskIx};
 use crate::run::Checkpoint;
 use crate::store::{Journal, ResolvedId, Workflow};
 use crate::text;
 
 impl Service {
     /// Takes a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
-    pub fn named(&self, id: &str) -> Result<ResolvedId> {
+    pub fn resolve(&self, id: &str) -> Result<ResolvedId> {
         let prefix = id.trim().to_lowercase();
-        let missing = |message: String| {
-            Error::new(Code::WorkflowNotFound, message, "`pde list` shows what is stored, and `pde plan` adds to it.")
-        };
+        let missing = |message: String| Error::new(Code::WorkflowNotFound, message, NextStep::ListWorkflows);
         if prefix == "last" {
             let last = self.stored(|store| store.last_workflow())?;
             return last.map(ResolvedId::Workflow).ok_or_else(|| missing("nothing is stored yet".into()));
@@ -38,7 +36,7 @@ impl Service {
 
     /// The revision that the id names: a plan's own, the one that a run is on, or a workflow's latest.
     pub fn workflow(&self, id: &str) -> Result<Workflow> {
-        self.revision_of(self.named(id)?)
+        self.revision_of(self.resolve(id)?)
     }
 
     pub fn revision_of(&self, named: ResolvedId) -> Result<Workflow> {
@@ -49,8 +47,16 @@ impl Service {
         })
     }
 
-    /// The run that the id names, or its workflow's; `None` before the first.
-    pub fn journal(&self, named: ResolvedId, loaded: Option<&Workflow>) -> Result<Option<Journal>> {
+    /// The run that the id names, or its workflow's; `None` before the first. `loaded` may spare reading its plan.
+    pub fn open_run(&self, id: ResolvedId, loaded: Option<&Workflow>) -> Result<Option<OpenRun>> {
+        self.journal(id, loaded)?.map(|journal| self.observed(journal)).transpose()
+    }
+
+    pub fn run(&self, id: RunId) -> Result<OpenRun> {
+        self.observed(self.stored(|store| Journal::load(store, store.run(id)?, None))?)
+    }
+
+    pub(super) fn journal(&self, named: ResolvedId, loaded: Option<&Workflow>) -> Result<Option<Journal>> {
         self.stored(|store| {
             let record = match named {
                 ResolvedId::Run(_, id) => Some(store.run(id)?),
@@ -60,24 +66,34 @@ impl Service {
         })
     }
 
-    /// The id to type for this run: its workflow's, unless that stands for another run.
-    pub fn short_name(&self, journal: &Journal) -> Result<String> {
-        let workflow = journal.record().workflow;
-        let current = self.stored(|store| store.current_run(workflow))?;
-        Ok(if current.is_some_and(|run| run.id == journal.id()) { workflow.short() } else { journal.id().short() })
+    /// The id to use for this run: its workflow's, unless that stands for another run.
+    pub(super) fn id_for(&self, run: &OpenRun) -> Result<ResolvedId> {
+        let is_current = self.current_run(run.workflow())? == Some(run.id());
+        Ok(if is_current { ResolvedId::Workflow(run.workflow()) } else { ResolvedId::Run(run.workflow(), run.id()) })
     }
 
-    /// Like [`Self::journal`], where having no run is an error.
-    pub fn started_journal(&self, id: &str) -> Result<Journal> {
-        let named = self.named(id)?;
-        self.journal(named, None)?.ok_or_else(|| {
-            let id = named.workflow().short();
-            Error::new(
-                Code::RunNotFound,
-                format!("workflow {id} has not been run"),
-                format!("`pde run {id}` simulates it."),
-            )
+    /// What a person types for this run.
+    pub fn short_name(&self, run: &OpenRun) -> Result<String> {
+        self.id_for(run).map(ResolvedId::short)
+    }
+
+    /// Like [`Self::open_run`], where having no run is an error.
+    pub fn started_run(&self, id: &str) -> Result<OpenRun> {
+        let id = self.resolve(id)?;
+        self.open_run(id, None)?.ok_or_else(|| {
+            let message = format!("workflow {} has not been run", id.workflow().short());
+            Error::new(Code::RunNotFound, message, NextStep::Simulate(id.workflow()))
         })
+    }
+}
+
+impl ResolvedId {
+    pub fn short(self) -> String {
+        match self {
+            Self::Workflow(id) => id.short(),
+            Self::Plan(_, id) => id.short(),
+            Self::Run(_, id) => id.short(),
+        }
     }
 }
 
@@ -93,46 +109,50 @@ pub fn find_task(plan: &Plan, name: &str) -> Result<TaskIx> {
     })
 }
 
-/// Takes a checkpoint's id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
-pub fn find_checkpoint(journal: &Journal, name: Option<&str>) -> Result<Checkpoint> {
-    let (run, checkpoints) = (journal.run(), journal.run().checkpoints());
-    let name = name.map(|name| name.trim().to_lowercase()).filter(|name| !["last", "latest"].contains(&name.as_str()));
-    let found = match name.as_deref().map(|name| (name, name.strip_prefix("after ").unwrap_or(name).parse::<StageId>()))
-    {
-        None => run.latest_checkpoint(),
-        Some((_, Ok(stage))) => checkpoints.iter().rfind(|checkpoint| checkpoint.stage == stage),
-        Some((prefix, Err(_))) => {
-            let mut matching =
-                checkpoints.iter().filter(|checkpoint| checkpoint.id(journal.id()).to_string().starts_with(prefix));
-            matching.next().filter(|_| matching.next().is_none() && !prefix.is_empty())
-        }
-    };
-    found.copied().ok_or_else(|| {
-        let standing = checkpoints
-            .iter()
-            .filter(|checkpoint| !checkpoint.superseded)
-            .map(|checkpoint| checkpoint.stage.to_string());
-        let suggestion = match text::listed(standing, 8) {
-            none if none.is_empty() => "A checkpoint is taken once a stage and every earlier one are done.".into(),
-            stages => format!("There are checkpoints for {stages}."),
-        };
-        let message = name.map_or("the run has no checkpoint yet".into(), |name| {
-            format!("the run has no checkpoint \"{}\"", text::clip(&name, 60))
-        });
-        Error::new(Code::CheckpointNotFound, message, suggestion)
-    })
-}
-
-/// Where a rollback goes: a checkpoint that stands, or `start`.
-pub fn find_rollback_target(journal: &Journal, name: &str) -> Result<Option<StageId>> {
-    if name.trim().eq_ignore_ascii_case("start") {
-        return Ok(None);
+impl OpenRun {
+    /// Takes a checkpoint's id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
+    pub fn find_checkpoint(&self, name: Option<&str>) -> Result<Checkpoint> {
+        let (run, checkpoints) = (self.run(), self.run().checkpoints());
+        let name =
+            name.map(|name| name.trim().to_lowercase()).filter(|name| !["last", "latest"].contains(&name.as_str()));
+        let found =
+            match name.as_deref().map(|name| (name, name.strip_prefix("after ").unwrap_or(name).parse::<StageId>())) {
+                None => run.latest_checkpoint(),
+                Some((_, Ok(stage))) => checkpoints.iter().rfind(|checkpoint| checkpoint.stage == stage),
+                Some((prefix, Err(_))) => {
+                    let mut matching = checkpoints
+                        .iter()
+                        .filter(|checkpoint| checkpoint.id(self.id()).to_string().starts_with(prefix));
+                    matching.next().filter(|_| matching.next().is_none() && !prefix.is_empty())
+                }
+            };
+        found.copied().ok_or_else(|| {
+            let standing = checkpoints
+                .iter()
+                .filter(|checkpoint| !checkpoint.superseded)
+                .map(|checkpoint| checkpoint.stage.to_string());
+            let suggestion = match text::listed(standing, 8) {
+                none if none.is_empty() => "A checkpoint is taken once a stage and every earlier one are done.".into(),
+                stages => format!("There are checkpoints for {stages}."),
+            };
+            let message = name.map_or("the run has no checkpoint yet".into(), |name| {
+                format!("the run has no checkpoint \"{}\"", text::clip(&name, 60))
+            });
+            Error::new(Code::CheckpointNotFound, message, suggestion)
+        })
     }
-    match find_checkpoint(journal, Some(name))? {
-        checkpoint if checkpoint.superseded => {
-            let message = format!("the checkpoint after {} was superseded", checkpoint.stage.title());
-            Err(Error::new(Code::CheckpointNotFound, message, "Roll back to an earlier checkpoint, or to `start`."))
+
+    /// Where a rollback goes: a checkpoint that stands, or `start`.
+    pub fn find_rollback_target(&self, name: &str) -> Result<Option<StageId>> {
+        if name.trim().eq_ignore_ascii_case("start") {
+            return Ok(None);
         }
-        checkpoint => Ok(Some(checkpoint.stage)),
+        match self.find_checkpoint(Some(name))? {
+            checkpoint if checkpoint.superseded => {
+                let message = format!("the checkpoint after {} was superseded", checkpoint.stage.title());
+                Err(Error::new(Code::CheckpointNotFound, message, "Roll back to an earlier checkpoint, or to `start`."))
+            }
+            checkpoint => Ok(Some(checkpoint.stage)),
+        }
     }
 }

@@ -77,6 +77,6 @@ impl ModelPlanner {
 /// The offline plan, saying why it stands in for a model's.
 pub fn without_model(mut offline: Draft, why: &Error) -> Draft {
     let message = format!("This is the offline plan, because {}", why.message);
-    offline.issues.push(Issue::new(Severity::Warning, IssueCode::ModelNotUsed, message).suggest(&why.suggestion));
+    offline.issues.push(Issue::new(Severity::Warning, IssueCode::ModelNotUsed, message).suggest(why.advice()));
     offline
 }

@@ -1,16 +1,16 @@
 //! What an outside agent may do. It reads any run, and changes only reported runs and simulations.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+
 use std::time::{Duration, Instant};
 
-use super::runs::settle;
-use super::{Code, Error, Result, Service, Start, find_task};
-use crate::plan::{Plan, PlanId, RunId, TaskIx, WorkflowId};
-use crate::run::{Mode, Phase, Progress, Report, Request, Run, Status};
+use super::steering::settle;
+use super::{Code, Error, OpenRun, Result, Service, find_task};
+use crate::plan::{Plan, RunId, TaskIx};
+use crate::run::{Mode, Phase, Progress, Report, Request, Run};
 use crate::store::{DriverLock, Journal, RequestBatch, ResolvedId, Setup, StoreError, Workflow};
 
-const TURN_PATIENCE: Duration = Duration::from_secs(10);
+const TURN_TIMEOUT: Duration = Duration::from_secs(10);
 const TURN_POLL: Duration = Duration::from_millis(5);
 
 /// The tasks of a reported run that anyone may start: critical ones first, then by the longest path ahead.
@@ -34,7 +34,7 @@ pub fn ready_for_work(run: &Run) -> Vec<TaskIx> {
 }
 
 /// A run's mode never changes, so a journal that passes stays safe to change.
-fn refuse_real(journal: &Journal) -> Result<()> {
+pub(super) fn refuse_real(journal: &Journal) -> Result<()> {
     if journal.record().mode != Mode::Real {
         return Ok(());
     }
@@ -50,38 +50,43 @@ impl Service {
     /// The run in which the work is or was done, simulations aside. `None` where a reported run has yet to begin.
     ///
     /// An ended run stands: agents that keep asking must not begin the work again.
-    fn run_of_work(&self, named: ResolvedId) -> Result<Option<Journal>> {
-        let runs = self.runs_of(named.workflow())?;
+    fn run_of_work(&self, id: ResolvedId) -> Result<Option<Journal>> {
+        let runs = self.runs_of(id.workflow())?;
         let worked =
             || runs.iter().filter(|run| run.mode != Mode::Simulated).map(|run| ResolvedId::Run(run.workflow, run.id));
-        let run = worked().find(|run| *run == named).or_else(|| worked().next());
+        let run = worked().find(|run| *run == id).or_else(|| worked().next());
         run.map_or(Ok(None), |run| self.journal(run, None))
     }
 
     /// Moves a reported run to the latest revision where that fits, without storing anything.
     fn catch_up(&self, journal: &mut Journal) -> Result<()> {
-        if let Some(revise) = self.newer_revision(journal)?.filter(|revise| journal.run().decide(revise).is_ok()) {
+        if let Some(revise) = self.move_to_latest(journal)?.filter(|revise| journal.run().decide(revise).is_ok()) {
             journal.apply_requests(&revise.into())?;
         }
-        settle(journal);
+        settle(journal, |_| true);
         Ok(())
     }
 
+    /// Moves a reported run to the latest revision, where that leaves its finished work as it is.
+    pub fn take_up_revision(&self, mut run: OpenRun) -> Result<OpenRun> {
+        refuse_real(&run.journal)?;
+        self.update(run.journal_mut(), |journal| self.catch_up(journal)).map(|()| run)
+    }
+
     /// The work as the next claim or report would find it. Nothing is stored.
-    pub fn look_at_work(&self, named: ResolvedId) -> Result<(Journal, Status)> {
-        let Some(mut journal) = self.run_of_work(named)? else {
-            let workflow = self.revision_of(ResolvedId::Workflow(named.workflow()))?;
+    pub fn look_at_work(&self, id: ResolvedId) -> Result<OpenRun> {
+        let Some(journal) = self.run_of_work(id)? else {
+            let workflow = self.revision_of(ResolvedId::Workflow(id.workflow()))?;
             workflow.plan.first_error().map_or(Ok(()), Err)?;
             let mut journal = Journal::begin(&workflow, Mode::Reported, Setup::default());
-            settle(&mut journal);
-            return Ok((journal, Status::Planned));
+            settle(&mut journal, |_| true);
+            return Ok(OpenRun::undriven(journal));
         };
-        let mut seen = self.observe(&mut journal)?;
-        if journal.record().mode == Mode::Reported {
-            self.catch_up(&mut journal)?;
-            seen = journal.run().status();
+        let mut run = self.observed(journal)?;
+        if run.mode() == Mode::Reported {
+            self.catch_up(run.journal_mut())?;
         }
-        Ok((journal, seen))
+        Ok(run)
     }
 
     /// One process at a time begins a reported run, or a slow one could repeat work that a quick one has finished.
@@ -91,7 +96,7 @@ impl Service {
             loop {
                 match store.try_lock(RunId::from(uuid::Uuid::nil()))? {
                     Some(turn) => return Ok(turn),
-                    None if began.elapsed() > TURN_PATIENCE => return Err(StoreError::Busy),
+                    None if began.elapsed() > TURN_TIMEOUT => return Err(StoreError::Busy),
                     None => std::thread::sleep(TURN_POLL),
                 }
             }
@@ -99,15 +104,15 @@ impl Service {
     }
 
     /// Makes a change in the workflow's reported run, which begins with the first.
-    fn work<T>(&self, named: ResolvedId, mut change: impl FnMut(&mut Journal) -> Result<T>) -> Result<(Journal, T)> {
+    fn work<T>(&self, id: ResolvedId, mut change: impl FnMut(&mut Journal) -> Result<T>) -> Result<(OpenRun, T)> {
         let mut turn = None;
         let mut journal = loop {
-            match self.run_of_work(named)? {
+            match self.run_of_work(id)? {
                 Some(journal) => break journal,
                 None if turn.is_none() => turn = Some(self.turn_to_begin()?),
                 None => {
-                    let latest = self.revision_of(ResolvedId::Workflow(named.workflow()))?;
-                    break self.prepare(&latest, Mode::Reported, Start::default())?;
+                    let latest = self.revision_of(ResolvedId::Workflow(id.workflow()))?;
+                    break self.begin(&latest, Mode::Reported)?;
                 }
             }
         };
@@ -115,15 +120,15 @@ impl Service {
         let made = self.update(&mut journal, |journal| {
             self.catch_up(journal)?;
             let made = change(journal)?;
-            settle(journal);
+            settle(journal, |_| true);
             Ok(made)
         })?;
-        Ok((journal, made))
+        Ok((OpenRun::undriven(journal), made))
     }
 
     /// Starts up to `most` ready tasks for the caller alone.
-    pub fn claim(&self, named: ResolvedId, most: usize) -> Result<(Journal, Vec<TaskIx>)> {
-        self.work(named, |journal| {
+    pub fn claim(&self, id: ResolvedId, most: usize) -> Result<(OpenRun, Vec<TaskIx>)> {
+        self.work(id, |journal| {
             let mut claimed = Vec::new();
             // Each claim may rule others out, by their owner or a `blocks` edge.
             while let Some(&task) = ready_for_work(journal.run()).first().filter(|_| claimed.len() < most) {
@@ -137,54 +142,55 @@ impl Service {
 
     pub fn report_from_outside(
         &self,
-        named: ResolvedId,
+        id: ResolvedId,
         task: &str,
         report: &Report,
         output: Option<&str>,
-    ) -> Result<(Journal, TaskIx)> {
-        self.work(named, |journal| {
+    ) -> Result<(OpenRun, TaskIx)> {
+        self.work(id, |journal| {
             let task = find_task(journal.run().plan(), task)?;
             let request = Request::Report(journal.run().plan()[task].id.clone(), report.clone());
-            journal.apply_requests(&RequestBatch {
-                requests: vec![request],
-                output: output.map(Into::into),
-                shown_at: None,
-            })?;
+            journal.apply_requests(&RequestBatch { output: output.map(Into::into), ..request.into() })?;
             Ok(task)
         })
     }
 
-    /// Grants a resume option. A simulation then plays on; a reported run waits for the next report.
+    /// Applies a resume option. A simulation then plays on; a reported run waits for the next report.
     pub fn resume_from_outside(
         &self,
-        journal: &mut Journal,
-        request: impl FnOnce(&Journal) -> Result<Request>,
-    ) -> Result<()> {
-        refuse_real(journal)?;
-        if journal.record().mode == Mode::Reported && *journal.run().phase() == Phase::Paused {
-            let suggestion = format!("They go on with `pde resume {}`.", journal.record().workflow.short());
+        run: OpenRun,
+        request: impl FnOnce(&OpenRun) -> Result<Request>,
+    ) -> Result<OpenRun> {
+        refuse_real(&run.journal)?;
+        if run.mode() == Mode::Reported && *run.run().phase() == Phase::Paused {
+            let suggestion = format!("They go on with `pde resume {}`.", run.workflow().short());
             return Err(Error::new(Code::InvalidState, "a person has paused the run", suggestion));
         }
-        self.resume(journal, request(journal)?)?;
-        if journal.record().mode == Mode::Simulated { self.simulate(journal, |_| false) } else { Ok(()) }
+        let request = request(&run)?;
+        let mut run = self.resume_without_commands(run, request)?;
+        if run.mode() == Mode::Simulated {
+            self.simulate(&mut run, |_| false)?;
+        }
+        Ok(run)
     }
 
     /// Adds a revision, and moves the reported run to it. A completed one goes on in a fork, which keeps its work.
     ///
     /// An unfinished real run would take the revision's commands up when it is next resumed, so it is refused.
-    pub fn revise_from_outside(&self, workflow: WorkflowId, plan: Plan) -> Result<Workflow> {
-        let plan = Arc::new(plan);
-        let mut journal = match self.run_of_work(ResolvedId::Workflow(workflow))? {
+    pub fn revise_from_outside(&self, base: &Workflow, plan: Plan) -> Result<Workflow> {
+        let next = base.next(plan);
+        let mut journal = match self.run_of_work(ResolvedId::Workflow(base.id))? {
             Some(open) if !open.run().has_ended() => open,
             Some(done) if done.record().mode == Mode::Reported && *done.run().phase() == Phase::Completed => {
                 done.fork(done.entries().len().saturating_sub(1))
             }
-            _ => return self.revise(workflow, plan),
+            _ => return Ok(self.revise(base, &next)?.stored),
         };
         refuse_real(&journal)?;
-        journal.run().decide(&Request::Revise(PlanId::fresh(), plan.clone()))?;
-        let revised = self.revise(workflow, plan)?;
+        let fits =
+            |new: &Workflow| Ok(journal.run().decide(&Request::Revise(new.plan_id, new.plan.clone())).map(drop)?);
+        let revised = self.revise_if(base, &next, fits)?;
         self.update(&mut journal, |journal| self.catch_up(journal))?;
-        Ok(revised)
+        Ok(revised.stored)
     }
 }

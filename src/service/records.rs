@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Result, Service};
+use super::{OpenRun, Result, Service};
 use crate::format::json::Seconds;
 use crate::plan::{CheckpointId, RunId, StageId, TaskId, TaskIx, WorkflowId};
 use crate::run::{AttemptId, AttemptResult, Checkpoint, Mode, Run, Stream};
-use crate::store::{Chunk, Journal, Output};
+use crate::store::{Chunk, Output, cut_mark};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,25 +60,31 @@ pub struct HistoryLine {
     pub tone: crate::run::Tone,
 }
 
-/// Tells a journal's events in words, going on from where it left off.
+/// What an attempt wrote from some position on, with a line wherever bytes were cut.
+pub struct OutputPiece {
+    pub bytes: Vec<u8>,
+    /// Where to read on from.
+    pub end: u64,
+}
+
+/// Puts a run's events into words, going on from where it left off.
 pub struct HistoryFormatter(Run);
 
 impl HistoryFormatter {
     /// Begins with the event after the first `skipped`.
-    pub fn after(journal: &Journal, skipped: usize) -> Self {
-        Self(journal.at(skipped))
+    pub fn after(open: &OpenRun, skipped: usize) -> Self {
+        Self(open.at(skipped))
     }
 
-    /// The next event that has not been told yet.
-    pub fn next_line(&mut self, journal: &Journal) -> Option<HistoryLine> {
+    pub fn next_line(&mut self, open: &OpenRun) -> Option<HistoryLine> {
         let place = self.0.events();
-        let entry = journal.entries().get(place)?;
+        let entry = open.entries().get(place)?;
         let told = self.0.narrate(entry);
         self.0.apply(entry);
         Some(HistoryLine {
             number: place + 1,
             at_seconds: Seconds(entry.at),
-            timestamp: journal.stamp(place),
+            timestamp: open.stamp(place),
             event: told.kind,
             task_id: entry.event.task().cloned(),
             message: told.words,
@@ -89,37 +95,55 @@ impl HistoryFormatter {
 }
 
 impl Service {
-    /// What one attempt of a task wrote, from the byte at `from` on. A simulation says what it would have made.
-    pub fn output(&self, journal: &Journal, run: &Run, task: TaskIx, attempt: u32, from: u64) -> Result<Output> {
-        let id = AttemptId { task: run.plan()[task].id.clone(), number: attempt };
-        let stored = self.stored(|store| store.output(journal.id(), &id, from))?;
+    pub fn read_output(&self, run: RunId, attempt: &AttemptId, from: u64) -> Result<OutputPiece> {
+        let mut piece = OutputPiece { bytes: Vec::new(), end: from };
+        for chunk in self.stored(|store| store.output(run, attempt, from))?.0 {
+            if chunk.position > piece.end {
+                piece.bytes.extend(cut_mark(chunk.position - piece.end).bytes());
+            }
+            piece.end = chunk.end();
+            piece.bytes.extend(chunk.bytes);
+        }
+        Ok(piece)
+    }
+
+    /// All that one attempt of a task wrote. A simulation says what it would have made.
+    pub fn output(&self, run: &OpenRun, task: TaskIx, attempt: u32) -> Result<Output> {
+        self.output_at(run.id(), run.run(), task, attempt)
+    }
+
+    fn output_at(&self, id: RunId, run: &Run, task: TaskIx, attempt: u32) -> Result<Output> {
         let ended = attempt.checked_sub(1).and_then(|place| run.task(task).attempts.get(place as usize)?.end);
-        if run.mode() == Mode::Simulated && from == 0 && matches!(ended, Some((_, AttemptResult::Succeeded))) {
+        if run.mode() == Mode::Simulated && matches!(ended, Some((_, AttemptResult::Succeeded))) {
             let bytes = format!("{} (simulated)", run.plan()[task].expected_outputs().join(", ")).into_bytes();
             return Ok(Output(vec![Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes }]));
         }
-        Ok(stored)
+        self.stored(|store| store.output(id, &AttemptId { task: run.plan()[task].id.clone(), number: attempt }, 0))
     }
 
     /// What a task hands on: its latest attempt's standard output, as text.
-    pub fn result(&self, journal: &Journal, run: &Run, task: TaskIx) -> Result<String> {
-        let output = self.output(journal, run, task, run.attempt(task).number, 0)?;
+    pub fn result(&self, run: &OpenRun, task: TaskIx) -> Result<String> {
+        self.result_at(run.id(), run.run(), task)
+    }
+
+    fn result_at(&self, id: RunId, run: &Run, task: TaskIx) -> Result<String> {
+        let output = self.output_at(id, run, task, run.attempt(task).number)?;
         Ok(String::from_utf8_lossy(&output.stdout()).into_owned())
     }
 
-    pub fn checkpoint(&self, journal: &Journal, checkpoint: Checkpoint) -> Result<CheckpointJson> {
-        let run = journal.at(checkpoint.event + 1);
+    pub fn checkpoint(&self, open: &OpenRun, checkpoint: Checkpoint) -> Result<CheckpointJson> {
+        let run = open.at(checkpoint.event + 1);
         let snapshot = run.snapshot(checkpoint.stage);
         let id = |task: &TaskIx| run.plan()[*task].id.clone();
-        let outputs = snapshot.completed.iter().map(|task| Ok((id(task), self.result(journal, &run, *task)?)));
-        let setup = journal.record().setup.clone();
+        let outputs = snapshot.completed.iter().map(|task| Ok((id(task), self.result_at(open.id(), &run, *task)?)));
+        let setup = open.record().setup.clone();
         Ok(CheckpointJson {
-            checkpoint_id: checkpoint.id(journal.id()),
-            workflow_id: journal.record().workflow,
-            run_id: journal.id(),
+            checkpoint_id: checkpoint.id(open.id()),
+            workflow_id: open.record().workflow,
+            run_id: open.id(),
             stage_id: checkpoint.stage,
             task_id: snapshot.last_to_finish.as_ref().map(id),
-            timestamp: journal.stamp(checkpoint.event),
+            timestamp: open.stamp(checkpoint.event),
             superseded: checkpoint.superseded,
             context_snapshot: ContextSnapshot {
                 completed_tasks: snapshot.completed.iter().map(id).collect(),

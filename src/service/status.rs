@@ -1,12 +1,14 @@
 //! A run's status as the contract's JSON.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::{OpenRun, Workflow};
 use crate::format::json::Seconds;
 use crate::plan::{CheckpointId, Millis, PlanId, RunId, StageId, TaskId, TaskIx, WorkflowId};
 use crate::run::{Consequence, Mode, Need, Phase, Progress, Run, Status, TaskStatus, Undoing};
-use crate::store::{Journal, Workflow};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +25,9 @@ pub struct StatusJson {
     /// The command that continues a run which stopped short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_command: Option<String>,
+    /// The file in which a driver that died said why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    driver_log: Option<PathBuf>,
     checkpoints: Vec<CheckpointLine>,
     tasks: Vec<TaskLine>,
 }
@@ -97,41 +102,17 @@ impl Recovery {
     }
 }
 
-/// A task's status as a person sees it: what a dead driver left running is interrupted.
-pub fn task_status(run: &Run, task: TaskIx, seen: Status) -> TaskStatus {
-    match run.task(task).progress.status() {
-        TaskStatus::Running if seen == Status::Interrupted => TaskStatus::Interrupted,
-        status => status,
-    }
-}
-
-/// The run as it will be once a new driver has noticed that the old one died.
-pub fn as_recovered(run: &Run, seen: Status) -> std::borrow::Cow<'_, Run> {
-    let mut run = std::borrow::Cow::Borrowed(run);
-    if seen == Status::Interrupted {
-        for event in run.on_executor_event(crate::run::ExecutorEvent::DriverLost) {
-            run.to_mut().record(Millis::ZERO, event);
-        }
-    }
-    run
-}
-
-/// How long the run has taken: until now while it goes on, otherwise until its last event.
-pub fn elapsed(journal: &Journal, seen: Status) -> Millis {
-    if seen == Status::Running { journal.now() } else { journal.run().clock() }
-}
-
 impl StatusJson {
     pub fn planned(workflow: &Workflow) -> Self {
         let run = Run::new(workflow.plan_id, workflow.plan.clone(), Mode::Simulated);
-        Self::of_tasks(workflow.id, &run, Status::Planned)
+        Self::of_tasks(workflow.id, &run, |_| TaskStatus::Pending)
     }
 
-    fn of_tasks(workflow_id: WorkflowId, run: &Run, status: Status) -> Self {
+    fn of_tasks(workflow_id: WorkflowId, run: &Run, task_status: impl Fn(TaskIx) -> TaskStatus) -> Self {
         let line = |task: TaskIx| TaskLine {
             task_id: run.plan()[task].id.clone(),
             description: run.plan()[task].title.clone(),
-            status: task_status(run, task, status),
+            status: task_status(task),
             attempts: run.task(task).attempts.len(),
             error: run.task(task).failure.as_ref().map(|failure| failure.message.clone()),
             waiting_for: match run.task(task).progress {
@@ -144,40 +125,43 @@ impl StatusJson {
             plan_id: run.plan_id(),
             run_id: None,
             mode: None,
-            status,
+            status: Status::Planned,
             elapsed_seconds: Seconds(Millis::ZERO),
             resume_options: Vec::new(),
             recovery: None,
             next_command: None,
+            driver_log: None,
             checkpoints: Vec::new(),
             tasks: run.plan().indexes().map(line).collect(),
         }
     }
 
-    pub fn new(journal: &Journal, seen: Status) -> Self {
-        let run = journal.run();
+    pub fn new(open: &OpenRun) -> Self {
+        let run = open.run();
         let option = |consequence: &Consequence| OptionJson {
             option: consequence.option.name(),
             description: consequence.title.clone(),
             effects: consequence.effects(run.plan()),
             remaining_seconds: Seconds(consequence.remaining),
         };
-        let recovery = Recovery::of(&as_recovered(run, seen), journal.now(), None).map(|recovery| RecoveryJson {
+        let recovery = open.recovery().map(|recovery| RecoveryJson {
             task_id: run.plan()[recovery.task].id.clone(),
-            checkpoint_id: run.latest_checkpoint().map(|checkpoint| checkpoint.id(journal.id())),
+            checkpoint_id: run.latest_checkpoint().map(|checkpoint| checkpoint.id(open.id())),
             options: recovery.options.iter().map(option).collect(),
             error: recovery.error,
         });
         let checkpoints = run.checkpoints().iter().map(|checkpoint| CheckpointLine {
-            checkpoint_id: checkpoint.id(journal.id()),
+            checkpoint_id: checkpoint.id(open.id()),
             stage_id: checkpoint.stage,
-            timestamp: journal.stamp(checkpoint.event),
+            timestamp: open.stamp(checkpoint.event),
             superseded: checkpoint.superseded,
         });
         Self {
-            run_id: Some(journal.id()),
+            run_id: Some(open.id()),
             mode: Some(run.mode()),
-            elapsed_seconds: Seconds(elapsed(journal, seen)),
+            status: open.status(),
+            driver_log: open.driver_log().map(Into::into),
+            elapsed_seconds: Seconds(open.elapsed()),
             resume_options: recovery
                 .iter()
                 .flat_map(|recovery| &recovery.options)
@@ -185,7 +169,7 @@ impl StatusJson {
                 .collect(),
             recovery,
             checkpoints: checkpoints.collect(),
-            ..Self::of_tasks(journal.record().workflow, run, seen)
+            ..Self::of_tasks(open.workflow(), run, |task| open.task_status(task))
         }
     }
 }

@@ -35,6 +35,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     replace_codes(text, |c| if matches!(c, '\n' | '\t') { c } else { picture_of(c) })
 }
 
+/// A command's lines as a shell would split them, each safe to print. A carriage return ends no line.
+pub fn script_lines(command: &str) -> Vec<String> {
+    command.trim_end_matches('\n').split('\n').map(|line| printable(line).into_owned()).collect()
+}
+
 fn replace_codes(text: &str, sign: impl Fn(char) -> char) -> Cow<'_, str> {
     if text.contains(is_terminal_code) {
         text.chars().map(|c| if is_terminal_code(c) { sign(c) } else { c }).collect()

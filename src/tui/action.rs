@@ -1,9 +1,11 @@
 //! What a person can do in the interface.
 
+use super::commands::{BrowseAction, EditAction, ReadAction, RunAction};
+use super::demo::DemoAction;
 use super::graph::GraphAction;
-use crate::plan::Direction;
+use super::views::{LibraryAction, TimelineAction, WriteAction};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum View {
     Plan,
     Graph,
@@ -14,10 +16,6 @@ pub enum View {
 
 impl View {
     pub const ALL: [Self; 5] = [Self::Plan, Self::Graph, Self::Timeline, Self::Run, Self::Library];
-
-    pub fn title(self) -> &'static str {
-        ["Plan", "Graph", "Timeline", "Run", "Library"][self as usize]
-    }
 
     pub fn after(self, steps: usize) -> Self {
         Self::ALL[(self as usize + steps) % Self::ALL.len()]
@@ -48,6 +46,10 @@ impl Motion {
         .min(last)
     }
 
+    pub fn of_wheel(rows: i32) -> Self {
+        if rows < 0 { Self::Up } else { Self::Down }
+    }
+
     /// For whatever scrolls inside an overlay.
     pub fn of_key(name: &str) -> Option<Self> {
         Some(match name {
@@ -62,117 +64,30 @@ impl Motion {
     }
 }
 
-/// A resume option, before its details are known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pick {
-    Retry,
-    Alternative,
-    Skip,
-    Rollback,
-}
-
+/// Each kind is offered and performed by the part that defines it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    // Writing
-    StartTyping,
-    StopTyping,
-    NewIntention,
-    Store,
-    NextItem,
-    NewLine,
-    UndoText,
-    RedoText,
-    NextExample,
-    PreviousExample,
-    UseExample,
-    OlderIntention,
-    NewerIntention,
-    PickIntention,
-    // Moving about
+    App(AppAction),
+    Browse(BrowseAction),
+    Read(ReadAction),
+    Edit(EditAction),
+    Run(RunAction),
+    Write(WriteAction),
+    Graph(GraphAction),
+    Timeline(TimelineAction),
+    Library(LibraryAction),
+    Demo(DemoAction),
+}
+
+/// What concerns the interface as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AppAction {
     Show(View),
     NextView,
     PreviousView,
-    Move(Motion),
-    Graph(GraphAction),
-    Search,
-    NextMatch,
-    PreviousMatch,
-    Back,
-    Details,
-    Issues,
+    PickDemo,
     Palette,
     Help,
     Suspend,
     Quit,
-    // Editing
-    EditTask,
-    AddTask,
-    Rename,
-    Split,
-    PlanWithModel,
-    BreakDown,
-    CancelAsking,
-    Merge,
-    DeleteTask,
-    Link,
-    Unlink,
-    DropImplied,
-    AsText,
-    Accept(Direction),
-    Undo,
-    Redo,
-    ExternalEditor,
-    CopyChecklist,
-    Export,
-    // The timeline
-    MoreJobs,
-    FewerJobs,
-    ByOwner,
-    ZoomIn,
-    ZoomOut,
-    Earlier,
-    Later,
-    PlanOrRun,
-    // Rehearsing
-    Play,
-    Replay,
-    Pause,
-    Step,
-    StepBack,
-    NextLandmark,
-    PreviousLandmark,
-    ToStart,
-    ToPresent,
-    Fork,
-    Faster,
-    Slower,
-    Fail,
-    PickFault,
-    SimulateAgain,
-    SaveScenario,
-    // Steering
-    RunForReal,
-    Continue,
-    Cancel,
-    Approve,
-    MarkDone,
-    MarkFailed,
-    Choose(Pick),
-    MendCommand,
-    PickRollback,
-    Rerun,
-    Checkpoints,
-    Output,
-    PickRun,
-    // The library
-    OpenWorkflow,
-    FilterStatus,
-    DeleteWorkflow,
-    // Demos
-    PickDemo,
-    DemoNext,
-    DemoAuto,
-    DemoHold,
-    DemoTakeOver,
-    DemoGiveBack,
 }

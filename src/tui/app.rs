@@ -1,202 +1,202 @@
-//! The interface's state, and the passing of time.
+//! Holds the parts together: it routes actions and messages to their owners, and lets time pass.
 
-use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Rect;
-
-use super::action::{Action, View};
-use super::demo::Demo;
-use super::desk::{OpenWorkflow, Shown};
-use super::editor::Editor;
-use super::graph::GraphView;
-use super::output::OutputLog;
+use super::action::{Action, AppAction, View};
+use super::bars::Header;
+use super::demo::{self, Demo};
 use super::overlay::Overlay;
-use super::session::Session;
-use super::views::{Library, Timeline};
-use super::widgets::Scroll;
-use crate::decompose::Reader;
-use crate::plan::TaskIx;
-use crate::scenario::Scenario;
-use crate::service::{Error, Result, Service};
+use super::screen::Targets;
+use super::views::Views;
+use super::worker::{Lane, SLOW};
+use super::workspace::{Message, Notice, Purpose, TerminalEffect, Workspace};
+use super::{commands, keymap};
+use crate::service::{Result, Summary};
 
-const NOTICE_LIFE: Duration = Duration::from_secs(5);
-
-/// What only the terminal's owner can do.
-pub enum TerminalEffect {
-    Quit,
-    Suspend,
-    EditPlanFile(String),
-    Copy(String),
-    Notify(String),
-    PlayDemo(Box<Scenario>),
-}
-
-pub enum Notice {
-    /// Goes by itself.
-    News(String, Instant),
-    /// Stays until the next key.
-    Problem(Error),
-}
-
-/// What a click on part of the last frame means.
-#[derive(Clone, Copy, Debug)]
-pub enum Target {
-    Action(Action),
-    Task(TaskIx),
-    Editor,
-    Example(usize),
-    Graph,
-    Workflow(usize),
-    /// The strip of the run's events.
-    Strip,
-}
-
-/// Work that is put off until a pause in the typing, or done at intervals.
-#[derive(Default)]
-pub struct Timers {
-    pub read_text: Option<Instant>,
-    pub keep_text: Option<Instant>,
-    pub poll: Option<Instant>,
-}
+/// How long quitting waits for a driver's answer before it takes the request back.
+const LAST_WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
 
 pub struct App {
-    pub service: Service,
-    pub reader: Reader,
-    pub read_only: bool,
-    /// Opened to follow other processes, so it keeps looking at the database.
-    pub watching: bool,
-    /// The database's version, and the second of the run's clock, when they were last looked at.
-    pub observed: (i64, u64),
-
-    pub view: View,
-    pub typing: bool,
-    pub editor: Editor,
-    pub desk: OpenWorkflow,
-    pub search: String,
-    /// The selection goes wherever the run's latest event is, until the person moves it.
-    pub follow_run: bool,
-    pub speed: usize,
-    /// For the timeline and for new simulations.
-    pub jobs: Option<NonZeroUsize>,
-
-    pub list_scroll: Scroll,
-    pub graph: GraphView,
-    pub timeline: Timeline,
-    pub library: Library,
-    pub output: OutputLog,
-    pub overlay: Option<Overlay>,
-    pub notice: Option<Notice>,
+    pub workspace: Workspace,
+    pub views: Views,
+    pub header: Header,
     pub demo: Option<Demo>,
-    pub asking: Option<super::actions::Asking>,
-    /// A plan file that did not parse, kept so that the next edit goes on from it.
-    pub unparsed_plan_file: Option<String>,
-
-    pub targets: Vec<(Rect, Target)>,
-    pub page_rows: usize,
-    pub dragged_from: Option<ratatui::layout::Position>,
-    pub timers: Timers,
-    pub errands: Vec<TerminalEffect>,
+    /// What a click on each part of the last frame means.
+    pub targets: Targets,
+    /// What the worker has been kept waiting by, for the status row.
+    pub slow_lane: Option<Lane>,
 }
 
 impl App {
-    pub fn new(service: Service, reader: Reader) -> Result<Self> {
-        let summaries = service.list()?;
-        let mut known = std::collections::HashSet::new();
-        let history =
-            summaries.iter().map(|summary| &summary.intention).filter(|text| known.insert(*text)).cloned().collect();
-        Ok(Self {
-            observed: (service.version()?, 0),
-            service,
-            reader,
-            read_only: false,
-            watching: false,
-            view: View::Plan,
-            typing: false,
-            editor: Editor::new(history),
-            desk: OpenWorkflow::default(),
-            search: String::new(),
-            follow_run: true,
-            speed: super::actions::USUAL_SPEED,
-            jobs: None,
-            list_scroll: Scroll::default(),
-            graph: GraphView::default(),
-            timeline: Timeline::default(),
-            library: Library::new(summaries),
-            output: OutputLog::default(),
-            overlay: None,
-            notice: None,
-            demo: None,
-            asking: None,
-            unparsed_plan_file: None,
-            targets: Vec::new(),
-            page_rows: 10,
-            dragged_from: None,
-            timers: Timers::default(),
-            errands: Vec::new(),
-        })
+    pub fn new(workspace: Workspace, summaries: Vec<Summary>) -> Self {
+        let views = Views::new(summaries);
+        Self { workspace, views, header: Header::default(), demo: None, targets: Vec::new(), slow_lane: None }
     }
 
-    pub fn shown(&self) -> Option<Shown<'_>> {
-        self.desk.shown(self.view, &self.search)
+    pub fn offers(&self, action: Action) -> bool {
+        let (ws, views) = (&self.workspace, &self.views);
+        match action {
+            Action::App(AppAction::PickDemo) => ws.purpose != Purpose::Demo,
+            Action::App(_) => true,
+            Action::Browse(action) => views.get(ws.focus.view).offers_browsing(ws, action),
+            Action::Read(_) | Action::Graph(_) => ws.shown().is_some(),
+            Action::Edit(action) => action.is_offered(ws),
+            Action::Run(action) => action.is_offered(ws),
+            Action::Write(action) => views.plan.offers(ws, action),
+            Action::Timeline(action) => views.timeline.offers(ws, action),
+            Action::Library(action) => views.library.offers(ws, action),
+            Action::Demo(action) => self.demo.as_ref().is_some_and(|demo| demo.offers(action)),
+        }
     }
 
-    pub fn session(&self) -> Option<&Session> {
-        self.desk.session_in(self.view)
+    pub fn perform_if_offered(&mut self, action: Action) -> Result<()> {
+        if self.offers(action) { self.perform(action) } else { Ok(()) }
     }
 
-    pub fn tell(&mut self, news: impl Into<String>) {
-        self.notice = Some(Notice::News(news.into(), Instant::now() + NOTICE_LIFE));
+    pub fn perform(&mut self, action: Action) -> Result<()> {
+        let (ws, views) = (&mut self.workspace, &mut self.views);
+        // Long text is read in a pause of the typing, and any other action ends the typing.
+        if !matches!(action, Action::Write(_)) {
+            views.plan.read_text_if_due(ws, None);
+        }
+        match action {
+            Action::App(action) => self.perform_own(action),
+            Action::Browse(action) => views.get_mut(ws.focus.view).browse(ws, action),
+            Action::Read(action) => action.perform(ws),
+            Action::Edit(action) => action.perform(ws),
+            Action::Run(action) => action.perform(ws),
+            Action::Write(action) => views.plan.perform(ws, action),
+            Action::Graph(action) => views.graph.perform(ws, action),
+            Action::Timeline(action) => views.timeline.perform(ws, action),
+            Action::Library(action) => views.library.perform(ws, action),
+            Action::Demo(action) => self.demo.as_mut().map_or(Ok(()), |demo| demo.perform(ws, action)),
+        }
     }
 
-    /// Shows the error, if there is one.
-    pub fn report(&mut self, outcome: Result<()>) {
-        if let Err(error) = outcome {
-            self.notice = Some(Notice::Problem(error));
+    fn perform_own(&mut self, action: AppAction) -> Result<()> {
+        let view = self.workspace.focus.view;
+        match action {
+            AppAction::Show(view) => self.workspace.show(view),
+            AppAction::NextView => self.workspace.show(view.after(1)),
+            AppAction::PreviousView => self.workspace.show(view.after(View::ALL.len() - 1)),
+            AppAction::PickDemo => self.workspace.open_overlay(demo::menu())?,
+            AppAction::Palette => self.workspace.open_overlay(keymap::palette(self))?,
+            AppAction::Help => self.workspace.open_overlay(keymap::help(self))?,
+            AppAction::Suspend => self.workspace.effects.push(TerminalEffect::Suspend),
+            AppAction::Quit => self.workspace.effects.push(TerminalEffect::Quit),
+        }
+        Ok(())
+    }
+
+    pub fn deliver_messages(&mut self) {
+        while let messages = self.workspace.take_messages()
+            && !messages.is_empty()
+        {
+            for message in messages {
+                let ws = &mut self.workspace;
+                match message {
+                    Message::Perform(action) => {
+                        let outcome = self.perform_if_offered(action);
+                        self.workspace.report(outcome);
+                    }
+                    Message::Search(query) => self.views.get_mut(ws.focus.view).search(ws, &query),
+                    message => View::ALL.into_iter().for_each(|view| self.views.get_mut(view).receive(ws, &message)),
+                }
+            }
+        }
+    }
+
+    /// Applies the worker's replies, and all that follows from them. Says whether the screen may have changed.
+    pub fn settle(&mut self) -> bool {
+        let mut changed = false;
+        loop {
+            let ws = &mut self.workspace;
+            let shown = commands::show_answer(ws);
+            changed |= report(ws, shown) | ws.show_unseen_revision();
+            self.deliver_messages();
+            self.follow_shown_output();
+            let Some(reply) = self.workspace.worker.next_reply() else { break };
+            let applied = reply(&mut self.workspace);
+            changed |= report(&mut self.workspace, applied);
+        }
+        let slow_lane = self.workspace.worker.slow_lane();
+        changed | (std::mem::replace(&mut self.slow_lane, slow_lane) != slow_lane)
+    }
+
+    /// Keeps the output log on the task whose output is on the screen.
+    fn follow_shown_output(&mut self) {
+        let ws = &self.workspace;
+        let wanted = || {
+            let shown = ws.shown()?;
+            let session = shown.session.filter(|session| !session.is_simulated())?;
+            let (task, attempts_back) = match &ws.focus.overlay {
+                Some(Overlay::Output(viewer)) => (shown.in_run(shown.selected)?.1, viewer.attempts_back),
+                _ => (self.views.get(ws.focus.view).task_with_output(&shown)?, 0),
+            };
+            let mut attempt = session.run().attempt(task);
+            attempt.number = attempt.number.saturating_sub(attempts_back).max(1);
+            Some((session.open.id(), attempt))
+        };
+        if let Some(wanted) = wanted() {
+            self.workspace.follow_output(wanted);
         }
     }
 
     /// When something is due without a key being pressed. `None` lets the process sleep.
     pub fn next_deadline(&self) -> Option<Instant> {
-        let notice = match self.notice {
-            Some(Notice::News(_, until)) => Some(until),
-            _ => None,
-        };
-        let playback = self.desk.session.as_ref().and_then(|session| Some(session.playback.as_ref()?.next_step));
-        let demo = self.demo.as_ref().and_then(|demo| demo.next_cue);
-        let Timers { read_text, keep_text, poll } = self.timers;
-        let model = self.asking.as_ref().map(|asking| asking.next_look);
-        [notice, playback, demo, model, read_text, keep_text, poll].into_iter().flatten().min()
+        let ws = &self.workspace;
+        let notice = if let Some(Notice::Info(_, until)) = ws.notice { Some(until) } else { None };
+        let playback = ws.open_session().and_then(|session| Some(session.playback.as_ref()?.next_step));
+        let (demo, model) =
+            (self.demo.as_ref().and_then(Demo::next_cue), ws.model.as_ref().map(|model| model.next_frame));
+        let others = [self.views.plan.next_reading(), ws.next_poll(), ws.worker.next_look()];
+        [notice, playback, demo, model].into_iter().chain(others).flatten().min()
     }
 
     /// Does whatever is due, and says whether the screen may have changed.
     pub fn tick(&mut self, now: Instant) -> bool {
-        let due = |timer: &mut Option<Instant>| timer.take_if(|at| *at <= now).is_some();
-        let mut changed =
-            self.notice.take_if(|notice| matches!(notice, Notice::News(_, until) if *until <= now)).is_some();
-        if due(&mut self.timers.read_text) {
-            self.read_text();
-            changed = true;
-        }
-        if self.timers.keep_text.is_some_and(|at| at <= now) {
-            self.keep_text();
-        }
-        let mut outcomes = vec![self.play_due(now), self.cue_due(now), self.answer_due(now)];
-        if due(&mut self.timers.poll) {
-            outcomes.push(self.poll());
-        }
-        for outcome in outcomes {
-            changed |= *outcome.as_ref().unwrap_or(&true);
-            self.report(outcome.map(drop));
-        }
-        changed
+        let ws = &mut self.workspace;
+        let expired = ws.notice.take_if(|notice| matches!(notice, Notice::Info(_, until) if *until <= now)).is_some();
+        let cued = self.demo.as_mut().map_or(Ok(false), |demo| demo.cue_if_due(ws, now));
+        let changed = expired
+            | report(ws, cued)
+            | self.views.plan.read_text_if_due(ws, Some(now))
+            | commands::play_if_due(ws, now)
+            | ws.model.as_mut().is_some_and(|model| model.animate(now));
+        self.settle() | changed
     }
 
-    /// Work that need not delay a frame: storing simulated events, and deciding when to look at the database again.
-    pub fn after_frame(&mut self) -> Result<()> {
-        if self.timers.poll.is_none() {
-            self.timers.poll = self.poll_interval().map(|interval| Instant::now() + interval);
-        }
-        self.save_steps()
+    /// Work that need not delay a frame: storing simulated events, and looking at the database again.
+    pub fn after_frame(&mut self, now: Instant) {
+        self.workspace.save_steps();
+        self.workspace.poll_if_due(now);
     }
+
+    /// Waits until every change has reached the database, and gives the first error. `is_slow` is called if that
+    /// takes long.
+    pub fn finish(&mut self, is_slow: impl FnOnce()) -> Result<()> {
+        self.workspace.save_steps();
+        let (began, mut is_slow, mut outcome) = (Instant::now(), Some(is_slow), Ok(()));
+        while [Lane::Database, Lane::Driver].into_iter().any(|lane| self.workspace.worker.is_busy(lane)) {
+            if let Some(reply) = self.workspace.worker.reply_within(SLOW) {
+                outcome = outcome.and(reply(&mut self.workspace).map(drop));
+                self.deliver_messages();
+                self.workspace.save_steps();
+            } else if self.workspace.worker.is_busy(Lane::Database) {
+                is_slow.take().into_iter().for_each(|say| say());
+            }
+            if began.elapsed() > LAST_WAIT_FOR_DRIVERS {
+                self.workspace.worker.stop_waiting_for_drivers();
+            }
+        }
+        outcome
+    }
+}
+
+/// Shows any error, and says whether the screen has changed.
+fn report(ws: &mut Workspace, changed: Result<bool>) -> bool {
+    changed.unwrap_or_else(|error| {
+        ws.report(Err(error));
+        true
+    })
 }

@@ -2,15 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::action::View;
-use super::app::{App, TerminalEffect};
-use super::overlay::{Item, Menu};
-use crate::decompose::Reader;
-use crate::plan::Plan;
-use crate::run::Status;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::action::{Action, View};
+use super::keys::{KeyGroup, key};
+use super::overlay::{Menu, MenuItem};
+use super::widgets::{line, panel, put_all, span, wrap};
+use super::workspace::{Cause, Purpose, TerminalEffect, Workspace};
+use super::{commands, theme};
+use crate::run::Request;
 use crate::scenario::{Cue, Player, Scenario, Scene};
-use crate::service::{Result, Service};
-use crate::store::ResolvedId;
+use crate::service::Result;
 
 const STEP_TIME: Duration = Duration::from_millis(450);
 /// However many tasks a plan has, a run through it takes about this long at most.
@@ -19,131 +22,206 @@ const GLANCE: Duration = Duration::from_millis(1500);
 const READING_TIME_PER_LETTER: Duration = Duration::from_millis(45);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DemoAction {
+    Next,
+    Auto,
+    Hold,
+    TakeOver,
+    GiveBack,
+}
+
+#[rustfmt::skip]
+pub const KEYS: KeyGroup = KeyGroup { title: "Demo", applies: |ws| ws.purpose == Purpose::Demo && !ws.focus.typing, bindings: &[
+    key("enter →", Action::Demo(DemoAction::Next), "Go on to the next caption").hint(0, "next"),
+    key("space", Action::Demo(DemoAction::Auto), "Let the demo play by itself").hint(0, "play by itself"),
+    key("space", Action::Demo(DemoAction::Hold), "Hold the demo").hint(0, "hold"),
+    key("esc", Action::Demo(DemoAction::TakeOver), "Take over from the demo").hint(0, "take over"),
+    key("D", Action::Demo(DemoAction::GiveBack), "Let the demo go on").hint(2, "back to the demo"),
+] };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
+    /// Each caption stays for as long as it takes to read.
     ByItself,
+    /// Each caption waits for a key.
     ByKey,
+    /// The script waits while the presenter acts.
     TakenOver,
+    /// The script has ended.
     Over,
 }
 
 pub struct Demo {
-    pub title: String,
-    pub caption: String,
+    title: String,
+    caption: String,
     pub pace: Pace,
-    pub player: Player,
-    pub next_cue: Option<Instant>,
+    player: Player,
+    next_cue: Option<Instant>,
     /// A key was pressed, so the script runs on to its next caption.
     released: bool,
 }
 
-impl App {
-    pub fn for_demo(service: Service, reader: Reader, scenario: Scenario, by_key: bool) -> Result<Self> {
-        let workflow = service.save(Plan::from(scenario.draft(&reader)?))?;
-        let mut app = Self::new(service, reader)?;
-        app.open_named(ResolvedId::Workflow(workflow.id))?;
-        app.demo = Some(Demo {
+pub fn menu() -> Menu {
+    let items = Scenario::demos().into_iter().map(|scenario| {
+        let (title, name) = (scenario.title.clone(), scenario.name.clone());
+        let play = |ws: &mut Workspace| {
+            ws.effects.push(TerminalEffect::PlayDemo(scenario.into()));
+            Ok(())
+        };
+        MenuItem::new(title, play).detail(name)
+    });
+    Menu::new("Demos (your library is left alone)", items)
+}
+
+impl Demo {
+    /// The workspace has the scenario's plan open.
+    pub fn begin(scenario: Scenario, by_key: bool, ws: &mut Workspace) -> Result<Self> {
+        let mut demo = Self {
             title: scenario.title.clone(),
             caption: scenario.summary.clone(),
             pace: if by_key { Pace::ByKey } else { Pace::ByItself },
             player: Player::new(scenario),
             next_cue: Some(Instant::now()),
             released: true,
-        });
-        app.cue_due(Instant::now())?;
-        Ok(app)
+        };
+        demo.cue_if_due(ws, Instant::now()).map(|_| demo)
     }
 
-    pub(super) fn pick_demo(&mut self) -> Result<()> {
-        let items = Scenario::demos().into_iter().map(|scenario| {
-            let (title, name) = (scenario.title.clone(), scenario.name.clone());
-            Item::new(title, move |app| {
-                let _: () = app.errands.push(TerminalEffect::PlayDemo(Box::new(scenario.clone())));
-                Ok(())
-            })
-            .detail(name)
-        });
-        self.open(Menu::new("Demos (your library is left alone)", items))
+    pub fn next_cue(&self) -> Option<Instant> {
+        self.next_cue
     }
 
-    pub fn set_pace(&mut self, pace: Pace) {
-        let Some(demo) = self.demo.as_mut().filter(|demo| demo.pace != Pace::Over) else { return };
-        (demo.pace, demo.released) = (pace, false);
-        demo.next_cue = (pace == Pace::ByItself).then(Instant::now);
-        if pace == Pace::ByItself
-            && let Some(session) = &mut self.desk.session
-        {
-            session.playback = None;
-            session.travel(usize::MAX);
+    pub fn offers(&self, action: DemoAction) -> bool {
+        match action {
+            DemoAction::Next | DemoAction::TakeOver => matches!(self.pace, Pace::ByItself | Pace::ByKey),
+            DemoAction::Auto => self.pace == Pace::ByKey,
+            DemoAction::Hold => self.pace == Pace::ByItself,
+            DemoAction::GiveBack => self.pace == Pace::TakenOver,
         }
     }
 
-    /// Runs on to the next caption; at once, if the script is already on its way there.
-    pub(super) fn next_caption(&mut self) -> Result<()> {
-        let Some(demo) = &mut self.demo else { return Ok(()) };
-        let hurry = std::mem::replace(&mut demo.released, true);
-        demo.next_cue = Some(Instant::now());
-        self.cue_due(Instant::now())?;
-        while let Some(due) = self.demo.as_ref().filter(|demo| hurry && demo.released).and_then(|demo| demo.next_cue) {
-            self.cue_due(due)?;
+    pub fn perform(&mut self, ws: &mut Workspace, action: DemoAction) -> Result<()> {
+        match action {
+            DemoAction::Next => self.next_caption(ws)?,
+            DemoAction::Auto | DemoAction::GiveBack => {
+                ws.open_session_mut().into_iter().for_each(|session| {
+                    session.stop_playing();
+                    session.travel(usize::MAX);
+                });
+                self.set_pace(ws, Pace::ByItself);
+            }
+            DemoAction::Hold => self.set_pace(ws, Pace::ByKey),
+            DemoAction::TakeOver => self.take_over(ws),
         }
         Ok(())
     }
 
-    pub fn cue_due(&mut self, now: Instant) -> Result<bool> {
-        // Out of `self` while it acts, so that its own actions do not count as the presenter's.
-        let Some(mut demo) = self.demo.take_if(|demo| demo.next_cue.is_some_and(|due| due <= now)) else {
+    pub fn take_over(&mut self, ws: &mut Workspace) {
+        self.set_pace(ws, Pace::TakenOver);
+    }
+
+    fn set_pace(&mut self, ws: &mut Workspace, pace: Pace) {
+        if self.pace != Pace::Over {
+            (self.pace, self.released, self.next_cue) = (pace, false, (pace == Pace::ByItself).then(Instant::now));
+            self.announce(ws);
+        }
+    }
+
+    /// Lets the views know whether the script is in charge, and whether it is playing the run.
+    fn announce(&self, ws: &mut Workspace) {
+        ws.focus.is_narrated = self.pace != Pace::TakenOver;
+        if let Some(session) = ws.open_session_mut() {
+            session.open.set_playing(self.next_cue.is_some() || session.is_playing());
+        }
+    }
+
+    /// Runs on to the next caption; at once, if the script is already on its way there.
+    fn next_caption(&mut self, ws: &mut Workspace) -> Result<()> {
+        let hurry = std::mem::replace(&mut self.released, true);
+        self.next_cue = Some(Instant::now());
+        self.cue_if_due(ws, Instant::now())?;
+        while let Some(due) = self.next_cue.filter(|_| hurry && self.released) {
+            self.cue_if_due(ws, due)?;
+        }
+        Ok(())
+    }
+
+    /// Says whether anything was due.
+    pub fn cue_if_due(&mut self, ws: &mut Workspace, now: Instant) -> Result<bool> {
+        if self.next_cue.is_none_or(|due| due > now) {
             return Ok(false);
-        };
-        let pause = self.follow_script(&mut demo);
-        demo.next_cue = match pause {
-            Ok(Some(pause)) if demo.released || demo.pace == Pace::ByItself => Some(now + pause),
-            Ok(Some(_)) => None,
+        }
+        let pause = self.follow_script(ws);
+        // What the script does is not the presenter's doing.
+        ws.is_touched = false;
+        self.next_cue = match pause {
+            Ok(Some(pause)) => (self.released || self.pace == Pace::ByItself).then(|| now + pause),
             Ok(None) | Err(_) => {
-                demo.pace = if pause.is_ok() { Pace::Over } else { Pace::TakenOver };
+                self.pace = if pause.is_ok() { Pace::Over } else { Pace::TakenOver };
                 None
             }
         };
-        self.demo = Some(demo);
+        self.announce(ws);
         pause.map(|_| true)
     }
 
     /// Performs cues until one is worth looking at, and says for how long. `None` at the end.
-    fn follow_script(&mut self, demo: &mut Demo) -> Result<Option<Duration>> {
+    fn follow_script(&mut self, ws: &mut Workspace) -> Result<Option<Duration>> {
         loop {
-            let Some(plan) = self.desk.head().cloned() else { return Ok(None) };
-            let run = self.desk.session.as_ref().map(|session| session.journal.run());
-            match demo.player.next(&plan, run) {
+            // The next cue depends on the run having taken up an edit. The database is in memory, so this is quick.
+            while ws.open.stored.unanswered > 0
+                && let Some(reply) = ws.worker.reply_within(STEP_TIME)
+            {
+                reply(ws)?;
+            }
+            let Some(plan) = ws.open.head().cloned() else { return Ok(None) };
+            match self.player.next(&plan, ws.open_session().map(|session| session.open.run())) {
                 None => return Ok(None),
                 Some(Cue::Say(caption)) => {
                     let reading_time = GLANCE + READING_TIME_PER_LETTER * caption.len().min(1000) as u32;
-                    (demo.caption, demo.released) = (caption, false);
+                    (self.caption, self.released) = (caption, false);
                     return Ok(Some(reading_time));
                 }
-                Some(Cue::Show(scene)) => self.show(match scene {
+                Some(Cue::Show(scene)) => ws.show(match scene {
                     Scene::Plan => View::Plan,
                     Scene::Graph => View::Graph,
                     Scene::Timeline => View::Timeline,
                     Scene::Run => View::Run,
-                })?,
-                Some(Cue::Select(task)) => self.desk.selected = Some(task),
-                Some(Cue::Edit(edit)) => self.edit(edit)?,
-                Some(Cue::Request(request)) => {
-                    self.ask(request.into())?;
-                    self.jobs = self.session().and_then(|session| session.run().jobs());
+                }),
+                Some(Cue::Select(task)) => ws.open.selected = Some(task),
+                Some(Cue::Edit(edit)) => ws.edit(edit, Cause::Edit("Edited"))?,
+                // A run refers only to stored revisions.
+                Some(Cue::Request(Request::Revise(_, revised))) => {
+                    ws.session_or_new()?;
+                    ws.change_plan(&plan, revised, Cause::Silent)?;
                 }
-                Some(Cue::Executor(news)) => {
-                    let session = self.session_or_new()?;
-                    session.journal.on_executor_event(news);
-                    session.caught_up(Status::Paused);
+                Some(Cue::Request(request)) => {
+                    ws.simulate(request)?;
+                    ws.open.jobs = ws.session().and_then(|session| session.run().jobs());
+                }
+                Some(Cue::Executor(event)) => {
+                    ws.session_or_new()?.change(|run| run.simulate_executor(event))?;
                     return Ok(Some(STEP_TIME));
                 }
                 Some(Cue::Step) => {
-                    self.session_or_new()?;
-                    self.follow_run = true;
-                    self.advance();
+                    ws.session_or_new()?;
+                    ws.open.follows_run = true;
+                    commands::advance(ws);
                     return Ok(Some(STEP_TIME.min(LONGEST_RUN / (plan.len().max(1) * 2) as u32)));
                 }
             }
         }
+    }
+
+    pub fn draw(&self, area: Rect, buf: &mut Buffer) {
+        let (said, all) = self.player.progress();
+        let state = match self.pace {
+            Pace::ByItself | Pace::ByKey => format!("{said}/{all}"),
+            Pace::TakenOver => "you have taken over".into(),
+            Pace::Over => "the end: explore, or q to leave".into(),
+        };
+        let inner = panel(&format!("{} · {state}", self.title), theme::ATTENTION, area, buf);
+        let style = if self.pace == Pace::TakenOver { theme::MUTED } else { theme::STRONG };
+        put_all(&wrap(line([span(&self.caption, style)]), inner.width, 0), inner, buf);
     }
 }

@@ -1,152 +1,121 @@
 //! Turns keys, pastes and the mouse into actions.
 
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 
-use super::action::{Action, Motion, View};
-use super::app::{App, Target};
+use super::action::{Action, AppAction, Motion};
+use super::app::App;
+use super::keymap;
 use super::keys::name_of;
+use super::screen::Target;
+use super::views::{WHEEL_ROWS, WriteAction};
 use crate::service::Result;
 
-const WHEEL_ROWS: i32 = 3;
-
-impl App {
-    pub fn handle(&mut self, event: Event) {
-        let outcome = match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key),
-            Event::Paste(text) => self.paste(&text),
-            Event::Mouse(mouse) => self.mouse(mouse),
-            Event::FocusGained => self.poll().map(drop),
-            _ => Ok(()),
-        };
-        self.report(outcome);
+pub fn handle(app: &mut App, event: Event) {
+    app.workspace.is_touched = false;
+    let outcome = match event {
+        Event::Key(key) if key.kind != KeyEventKind::Release => press(app, key),
+        Event::Paste(text) => paste(app, &text),
+        Event::Mouse(mouse) => use_mouse(app, mouse),
+        Event::FocusGained => {
+            app.workspace.poll_all();
+            Ok(())
+        }
+        _ => Ok(()),
+    };
+    app.workspace.report(outcome);
+    app.deliver_messages();
+    if let Some(demo) = app.demo.as_mut().filter(|_| app.workspace.is_touched) {
+        demo.take_over(&mut app.workspace);
     }
+    app.settle();
+}
 
-    fn key(&mut self, key: KeyEvent) -> Result<()> {
-        self.notice = None;
-        let name = name_of(key);
-        match self.action_for(&name) {
-            Some(action @ (Action::Quit | Action::Suspend)) if name.starts_with("ctrl-") => self.perform(action),
-            _ if self.overlay.is_some() => self.overlay_key(key, &name),
-            Some(action) => self.perform(action),
-            None if self.typing && name != "enter" => {
-                let changed = self.editor.key(key);
-                self.typed(changed);
-                Ok(())
-            }
-            None => {
-                self.why_not(&name).filter(|_| !self.typing).into_iter().for_each(|reason| self.tell(reason));
-                Ok(())
-            }
+fn press(app: &mut App, key: KeyEvent) -> Result<()> {
+    let name = name_of(key);
+    let (action, ws) = (keymap::action_for(app, &name), &mut app.workspace);
+    ws.notice = None;
+    let leaves = matches!(action, Some(Action::App(AppAction::Quit | AppAction::Suspend))) && name.starts_with("ctrl-");
+    match (ws.focus.overlay.take_if(|_| !leaves), action) {
+        (Some(overlay), _) => return overlay.key(ws, key, &name),
+        (None, Some(action)) => return app.perform(action),
+        (None, None) if !ws.focus.typing => keymap::why_not(ws, &name).into_iter().for_each(|reason| ws.notify(reason)),
+        (None, None) if name != "enter" => app.views.plan.type_key(ws, key),
+        (None, None) => {}
+    }
+    Ok(())
+}
+
+fn paste(app: &mut App, text: &str) -> Result<()> {
+    app.workspace.notice = None;
+    if let Some(overlay) = app.workspace.focus.overlay.take() {
+        return overlay.paste(&mut app.workspace, text);
+    }
+    if !app.workspace.may_write() {
+        return Ok(());
+    }
+    // Outside the editor, a paste is a new intention, not an addition to a stored one.
+    if !app.workspace.focus.typing {
+        let is_unplanned = app.workspace.open.typed.is_some();
+        app.perform(Action::Write(if is_unplanned { WriteAction::StartTyping } else { WriteAction::NewIntention }))?;
+        app.deliver_messages();
+    }
+    app.views.plan.paste(&mut app.workspace, text)
+}
+
+fn use_mouse(app: &mut App, mouse: MouseEvent) -> Result<()> {
+    let (at, ws) = (Position::new(mouse.column, mouse.row), &mut app.workspace);
+    match mouse.kind {
+        MouseEventKind::ScrollUp => scroll(app, 0, -1),
+        MouseEventKind::ScrollDown => scroll(app, 0, 1),
+        MouseEventKind::ScrollLeft => scroll(app, -1, 0),
+        MouseEventKind::ScrollRight => scroll(app, 1, 0),
+        MouseEventKind::Down(MouseButton::Left) => match ws.focus.overlay.take() {
+            Some(overlay) => overlay.click(ws, at),
+            None => click(app, at),
+        },
+        MouseEventKind::Drag(MouseButton::Left) if ws.focus.overlay.is_none() => {
+            let is_taken = app.views.get_mut(ws.focus.view).drag(Some(at));
+            if !is_taken && matches!(target_at(app, at), Some((_, Target::Strip))) { click(app, at) } else { Ok(()) }
+        }
+        _ => {
+            app.views.get_mut(ws.focus.view).drag(None);
+            Ok(())
         }
     }
+}
 
-    fn paste(&mut self, text: &str) -> Result<()> {
-        self.notice = None;
-        if self.overlay.is_some() {
-            return self.overlay_paste(text);
-        }
-        if !self.offers(Action::StartTyping) {
-            return Ok(());
-        }
-        // Outside the editor, a paste is a new intention, not an addition to a stored one.
-        if !self.typing {
-            self.perform(if self.desk.preview.is_some() { Action::StartTyping } else { Action::NewIntention })?;
-        }
-        crate::plan::Limit::TextBytes.check(self.editor.text().len() + text.len())?;
-        let changed = self.editor.insert(text);
-        self.typed(changed);
-        Ok(())
+fn scroll(app: &mut App, columns: i32, rows: i32) -> Result<()> {
+    let focus = &mut app.workspace.focus;
+    if let Some(overlay) = &mut focus.overlay {
+        (0..WHEEL_ROWS * rows.abs()).for_each(|_| overlay.scroll(Motion::of_wheel(rows)));
+        return Ok(());
     }
+    app.views.get_mut(focus.view).wheel(columns, rows).map_or(Ok(()), |action| app.perform_if_offered(action))
+}
 
-    fn mouse(&mut self, mouse: MouseEvent) -> Result<()> {
-        let at = Position::new(mouse.column, mouse.row);
-        let wheel = match mouse.kind {
-            MouseEventKind::ScrollUp => Some((0, -1)),
-            MouseEventKind::ScrollDown => Some((0, 1)),
-            MouseEventKind::ScrollLeft => Some((-1, 0)),
-            MouseEventKind::ScrollRight => Some((1, 0)),
-            _ => None,
-        };
-        match (mouse.kind, wheel) {
-            (_, Some((columns, rows))) => self.wheel(columns, rows),
-            (MouseEventKind::Down(MouseButton::Left), _) if self.overlay.is_some() => self.overlay_click(at),
-            (MouseEventKind::Down(MouseButton::Left), _) => self.click(at),
-            (MouseEventKind::Drag(MouseButton::Left), _) => self.drag(at),
-            _ => {
-                self.dragged_from = None;
-                Ok(())
-            }
+fn target_at(app: &App, at: Position) -> Option<(Rect, Target)> {
+    app.targets.iter().rfind(|(area, _)| area.contains(at)).copied()
+}
+
+fn click(app: &mut App, at: Position) -> Result<()> {
+    let Some((area, target)) = target_at(app, at) else { return Ok(()) };
+    let ws = &mut app.workspace;
+    ws.notice = None;
+    match target {
+        Target::Action(action) => app.perform_if_offered(action)?,
+        Target::Task(task) => {
+            app.perform(Action::Write(WriteAction::StopTyping))?;
+            app.workspace.select(task);
+        }
+        Target::Strip => {
+            let events = ws.session().map_or(0, |session| session.open.entries().len());
+            ws.travel(usize::from(at.x - area.x) * events / usize::from(area.width - 1).max(1));
+        }
+        Target::Body | Target::Row(_) => {
+            let action = app.views.get_mut(ws.focus.view).click(ws, target, at);
+            action.map_or(Ok(()), |action| app.perform_if_offered(action))?;
         }
     }
-
-    fn wheel(&mut self, columns: i32, rows: i32) -> Result<()> {
-        let motion = if rows < 0 { Motion::Up } else { Motion::Down };
-        let action = match (&mut self.overlay, self.view, columns) {
-            (Some(overlay), ..) => {
-                return {
-                    let _: () = (0..WHEEL_ROWS * rows.abs()).for_each(|_| overlay.scroll(motion));
-                    Ok(())
-                };
-            }
-            (None, View::Graph, _) => {
-                return {
-                    self.graph.scroll(columns * WHEEL_ROWS * 2, rows * WHEEL_ROWS);
-                    Ok(())
-                };
-            }
-            (None, _, 0) => Action::Move(motion),
-            (None, View::Timeline, ..0) => Action::Earlier,
-            (None, View::Timeline, _) => Action::Later,
-            _ => return Ok(()),
-        };
-        self.perform_if_offered(action)
-    }
-
-    fn target_at(&self, at: Position) -> Option<(ratatui::layout::Rect, Target)> {
-        self.targets.iter().rfind(|(area, _)| area.contains(at)).copied()
-    }
-
-    fn click(&mut self, at: Position) -> Result<()> {
-        let Some((area, target)) = self.target_at(at) else { return Ok(()) };
-        self.notice = None;
-        match target {
-            Target::Action(action) => self.perform_if_offered(action)?,
-            Target::Editor => {
-                self.perform_if_offered(Action::StartTyping)?;
-                self.editor.click(at);
-            }
-            Target::Example(place) => {
-                self.editor.example = Some(place);
-                self.perform_if_offered(Action::UseExample)?;
-            }
-            Target::Task(task) => {
-                self.perform(Action::StopTyping)?;
-                self.select(task);
-            }
-            Target::Graph => {
-                self.dragged_from = Some(at);
-                self.graph.task_at(at).into_iter().for_each(|task| self.select(task));
-            }
-            Target::Workflow(place) if self.library.place == place => self.perform_if_offered(Action::OpenWorkflow)?,
-            Target::Workflow(place) => self.library.place = place,
-            Target::Strip => {
-                let events = self.session().map_or(0, |session| session.journal.entries().len());
-                self.travel(usize::from(at.x - area.x) * events / usize::from(area.width - 1).max(1));
-            }
-        }
-        Ok(())
-    }
-
-    fn drag(&mut self, to: Position) -> Result<()> {
-        match (self.dragged_from, self.target_at(to)) {
-            (Some(from), _) => {
-                self.graph.scroll(i32::from(from.x) - i32::from(to.x), i32::from(from.y) - i32::from(to.y));
-                self.dragged_from = Some(to);
-                Ok(())
-            }
-            (None, Some((_, Target::Strip))) if self.overlay.is_none() => self.click(to),
-            _ => Ok(()),
-        }
-    }
+    Ok(())
 }

@@ -35,7 +35,8 @@ pub fn finish(buf: &mut Buffer, look: Look, no_colour: bool) {
 }
 
 fn ascii(symbol: char) -> Option<char> {
-    const STAND_INS: [(&str, char); 24] = [
+    const STAND_INS: [(&str, char); 25] = [
+        ("↪", '\\'),
         ("╭╮╰╯├┤┬┴┼✓", '+'),
         ("─╌–", '-'),
         ("━▒", '='),

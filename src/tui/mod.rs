@@ -1,39 +1,45 @@
-//! The terminal interface. Keys become actions, actions change the state through the service, and drawing reads it.
+//! The terminal interface.
+//!
+//! A key becomes an action of the part that owns it: a view, a group of commands or the demo. Parts share only the
+//! [`workspace::Workspace`], whose worker does everything that can wait. A frame is laid out, and then drawn from `&self`.
 
 mod action;
-mod actions;
 mod app;
+mod bars;
 mod basic_colours;
 mod clipboard;
+mod commands;
 mod demo;
-mod desk;
-mod editor;
 pub mod graph;
+mod hints;
 mod input;
+mod keymap;
 mod keys;
 mod look;
-mod offers;
-mod output;
 mod overlay;
-mod session;
+mod screen;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod text_field;
 pub mod theme;
 mod views;
 mod widgets;
+mod worker;
+mod workspace;
 
 use action::View;
 use app::App;
 pub use look::Look;
+use workspace::{Message, Opened, Purpose, Workspace};
 
 use crate::decompose::Reader;
+use crate::plan::Plan;
 use crate::scenario::Scenario;
-use crate::service::{Code, Error, Result, Service};
-use crate::store::ResolvedId;
+use crate::service::{Code, Error, ResolvedId, Result, Service};
 
 /// What the interface opens on.
-pub enum Launch {
+pub enum Opening {
     Editor,
     Open(String),
     /// One run, or without an id every active one.
@@ -47,39 +53,50 @@ pub enum Launch {
     },
 }
 
-pub fn run(service: Service, reader: Reader, launch: Launch, look: Look) -> Result<()> {
-    let mut app = start(service, reader, launch)?;
+pub fn run(service: Service, reader: Reader, opening: Opening, look: Look) -> Result<()> {
+    let mut app = start(service, reader, opening)?;
     let outcome = terminal::Terminal::take(look).and_then(|mut terminal| terminal.run(&mut app));
-    outcome.map_err(|error| {
+    // The terminal is the user's again, so a database that is slow to take the last changes can be said to be.
+    let stored = app.finish(|| _ = std::io::Write::write_all(&mut std::io::stderr(), b"Waiting for the database...\n"));
+    stored.and(outcome.map_err(|error| {
         Error::new(Code::IoError, format!("the terminal failed: {error}"), "Your work is stored: start pde again.")
-    })
+    }))
 }
 
-fn start(service: Service, reader: Reader, launch: Launch) -> Result<App> {
-    if let Launch::Demo { scenario, by_key } = launch {
-        return App::for_demo(service, reader, scenario, by_key);
-    }
-    let mut app = App::new(service, reader)?;
-    match launch {
-        Launch::Open(id) => app.open_named(app.service.named(&id)?)?,
-        Launch::Watch { id, read_only } => {
-            (app.watching, app.read_only) = (true, read_only);
-            match id {
-                Some(id) => app.open_named(app.service.named(&id)?)?,
-                None => app.library.filter(views::Filter::Active),
-            }
-            app.show(if app.desk.workflow.is_some() { View::Run } else { View::Library })?;
+/// Reads what the first frame needs, and then hands the service to the worker.
+fn start(service: Service, reader: Reader, opening: Opening) -> Result<App> {
+    let unplanned = matches!(opening, Opening::Editor).then(|| service.unplanned_text()).transpose()?;
+    let (id, purpose) = match &opening {
+        Opening::Editor => (unplanned.as_ref().and_then(|text| text.workflow).map(ResolvedId::Workflow), Purpose::Work),
+        Opening::Open(id) => (Some(service.resolve(id)?), Purpose::Work),
+        Opening::Watch { id, read_only } => {
+            (id.as_ref().map(|id| service.resolve(id)).transpose()?, Purpose::Watch { read_only: *read_only })
         }
-        Launch::Editor | Launch::Demo { .. } => {
-            let unsent = app.service.unplanned_text()?;
-            unsent.workflow.map_or(Ok(()), |id| app.open_named(ResolvedId::Workflow(id)))?;
-            (app.view, app.typing) = (View::Plan, true);
-            app.editor.set(&unsent.text);
-            app.read_text();
-            if !unsent.text.is_empty() {
-                app.tell("This is the text that you had not stored; ctrl-n starts a new one");
-            }
+        Opening::Demo { scenario, .. } => {
+            (Some(ResolvedId::Workflow(service.save(Plan::from(scenario.draft(&reader)?))?.id)), Purpose::Demo)
         }
+    };
+    let (summaries, opened) = (service.list()?, id.map(|id| Opened::load(&service, id)).transpose()?);
+    let mut app = App::new(Workspace::new(service, reader, purpose)?, summaries);
+    let workspace = &mut app.workspace;
+    opened.into_iter().for_each(|opened| workspace.show_opened(opened));
+    match opening {
+        Opening::Open(_) => {}
+        Opening::Watch { id: Some(_), .. } => workspace.show(View::Run),
+        Opening::Watch { id: None, .. } => {
+            workspace.send(Message::FilterLibrary(views::Filter::Active));
+            workspace.show(View::Library);
+        }
+        Opening::Editor => {
+            let text = unplanned.unwrap_or_default().text;
+            if !text.is_empty() {
+                workspace.notify("This is the text that you had not stored; ctrl-n starts a new one");
+            }
+            workspace.start_typing();
+            workspace.send(Message::RestoreText(text));
+        }
+        Opening::Demo { scenario, by_key } => app.demo = Some(demo::Demo::begin(scenario, by_key, workspace)?),
     }
+    app.settle();
     Ok(app)
 }

@@ -13,9 +13,12 @@ use ratatui::backend::CrosstermBackend;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGWINCH};
 use signal_hook::low_level::raise;
 
-use super::app::{App, TerminalEffect};
+use super::app::App;
 use super::basic_colours::BasicColours;
 use super::look::{self, Look};
+use super::overlay::Overlay;
+use super::workspace::{PlanFileEdit, TerminalEffect};
+use super::{Opening, commands, input, screen};
 use crate::service::{self, Service};
 use crate::text;
 
@@ -83,49 +86,40 @@ impl Terminal {
     }
 
     pub fn run(&mut self, app: &mut App) -> io::Result<()> {
-        let outcome = self.run_until_quit(app);
-        app.keep_text();
-        // The steps were shown already, and there is no screen left for an error.
-        _ = app.save_steps();
-        outcome
-    }
-
-    fn run_until_quit(&mut self, app: &mut App) -> io::Result<()> {
         let (mut changed, no_colour) = (true, look::wants_no_colour());
         while !self.told_to_end.load(Ordering::SeqCst) {
+            let is_typed_ahead = event::poll(Duration::ZERO)?;
             if changed {
                 self.screen.draw(|frame| {
-                    app.draw(frame);
+                    screen::render(app, frame);
                     look::finish(frame.buffer_mut(), self.look, no_colour);
                 })?;
             }
-            let saved = app.after_frame();
-            changed = saved.is_err();
-            app.report(saved);
-            if !changed {
-                changed = take_events(app)? | app.tick(Instant::now());
+            if let Some(Overlay::Page(page)) = app.workspace.focus.overlay.as_mut().filter(|_| !is_typed_ahead) {
+                page.mark_seen();
             }
-            for errand in std::mem::take(&mut app.errands) {
-                match errand {
+            app.after_frame(Instant::now());
+            changed = take_events(app)? | app.tick(Instant::now());
+            for effect in std::mem::take(&mut app.workspace.effects) {
+                match effect {
                     TerminalEffect::Quit => return Ok(()),
-                    errand => self.run_errand(app, errand)?,
+                    effect => self.run_effect(app, effect)?,
                 }
             }
         }
         Ok(())
     }
 
-    fn run_errand(&mut self, app: &mut App, errand: TerminalEffect) -> io::Result<()> {
-        match errand {
+    fn run_effect(&mut self, app: &mut App, effect: TerminalEffect) -> io::Result<()> {
+        match effect {
             TerminalEffect::Quit => {}
-            TerminalEffect::Suspend => {
-                app.keep_text();
-                self.lend(|| raise(SIGSTOP))??;
-            }
-            TerminalEffect::EditPlanFile(text) => {
+            TerminalEffect::Suspend => self.lend(|| raise(SIGSTOP))??,
+            TerminalEffect::EditPlanFile(PlanFileEdit { base, text }) => {
                 let edited = self.lend(|| service::edit_in_editor(&text))?;
-                let outcome = edited.and_then(|text| app.take_plan_file(text));
-                app.report(outcome);
+                let outcome =
+                    edited.and_then(|text| commands::take_plan_file(&mut app.workspace, PlanFileEdit { base, text }));
+                app.workspace.report(outcome);
+                app.settle();
             }
             TerminalEffect::Copy(text) => {
                 super::clipboard::copy_locally(&text);
@@ -136,11 +130,12 @@ impl Terminal {
                 stdout().flush()?;
             }
             TerminalEffect::PlayDemo(scenario) => {
-                let demo = Service::in_memory()
-                    .and_then(|service| App::for_demo(service, app.reader.clone(), *scenario, false));
+                let (reader, opening) =
+                    (app.workspace.reader.clone(), Opening::Demo { scenario: *scenario, by_key: false });
+                let demo = Service::in_memory().and_then(|service| super::start(service, reader, opening));
                 match demo {
                     Ok(mut demo) => self.run(&mut demo)?,
-                    Err(error) => app.report(Err(error)),
+                    Err(error) => app.workspace.report(Err(error)),
                 }
             }
         }
@@ -174,8 +169,8 @@ fn take_events(app: &mut App) -> io::Result<bool> {
         let (began, mut changed) = (Instant::now(), false);
         loop {
             changed |= !matches!(next, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved);
-            app.handle(next);
-            if !app.errands.is_empty() || began.elapsed() > LONGEST_BATCH || !event::poll(Duration::ZERO)? {
+            input::handle(app, next);
+            if !app.workspace.effects.is_empty() || began.elapsed() > LONGEST_BATCH || !event::poll(Duration::ZERO)? {
                 return Ok(changed);
             }
             next = event::read()?;

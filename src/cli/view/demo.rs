@@ -1,6 +1,6 @@
 //! The demos, and a scenario as a transcript.
 
-use super::{Console, Line, changes, graph, plan, run::told, style};
+use super::{Console, Line, changes, graph, plan, run::event_line, style};
 use crate::scenario::{Moment, Performance, Scenario, Scene};
 
 pub fn demos(out: &mut Console, demos: &[Scenario]) {
@@ -33,7 +33,7 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
             Moment::View(_, shown) => plan(out, shown),
             Moment::Edit(made, edited) => changes(out, made, edited),
             Moment::Event(entry, narration) => {
-                told(out, entry.at, entry.event.task(), (narration.glyph, narration.tone), &narration.words)
+                event_line(out, entry.at, entry.event.task(), (narration.glyph, narration.tone), &narration.words)
             }
         }
     }

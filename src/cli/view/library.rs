@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Console, Line, style};
-use crate::store::{RunRecord, Summary};
+use crate::service::{RunRecord, Summary};
 use crate::text;
 
 const MOST_RUNS: usize = 5;

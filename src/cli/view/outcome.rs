@@ -1,19 +1,18 @@
 //! Where a run has got to, and the ways on from there.
 
 use super::{DETAILS, Line, short_ids, style};
-use crate::cli::context::Context;
+use crate::cli::invocation::Invocation;
 use crate::plan::Millis;
 use crate::run::{Mode, Phase, Progress, ResumeOption, Run, Status, checkpoint_name};
-use crate::service::{Recovery, elapsed};
-use crate::store::Journal;
+use crate::service::{OpenRun, Recovery};
 use crate::text;
 
 const OUTPUT_LINES: usize = 8;
 const OUTPUT_BYTES: usize = 16 << 10;
 const MOST_STEPS: usize = 6;
 
-pub fn outcome(cx: &mut Context, id: &str, journal: &Journal, run: &Run, seen: Status) {
-    let plan = run.plan();
+pub fn outcome(cx: &mut Invocation, id: &str, open: &OpenRun) {
+    let (run, plan, seen) = (open.run(), open.run().plan(), open.status());
     let tally = |words: &str, test: fn(Progress) -> bool| match run.tasks_where(test).count() {
         0 => Line::default(),
         tasks => Line::from(format!("{tasks} {words}")),
@@ -28,8 +27,11 @@ pub fn outcome(cx: &mut Context, id: &str, journal: &Journal, run: &Run, seen: S
         format!("{completed} of {} done", text::count(plan.len(), "task")).into(),
         tally("skipped", |progress| progress == Progress::Skipped),
         tally("not taken", |progress| matches!(progress, Progress::NotTaken { .. })),
-        elapsed(journal, seen).marked(guessed).into(),
+        open.elapsed().marked(guessed).into(),
     ]));
+    if let Some(log) = open.driver_log() {
+        cx.out.line(Line::from("Its driver died. What it said is in ").styled(style::ACCENT, log.to_string_lossy()));
+    }
     let steps = cx.commands.steps(id, run, seen);
     steps.iter().take(MOST_STEPS).for_each(|step| cx.out.command(&step.purpose, &step.command));
     if steps.len() > MOST_STEPS {
@@ -41,7 +43,7 @@ pub fn outcome(cx: &mut Context, id: &str, journal: &Journal, run: &Run, seen: S
 }
 
 /// The error, the checkpoint on offer, and each resume option with what it would lead to.
-pub fn recovery(cx: &mut Context, id: &str, run: &Run, recovery: &Recovery, output: &[u8]) {
+pub fn recovery(cx: &mut Invocation, id: &str, run: &Run, recovery: &Recovery, output: &[u8]) {
     let (plan, task, out) = (run.plan(), recovery.task, &mut cx.out);
     let attempts = match (run.task(task).progress, run.task(task).attempts.len()) {
         (Progress::Failed { .. }, 0 | 1) => " failed".into(),

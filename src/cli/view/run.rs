@@ -1,21 +1,20 @@
 //! A run's history, its tasks and its checkpoints.
 
 use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
-use crate::cli::context::Context;
+use crate::cli::invocation::Invocation;
 use crate::plan::{Millis, Plan, TaskId};
-use crate::run::{Progress, Status, TaskStatus, Tone, checkpoint_name};
-use crate::service::{CheckpointJson, HistoryFormatter, HistoryLine, task_status};
-use crate::store::Journal;
+use crate::run::{Progress, TaskStatus, Tone, checkpoint_name};
+use crate::service::{CheckpointJson, HistoryFormatter, HistoryLine, OpenRun};
 use crate::text;
 
 /// On a terminal a longer history would only push the outcome's context out of the scrollback.
 const MOST_EVENTS: usize = 200;
 
 pub fn event(out: &mut Console, line: &HistoryLine) {
-    told(out, line.at_seconds.0, line.task_id.as_ref(), (line.glyph, line.tone), &line.message);
+    event_line(out, line.at_seconds.0, line.task_id.as_ref(), (line.glyph, line.tone), &line.message);
 }
 
-pub fn told(out: &mut Console, at: Millis, task: Option<&TaskId>, (glyph, tone): (&str, Tone), words: &str) {
+pub fn event_line(out: &mut Console, at: Millis, task: Option<&TaskId>, (glyph, tone): (&str, Tone), words: &str) {
     let colour = style::tone(tone);
     let lead = Line::of(style::MUTED, format!("{at:>7}  ")).styled(colour, glyph).plain(" ");
     let colour = if matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention) { colour } else { style::PLAIN };
@@ -23,31 +22,31 @@ pub fn told(out: &mut Console, at: Millis, task: Option<&TaskId>, (glyph, tone):
     out.hanging(lead, Line::of(colour.bold(), id).styled(colour, &words[id.len()..]));
 }
 
-/// The events after the first `told`.
-pub fn recent_history(cx: &mut Context, id: &str, journal: &Journal, known: usize) {
+/// The events after the first `known`.
+pub fn recent_history(cx: &mut Invocation, id: &str, open: &OpenRun, known: usize) {
     let most = if cx.out.is_terminal() { MOST_EVENTS } else { usize::MAX };
-    let first = known.max(journal.entries().len().saturating_sub(most));
+    let first = known.max(open.entries().len().saturating_sub(most));
     if first > known {
         cx.out.command(&format!("… {}", text::count(first - known, "earlier event")), &cx.commands.spell(&["log", id]));
     }
-    let mut formatter = HistoryFormatter::after(journal, first);
-    while let Some(line) = formatter.next_line(journal) {
+    let mut formatter = HistoryFormatter::after(open, first);
+    while let Some(line) = formatter.next_line(open) {
         event(&mut cx.out, &line);
     }
-    if first < journal.entries().len() {
+    if first < open.entries().len() {
         cx.out.blank();
     }
 }
 
-pub fn tasks(out: &mut Console, journal: &Journal, seen: Status) {
-    let (run, plan, now) = (journal.run(), journal.run().plan(), journal.now());
+pub fn tasks(out: &mut Console, open: &OpenRun) {
+    let (run, plan, now) = (open.run(), open.run().plan(), open.now());
     heading(out, plan);
     let table = TaskTable::new(out, plan, 0);
     for (place, stage) in plan.stages().iter().enumerate() {
         let saved = Line::of(style::GOOD, if run.is_saved(place) { "⚑ checkpoint" } else { "" });
         out.line(Line::dotted([stage_heading(stage.id), saved]));
         for &task in &stage.tasks {
-            let status = task_status(run, task, seen);
+            let status = open.task_status(task);
             let colour = style::task_status(status);
             let standing = match (status, run.task(task).progress) {
                 (TaskStatus::Interrupted, _) => Line::of(colour, status.to_string()),
@@ -75,8 +74,8 @@ pub fn checkpoint(out: &mut Console, plan: &Plan, checkpoint: &CheckpointJson) {
     for (id, status) in held.into_iter().flat_map(|(ids, status)| ids.iter().map(move |id| (id, status))) {
         let label = plan.find(id.as_str()).map_or_else(|| id.to_string(), |task| plan[task].label());
         out.hanging(Line::of(style::task_status(status), format!("  {} ", status.glyph())), label);
-        let last_words = snapshot.outputs.get(id).and_then(|output| output.trim_end().lines().next_back());
-        if let Some(words) = last_words {
+        let last_line = snapshot.outputs.get(id).and_then(|output| output.trim_end().lines().next_back());
+        if let Some(words) = last_line {
             out.line(Line::spaces(6).muted(text::clip(words, out.room(6).min(200))));
         }
     }

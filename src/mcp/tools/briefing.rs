@@ -6,8 +6,7 @@ use crate::format::json::Seconds;
 use crate::format::prompt;
 use crate::plan::{Alternative, StageId, TaskId, TaskIx};
 use crate::run::{Progress, TaskStatus};
-use crate::service::{Result, Service};
-use crate::store::Journal;
+use crate::service::{OpenRun, Result, Service};
 
 /// A task's inputs share this much output, so that a wide join cannot flood an agent's context.
 const OUTPUT_BYTES: usize = 16_000;
@@ -50,8 +49,8 @@ struct Input {
 }
 
 impl Briefing {
-    pub fn new(service: &Service, journal: &Journal, task: TaskIx) -> Result<Self> {
-        let (run, plan) = (journal.run(), journal.run().plan());
+    pub fn new(service: &Service, open: &OpenRun, task: TaskIx) -> Result<Self> {
+        let (run, plan) = (open.run(), open.run().plan());
         let state = run.task(task);
         let mut sources: Vec<TaskIx> = plan.waits_for(task).iter().map(|link| link.task).collect();
         sources.dedup();
@@ -73,19 +72,18 @@ impl Briefing {
             alternative,
             last_error: state.failure.as_ref().map(|failure| failure.message.clone()),
             backoff_seconds: backoff.map(Seconds),
-            inputs: inputs(service, journal, &sources)?,
+            inputs: inputs(service, open, &sources)?,
             more_inputs,
         })
     }
 }
 
-fn inputs(service: &Service, journal: &Journal, sources: &[TaskIx]) -> Result<Vec<Input>> {
-    let run = journal.run();
+fn inputs(service: &Service, open: &OpenRun, sources: &[TaskIx]) -> Result<Vec<Input>> {
+    let run = open.run();
     let input = |&source: &TaskIx| {
         let status = run.task(source).progress.status();
         // What a branch wrote before a rollback is not its result once it is not taken.
-        let output =
-            if status == TaskStatus::NotTaken { String::new() } else { service.result(journal, run, source)? };
+        let output = if status == TaskStatus::NotTaken { String::new() } else { service.result(open, source)? };
         Ok(Input { task_id: run.plan()[source].id.clone(), status, output, truncated: false })
     };
     let mut inputs = sources.iter().map(input).collect::<Result<Vec<_>>>()?;

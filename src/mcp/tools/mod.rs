@@ -1,4 +1,4 @@
-//! The tools by name. What a client is told about each is in assets/mcp/tools.json.
+//! The tools by name. Each is the type of its arguments, whose doc comments are what a client is told.
 
 mod briefing;
 mod planning;
@@ -10,48 +10,76 @@ mod working;
 use std::path::Path;
 
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResult, JsonObject, Tool};
+use rmcp::model::{CallToolResult, JsonObject, Tool, ToolAnnotations};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::arguments;
+use super::{arguments, schema};
 use crate::service::{Result, Service};
 use crate::text;
 
-type Answer = Result<CallToolResult>;
-type Handler = fn(Option<&Path>, JsonObject) -> Answer;
+type ToolResult = Result<CallToolResult>;
+type Handler = fn(Option<&Path>, JsonObject) -> ToolResult;
 
 /// A tool, as its arguments.
-trait Call: DeserializeOwned {
-    fn answer(self, service: &Service) -> Answer;
+trait Call: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+    const TITLE: &str;
+    const DESCRIPTION: &str;
+    const EFFECT: Effect;
+
+    fn answer(self, service: &Service) -> ToolResult;
 }
 
-fn handle<T: Call>(database: Option<&Path>, given: JsonObject) -> Answer {
-    arguments::read::<T>(given)?.answer(&Service::open(database)?)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Reads,
+    Adds,
+    /// It can take finished work back.
+    Destroys,
 }
 
-const HANDLERS: [(&str, Handler); 11] = [
-    ("pde_decompose", handle::<planning::Decompose>),
-    ("pde_submit_plan", handle::<planning::SubmitPlan>),
-    ("pde_get_plan", handle::<reading::GetPlan>),
-    ("pde_validate_plan", handle::<reading::ValidatePlan>),
-    ("pde_next_tasks", handle::<working::NextTasks>),
-    ("pde_report_task", handle::<working::ReportTask>),
-    ("pde_resume_workflow", handle::<working::ResumeWorkflow>),
-    ("pde_execute_stage", handle::<rehearsing::ExecuteStage>),
-    ("pde_get_status", handle::<reading::GetStatus>),
-    ("pde_get_checkpoint", handle::<reading::GetCheckpoint>),
-    ("pde_list_workflows", handle::<reading::ListWorkflows>),
+struct Registered {
+    name: &'static str,
+    describe: fn() -> Tool,
+    handle: Handler,
+}
+
+const fn tool<T: Call>() -> Registered {
+    Registered {
+        name: T::NAME,
+        describe: || {
+            let reads = T::EFFECT == Effect::Reads;
+            let hints = ToolAnnotations::new().read_only(reads).idempotent(reads).open_world(false);
+            let tool = Tool::new(T::NAME, T::DESCRIPTION, schema::of::<T>()).with_title(T::TITLE);
+            tool.with_annotations(hints.destructive(T::EFFECT == Effect::Destroys))
+        },
+        handle: |database, given| arguments::read::<T>(given)?.answer(&Service::open(database)?),
+    }
+}
+
+const TOOLS: [Registered; 11] = [
+    tool::<planning::Decompose>(),
+    tool::<planning::SubmitPlan>(),
+    tool::<reading::GetPlan>(),
+    tool::<reading::ValidatePlan>(),
+    tool::<working::NextTasks>(),
+    tool::<working::ReportTask>(),
+    tool::<working::ResumeWorkflow>(),
+    tool::<rehearsing::ExecuteStage>(),
+    tool::<reading::GetStatus>(),
+    tool::<reading::GetCheckpoint>(),
+    tool::<reading::ListWorkflows>(),
 ];
 
-pub fn list() -> std::result::Result<Vec<Tool>, ErrorData> {
-    serde_json::from_str(include_str!("../../../assets/mcp/tools.json"))
-        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
+pub fn list() -> Vec<Tool> {
+    TOOLS.iter().map(|tool| (tool.describe)()).collect()
 }
 
 pub fn named(name: &str) -> std::result::Result<Handler, ErrorData> {
-    HANDLERS.iter().find(|(known, _)| *known == name).map(|&(_, handler)| handler).ok_or_else(|| {
+    TOOLS.iter().find(|tool| tool.name == name).map(|tool| tool.handle).ok_or_else(|| {
         let name = text::clip(name, 60);
-        let nearest = text::nearest(&name, HANDLERS.map(|(known, _)| known)).unwrap_or_default();
+        let nearest = text::nearest(&name, TOOLS.map(|tool| tool.name)).unwrap_or_default();
         ErrorData::invalid_params(format!("there is no tool \"{name}\" (did you mean \"{nearest}\"?)"), None)
     })
 }

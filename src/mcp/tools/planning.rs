@@ -1,46 +1,59 @@
 //! The tools that store a plan.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Call};
+use super::{Call, Effect, ToolResult};
 use crate::decompose;
 use crate::format::json::{IssueJson, PlanJson};
-use crate::format::{self, FormatError, Kind, PlanFile};
+use crate::format::{self, Kind, PlanFile};
 use crate::mcp::answer;
-use crate::mcp::arguments::Count;
+use crate::mcp::arguments::{Count, invalid};
+use crate::mcp::schema::SubmittedPlan;
 use crate::plan::{Draft, Limit, Plan};
-use crate::service::{Code, Error, Result, Service, user_reader};
+use crate::service::{Error, Result, Service, Workflow, user_reader};
 
 /// How much context a prompt carries. Every prompt repeats it, so a large plan gives each a share of the total.
 const CONTEXT_BYTES_IN_A_PROMPT: usize = 4000;
 const CONTEXT_BYTES_IN_ALL: usize = 4 << 20;
 const MOST_ISSUES: usize = 50;
-const KEEP_FINISHED_WORK: &str = "Keep that task's id and work as they were, or leave workflowId out to start afresh.";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Decompose {
+    /// The request: prose, a list or Markdown
     prompt: String,
+    /// Goes into every task's prompt
     #[serde(default)]
-    context: Context,
+    context: PromptContext,
     #[serde(default)]
     options: Options,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
-struct Context {
+struct PromptContext {
+    /// Paths to mention; none is opened
     files: Vec<String>,
+    /// Earlier results, by name
+    #[schemars(extend("type" = "object"))]
     previous_results: Value,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 struct Options {
+    /// Groups nested deeper are flattened
+    #[schemars(extend("default" = 5))]
     max_depth: Option<Count<100>>,
+    /// false gives one chain
+    #[schemars(extend("default" = true))]
     parallelization: Option<bool>,
+    /// false gives one SOUTH stage
+    #[schemars(extend("default" = true))]
     medicine_wheel_enabled: Option<bool>,
+    /// true gives a flat to-do list in one stage
     simple: bool,
 }
 
@@ -51,7 +64,14 @@ fn of_field(field: &str, error: impl Into<Error>) -> Error {
 }
 
 impl Call for Decompose {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_decompose";
+    const TITLE: &str = "Plan a request";
+    const DESCRIPTION: &str = "Turns a request in plain words into a stored plan: tasks with prompts and \
+        dependencies, in stages (EAST finds out, SOUTH makes, WEST checks, NORTH delivers). Read its issues, then \
+        work through it with pde_next_tasks.";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn answer(self, service: &Service) -> ToolResult {
         let Self { prompt, context, options } = self;
         let mut reading = decompose::Options::default();
         reading.max_depth = options.max_depth.map_or(reading.max_depth, |Count(depth)| depth);
@@ -72,7 +92,7 @@ impl Call for Decompose {
     }
 }
 
-impl Context {
+impl PromptContext {
     fn notes(self) -> Vec<String> {
         let words = |value: Value| if let Value::String(words) = value { words } else { value.to_string() };
         let results: Vec<String> = match self.previous_results {
@@ -105,36 +125,55 @@ impl Context {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SubmitPlan {
+    #[schemars(with = "SubmittedPlan")]
     plan: serde_json::Map<String, Value>,
+    /// The workflow to revise; leave out for a new one
     workflow_id: Option<String>,
+    /// From pde_get_plan with editable: true. Changes that others made since then are kept
+    base_plan_id: Option<String>,
 }
 
-/// A plan file's hints are written for TOML.
-fn in_json_terms(error: FormatError) -> Error {
-    let error = of_field("plan", error);
-    let quote_key = |piece: &str| match piece.strip_suffix(" = ").and_then(|lead| lead.rsplit_once(' ')) {
-        Some((lead, key)) => format!("{lead} \"{key}\": "),
-        None => piece.into(),
-    };
-    let suggestion = match &error.suggestion {
-        hint if hint.contains("[[task]]") => r#"Give a list of tasks: {"tasks": [{"id": "build"}]}."#.into(),
-        hint if hint.contains("toml") => "pde_get_plan with editable: true gives the form to submit.".into(),
-        hint => hint.split_inclusive(" = ").map(quote_key).collect(),
-    };
-    Error { suggestion, ..error }
+impl SubmitPlan {
+    /// The revision that the plan is a change to; `None` for a new workflow.
+    fn base(&self, service: &Service) -> Result<Option<Workflow>> {
+        let Some(base) = &self.base_plan_id else {
+            return self.workflow_id.as_ref().map(|id| service.workflow(id)).transpose();
+        };
+        let base = service.workflow(base).map_err(|error| of_field("basePlanId", error))?;
+        match self.workflow_id.as_ref().map(|id| service.resolve(id)).transpose()? {
+            Some(named) if named.workflow() == base.id => Ok(Some(base)),
+            Some(_) => Err(invalid("basePlanId", "it is a revision of another workflow", FETCH_EDITABLE)),
+            None => Err(invalid("basePlanId", "it goes with workflowId", "Give both, or neither for a new workflow.")),
+        }
+    }
 }
+
+const FETCH_EDITABLE: &str = "pde_get_plan with editable: true gives the form to submit.";
 
 impl Call for SubmitPlan {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_submit_plan";
+    const TITLE: &str = "Store or revise a plan";
+    const DESCRIPTION: &str = "Stores a plan that you made yourself. With workflowId it replaces that \
+        workflow's tasks as a new revision, merged with any made since basePlanId; keep the ids of finished tasks, \
+        and an open run keeps their work. An invalid plan is not stored: mend its issues and submit it again.";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn answer(self, service: &Service) -> ToolResult {
+        if self.plan.contains_key("planId") {
+            return Err(invalid("plan", "this is a plan's JSON report, not a plan file", FETCH_EDITABLE));
+        }
+        let earlier = self.base(service)?;
         let file = Value::Object(self.plan);
         Limit::PlanFileBytes.check(file.to_string().len()).map_err(|limit| of_field("plan", limit))?;
-        let earlier = self.workflow_id.map(|id| service.workflow(&id)).transpose()?;
+
         let states_intention = file["intention"].is_string();
         let reader = user_reader()?;
-        let mut draft = PlanFile::from_json(file).and_then(|file| file.into_draft(&reader)).map_err(in_json_terms)?;
+        let mut draft = PlanFile::from_json(file)
+            .and_then(|file| file.into_draft(&reader))
+            .map_err(|error| of_field("plan", error))?;
         if let Some(earlier) = &earlier {
             if !states_intention {
                 draft.intention = earlier.plan.intention().into();
@@ -144,13 +183,10 @@ impl Call for SubmitPlan {
         let plan = Plan::from(draft);
         if let Some(first) = plan.first_error() {
             let issues: Vec<IssueJson> = plan.issues().iter().take(MOST_ISSUES).map(IssueJson::from).collect();
-            return Ok(answer::failure(json!({"error": Error::from(first), "issues": issues})));
+            return Ok(answer::failure(json!({"error": answer::worded(&first.into()), "issues": issues})));
         }
         let workflow = match earlier {
-            Some(earlier) => service.revise_from_outside(earlier.id, plan).map_err(|error| match error.code {
-                Code::InvalidState => Error { suggestion: KEEP_FINISHED_WORK.into(), ..error },
-                _ => error,
-            })?,
+            Some(earlier) => service.revise_from_outside(&earlier, plan)?,
             None => service.save(plan)?,
         };
         Ok(answer::of(PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id)))

@@ -1,29 +1,37 @@
 //! The tools that change nothing.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Answer, Call};
+use super::{Call, Effect, ToolResult};
 use crate::format::json::{self, PlanJson, ValidationJson};
 use crate::format::{self, Format};
 use crate::mcp::answer;
 use crate::mcp::arguments::Count;
+use crate::mcp::schema::ANY_ID;
 use crate::run::Status;
-use crate::service::{Code, Error, Result, Service, StatusJson, SummaryJson, find_checkpoint};
-use crate::store::Workflow;
+use crate::service::{Code, Error, ErrorJson, Result, Service, StatusJson, SummaryJson, Workflow};
 
 const WORKFLOWS_BY_DEFAULT: usize = 10;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct GetPlan {
+    #[schemars(description = ANY_ID)]
     plan_id: String,
+    /// Return it as pde_submit_plan takes it, to revise it
     #[serde(default)]
     editable: bool,
 }
 
 impl Call for GetPlan {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_get_plan";
+    const TITLE: &str = "Get a plan";
+    const DESCRIPTION: &str = "Returns a stored plan with its stages, tasks and graph.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn answer(self, service: &Service) -> ToolResult {
         let workflow = service.workflow(&self.plan_id).map_err(|error| match error.code {
             Code::WorkflowNotFound => {
                 Error { code: Code::PlanNotFound, message: format!("Plan not found: {error}"), ..error }
@@ -31,7 +39,9 @@ impl Call for GetPlan {
             _ => error,
         })?;
         Ok(match self.editable {
-            true => answer::of(json!({"workflowId": workflow.id, "plan": plan_file(&workflow)?})),
+            true => answer::of(
+                json!({"workflowId": workflow.id, "basePlanId": workflow.plan_id, "plan": plan_file(&workflow)?}),
+            ),
             false => answer::of(PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id)),
         })
     }
@@ -45,14 +55,21 @@ fn plan_file(workflow: &Workflow) -> Result<Map<String, Value>> {
     Ok(file.into_iter().map(|(key, value)| (if key == "task" { "tasks".into() } else { key }, value)).collect())
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ValidatePlan {
+    #[schemars(description = ANY_ID)]
     plan_id: String,
 }
 
 impl Call for ValidatePlan {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_validate_plan";
+    const TITLE: &str = "Validate a plan";
+    const DESCRIPTION: &str = "Checks a stored plan: isValid, issues, suggestions, and scores for coherence \
+        and completeness.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn answer(self, service: &Service) -> ToolResult {
         Ok(answer::of(match service.workflow(&self.plan_id) {
             Err(error) if error.code == Code::WorkflowNotFound => ValidationJson::not_found(&self.plan_id),
             found => ValidationJson::new(&found?.plan),
@@ -60,37 +77,51 @@ impl Call for ValidatePlan {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct GetStatus {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
 }
 
 impl Call for GetStatus {
-    fn answer(self, service: &Service) -> Answer {
-        let named = service.named(&self.workflow_id)?;
-        let Some(mut journal) = service.journal(named, None)? else {
-            return Ok(answer::of(StatusJson::planned(&service.revision_of(named)?)));
-        };
-        let seen = service.observe(&mut journal)?;
-        Ok(answer::of(StatusJson::new(&journal, seen)))
+    const NAME: &str = "pde_get_status";
+    const TITLE: &str = "Get a run's status";
+    const DESCRIPTION: &str = "Returns where a run and each of its tasks stand, its checkpoints and, after a \
+        failure, what each resume option would do.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn answer(self, service: &Service) -> ToolResult {
+        let id = service.resolve(&self.workflow_id)?;
+        Ok(answer::of(match service.open_run(id, None)? {
+            Some(open) => StatusJson::new(&open),
+            None => StatusJson::planned(&service.revision_of(id)?),
+        }))
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct GetCheckpoint {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
+    /// Default: the latest checkpoint
     stage_id: Option<String>,
 }
 
 impl Call for GetCheckpoint {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_get_checkpoint";
+    const TITLE: &str = "Get a checkpoint";
+    const DESCRIPTION: &str = "Returns a checkpoint: the tasks completed up to a stage, their whole outputs, \
+        and where to resume.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn answer(self, service: &Service) -> ToolResult {
         let found = service
-            .started_journal(&self.workflow_id)
-            .and_then(|journal| service.checkpoint(&journal, find_checkpoint(&journal, self.stage_id.as_deref())?));
-        match found.map_err(answer::for_agent) {
-            Err(Error {
+            .started_run(&self.workflow_id)
+            .and_then(|open| service.checkpoint(&open, open.find_checkpoint(self.stage_id.as_deref())?));
+        match found.as_ref().map_err(answer::worded) {
+            Err(ErrorJson {
                 code: Code::WorkflowNotFound | Code::RunNotFound | Code::CheckpointNotFound,
                 message,
                 suggestion,
@@ -99,20 +130,23 @@ impl Call for GetCheckpoint {
                 let structured = json!({"found": false, "message": message, "suggestion": suggestion});
                 Ok(answer::in_words(format!("{message} {suggestion}"), structured))
             }
-            found => found.map(answer::of),
+            _ => found.map(answer::of),
         }
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListWorkflows {
+    /// active is all but completed, failed and cancelled
+    #[schemars(extend("default" = "all"))]
     #[serde(default)]
     status: Filter,
+    #[schemars(extend("default" = 10))]
     limit: Option<Count<10_000>>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Filter {
     Active,
@@ -134,7 +168,12 @@ impl Filter {
 }
 
 impl Call for ListWorkflows {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_list_workflows";
+    const TITLE: &str = "List workflows";
+    const DESCRIPTION: &str = "Lists the stored workflows, newest first.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn answer(self, service: &Service) -> ToolResult {
         let (stored, limit) = (service.list()?, self.limit.map_or(WORKFLOWS_BY_DEFAULT, |Count(limit)| limit));
         let admitted = stored.iter().filter(|summary| self.status.admits(summary.status));
         let workflows: Vec<SummaryJson> = admitted.take(limit).map(SummaryJson::from).collect();

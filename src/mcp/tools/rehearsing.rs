@@ -1,24 +1,29 @@
 //! A simulation, one stage at a time.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standing::Guided;
-use super::{Answer, Call};
+use super::{Call, Effect, ToolResult};
 use crate::mcp::answer;
 use crate::mcp::arguments::invalid;
+use crate::mcp::schema::ANY_ID;
 use crate::plan::{Plan, StageId, TaskId, TaskIx};
 use crate::run::{Fault, Mode, Phase, Progress, Request, TaskStatus};
-use crate::service::{CheckpointJson, Code, Error, Result, Service, Start, find_task};
-use crate::store::{Journal, ResolvedId};
+use crate::service::{CheckpointJson, Code, Error, OpenRun, ResolvedId, Result, Service, find_task};
 use crate::text;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ExecuteStage {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
+    /// Such as stage-south
     stage_id: String,
+    /// Ids of tasks to make fail; ID:2 fails only the first 2 attempts
     #[serde(default)]
     fail: Vec<String>,
+    /// Begin a new simulation
     #[serde(default)]
     restart: bool,
 }
@@ -67,19 +72,19 @@ impl ExecuteStage {
     }
 
     /// The simulation to go on with, if there is one.
-    fn current(&self, service: &Service, named: ResolvedId) -> Result<Option<Journal>> {
-        let Some(journal) = service.journal(named, None)?.filter(|_| !self.restart) else { return Ok(None) };
-        let (run, id) = (journal.run(), named.workflow().short());
+    fn current(&self, service: &Service, id: ResolvedId) -> Result<Option<OpenRun>> {
+        let Some(open) = service.open_run(id, None)?.filter(|_| !self.restart) else { return Ok(None) };
+        let (run, workflow) = (open.run(), id.workflow().short());
         match run.mode() {
-            Mode::Simulated if !run.has_ended() => Ok(Some(journal)),
+            Mode::Simulated if !run.has_ended() => Ok(Some(open)),
             Mode::Simulated => {
-                let is_same = self.fail.is_empty() && service.revision_of(named)?.plan_id == run.plan_id();
-                Ok((is_same && *run.phase() == Phase::Completed).then_some(journal))
+                let is_same = self.fail.is_empty() && service.revision_of(id)?.plan_id == run.plan_id();
+                Ok((is_same && *run.phase() == Phase::Completed).then_some(open))
             }
             _ if run.has_ended() => Ok(None),
             mode => Err(Error::new(
                 if mode == Mode::Real { Code::RealRunReadOnly } else { Code::RunInProgress },
-                format!("workflow {id} has an unfinished {} run, and this tool only simulates", mode.name()),
+                format!("workflow {workflow} has an unfinished {} run, and this tool only simulates", mode.name()),
                 "pde_next_tasks says where that run stands. To rehearse beside it, pass restart: true, and from then \
                  on the simulation's runId as workflowId.",
             )),
@@ -88,47 +93,49 @@ impl ExecuteStage {
 }
 
 impl Call for ExecuteStage {
-    fn answer(self, service: &Service) -> Answer {
-        let named = service.named(&self.workflow_id)?;
-        let mut journal = match self.current(service, named)? {
-            Some(journal) if journal.run().has_ended() => journal,
-            Some(mut journal) => {
-                let revise = service.newer_revision(&journal)?;
-                let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
-                self.place(plan)?;
-                let faults = self.faults(plan)?;
-                let requests: Vec<Request> = revise.into_iter().chain(faults).collect();
-                service.steer(&mut journal, &requests.into()).map_err(|error| match error.code {
-                    Code::InvalidState => Error { suggestion: "Pass restart: true to begin afresh.".into(), ..error },
+    const NAME: &str = "pde_execute_stage";
+    const TITLE: &str = "Rehearse a stage";
+    const DESCRIPTION: &str = "Simulates the plan up to a stage's checkpoint, going on from where the \
+        simulation stands, and returns the stage's results and checkpoint. No work is really done.";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn answer(self, service: &Service) -> ToolResult {
+        let id = service.resolve(&self.workflow_id)?;
+        let mut open = match self.current(service, id)? {
+            Some(open) if open.run().has_ended() => open,
+            Some(mut open) => {
+                let scripted =
+                    service.script_simulation(&mut open, |plan| self.place(plan).and_then(|_| self.faults(plan)));
+                scripted.map_err(|error| match error.code {
+                    Code::InvalidState => Error::new(error.code, error, "Pass restart: true to begin afresh."),
                     _ => error,
                 })?;
-                journal
+                open
             }
             None => {
-                let workflow = service.revision_of(named)?;
+                let workflow = service.revision_of(id)?;
                 self.place(&workflow.plan)?;
-                let start = Start { requests: self.faults(&workflow.plan)?, ..Start::default() };
-                service.prepare(&workflow, Mode::Simulated, start)?
+                service.new_simulation(&workflow, self.faults(&workflow.plan)?)?
             }
         };
-        let place = self.place(journal.run().plan())?;
+        let place = self.place(open.run().plan())?;
         // After the last checkpoint only the run's own end is left.
-        let is_last = place + 1 == journal.run().plan().stages().len();
-        service.simulate(&mut journal, |run| !is_last && run.is_saved(place))?;
+        let is_last = place + 1 == open.run().plan().stages().len();
+        service.simulate(&mut open, |run| !is_last && run.is_saved(place))?;
 
-        let run = journal.run();
+        let run = open.run();
         let stage = &run.plan().stages()[self.place(run.plan())?];
         let result = |&task: &TaskIx| {
             let progress = run.task(task).progress;
-            let output = (progress == Progress::Completed).then(|| service.result(&journal, run, task)).transpose()?;
+            let output = (progress == Progress::Completed).then(|| service.result(&open, task)).transpose()?;
             Ok(TaskResult { task_id: run.plan()[task].id.clone(), status: progress.status(), output })
         };
         let saved = run.checkpoints().iter().rfind(|checkpoint| checkpoint.stage == stage.id && !checkpoint.superseded);
         Ok(answer::of(StageJson {
             stage_id: stage.id,
             results: stage.tasks.iter().map(result).collect::<Result<_>>()?,
-            checkpoint: saved.map(|&checkpoint| service.checkpoint(&journal, checkpoint)).transpose()?,
-            run: Guided::new(&journal),
+            checkpoint: saved.map(|&checkpoint| service.checkpoint(&open, checkpoint)).transpose()?,
+            run: Guided::new(&open),
         }))
     }
 }

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use crate::plan::{TaskId, TaskIx};
 use crate::run::{Mode, Need, Phase, Progress, Run, Status};
-use crate::service::{StatusJson, ready_for_work};
-use crate::store::Journal;
+use crate::service::{OpenRun, StatusJson, ready_for_work};
 use crate::text;
 
 const MOST_LISTED: usize = 20;
@@ -19,12 +18,8 @@ pub struct Guided {
 }
 
 impl Guided {
-    pub fn new(journal: &Journal) -> Self {
-        let status = match (journal.run().status(), journal.run().mode()) {
-            (Status::Running, Mode::Simulated) => Status::Paused,
-            (status, _) => status,
-        };
-        Self { status: StatusJson::new(journal, status), next: next_step(journal, status) }
+    pub fn new(open: &OpenRun) -> Self {
+        Self { status: StatusJson::new(open), next: next_step(open) }
     }
 }
 
@@ -83,13 +78,13 @@ pub fn ids(run: &Run, tasks: impl IntoIterator<Item = TaskIx>) -> String {
     text::listed(tasks.into_iter().map(|task| run.plan()[task].id.as_str()), 3)
 }
 
-pub fn next_step(journal: &Journal, seen: Status) -> String {
-    let (run, id) = (journal.run(), journal.record().workflow.short());
+pub fn next_step(open: &OpenRun) -> String {
+    let (run, id) = (open.run(), open.workflow().short());
     let such = |test: fn(Progress) -> bool| Some(ids(run, run.tasks_where(test))).filter(|ids| !ids.is_empty());
     let choice = such(Progress::needs_choice).map(|failed| {
         format!("Failed: {failed}. Choose retry, alternative, skip or rollback with pde_resume_workflow.")
     });
-    match (run.mode(), seen) {
+    match (run.mode(), open.status()) {
         (Mode::Simulated, Status::Completed) => "The rehearsal is over. pde_next_tasks begins the work itself.".into(),
         (_, Status::Completed) => "The workflow is completed: nothing is left to do.".into(),
         (_, Status::Cancelled) => "A person cancelled the run: stop working on it.".into(),

@@ -1,55 +1,64 @@
 //! The loop of an agent that does the work: take a task, report it, recover.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::briefing::Briefing;
 use super::standing::{Guided, Others, ids, next_step};
-use super::{Answer, Call};
+use super::{Call, Effect, ToolResult};
 use crate::mcp::answer;
 use crate::mcp::arguments::{Count, invalid};
+use crate::mcp::schema::ANY_ID;
 use crate::plan::{Alternative, Limit};
-use crate::run::{Progress, Refusal, Report, Request, ResumeOption};
-use crate::service::{Code, Error, Result, Service, find_rollback_target, find_task, ready_for_work};
-use crate::store::Journal;
+use crate::run::{Progress, Report, Request, ResumeOption};
+use crate::service::{Code, Error, OpenRun, Result, Service, find_task, ready_for_work};
 
 const TASKS_SHOWN_BY_DEFAULT: usize = 5;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct NextTasks {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
+    /// Start the tasks, so that no other agent gets them
     #[serde(default)]
     claim: bool,
+    /// Default: 1 when claiming, else 5
     limit: Option<Count<50>>,
 }
 
 impl Call for NextTasks {
-    fn answer(self, service: &Service) -> Answer {
-        let named = service.named(&self.workflow_id)?;
+    const NAME: &str = "pde_next_tasks";
+    const TITLE: &str = "Take the next tasks";
+    const DESCRIPTION: &str = "Returns the tasks that are ready, critical ones first, each with its prompt and \
+        its inputs' outputs, and says what is in progress, failed or waiting. It only looks unless claim is true: \
+        then the tasks returned are started and yours alone. Do them, then call pde_report_task.";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn answer(self, service: &Service) -> ToolResult {
+        let id = service.resolve(&self.workflow_id)?;
         let limit = self.limit.map(|Count(limit)| limit);
-        let (journal, seen, offered) = if self.claim {
-            let (journal, claimed) = service.claim(named, limit.unwrap_or(1))?;
-            let seen = journal.run().status();
-            (journal, seen, claimed)
+        let (open, offered) = if self.claim {
+            service.claim(id, limit.unwrap_or(1))?
         } else {
-            let (journal, seen) = service.look_at_work(named)?;
-            let mut ready = ready_for_work(journal.run());
+            let open = service.look_at_work(id)?;
+            let mut ready = ready_for_work(open.run());
             ready.truncate(limit.unwrap_or(TASKS_SHOWN_BY_DEFAULT));
-            (journal, seen, ready)
+            (open, ready)
         };
-        let run = journal.run();
-        let tasks = offered.iter().map(|&task| Briefing::new(service, &journal, task)).collect::<Result<Vec<_>>>()?;
+        let run = open.run();
+        let tasks = offered.iter().map(|&task| Briefing::new(service, &open, task)).collect::<Result<Vec<_>>>()?;
         let claimed = self.claim && !offered.is_empty();
         let next = match claimed {
             true => format!("Yours: {}. Do the work, then call pde_report_task.", ids(run, offered.iter().copied())),
-            false => next_step(&journal, seen),
+            false => next_step(&open),
         };
         let mut standing = json!({
-            "workflowId": journal.record().workflow,
-            "runId": journal.is_stored().then(|| journal.id()),
-            "mode": journal.is_stored().then(|| run.mode()),
-            "status": seen,
+            "workflowId": open.workflow(),
+            "runId": open.is_stored().then(|| open.id()),
+            "mode": open.is_stored().then(|| run.mode()),
+            "status": open.status(),
             "doneTasks": run.tasks_where(Progress::is_done).count(),
             "totalTasks": run.plan().len(),
             "claimed": claimed,
@@ -65,16 +74,18 @@ impl Call for NextTasks {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ReportTask {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
     task_id: String,
     status: State,
+    /// With done: the result, which later tasks receive. With failed: the reason
     output: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum State {
     Started,
@@ -83,7 +94,14 @@ enum State {
 }
 
 impl Call for ReportTask {
-    fn answer(self, service: &Service) -> Answer {
+    const NAME: &str = "pde_report_task";
+    const TITLE: &str = "Report a task";
+    const DESCRIPTION: &str = "Records your work on a task and returns the run's status. started claims it, \
+        and is refused if it is already claimed. After failed, the task is offered again while it has attempts \
+        left.";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn answer(self, service: &Service) -> ToolResult {
         let output = self.output.as_deref();
         Limit::TextBytes.check(output.map_or(0, str::len)).map_err(|limit| {
             Error::new(Code::InputTooLarge, format!("output: {limit}"), "Report a summary, and where the rest is.")
@@ -96,11 +114,11 @@ impl Call for ReportTask {
             State::Done => Report::Done,
             State::Failed => Report::failed_with(output),
         };
-        let named = service.named(&self.workflow_id)?;
-        let (journal, task) = service.report_from_outside(named, &self.task_id, &report, output).map_err(with_tools)?;
-        let mut status = Guided::new(&journal);
-        let id = &journal.run().plan()[task].id;
-        match journal.run().task(task).progress {
+        let id = service.resolve(&self.workflow_id)?;
+        let (open, task) = service.report_from_outside(id, &self.task_id, &report, output)?;
+        let mut status = Guided::new(&open);
+        let id = &open.run().plan()[task].id;
+        match open.run().task(task).progress {
             Progress::Running => status.next = format!("Yours: {id}. Do the work, then report it done or failed."),
             Progress::Pending => status.next = format!("{id} gets another attempt. {}", status.next),
             _ => {}
@@ -109,29 +127,21 @@ impl Call for ReportTask {
     }
 }
 
-fn with_tools(error: Error) -> Error {
-    let suggestion = match error.code {
-        _ if error == Refusal::NeedsTask.into() => "Name it in `taskId`.",
-        _ if error == Refusal::Ended.into() => "To do the work again, store the plan anew with pde_submit_plan.",
-        Code::InvalidState if !error.suggestion.contains("`pde ") => {
-            "pde_next_tasks says what is ready, what has been claimed and what has failed."
-        }
-        _ => return error,
-    };
-    Error { suggestion: suggestion.into(), ..error }
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ResumeWorkflow {
+    #[schemars(description = ANY_ID)]
     workflow_id: String,
     option: Choice,
+    /// Default: every failed task
     task_id: Option<String>,
+    /// What to try instead; default: the task's own
     alternative: Option<String>,
+    /// For rollback: a checkpoint's id, a stage id or "start"; default: the latest
     checkpoint_id: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Choice {
     Retry,
@@ -141,8 +151,8 @@ enum Choice {
 }
 
 impl ResumeWorkflow {
-    fn request(&self, journal: &Journal) -> Result<Request> {
-        let plan = journal.run().plan();
+    fn request(&self, open: &OpenRun) -> Result<Request> {
+        let plan = open.run().plan();
         let given = |words: &Option<String>| words.clone().filter(|words| !words.trim().is_empty());
         let (how, checkpoint) = (given(&self.alternative), given(&self.checkpoint_id));
         if how.is_some() && self.option != Choice::Alternative {
@@ -158,9 +168,9 @@ impl ResumeWorkflow {
             (Choice::Retry, _) => ResumeOption::Retry,
             (Choice::Alternative, _) => ResumeOption::Alternative(how.map(|title| Alternative { title, run: None })),
             (Choice::Skip, _) => ResumeOption::Skip,
-            (Choice::Rollback, Some(name)) => ResumeOption::Rollback(find_rollback_target(journal, &name)?),
+            (Choice::Rollback, Some(name)) => ResumeOption::Rollback(open.find_rollback_target(&name)?),
             (Choice::Rollback, None) => {
-                ResumeOption::Rollback(journal.run().latest_checkpoint().map(|checkpoint| checkpoint.stage))
+                ResumeOption::Rollback(open.run().latest_checkpoint().map(|checkpoint| checkpoint.stage))
             }
         };
         let task = given(&self.task_id).map(|name| find_task(plan, &name)).transpose()?;
@@ -169,9 +179,15 @@ impl ResumeWorkflow {
 }
 
 impl Call for ResumeWorkflow {
-    fn answer(self, service: &Service) -> Answer {
-        let mut journal = service.started_journal(&self.workflow_id)?;
-        service.resume_from_outside(&mut journal, |journal| self.request(journal)).map_err(with_tools)?;
-        Ok(answer::of(Guided::new(&journal)))
+    const NAME: &str = "pde_resume_workflow";
+    const TITLE: &str = "Recover from a failure";
+    const DESCRIPTION: &str = "Goes on after a task has failed for good: retry it, try an alternative, skip \
+        it, or roll back to a checkpoint, which makes all later tasks pending again. A simulation then plays to its \
+        end.";
+    const EFFECT: Effect = Effect::Destroys;
+
+    fn answer(self, service: &Service) -> ToolResult {
+        let open = service.resume_from_outside(service.started_run(&self.workflow_id)?, |open| self.request(open))?;
+        Ok(answer::of(Guided::new(&open)))
     }
 }

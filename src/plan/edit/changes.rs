@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::plan::{Edge, EdgeKind, Outcome, Plan, Task, TaskId, Work};
+use crate::plan::{Edge, EdgeKind, Estimate, Outcome, Plan, Task, TaskId, Work};
 use crate::text;
 
 const LABEL_COLUMNS: usize = 80;
@@ -70,7 +70,13 @@ fn differences(old: &Task, new: &Task) -> Vec<String> {
         found.push(format!("{} → {}", old.direction, new.direction));
     }
     if old.estimate != new.estimate {
-        found.push(format!("estimate {} → {}", old.estimate, new.estimate));
+        found.push(match (old.estimate, new.estimate) {
+            // The lengths alone would read as no change.
+            (Estimate::Stated(old), Estimate::Stated(new)) if old.length() == new.length() => {
+                format!("estimate {old} → {new}")
+            }
+            (old, new) => format!("estimate {old} → {new}"),
+        });
     }
     if old.owner != new.owner {
         found.push(format!("owner {} → {}", owner(old), owner(new)));
@@ -95,6 +101,12 @@ fn differences(old: &Task, new: &Task) -> Vec<String> {
         (old.notes != new.notes, "notes"),
         (old.outputs != new.outputs, "outputs"),
         (old.origin != new.origin, "origin"),
+        (old.group != new.group, "group"),
+        (old.dates != new.dates, "dates"),
+        (old.commands != new.commands || old.instance != new.instance, "command settings"),
+        (old.poll != new.poll, "poll"),
+        (old.checkpoint != new.checkpoint, "checkpoint"),
+        (old.expected_output != new.expected_output, "expected output"),
     ];
     found.extend(others.into_iter().filter(|(differs, _)| *differs).map(|(_, field)| field.to_owned()));
     found

@@ -44,6 +44,11 @@ impl Draft {
             });
             renamed.insert(std::mem::replace(&mut task.id, id.clone()), id);
         }
+        self.rename_references(&renamed);
+    }
+
+    /// Makes edges and issues follow tasks whose ids have changed.
+    pub(super) fn rename_references(&mut self, renamed: &HashMap<TaskId, TaskId>) {
         let in_edges = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
         for id in in_edges.chain(self.issues.iter_mut().flat_map(|issue| &mut issue.tasks)) {
             renamed.get(id).into_iter().for_each(|new| *id = new.clone());

@@ -69,7 +69,7 @@ struct Drawn {
 }
 
 #[derive(Default)]
-pub struct GraphView {
+pub struct GraphWidget {
     options: Options,
     drawn: Option<Arc<Drawn>>,
     /// Where the last frame put the picture.
@@ -84,9 +84,9 @@ pub struct GraphView {
     notice: Option<&'static str>,
 }
 
-impl GraphView {
-    pub fn render(&mut self, scene: &Scene, area: Rect, buf: &mut Buffer) {
-        let area = area.intersection(buf.area);
+impl GraphWidget {
+    /// Makes the diagram for the area, and scrolls to a new selection.
+    pub fn layout(&mut self, plan: &Arc<Plan>, selected: Option<TaskIx>, area: Rect) {
         let viewport = Rect { height: area.height - u16::from(area.height > 1), ..area };
         if self.viewport.replace(viewport) != Some(viewport) {
             self.followed = None;
@@ -94,8 +94,8 @@ impl GraphView {
         if area.is_empty() {
             return;
         }
-        let selected = self.admit(scene.plan, scene.selected);
-        let drawn = self.drawn(scene.plan);
+        let selected = self.admit(plan, selected);
+        let drawn = self.drawn(plan);
         let node = selected.and_then(|task| drawn.diagram.outline.node_of[task]);
         if std::mem::replace(&mut self.followed, selected) != selected
             && let Some(node) = node
@@ -103,10 +103,18 @@ impl GraphView {
             self.reveal(drawn.diagram.layout.nodes[node].region);
         }
         self.scroll(0, 0);
+    }
+
+    /// In the area of the last layout.
+    pub fn draw(&self, scene: &Scene, area: Rect, buf: &mut Buffer) {
+        let Some((drawn, viewport)) = self.drawn.as_ref().zip(self.viewport).filter(|_| !area.is_empty()) else {
+            return;
+        };
+        let node = self.followed.and_then(|task| drawn.diagram.outline.node_of[task]);
         let window = Region::new(self.origin, self.room());
         draw::picture(&drawn.diagram, scene, node, window, viewport, buf);
         if viewport.height < area.height {
-            legend::draw(&drawn, self.notice, window, Rect { y: viewport.bottom(), height: 1, ..area }, buf);
+            legend::draw(drawn, self.notice, window, Rect { y: viewport.bottom(), height: 1, ..area }, buf);
         }
     }
 

@@ -49,7 +49,7 @@ fn chain(length: usize) -> Draft {
 }
 
 struct Screen {
-    view: GraphView,
+    view: GraphWidget,
     plan: Arc<Plan>,
     selected: Option<TaskIx>,
     badge: Option<Badge>,
@@ -59,7 +59,7 @@ struct Screen {
 impl Screen {
     fn new(draft: Draft, width: u16, height: u16) -> Self {
         let (plan, area) = (Arc::new(draft.into()), Rect::new(2, 1, width, height));
-        let screen = Self { view: GraphView::default(), plan, selected: None, badge: None, area };
+        let screen = Self { view: GraphWidget::default(), plan, selected: None, badge: None, area };
         screen.after(&[])
     }
 

@@ -1,42 +1,52 @@
 //! A list to choose from: by its letters where the items have them, otherwise by typing to narrow it.
 
-use std::rc::Rc;
+use std::ops::Range;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Deed, Overlay, Reply, popup};
+use super::{Callback, Overlay, Response, centred, popup};
 use crate::service::Result;
 use crate::text;
 use crate::tui::action::Motion;
-use crate::tui::app::App;
 use crate::tui::theme;
 use crate::tui::widgets::{Scroll, line, muted, plain, put, put_right, row_of, scrollbar, span};
+use crate::tui::workspace::{Message, Workspace};
 
-pub struct Item {
+pub struct MenuItem {
     key: Option<char>,
     label: String,
     detail: String,
-    deed: Deed,
+    then: Callback,
 }
 
 pub struct Menu {
     title: String,
-    items: Vec<Item>,
+    items: Vec<MenuItem>,
     query: String,
     /// The items that the query leaves.
     matching: Vec<usize>,
     place: usize,
     scroll: Scroll,
-    /// The frame, the list, and the first item in it, as last drawn.
-    drawn: (Rect, Rect, usize),
+    frame: Rect,
+    list: Rect,
+    /// The places in `matching` that are in view.
+    window: Range<usize>,
 }
 
-impl Item {
-    pub fn new(label: impl Into<String>, deed: impl Fn(&mut App) -> Result<()> + 'static) -> Self {
-        Self { key: None, label: label.into(), detail: String::new(), deed: Rc::new(deed) }
+impl MenuItem {
+    pub fn new(label: impl Into<String>, then: impl FnOnce(&mut Workspace) -> Result<()> + 'static) -> Self {
+        Self { key: None, label: label.into(), detail: String::new(), then: Box::new(then) }
+    }
+
+    /// One that only tells the views.
+    pub fn sending(label: impl Into<String>, message: Message) -> Self {
+        Self::new(label, |ws| {
+            ws.send(message);
+            Ok(())
+        })
     }
 
     pub fn key(self, key: char) -> Self {
@@ -55,8 +65,8 @@ impl From<Menu> for Overlay {
 }
 
 impl Menu {
-    pub fn new(title: impl Into<String>, items: impl IntoIterator<Item = Item>) -> Self {
-        let items: Vec<Item> = items.into_iter().collect();
+    pub fn new(title: impl Into<String>, items: impl IntoIterator<Item = MenuItem>) -> Self {
+        let items: Vec<MenuItem> = items.into_iter().collect();
         let matching = (0..items.len()).collect();
         Self {
             title: title.into(),
@@ -65,7 +75,9 @@ impl Menu {
             matching,
             place: 0,
             scroll: Scroll::default(),
-            drawn: Default::default(),
+            frame: Rect::ZERO,
+            list: Rect::ZERO,
+            window: 0..0,
         }
     }
 
@@ -87,50 +99,55 @@ impl Menu {
     }
 
     pub fn scroll(&mut self, motion: Motion) {
-        self.place = motion.from(self.place, self.matching.len().saturating_sub(1), self.drawn.1.height.into());
+        self.place = motion.from(self.place, self.matching.len().saturating_sub(1), self.list.height.into());
     }
 
-    fn choose(&self, place: usize) -> Reply {
-        self.matching.get(place).map_or(Reply::Stay, |&item| Reply::Do(self.items[item].deed.clone()))
+    fn choose(&mut self, place: usize) -> Response {
+        self.matching.get(place).map_or(Response::Stay, |&item| Response::Do(self.items.swap_remove(item).then))
     }
 
-    pub fn key(&mut self, key: KeyEvent, name: &str) -> Reply {
+    pub fn key(&mut self, key: KeyEvent, name: &str) -> Response {
         let letter = key.code.as_char().filter(|_| !name.starts_with("ctrl-") && !name.starts_with("alt-"));
         if let Some(place) = letter.and_then(|letter| self.items.iter().position(|item| item.key == Some(letter))) {
             return self.choose(place);
         }
         match (key.code, letter) {
-            (KeyCode::Esc, _) => return Reply::Close,
+            (KeyCode::Esc, _) => return Response::Close,
             (KeyCode::Enter, _) => return self.choose(self.place),
             (KeyCode::Backspace, _) => self.narrow(|query| _ = query.pop()),
             (_, Some(letter)) if self.is_searchable() => self.narrow(|query| query.push(letter)),
-            (_, Some('q')) => return Reply::Close,
+            (_, Some('q')) => return Response::Close,
             _ => Motion::of_key(name).into_iter().for_each(|motion| self.scroll(motion)),
         }
-        Reply::Stay
+        Response::Stay
     }
 
-    pub fn click(&self, at: Position) -> Reply {
-        let (frame, list, first) = self.drawn;
+    pub fn click(&mut self, at: Position) -> Response {
+        let (frame, list, first) = (self.frame, self.list, self.window.start);
         match (list.contains(at), frame.contains(at)) {
             (true, _) => self.choose(first + usize::from(at.y - list.y)),
-            (false, true) => Reply::Stay,
-            (false, false) => Reply::Close,
+            (false, true) => Response::Stay,
+            (false, false) => Response::Close,
         }
     }
 
-    pub fn render(&mut self, within: Rect, buf: &mut Buffer) -> Option<Position> {
+    pub fn layout(&mut self, within: Rect) {
         let widest =
-            |of: fn(&Item) -> &str| self.items.iter().take(200).map(|item| of(item).width()).max().unwrap_or(0);
+            |of: fn(&MenuItem) -> &str| self.items.iter().take(200).map(|item| of(item).width()).max().unwrap_or(0);
         let wanted = (widest(|item| &item.label) + widest(|item| &item.detail) + 12).max(self.title.width() + 6);
         let query_rows = usize::from(self.is_searchable());
         let size = (wanted.clamp(44, 90) as u16, self.items.len().clamp(1, 18) + query_rows);
-        let (frame, inner) = popup(&self.title, theme::ACCENT, size, within, buf);
+        let (frame, inner) = centred(size, within);
         let list =
             Rect { y: inner.y + query_rows as u16, height: inner.height.saturating_sub(query_rows as u16), ..inner };
 
-        let window = self.scroll.window(self.place, self.matching.len(), list.height);
-        self.drawn = (frame, list, window.start);
+        self.window = self.scroll.window(self.place, self.matching.len(), list.height);
+        (self.frame, self.list) = (frame, list);
+    }
+
+    pub fn draw(&self, within: Rect, buf: &mut Buffer) -> Option<Position> {
+        let inner = popup(&self.title, theme::ACCENT, self.frame, within, buf);
+        let (list, window) = (self.list, self.window.clone());
         for (row, place) in window.clone().enumerate() {
             let item = &self.items[self.matching[place]];
             let detail = text::clip(

@@ -1,50 +1,92 @@
 //! Whatever lies over a view and has the keys: a menu, a question, a page to read, a task's output.
 
 mod menu;
+mod output;
 mod page;
+mod paragraph;
 mod prompt;
 
-use std::rc::Rc;
+use std::time::Instant;
 
 use crossterm::event::KeyEvent;
+pub use menu::{Menu, MenuItem};
+pub use output::OutputViewer;
+pub use page::Page;
+pub use paragraph::Paragraph;
+pub use prompt::Prompt;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Position, Rect};
+use ratatui::layout::{Constraint, Margin, Position, Rect};
+use ratatui::style::Style;
 use ratatui::widgets::{Clear, Widget};
 
-pub use menu::{Item, Menu};
-pub use page::{Page, Paragraph};
-pub use prompt::Prompt;
-
 use super::action::Motion;
-use super::app::App;
-use super::output::OutputView;
 use super::widgets::panel;
+use super::workspace::Workspace;
 use crate::service::Result;
 
 /// What choosing something does.
-pub type Deed = Rc<dyn Fn(&mut App) -> Result<()>>;
+pub type Callback = Box<dyn FnOnce(&mut Workspace) -> Result<()>>;
 
 pub enum Overlay {
     Menu(Menu),
     Prompt(Box<Prompt>),
     Page(Page),
-    Output(OutputView),
+    Output(OutputViewer),
+    /// Stands in for the overlay that was asked for at that moment, until the worker has read it.
+    Loading(Instant, Page),
 }
 
-/// What an overlay makes of a key.
-pub enum Reply {
+/// What an overlay makes of a key or a click.
+pub enum Response {
     Stay,
     Close,
     /// Closes, then does this.
-    Do(Deed),
+    Do(Callback),
 }
 
 impl Overlay {
+    /// The overlay is out of the workspace meanwhile, so that what it does can open another.
+    pub fn key(mut self, ws: &mut Workspace, key: KeyEvent, name: &str) -> Result<()> {
+        let response = match &mut self {
+            Self::Menu(menu) => menu.key(key, name),
+            Self::Page(page) | Self::Loading(_, page) => page.key(name),
+            Self::Output(viewer) => viewer.key(key, name, &ws.output),
+            Self::Prompt(prompt) => prompt.key(ws, key, name),
+        };
+        self.respond(ws, response)
+    }
+
+    pub fn paste(mut self, ws: &mut Workspace, text: &str) -> Result<()> {
+        match &mut self {
+            Self::Prompt(prompt) => prompt.paste(ws, text),
+            Self::Menu(menu) => menu.narrow(|query| query.push_str(text)),
+            _ => {}
+        }
+        ws.open_overlay(self)
+    }
+
+    pub fn click(mut self, ws: &mut Workspace, at: Position) -> Result<()> {
+        let response = match &mut self {
+            Self::Menu(menu) => menu.click(at),
+            Self::Page(page) | Self::Loading(_, page) => page.click(at),
+            _ => Response::Stay,
+        };
+        self.respond(ws, response)
+    }
+
+    fn respond(self, ws: &mut Workspace, response: Response) -> Result<()> {
+        match response {
+            Response::Stay => ws.open_overlay(self),
+            Response::Close => Ok(()),
+            Response::Do(callback) => callback(ws),
+        }
+    }
+
     pub fn scroll(&mut self, motion: Motion) {
         match self {
             Self::Menu(menu) => menu.scroll(motion),
-            Self::Page(page) => page.scroll(motion),
-            Self::Output(output) => output.scroll(motion),
+            Self::Page(page) | Self::Loading(_, page) => page.scroll(motion),
+            Self::Output(viewer) => viewer.scroll(motion),
             Self::Prompt(_) => {}
         }
     }
@@ -54,68 +96,45 @@ impl Overlay {
         match self {
             Self::Menu(_) => vec![("↑↓", "move".into()), ("enter", "choose".into()), ("esc", "cancel".into())],
             Self::Prompt(_) => vec![("enter", "accept".into()), ("esc", "cancel".into())],
-            Self::Page(page) => page.hints(),
-            Self::Output(output) => output.hints(),
+            Self::Page(page) | Self::Loading(_, page) => page.hints(),
+            Self::Output(viewer) => viewer.hints(),
         }
+    }
+
+    pub fn layout(ws: &mut Workspace, within: Rect) {
+        let selected = ws.shown().and_then(|shown| shown.in_run(shown.selected));
+        let attempts = selected.map_or(0, |(run, task)| run.attempt(task).number);
+        match &mut ws.focus.overlay {
+            Some(Self::Menu(menu)) => menu.layout(within),
+            Some(Self::Page(page) | Self::Loading(_, page)) => page.layout(within),
+            Some(Self::Output(viewer)) => viewer.layout(&ws.output, attempts, within),
+            Some(Self::Prompt(_)) | None => {}
+        }
+    }
+
+    /// Returns where the cursor goes. `foot` is the row in which a search is typed.
+    pub fn draw(&self, ws: &Workspace, within: Rect, foot: Rect, buf: &mut Buffer) -> Option<Position> {
+        match self {
+            Self::Menu(menu) => return menu.draw(within, buf),
+            Self::Prompt(prompt) => return Some(prompt.draw(within, foot, buf)),
+            Self::Page(page) | Self::Loading(_, page) => page.draw(within, buf),
+            Self::Output(viewer) => viewer.draw(&ws.output, &ws.shown()?.task().label(), buf),
+        }
+        None
     }
 }
 
-impl App {
-    pub fn open(&mut self, overlay: impl Into<Overlay>) -> Result<()> {
-        self.overlay = Some(overlay.into());
-        Ok(())
-    }
-
-    pub fn overlay_key(&mut self, key: KeyEvent, name: &str) -> Result<()> {
-        let reply = match &mut self.overlay {
-            Some(Overlay::Menu(menu)) => menu.key(key, name),
-            Some(Overlay::Page(page)) => page.key(name),
-            Some(Overlay::Output(output)) => output.key(key, name, &self.output),
-            Some(Overlay::Prompt(_)) => return self.prompt_key(key, name),
-            None => Reply::Stay,
-        };
-        self.obey(reply)
-    }
-
-    pub fn overlay_paste(&mut self, text: &str) -> Result<()> {
-        match &mut self.overlay {
-            Some(Overlay::Prompt(prompt)) => prompt.insert(text),
-            Some(Overlay::Menu(menu)) => menu.narrow(|query| query.push_str(text)),
-            _ => {}
-        }
-        self.prompt_changed();
-        Ok(())
-    }
-
-    pub fn overlay_click(&mut self, at: Position) -> Result<()> {
-        let reply = match &self.overlay {
-            Some(Overlay::Menu(menu)) => menu.click(at),
-            Some(Overlay::Page(page)) => page.click(at),
-            _ => Reply::Stay,
-        };
-        self.obey(reply)
-    }
-
-    fn obey(&mut self, reply: Reply) -> Result<()> {
-        if !matches!(reply, Reply::Stay) {
-            self.overlay = None;
-        }
-        if let Reply::Do(deed) = reply { deed(self) } else { Ok(()) }
-    }
-}
-
-/// Clears and frames a box in the middle of `within`, and returns the box and the room inside it.
-fn popup(
-    title: &str,
-    style: ratatui::style::Style,
-    (width, rows): (u16, usize),
-    within: Rect,
-    buf: &mut Buffer,
-) -> (Rect, Rect) {
+/// A box for that many rows in the middle of `within`, and the room inside its frame.
+fn centred((width, rows): (u16, usize), within: Rect) -> (Rect, Rect) {
     let height = u16::try_from(rows + 2).unwrap_or(u16::MAX);
     let area =
         within.centered(Constraint::Length(width.min(within.width)), Constraint::Length(height.min(within.height)));
+    (area, area.inner(Margin::new(2, 1)))
+}
+
+/// Clears and frames the box.
+fn popup(title: &str, style: Style, area: Rect, within: Rect, buf: &mut Buffer) -> Rect {
     // One more column on each side keeps the text behind from running into the frame.
-    Clear.render(area.outer(ratatui::layout::Margin::new(1, 0)).intersection(within), buf);
-    (area, panel(title, style, area, buf))
+    Clear.render(area.outer(Margin::new(1, 0)).intersection(within), buf);
+    panel(title, style, area, buf)
 }

@@ -1,63 +1,33 @@
 //! Text to read, which may end in a question that only "y" answers.
 
-use std::rc::Rc;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
-use super::{Deed, Overlay, Reply, popup};
+use super::{Callback, Overlay, Paragraph, Response, centred, popup};
 use crate::service::Result;
 use crate::text;
 use crate::tui::action::Motion;
-use crate::tui::app::App;
 use crate::tui::theme;
-use crate::tui::widgets::{hint, line, muted, plain, put, put_all, scrollbar, span, wrap};
+use crate::tui::widgets::{hint, line, put, put_all, scrollbar, span};
+use crate::tui::workspace::Workspace;
 
 const WIDEST: u16 = 96;
-const LABEL_WIDTH: u16 = 11;
-
-/// A line that wraps under itself.
-#[derive(Clone, Default)]
-pub struct Paragraph {
-    line: Line<'static>,
-    hang: u16,
-}
 
 pub struct Page {
     title: String,
     style: Style,
     paragraphs: Vec<Paragraph>,
-    /// What "y" does, in words and in deed.
-    question: Option<(String, Deed)>,
-    /// The paragraphs at the width that was last drawn.
+    /// What "y" does, in words and as a callback.
+    question: Option<(String, Callback)>,
+    /// "y" is ignored until [`Self::mark_seen`].
+    is_unseen: bool,
+    /// The paragraphs at the width of the frame.
     wrapped: (u16, Vec<Line<'static>>),
     top: usize,
-    drawn: (Rect, usize),
-}
-
-impl Paragraph {
-    pub fn new(hang: u16, spans: impl IntoIterator<Item = Span<'static>>) -> Self {
-        Self { line: line(spans), hang }
-    }
-
-    pub fn text(words: impl AsRef<str>) -> Self {
-        Self::new(0, [plain(words)])
-    }
-
-    /// A value beside its label.
-    pub fn field(label: &str, value: impl IntoIterator<Item = Span<'static>>) -> Self {
-        Self::new(LABEL_WIDTH, std::iter::once(muted(text::fit(label, LABEL_WIDTH.into()))).chain(value))
-    }
-
-    pub fn line(&self) -> &Line<'static> {
-        &self.line
-    }
-
-    pub fn rows(&self, width: u16) -> Vec<Line<'static>> {
-        wrap(self.line.clone(), width, self.hang)
-    }
+    frame: Rect,
+    body: Rect,
 }
 
 impl From<Page> for Overlay {
@@ -76,21 +46,33 @@ impl Page {
             question: None,
             wrapped: (0, Vec::new()),
             top: 0,
-            drawn: (Rect::ZERO, 0),
+            is_unseen: false,
+            frame: Rect::ZERO,
+            body: Rect::ZERO,
         }
     }
 
-    pub fn confirm(self, yes: impl Into<String>, deed: impl Fn(&mut App) -> Result<()> + 'static) -> Self {
-        Self { style: theme::CAUTION, question: Some((yes.into(), Rc::new(deed))), ..self }
+    pub fn confirm(self, yes: impl Into<String>, then: impl FnOnce(&mut Workspace) -> Result<()> + 'static) -> Self {
+        Self { style: theme::CAUTION, question: Some((yes.into(), Box::new(then))), ..self }
+    }
+
+    /// A "y" that was typed before the page was on the screen does not answer it.
+    pub fn only_once_seen(self) -> Self {
+        Self { is_unseen: true, ..self }
+    }
+
+    /// It was drawn while no key was waiting. A terminal that is too small for it does not count.
+    pub fn mark_seen(&mut self) {
+        self.is_unseen &= self.body.is_empty();
     }
 
     pub fn scroll(&mut self, motion: Motion) {
-        let visible = self.drawn.1;
+        let visible = self.body.height.into();
         self.top = motion.from(self.top, self.wrapped.1.len().saturating_sub(visible), visible);
     }
 
     pub fn hints(&self) -> Vec<(&'static str, String)> {
-        let scroll = (self.wrapped.1.len() > self.drawn.1).then(|| ("↑↓", "scroll".into()));
+        let scroll = (self.wrapped.1.len() > self.body.height.into()).then(|| ("↑↓", "scroll".into()));
         let answers = match &self.question {
             Some((yes, _)) => vec![("y", yes.clone()), ("n", "cancel".into())],
             None => vec![("esc", "close".into())],
@@ -98,23 +80,25 @@ impl Page {
         answers.into_iter().chain(scroll).collect()
     }
 
-    pub fn key(&mut self, name: &str) -> Reply {
+    pub fn key(&mut self, name: &str) -> Response {
         match (name, &self.question) {
-            ("y" | "Y", Some((_, deed))) => Reply::Do(deed.clone()),
-            ("n" | "N", Some(_)) | ("esc" | "q", _) | ("enter" | "?" | "f1", None) => Reply::Close,
+            ("y" | "Y", Some(_)) if !self.is_unseen => {
+                self.question.take().map_or(Response::Stay, |(_, then)| Response::Do(then))
+            }
+            ("n" | "N", Some(_)) | ("esc" | "q", _) | ("enter" | "?" | "f1", None) => Response::Close,
             _ => {
                 Motion::of_key(name).into_iter().for_each(|motion| self.scroll(motion));
-                Reply::Stay
+                Response::Stay
             }
         }
     }
 
-    pub fn click(&self, at: Position) -> Reply {
-        if self.drawn.0.contains(at) { Reply::Stay } else { Reply::Close }
+    pub fn click(&self, at: Position) -> Response {
+        if self.frame.contains(at) { Response::Stay } else { Response::Close }
     }
 
-    pub fn render(&mut self, within: Rect, buf: &mut Buffer) {
-        let widest = self.paragraphs.iter().take(500).map(|paragraph| paragraph.line.width()).max().unwrap_or(0);
+    pub fn layout(&mut self, within: Rect) {
+        let widest = self.paragraphs.iter().take(500).map(|paragraph| paragraph.line().width()).max().unwrap_or(0);
         let width = (widest.max(self.title.len()) + 4)
             .clamp(44, WIDEST.into())
             .min(within.width.saturating_sub(2).into()) as u16;
@@ -123,10 +107,14 @@ impl Page {
                 (width, self.paragraphs.iter().flat_map(|paragraph| paragraph.rows(width.saturating_sub(4))).collect());
         }
         let (total, question_rows) = (self.wrapped.1.len(), if self.question.is_some() { 2 } else { 0 });
-        let (frame, inner) = popup(&self.title, self.style, (width, total + question_rows), within, buf);
-        let body = Rect { height: inner.height.saturating_sub(question_rows as u16), ..inner };
-        self.drawn = (frame, body.height.into());
-        self.top = self.top.min(total.saturating_sub(body.height.into()));
+        let (frame, inner) = centred((width, total + question_rows), within);
+        (self.frame, self.body) = (frame, Rect { height: inner.height.saturating_sub(question_rows as u16), ..inner });
+        self.top = self.top.min(total.saturating_sub(self.body.height.into()));
+    }
+
+    pub fn draw(&self, within: Rect, buf: &mut Buffer) {
+        let inner = popup(&self.title, self.style, self.frame, within, buf);
+        let (total, body) = (self.wrapped.1.len(), self.body);
         let window = self.top..total.min(self.top + usize::from(body.height));
         put_all(&self.wrapped.1[window.clone()], body, buf);
         scrollbar(&window, total, Rect { width: body.width + 2, ..body }, buf);

@@ -6,10 +6,10 @@ use ratatui::text::Span;
 
 use crate::plan::{EdgeKind, Estimate, Issue, Link, Millis, Origin, Outcome, Plan, Work};
 use crate::text;
-use crate::tui::desk::Shown;
 use crate::tui::overlay::Paragraph;
 use crate::tui::theme;
 use crate::tui::widgets::{line, muted, panel, plain, put_all, put_right, span};
+use crate::tui::workspace::Shown;
 
 /// A task with more edges than this lists the rest as a number.
 const MOST_EDGES: usize = 40;

@@ -1,31 +1,125 @@
-//! Drawing. It reads the interface's state, and notes only scroll positions and what lies under the mouse.
+//! The five views. Each owns its state, its actions and its keys, and knows the others only through the workspace.
 
 mod details;
-mod frame;
 mod graph;
 mod library;
 mod plan;
 mod recovery;
 mod run;
-mod strip;
 mod task_list;
 mod timeline;
-mod welcome;
-mod wheel;
 
 pub use details::{describe, describe_issue};
-pub use library::{Filter, Library, ago};
-pub use timeline::Timeline;
+pub use graph::GRAPH_KEYS;
+pub use library::{Filter, LIBRARY_KEYS, LibraryAction, ago};
+pub use plan::{WRITING_KEYS, WriteAction};
+use ratatui::layout::{Position, Rect};
+pub use run::RUN_VIEW_KEYS;
+pub use timeline::{TIMELINE_KEYS, TimelineAction};
 
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use super::action::{Action, Motion, View};
+use super::commands::{self, BrowseAction};
+use super::screen::{Canvas, Target};
+use super::workspace::{Message, Shown, Workspace};
+use crate::plan::{Plan, TaskIx};
+use crate::service::{Result, Summary};
 
-use super::app::Target;
+/// How far one turn of the mouse wheel scrolls.
+pub const WHEEL_ROWS: i32 = 3;
 
-/// From this width on, a view puts its panels beside its main part rather than below it.
-const WIDE: u16 = 110;
+/// What every view answers. The defaults suit one that lists the plan's tasks by stage.
+pub trait Pane {
+    /// Settles what [`Self::draw`] will show in the same area: scroll positions, and anything worth caching.
+    fn layout(&mut self, ws: &Workspace, area: Rect);
 
-pub struct Canvas<'a> {
-    pub buf: &'a mut Buffer,
-    pub targets: &'a mut Vec<(Rect, Target)>,
+    fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas);
+
+    fn receive(&mut self, _ws: &mut Workspace, _message: &Message) {}
+
+    /// The tasks from top to bottom.
+    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
+        commands::tasks_by_stage(plan)
+    }
+
+    fn offers_browsing(&self, ws: &Workspace, action: BrowseAction) -> bool {
+        commands::offers_for_tasks(ws, action)
+    }
+
+    fn browse(&mut self, ws: &mut Workspace, action: BrowseAction) -> Result<()> {
+        commands::browse_tasks(ws, ws.shown().map(|shown| self.rows(shown.plan)).unwrap_or_default(), action)
+    }
+
+    fn search(&mut self, ws: &mut Workspace, query: &str) {
+        commands::search_tasks(ws, ws.shown().map(|shown| self.rows(shown.plan)).unwrap_or_default(), query);
+    }
+
+    /// The task of the run whose output it shows.
+    fn task_with_output(&self, _shown: &Shown) -> Option<TaskIx> {
+        None
+    }
+
+    /// A click on one of its own targets, and the action that follows from it.
+    fn click(&mut self, _ws: &mut Workspace, _target: Target, _at: Position) -> Option<Action> {
+        None
+    }
+
+    /// Says whether it took the drag. `None` ends one.
+    fn drag(&mut self, _to: Option<Position>) -> bool {
+        false
+    }
+
+    fn wheel(&mut self, _columns: i32, rows: i32) -> Option<Action> {
+        move_by_wheel(rows)
+    }
+}
+
+fn move_by_wheel(rows: i32) -> Option<Action> {
+    (rows != 0).then_some(Action::Browse(BrowseAction::Move(Motion::of_wheel(rows))))
+}
+
+pub struct Views {
+    pub plan: plan::PlanView,
+    pub graph: graph::GraphView,
+    pub timeline: timeline::TimelineView,
+    run: run::RunView,
+    pub library: library::LibraryView,
+}
+
+impl Views {
+    pub fn new(summaries: Vec<Summary>) -> Self {
+        Self {
+            plan: plan::PlanView::new(&summaries),
+            graph: graph::GraphView::default(),
+            timeline: timeline::TimelineView::default(),
+            run: run::RunView::default(),
+            library: library::LibraryView::new(summaries.into()),
+        }
+    }
+
+    pub fn get(&self, view: View) -> &dyn Pane {
+        match view {
+            View::Plan => &self.plan,
+            View::Graph => &self.graph,
+            View::Timeline => &self.timeline,
+            View::Run => &self.run,
+            View::Library => &self.library,
+        }
+    }
+
+    pub fn get_mut(&mut self, view: View) -> &mut dyn Pane {
+        match view {
+            View::Plan => &mut self.plan,
+            View::Graph => &mut self.graph,
+            View::Timeline => &mut self.timeline,
+            View::Run => &mut self.run,
+            View::Library => &mut self.library,
+        }
+    }
+}
+
+/// For a view that has no plan to show.
+fn draw_no_plan(area: Rect, canvas: &mut Canvas) {
+    use super::widgets::{hint, line, plain, put_centred};
+    let ways = hint("i", "writes an intention").into_iter().chain(hint("5", "opens the library"));
+    put_centred([line([plain("No plan is open.")]), line([]), line(ways)], area, canvas.buf);
 }

@@ -4,16 +4,15 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::Canvas;
 use crate::run::{Cause, Consequence, Phase, Progress, ResumeOption, Run, checkpoint_name};
 use crate::service::Recovery;
 use crate::text;
-use crate::tui::action::{Action, Pick};
-use crate::tui::app::Target;
-use crate::tui::output::OutputLog;
-use crate::tui::session::Session;
+use crate::tui::action::Action;
+use crate::tui::commands::{Pick, RunAction};
+use crate::tui::screen::{Canvas, Target};
 use crate::tui::theme;
 use crate::tui::widgets::{hint, line, muted, panel, plain, put, put_all, row_of, span, wrap};
+use crate::tui::workspace::{OutputLog, Session};
 
 pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, area: Rect, canvas: &mut Canvas) {
     let (run, state) = (session.run(), session.run().task(recovery.task));
@@ -41,6 +40,9 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     let clears = muted(if is_simulated { " · a choice clears it" } else { "" });
     let mut above = wrap(line([span(&recovery.error, theme::BAD), clears]), inner.width, 0);
     above.truncate(room.saturating_sub(1).clamp(1, 3));
+    let log = session.open.driver_log().filter(|_| !session.is_in_past());
+    let log = log.map(|log| line([muted("Its driver died; see "), plain(log.to_string_lossy())]));
+    above.extend(log.into_iter().flat_map(|log| wrap(log, inner.width, 0)));
     let context = (!matches!(run.phase(), Phase::RollingBack { .. })).then(|| context_line(run, recovery));
     let spare = room.saturating_sub(above.len() + 1);
     above.extend(
@@ -61,7 +63,7 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     let first = (above.len() + 1).min(room);
     for (row, (pick, option)) in (first..).zip(&options) {
         put(option, inner, row, canvas.buf);
-        canvas.targets.push((row_of(inner, row), Target::Action(Action::Choose(*pick))));
+        canvas.targets.push((row_of(inner, row), Target::Action(Action::Run(RunAction::Choose(*pick)))));
     }
 }
 

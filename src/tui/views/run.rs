@@ -4,59 +4,86 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Line;
 
-use super::task_list::{self, Row};
-use super::{Canvas, WIDE, recovery};
+use super::task_list::{self, Row, TaskList};
+use super::{Pane, draw_no_plan, recovery};
 use crate::plan::{Millis, TaskIx, Work};
 use crate::run::{Fault, Need, Phase, Progress, Status, TaskStatus};
 use crate::text;
-use crate::tui::actions::SPEEDS;
-use crate::tui::desk::Shown;
-use crate::tui::output::OutputLog;
-use crate::tui::session::Session;
+use crate::tui::action::{Action, View};
+use crate::tui::commands::RunAction;
+use crate::tui::keys::{KeyGroup, key};
+use crate::tui::screen::Canvas;
 use crate::tui::theme;
-use crate::tui::widgets::{Scroll, hint, line, muted, panel, plain, put, put_all, span, wrap};
+use crate::tui::widgets::{hint, line, muted, panel, plain, put, put_all, span, wrap};
+use crate::tui::workspace::{Session, Shown, Workspace};
 
-pub struct Context<'a> {
-    pub output: &'a OutputLog,
-    pub read_only: bool,
-    pub speed: usize,
-    /// A demo is stepping through the run.
-    pub scripted: bool,
+/// From this width on, the panels are beside the list rather than below it.
+const WIDE: u16 = 110;
+
+#[rustfmt::skip]
+pub const RUN_VIEW_KEYS: KeyGroup = KeyGroup { title: "This run", applies: |ws| ws.is_browsing(View::Run), bindings: &[
+    key("→ l", Action::Run(RunAction::Step), "Step one event forward"),
+    key("← h", Action::Run(RunAction::StepBack), "Step one event back"),
+    key("B", Action::Run(RunAction::PickRollback), "Roll back to any checkpoint"),
+] };
+
+#[derive(Default)]
+pub struct RunView {
+    /// Between the tasks are the places of their stages.
+    list: TaskList<usize>,
+    side: Rect,
+}
+
+impl Pane for RunView {
+    fn layout(&mut self, ws: &Workspace, area: Rect) {
+        let Some(shown) = ws.shown() else { return };
+        let (rest, wide) = (Rect { y: area.y + 1, height: area.height - 1, ..area }, area.width >= WIDE);
+        let [list, side] = match wide {
+            true => Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width * 9 / 20).clamp(54, 90))]),
+            false => Layout::vertical([Constraint::Fill(1), Constraint::Length((rest.height / 2).clamp(8, 16))]),
+        }
+        .areas(rest);
+        let stages = shown.plan.stages().iter().enumerate();
+        let rows = stages.flat_map(|(place, stage)| {
+            [Row::Other(place)].into_iter().chain(stage.tasks.iter().map(|&task| Row::Task(task)))
+        });
+        self.list.layout(rows.collect(), shown.selected, list.inner(Margin::new(1, u16::from(wide))));
+        self.side = side;
+    }
+
+    fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
+        let Some(shown) = ws.shown() else { return draw_no_plan(area, canvas) };
+        draw_tasks(&shown, &self.list, canvas);
+        let Some(session) = shown.session else {
+            put(&line([muted(" · not run yet")]), area, 0, canvas.buf);
+            return draw_invitation(&shown, ws, self.side, canvas.buf);
+        };
+        put(&progress_line(session, ws, area.width), area, 0, canvas.buf);
+        draw_panels(&shown, session, ws, self.side, canvas);
+    }
+
+    fn task_with_output(&self, shown: &Shown) -> Option<TaskIx> {
+        Some(task_in_panel(shown, shown.session?))
+    }
 }
 
 /// The task that the panel is about: the failure on offer, unless the selected task has something of its own to show.
-pub fn task_in_panel(shown: &Shown, session: &Session) -> TaskIx {
+fn task_in_panel(shown: &Shown, session: &Session) -> TaskIx {
     let is_busy = matches!(session.run().task(shown.selected).progress, Progress::Waiting(_));
     session.recovery(Some(shown.selected)).filter(|_| !is_busy).map_or(shown.selected, |recovery| recovery.task)
 }
 
-pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, canvas: &mut Canvas) {
-    let [top, rest] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-    let wide = area.width >= WIDE;
-    let [list, side] = match wide {
-        true => Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width * 9 / 20).clamp(54, 90))])
-            .areas(rest),
-        false => {
-            Layout::vertical([Constraint::Fill(1), Constraint::Length((rest.height / 2).clamp(8, 16))]).areas(rest)
-        }
-    };
-    draw_tasks(shown, scroll, list.inner(Margin::new(1, u16::from(wide))), canvas);
-    let Some(session) = shown.session else {
-        put(&line([muted(" · not run yet")]), top, 0, canvas.buf);
-        return draw_invitation(shown, context, side, canvas.buf);
-    };
-    put(&progress_line(session, context, area.width), top, 0, canvas.buf);
-
+fn draw_panels(shown: &Shown, session: &Session, ws: &Workspace, side: Rect, canvas: &mut Canvas) {
     let task = task_in_panel(shown, session);
     let recovery = session.recovery(Some(task)).filter(|recovery| recovery.task == task);
     let state = session.run().task(task);
     let executes = session.run().work(task) != Work::Person && !state.attempts.is_empty();
-    let has_output = !session.is_simulated()
-        && (executes || context.output.len() > 0 || matches!(state.progress, Progress::Waiting(_)));
+    let has_output =
+        !session.is_simulated() && (executes || ws.output.len() > 0 || matches!(state.progress, Progress::Waiting(_)));
     let is_quiet = !state.progress.needs_person() && !matches!(session.run().work(task), Work::Agent(_));
     let first_rows = match &recovery {
         // A quiet task leaves most of the room to the history.
-        None if has_output && context.output.len() == 0 && is_quiet => 3,
+        None if has_output && ws.output.len() == 0 && is_quiet => 3,
         _ if side.height < 24 && (recovery.is_some() || has_output) => side.height,
         Some(_) if !has_output => 11,
         None if !has_output => 0,
@@ -64,8 +91,8 @@ pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, c
     };
     let [first, second] = Layout::vertical([Constraint::Length(first_rows), Constraint::Fill(1)]).areas(side);
     match recovery {
-        Some(recovery) => recovery::draw(session, &recovery, has_output.then_some(context.output), first, canvas),
-        None if has_output => draw_output(session, task, context, first, canvas.buf),
+        Some(recovery) => recovery::draw(session, &recovery, has_output.then_some(&ws.output), first, canvas),
+        None if has_output => draw_output(session, task, ws, first, canvas.buf),
         None => {}
     }
     if !second.is_empty() {
@@ -73,20 +100,15 @@ pub fn draw(shown: &Shown, context: &Context, scroll: &mut Scroll, area: Rect, c
     }
 }
 
-fn draw_tasks(shown: &Shown, scroll: &mut Scroll, area: Rect, canvas: &mut Canvas) {
-    let stages = shown.plan.stages().iter().enumerate();
-    let rows: Vec<Row<usize>> = stages
-        .flat_map(|(place, stage)| {
-            [Row::Other(place)].into_iter().chain(stage.tasks.iter().map(|&task| Row::Task(task)))
-        })
-        .collect();
+fn draw_tasks(shown: &Shown, list: &TaskList<usize>, canvas: &mut Canvas) {
+    let area = list.area();
     let id_width = task_list::id_width(shown.plan);
     let name_width = task_list::name_width(
         shown.plan,
         id_width,
         usize::from(area.width).saturating_sub(24).min(usize::from(area.width) * 2 / 3),
     );
-    task_list::draw(&rows, shown.selected, Some(name_width as u16 + 1), scroll, area, canvas, |row| match *row {
+    list.draw(Some(name_width as u16 + 1), canvas, |row| match *row {
         Row::Other(place) => {
             let mut heading = line(task_list::stage_heading(shown.plan.stages()[place].id));
             heading.extend(
@@ -117,16 +139,15 @@ fn draw_tasks(shown: &Shown, scroll: &mut Scroll, area: Rect, canvas: &mut Canva
     });
 }
 
-fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'static> {
+fn progress_line(session: &Session, ws: &Workspace, width: u16) -> Line<'static> {
     let (run, now) = (session.run(), session.now());
-    let status =
-        if context.scripted && session.status() == Status::Paused { Status::Running } else { session.status() };
+    let status = session.status();
     let (badge, share) = (theme::status(status), run.share_done(now));
     let is_pausing = status == Status::Running && *run.phase() == Phase::Paused;
     let bar = usize::from(width / 8);
     let filled = (share * bar as f64) as usize;
     let guessed = run.plan().has_guesses();
-    let elapsed = if status == Status::Running { now } else { run.clock() };
+    let elapsed = session.elapsed();
     let mut words = line([
         span(
             format!(" {} {:<9} ", badge.glyph, if is_pausing { "pausing" } else { status.name() }),
@@ -149,7 +170,7 @@ fn progress_line(session: &Session, context: &Context, width: u16) -> Line<'stat
         add(text::count(jobs.get(), "job"));
     }
     if session.is_playing() {
-        add(format!("{}/s", SPEEDS[context.speed]));
+        add(format!("{}/s", ws.speed.events_a_second()));
     }
     if run.fault_rate().percent > 0 {
         words.extend([
@@ -165,7 +186,7 @@ fn whole(time: Millis) -> Millis {
     Millis::SECOND.times(time.0 / Millis::SECOND.0)
 }
 
-fn draw_invitation(shown: &Shown, context: &Context, area: Rect, buf: &mut Buffer) {
+fn draw_invitation(shown: &Shown, ws: &Workspace, area: Rect, buf: &mut Buffer) {
     let inner = panel("Rehearse it", theme::MUTED, area, buf);
     let ways = [
         ("space", "plays a simulation; nothing real happens"),
@@ -175,7 +196,7 @@ fn draw_invitation(shown: &Shown, context: &Context, area: Rect, buf: &mut Buffe
     ];
     let lines = match shown.plan.first_error() {
         Some(error) => super::describe_issue(error).rows(inner.width),
-        None if context.read_only => vec![line([muted("A run that starts elsewhere shows here.")])],
+        None if !ws.may_write() => vec![line([muted("A run that starts elsewhere shows here.")])],
         None => ways.map(|(key, does)| line(hint(key, does))).into(),
     };
     put_all(&lines, inner, buf);
@@ -183,15 +204,15 @@ fn draw_invitation(shown: &Shown, context: &Context, area: Rect, buf: &mut Buffe
 
 fn draw_history(session: &Session, area: Rect, buf: &mut Buffer) {
     let inner = panel("History", theme::MUTED, area, buf);
-    let latest = session.history().iter().rev().enumerate().flat_map(|(age, told)| {
-        let words = span(&told.message, if age == 0 { theme::STRONG } else { theme::PLAIN });
-        let told = line([
-            muted(format!("{:>7} ", told.at_seconds.0)),
-            span(told.glyph, theme::tone(told.tone)),
+    let latest = session.history().iter().rev().enumerate().flat_map(|(age, entry)| {
+        let words = span(&entry.message, if age == 0 { theme::STRONG } else { theme::PLAIN });
+        let entry = line([
+            muted(format!("{:>7} ", entry.at_seconds.0)),
+            span(entry.glyph, theme::tone(entry.tone)),
             plain(" "),
             words,
         ]);
-        wrap(told, inner.width, 10).into_iter().rev()
+        wrap(entry, inner.width, 10).into_iter().rev()
     });
     let mut rows: Vec<Line> = latest.take(inner.height.into()).collect();
     rows.reverse();
@@ -201,7 +222,7 @@ fn draw_history(session: &Session, area: Rect, buf: &mut Buffer) {
     put_all(&rows, inner, buf);
 }
 
-fn draw_output(session: &Session, index: TaskIx, context: &Context, area: Rect, buf: &mut Buffer) {
+fn draw_output(session: &Session, index: TaskIx, ws: &Workspace, area: Rect, buf: &mut Buffer) {
     let (run, task) = (session.run(), &session.run().plan()[index]);
     let progress = run.task(index).progress;
     let style = if progress.status() == TaskStatus::Waiting { theme::ATTENTION } else { theme::MUTED };
@@ -220,24 +241,24 @@ fn draw_output(session: &Session, index: TaskIx, context: &Context, area: Rect, 
     if let Some((words, keys)) = ask {
         lead.extend(task.notes.iter().map(|note| line([plain(note)])));
         lead.push(line([span(words, theme::ATTENTION)]));
-        lead.extend((!context.read_only).then(|| line(keys.into_iter().flat_map(|(key, does)| hint(key, does)))));
+        lead.extend(ws.may_write().then(|| line(keys.into_iter().flat_map(|(key, does)| hint(key, does)))));
     }
     let notes = session
         .history()
         .iter()
         .rev()
         .take(200)
-        .filter(|told| told.event == "agent" && told.task_id.as_ref() == Some(&task.id));
+        .filter(|entry| entry.event == "agent" && entry.task_id.as_ref() == Some(&task.id));
     let mut notes: Vec<Line> = notes
         .take(usize::from(inner.height) / 2)
-        .map(|told| {
-            line([span(told.message.split_once('»').map_or("", |(_, note)| note.trim()), theme::tone(told.tone))])
+        .map(|entry| {
+            line([span(entry.message.split_once('»').map_or("", |(_, note)| note.trim()), theme::tone(entry.tone))])
         })
         .collect();
     notes.reverse();
     lead.extend(notes);
     let room = usize::from(inner.height).saturating_sub(lead.len());
-    lead.extend(context.output.tail(usize::MAX, inner.width, room, ""));
+    lead.extend(ws.output.tail(usize::MAX, inner.width, room, ""));
     if lead.is_empty() {
         lead.push(line([muted("No output yet.")]));
     }

@@ -1,17 +1,18 @@
 //! Tasks under their stages, as the Plan and Run views list them.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::Canvas;
 use crate::plan::{Origin, Plan, StageId, TaskIx};
 use crate::text;
-use crate::tui::app::Target;
-use crate::tui::desk::Shown;
+use crate::tui::screen::{Canvas, Target};
 use crate::tui::theme::{self, Badge};
 use crate::tui::widgets::{Scroll, muted, plain, put, row_of, scrollbar, span};
+use crate::tui::workspace::Shown;
 
 /// A row is a task, or something that the view draws between tasks.
 pub enum Row<T> {
@@ -19,35 +20,53 @@ pub enum Row<T> {
     Other(T),
 }
 
-/// Draws the visible rows only, and keeps the selected task among them, lit up to the column `lit`.
-pub fn draw<T>(
-    rows: &[Row<T>],
-    selected: TaskIx,
-    lit: Option<u16>,
-    scroll: &mut Scroll,
+/// Rows that scroll to keep the selected task in view.
+pub struct TaskList<T> {
+    rows: Vec<Row<T>>,
+    selected: Option<usize>,
+    window: Range<usize>,
     area: Rect,
-    canvas: &mut Canvas,
-    mut line_of: impl FnMut(&Row<T>) -> Line<'static>,
-) {
-    let is_selected = |row: &Row<T>| matches!(row, Row::Task(task) if *task == selected);
-    let window = scroll.window(rows.iter().position(is_selected).unwrap_or(0), rows.len(), area.height);
-    let body = Rect { width: area.width.saturating_sub(1), ..area };
-    for (place, row) in rows[window.clone()].iter().enumerate() {
-        put(&line_of(row), body, place, canvas.buf);
-        if let Row::Task(task) = row {
-            canvas.targets.push((row_of(body, place), Target::Task(*task)));
-        }
-        if is_selected(row) {
-            canvas.buf[(body.x, body.y + place as u16)].set_symbol("▸").set_style(theme::ACCENT);
-            if let Some(lit) = lit {
-                canvas.buf.set_style(
-                    Rect { x: body.x + 3, width: lit.min(body.width).saturating_sub(3), ..row_of(body, place) },
-                    theme::SELECTED_ROW,
-                );
+    scroll: Scroll,
+}
+
+impl<T> Default for TaskList<T> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), selected: None, window: 0..0, area: Rect::ZERO, scroll: Scroll::default() }
+    }
+}
+
+impl<T> TaskList<T> {
+    pub fn layout(&mut self, rows: Vec<Row<T>>, selected: TaskIx, area: Rect) {
+        self.selected = rows.iter().position(|row| matches!(row, Row::Task(task) if *task == selected));
+        self.window = self.scroll.window(self.selected.unwrap_or(0), rows.len(), area.height);
+        (self.rows, self.area) = (rows, area);
+    }
+
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
+    /// Draws the visible rows only. The selected one is lit up to the column `lit`.
+    pub fn draw(&self, lit: Option<u16>, canvas: &mut Canvas, line_of: impl Fn(&Row<T>) -> Line<'static>) {
+        let (rows, window, area) = (&self.rows, self.window.clone(), self.area);
+        let body = Rect { width: area.width.saturating_sub(1), ..area };
+        for (place, row) in rows[window.clone()].iter().enumerate() {
+            put(&line_of(row), body, place, canvas.buf);
+            if let Row::Task(task) = row {
+                canvas.targets.push((row_of(body, place), Target::Task(*task)));
+            }
+            if self.selected == Some(window.start + place) {
+                canvas.buf[(body.x, body.y + place as u16)].set_symbol("▸").set_style(theme::ACCENT);
+                if let Some(lit) = lit {
+                    canvas.buf.set_style(
+                        Rect { x: body.x + 3, width: lit.min(body.width).saturating_sub(3), ..row_of(body, place) },
+                        theme::SELECTED_ROW,
+                    );
+                }
             }
         }
+        scrollbar(&window, rows.len(), area, canvas.buf);
     }
-    scrollbar(&window, rows.len(), area, canvas.buf);
 }
 
 pub fn stage_heading(stage: StageId) -> [Span<'static>; 2] {

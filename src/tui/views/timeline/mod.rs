@@ -2,6 +2,7 @@
 
 mod axis;
 mod bars;
+mod keys;
 mod schedule;
 mod words;
 
@@ -12,36 +13,39 @@ use std::sync::Arc;
 
 use axis::Axis;
 use bars::Bar;
+pub use keys::{TIMELINE_KEYS, TimelineAction};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Line;
 use schedule::{Schedule, extent};
 
-use super::Canvas;
-use super::task_list::{self, Row};
+use super::task_list::{self, Row, TaskList};
+use super::{Pane, draw_no_plan, move_by_wheel};
 use crate::plan::{Millis, Plan, StageId, TaskIx};
 use crate::run::Run;
 use crate::text;
-use crate::tui::desk::Shown;
-use crate::tui::session::Session;
+use crate::tui::action::Action;
+use crate::tui::screen::Canvas;
 use crate::tui::theme;
-use crate::tui::widgets::{Scroll, line, muted, plain, put, put_centred, span};
+use crate::tui::widgets::{line, muted, plain, put, put_centred, span};
+use crate::tui::workspace::{Message, Session, Shown, Workspace};
 
 const DEEPEST_ZOOM: i32 = 16;
+const MOST_SCHEDULES: usize = 16;
 const TAIL_WIDTH: usize = 9;
 
 type SchedulesByJobs = HashMap<Option<NonZeroUsize>, Rc<Schedule>>;
 
 #[derive(Default)]
-pub struct Timeline {
-    pub by_owner: bool,
+pub struct TimelineView {
+    by_owner: bool,
     /// Shows the plan although there is a run.
-    pub plan_only: bool,
+    plan_only: bool,
     zoom: i32,
     /// The left edge, as a share of the whole length.
     left: f64,
     /// The selection and zoom that the window was last moved for.
     anchored: Option<(TaskIx, i32)>,
-    scroll: Scroll,
+    list: TaskList<Group>,
     planned: Option<(Arc<Plan>, SchedulesByJobs)>,
     forecast: Option<Rc<Schedule>>,
 }
@@ -65,30 +69,22 @@ struct Chart<'a> {
 }
 
 impl Chart<'_> {
+    /// Of the whole axis, in milliseconds.
+    fn length(&self) -> f64 {
+        self.planned.run.clock().max(self.expected().run.clock()).0.max(1) as f64
+    }
     /// The schedule that is now expected.
     fn expected(&self) -> &Schedule {
         self.actual.as_ref().map_or(&self.planned, |(_, _, forecast)| forecast)
     }
 }
 
-impl Timeline {
-    pub fn is_zoomed(&self) -> bool {
-        self.zoom > 0
-    }
-
+impl TimelineView {
     fn share_shown(&self) -> f64 {
         0.5f64.powi(self.zoom)
     }
 
-    pub fn zoom(&mut self, steps: i32) {
-        self.zoom = (self.zoom + steps).clamp(0, DEEPEST_ZOOM);
-    }
-
-    pub fn pan(&mut self, quarters: f64) {
-        self.left += quarters * self.share_shown() / 4.0;
-    }
-
-    pub fn groups(&self, plan: &Plan) -> Vec<Group> {
+    fn groups(&self, plan: &Plan) -> Vec<Group> {
         if !self.by_owner {
             return plan
                 .stages()
@@ -104,7 +100,7 @@ impl Timeline {
     }
 
     fn planned(&mut self, plan: &Arc<Plan>, jobs: Option<NonZeroUsize>) -> Rc<Schedule> {
-        self.planned.take_if(|(known, schedules)| !Arc::ptr_eq(known, plan) || schedules.len() > 16);
+        self.planned.take_if(|(known, _)| !Arc::ptr_eq(known, plan));
         let (_, schedules) = self.planned.get_or_insert_with(|| (plan.clone(), HashMap::new()));
         schedules
             .entry(jobs)
@@ -112,22 +108,66 @@ impl Timeline {
             .clone()
     }
 
-    fn forecast(&mut self, session: &Session) -> Rc<Schedule> {
+    fn update_forecast(&mut self, session: &Session) {
         self.forecast.take_if(|known| !Rc::ptr_eq(&known.run, session.forecast()));
-        self.forecast.get_or_insert_with(|| Rc::new(Schedule::new(session.forecast().clone()))).clone()
+        self.forecast.get_or_insert_with(|| Rc::new(Schedule::new(session.forecast().clone())));
     }
 
-    /// How long the plan takes with no limit on jobs.
-    pub fn least_time(&mut self, plan: &Arc<Plan>) -> Millis {
-        self.planned(plan, None).run.clock()
+    /// What is charted, and with how many jobs.
+    fn subject<'a>(&self, ws: &'a Workspace) -> Option<(Shown<'a>, Option<NonZeroUsize>)> {
+        let shown = ws.shown()?;
+        let session = shown.session.filter(|_| !self.plan_only);
+        Some((Shown { session, ..shown }, session.map_or(ws.open.jobs, |session| session.run().jobs())))
     }
 
-    /// More jobs than this change nothing.
-    pub fn most_useful_jobs(&mut self, plan: &Arc<Plan>) -> usize {
-        self.planned(plan, None).peak()
+    /// One of the schedules that the layout has worked out.
+    fn schedule(&self, jobs: Option<NonZeroUsize>) -> Option<&Rc<Schedule>> {
+        self.planned.as_ref()?.1.get(&jobs)
     }
 
-    pub fn draw(&mut self, shown: &Shown, jobs: Option<NonZeroUsize>, area: Rect, canvas: &mut Canvas) {
+    fn chart<'a>(&self, shown: &'a Shown<'a>, jobs: Option<NonZeroUsize>) -> Option<Chart<'a>> {
+        let actual = shown.session.zip(self.forecast.clone());
+        let actual = actual.map(|(session, forecast)| (session.run(), session.now(), forecast));
+        Some(Chart { shown, planned: self.schedule(jobs)?.clone(), actual })
+    }
+
+    /// Moves the window of time to the selected task when the selection or the zoom has changed.
+    fn scroll_to_selection(&mut self, chart: &Chart) {
+        let (whole, share, anchor) = (chart.length(), self.share_shown(), (chart.shown.selected, self.zoom));
+        if self.anchored.replace(anchor) != Some(anchor)
+            && let Some((start, end)) = extent(&chart.expected().run, chart.shown.selected)
+        {
+            let (start, end) = (start.0 as f64 / whole, end.0 as f64 / whole);
+            self.left = self.left.max(end - share).min(start - share / 16.0);
+        }
+        self.left = self.left.clamp(0.0, 1.0 - share);
+    }
+}
+
+/// For the headline, the ruler, the rows and the foot.
+fn areas(area: Rect) -> [Rect; 4] {
+    let rows = [Constraint::Length(2), Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)];
+    Layout::vertical(rows).areas(area.inner(Margin::new(1, 0)))
+}
+
+impl Pane for TimelineView {
+    fn layout(&mut self, ws: &Workspace, area: Rect) {
+        let Some((shown, jobs)) = self.subject(ws).filter(|(shown, _)| shown.plan.first_error().is_none()) else {
+            return;
+        };
+        self.planned.take_if(|(_, schedules)| schedules.len() > MOST_SCHEDULES);
+        words::other_job_counts(jobs).chain([jobs]).for_each(|jobs| _ = self.planned(shown.plan, jobs));
+        shown.session.into_iter().for_each(|session| self.update_forecast(session));
+        self.chart(&shown, jobs).iter().for_each(|chart| self.scroll_to_selection(chart));
+        let rows = self.groups(shown.plan).into_iter().flat_map(|group| {
+            let tasks = group.tasks.clone();
+            [Row::Other(group)].into_iter().chain(tasks.into_iter().map(Row::Task))
+        });
+        self.list.layout(rows.collect(), shown.selected, areas(area)[2]);
+    }
+
+    fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
+        let Some((shown, jobs)) = &self.subject(ws) else { return draw_no_plan(area, canvas) };
         if let Some(error) = shown.plan.first_error() {
             let lines = [
                 line([plain("A plan with an error has no timeline.")]),
@@ -136,79 +176,66 @@ impl Timeline {
             ];
             return put_centred(lines, area, canvas.buf);
         }
-        let session = shown.session.filter(|_| !self.plan_only);
-        let shown = &Shown { session, ..*shown };
-        let jobs = session.map_or(jobs, |session| session.run().jobs());
-        let actual = session.map(|session| (session.run(), session.now(), self.forecast(session)));
-        let chart = Chart { shown, planned: self.planned(shown.plan, jobs), actual };
-
-        let rows = [Constraint::Length(2), Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)];
-        let [top, ruler, body, foot] = Layout::vertical(rows).areas(area.inner(Margin::new(1, 0)));
-        let others = words::other_job_counts(jobs).map(|jobs| (jobs, self.planned(shown.plan, jobs).run.clock()));
-        let headline = if session.is_some() {
-            words::against_plan(&chart, jobs)
-        } else {
-            words::finish_by_jobs(&chart, jobs, others.collect())
+        let Some(chart) = self.chart(shown, *jobs) else { return };
+        let [top, ruler, body, foot] = areas(area);
+        let others = words::other_job_counts(*jobs).filter_map(|jobs| Some((jobs, self.schedule(jobs)?.run.clock())));
+        let headline = match shown.session {
+            Some(_) => words::against_plan(&chart, *jobs),
+            None => words::finish_by_jobs(&chart, *jobs, others.collect()),
         };
         put(&headline, top, 0, canvas.buf);
         put(&words::about_selected(&chart), foot, 0, canvas.buf);
-        put(&words::legend(session.is_some()), foot, 1, canvas.buf);
+        put(&words::legend(shown.session.is_some()), foot, 1, canvas.buf);
 
         let id_width = task_list::id_width(shown.plan);
         let name_width = task_list::name_width(shown.plan, id_width, usize::from(body.width) / 3).max(22);
-        let axis = self.axis(&chart, body.width.saturating_sub((name_width + TAIL_WIDTH + 2) as u16));
+        let columns = body.width.saturating_sub((name_width + TAIL_WIDTH + 2) as u16);
+        let axis = Axis { from: self.left * chart.length(), length: self.share_shown() * chart.length(), columns };
         draw_ruler(
             axis,
             &chart,
             Rect { x: ruler.x + name_width as u16 + 1, width: axis.columns + TAIL_WIDTH as u16, ..ruler },
             canvas,
         );
-        let groups = self.groups(shown.plan);
-        let rows: Vec<Row<&Group>> = groups
-            .iter()
-            .flat_map(|group| [Row::Other(group)].into_iter().chain(group.tasks.iter().map(|&task| Row::Task(task))))
-            .collect();
-        task_list::draw(
-            &rows,
-            shown.selected,
-            Some(name_width as u16),
-            &mut self.scroll,
-            body,
-            canvas,
-            |row| match row {
-                Row::Other(group) => heading_row(&chart, group, axis, name_width),
-                Row::Task(task) => {
-                    let mut bar = Bar::new(axis);
-                    match &chart.actual {
-                        Some((run, now, forecast)) => bar.actual(&chart.planned, forecast, run, *now, *task),
-                        None => bar.planned(&chart.planned, *task),
-                    }
-                    let runs = extent(&chart.planned.run, *task).is_some();
-                    let critical = runs && chart.planned.slack[*task] == Millis::ZERO;
-                    let name = task_list::marked_name(shown, *task, critical, id_width, name_width);
-                    line(
-                        name.into_iter()
-                            .chain([plain(" ")])
-                            .chain(bar.spans())
-                            .chain([words::tail(&chart, *task, TAIL_WIDTH)]),
-                    )
+        self.list.draw(Some(name_width as u16), canvas, |row| match row {
+            Row::Other(group) => heading_row(&chart, group, axis, name_width),
+            Row::Task(task) => {
+                let mut bar = Bar::new(axis);
+                match &chart.actual {
+                    Some((run, now, forecast)) => bar.actual(&chart.planned, forecast, run, *now, *task),
+                    None => bar.planned(&chart.planned, *task),
                 }
-            },
-        );
+                let runs = extent(&chart.planned.run, *task).is_some();
+                let critical = runs && chart.planned.slack[*task] == Millis::ZERO;
+                let name = task_list::marked_name(shown, *task, critical, id_width, name_width);
+                line(
+                    name.into_iter()
+                        .chain([plain(" ")])
+                        .chain(bar.spans())
+                        .chain([words::tail(&chart, *task, TAIL_WIDTH)]),
+                )
+            }
+        });
     }
 
-    /// The window of time, moved to the selected task when the selection or the zoom has changed.
-    fn axis(&mut self, chart: &Chart, columns: u16) -> Axis {
-        let whole = chart.planned.run.clock().max(chart.expected().run.clock()).0.max(1) as f64;
-        let (share, anchor) = (self.share_shown(), (chart.shown.selected, self.zoom));
-        if self.anchored.replace(anchor) != Some(anchor)
-            && let Some((start, end)) = extent(&chart.expected().run, chart.shown.selected)
-        {
-            let (start, end) = (start.0 as f64 / whole, end.0 as f64 / whole);
-            self.left = self.left.max(end - share).min(start - share / 16.0);
+    fn receive(&mut self, _: &mut Workspace, message: &Message) {
+        match message {
+            Message::WorkflowClosed(_) => *self = Self::default(),
+            Message::RunOpened => self.plan_only = false,
+            _ => {}
         }
-        self.left = self.left.clamp(0.0, 1.0 - share);
-        Axis { from: self.left * whole, length: share * whole, columns }
+    }
+
+    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
+        self.groups(plan).into_iter().flat_map(|group| group.tasks).collect()
+    }
+
+    fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
+        move_by_wheel(rows).or(Some(Action::Timeline(if columns < 0 {
+            TimelineAction::Earlier
+        } else {
+            TimelineAction::Later
+        })))
     }
 }
 

@@ -1,0 +1,191 @@
+//! A run as a front holds it: its history, and where it stands for a person. Reading it touches no database.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::{Recovery, Result, RunRecord, Service};
+use crate::plan::{Millis, RunId, TaskIx, WorkflowId};
+use crate::run::{Entry, ExecutorEvent, Mode, Run, Status, TaskStatus};
+use crate::store::{Journal, NewEntries};
+
+#[derive(Clone)]
+pub struct OpenRun {
+    pub(super) journal: Journal,
+    /// A process held its lock when it was last read.
+    is_driven: bool,
+    /// This process is playing the simulation.
+    is_playing: bool,
+    /// While it is interrupted: the run as it will be once a new driver has noticed.
+    recovered: Option<Run>,
+    driver_log: Option<PathBuf>,
+}
+
+/// How far an [`OpenRun`] has been read, so that another thread can read on.
+#[derive(Clone, Copy, Debug)]
+pub struct RunCursor {
+    pub run: RunId,
+    events: usize,
+}
+
+/// What [`Service::read_update`] found.
+pub struct RunUpdate {
+    pub cursor: RunCursor,
+    entries: NewEntries,
+    is_driven: bool,
+    driver_log: Option<PathBuf>,
+}
+
+/// The status that a person sees: the journal's, corrected by whether a driver lives.
+pub(super) fn as_seen(status: Status, mode: Mode, is_driven: bool) -> Status {
+    match (status, mode) {
+        (Status::Running, Mode::Real) if !is_driven => Status::Interrupted,
+        (Status::Running, Mode::Simulated) if !is_driven => Status::Paused,
+        _ => status,
+    }
+}
+
+impl OpenRun {
+    /// A run that no process drives.
+    pub(super) fn undriven(journal: Journal) -> Self {
+        Self { journal, is_driven: false, is_playing: false, recovered: None, driver_log: None }
+    }
+
+    pub fn id(&self) -> RunId {
+        self.journal.id()
+    }
+
+    pub fn workflow(&self) -> WorkflowId {
+        self.record().workflow
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.record().mode
+    }
+
+    pub fn record(&self) -> &RunRecord {
+        self.journal.record()
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.journal.is_stored()
+    }
+
+    /// Its present state. What a dead driver left running is marked as interrupted.
+    pub fn run(&self) -> &Run {
+        self.recovered.as_ref().unwrap_or(self.journal.run())
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        self.journal.entries()
+    }
+
+    /// Its state after its first `events`.
+    pub fn at(&self, events: usize) -> Run {
+        self.journal.at(events)
+    }
+
+    pub(super) fn stamp(&self, entry: usize) -> Timestamp {
+        self.journal.stamp(entry)
+    }
+
+    pub fn status(&self) -> Status {
+        match self.journal.run().status() {
+            // Work that nobody has claimed or reported has no stored run yet.
+            _ if self.mode() == Mode::Reported && !self.is_stored() => Status::Planned,
+            status => as_seen(status, self.mode(), self.is_driven || self.is_playing),
+        }
+    }
+
+    pub fn task_status(&self, task: TaskIx) -> TaskStatus {
+        match self.journal.run().task(task).progress.status() {
+            TaskStatus::Running if self.recovered.is_some() => TaskStatus::Interrupted,
+            status => status,
+        }
+    }
+
+    /// The present on the run's clock, which stands still in a simulation, after the end and without a driver.
+    pub fn now(&self) -> Millis {
+        if self.recovered.is_some() { self.run().clock() } else { self.journal.now() }
+    }
+
+    /// How long it has taken: until now while it goes on, otherwise until its last event.
+    pub fn elapsed(&self) -> Millis {
+        if self.status() == Status::Running { self.now() } else { self.run().clock() }
+    }
+
+    /// The first failure that waits for a choice.
+    pub fn recovery(&self) -> Option<Recovery> {
+        Recovery::of(self.run(), self.now(), None)
+    }
+
+    /// The file in which a driver that died said why.
+    pub fn driver_log(&self) -> Option<&Path> {
+        self.driver_log.as_deref().filter(|_| self.recovered.is_some())
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    /// A simulation counts as running while it is played.
+    pub fn set_playing(&mut self, is_playing: bool) {
+        // The lock that made it look driven was the player's own.
+        self.is_driven &= !self.is_playing;
+        self.is_playing = is_playing && self.mode() == Mode::Simulated;
+    }
+
+    pub fn cursor(&self) -> RunCursor {
+        RunCursor { run: self.id(), events: self.entries().len() }
+    }
+
+    /// Says whether anything changed. An update for an earlier cursor is dropped.
+    pub fn apply_update(&mut self, update: RunUpdate) -> bool {
+        if update.cursor.events != self.entries().len() {
+            return false;
+        }
+        let before = self.status();
+        let has_grown = self.journal.extend(update.entries);
+        (self.is_driven, self.driver_log) = (update.is_driven, update.driver_log);
+        let is_interrupted = self.status() == Status::Interrupted;
+        if has_grown || is_interrupted != self.recovered.is_some() {
+            self.recovered = is_interrupted.then(|| {
+                let mut run = self.journal.run().clone();
+                for event in run.on_executor_event(ExecutorEvent::DriverLost) {
+                    run.record(Millis::ZERO, event);
+                }
+                run
+            });
+        }
+        has_grown || self.status() != before
+    }
+
+    /// For a change to the journal, after which the run must be observed again.
+    pub(super) fn journal_mut(&mut self) -> &mut Journal {
+        self.recovered = None;
+        &mut self.journal
+    }
+}
+
+impl Service {
+    pub fn read_update(&self, cursor: RunCursor) -> Result<RunUpdate> {
+        self.stored(|store| {
+            // Held while the entries are read, so that the two agree.
+            let state = store.driver_state(cursor.run)?;
+            let entries = store.entries_after(cursor.run, cursor.events)?;
+            let has_words = |log: &PathBuf| !state.is_driven() && log.metadata().is_ok_and(|found| found.len() > 0);
+            let driver_log = store.driver_log(cursor.run).filter(has_words);
+            Ok(RunUpdate { cursor, entries, is_driven: state.is_driven(), driver_log })
+        })
+    }
+
+    /// Brings the run up to date.
+    pub fn observe(&self, run: &mut OpenRun) -> Result<()> {
+        self.read_update(run.cursor()).map(|update| _ = run.apply_update(update))
+    }
+
+    pub(super) fn observed(&self, journal: Journal) -> Result<OpenRun> {
+        let mut run = OpenRun::undriven(journal);
+        self.observe(&mut run).map(|()| run)
+    }
+}

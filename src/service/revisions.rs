@@ -1,0 +1,86 @@
+//! Storing plans. A change names the revision that it was made against, so that no other change is lost.
+
+use super::{Error, ResolvedId, Result, Service, Workflow};
+use crate::format;
+use crate::plan::{Draft, Ids, Plan, PlanId, WorkflowId};
+
+/// A change that was stored.
+#[derive(Clone, Debug)]
+pub struct Revised {
+    /// The latest revision before it. Another than the change's base if the two were merged.
+    pub replaced: Workflow,
+    /// The same as `replaced` if that held the change already.
+    pub stored: Workflow,
+}
+
+/// The plan that a plan file makes of `old`; `None` where nothing changed.
+///
+/// A valid plan is never replaced by an invalid one. An invalid one may be mended a step at a time.
+pub fn edited_plan(old: &Plan, mut draft: Draft) -> Result<Option<Plan>> {
+    format::carry_over(old.draft(), &mut draft);
+    if draft == *old.draft() {
+        return Ok(None);
+    }
+    let plan = Plan::from(draft);
+    match plan.first_error() {
+        Some(issue) if old.first_error().is_none() => Err(issue.into()),
+        _ => Ok(Some(plan)),
+    }
+}
+
+impl Service {
+    /// Stores a new workflow, valid or not: an invalid one can be mended later.
+    pub fn create(&self, first: &Workflow) -> Result<()> {
+        self.stored(|store| store.create_workflow(first))
+    }
+
+    pub fn save(&self, plan: Plan) -> Result<Workflow> {
+        let first = Workflow::new(plan);
+        self.create(&first).map(|()| first)
+    }
+
+    /// Stores `next`, which [`Workflow::next`] made of `base`. If the workflow has changed since `base`, the two
+    /// changes are merged into a revision with another id, or this one is refused.
+    pub fn revise(&self, base: &Workflow, next: &Workflow) -> Result<Revised> {
+        self.revise_if(base, next, |_| Ok(()))
+    }
+
+    /// `check` sees what would be stored, and may refuse it.
+    pub(super) fn revise_if(
+        &self,
+        base: &Workflow,
+        next: &Workflow,
+        check: impl Fn(&Workflow) -> Result<()>,
+    ) -> Result<Revised> {
+        loop {
+            let revised = self.on_latest(base, next)?;
+            check(&revised.stored)?;
+            if self.try_store(&revised)? {
+                return Ok(revised);
+            }
+        }
+    }
+
+    /// What storing the change would come to now.
+    pub(super) fn on_latest(&self, base: &Workflow, next: &Workflow) -> Result<Revised> {
+        if self.latest_plan_id(base.id)? == base.plan_id {
+            return Ok(Revised { replaced: base.clone(), stored: next.clone() });
+        }
+        let latest = self.revision_of(ResolvedId::Workflow(base.id))?;
+        let is_stored = !self.stored(|store| store.named(&base.plan_id.to_string()))?.is_empty();
+        let merged = next.plan.rebased(&base.plan, &latest.plan, if is_stored { Ids::Stable } else { Ids::Uncertain });
+        let merged = merged.map_err(|conflict| Error::of_conflict(&conflict, base.id))?;
+        tracing::info!(workflow = %base.id, base = base.revision, latest = latest.revision, "merged an edit");
+        let stored = if merged == *latest.plan { latest.clone() } else { latest.next(merged) };
+        Ok(Revised { replaced: latest, stored })
+    }
+
+    /// `false` if the revision that it replaces is no longer the latest.
+    pub(super) fn try_store(&self, Revised { replaced, stored }: &Revised) -> Result<bool> {
+        Ok(replaced.plan_id == stored.plan_id || self.try_write(|store| store.add_revision(replaced, stored))?)
+    }
+
+    pub fn latest_plan_id(&self, workflow: WorkflowId) -> Result<PlanId> {
+        self.stored(|store| store.latest_plan_id(workflow))
+    }
+}

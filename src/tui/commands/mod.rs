@@ -1,0 +1,25 @@
+//! The commands that work in several views. Each group defines its actions, its keys and when they are offered.
+
+mod browsing;
+mod confirming;
+mod editing;
+mod faults;
+mod fields;
+mod model;
+mod plan_keys;
+mod reading;
+mod rehearsing;
+mod run_keys;
+mod run_list;
+mod sharing;
+mod steering;
+mod undoing;
+
+pub use browsing::{
+    BROWSE_KEYS, BrowseAction, GLOBAL_KEYS, browse_tasks, offers_for_tasks, search_tasks, tasks_by_stage,
+};
+pub use editing::take_plan_file;
+pub use model::{ModelRequest, show_answer};
+pub use plan_keys::{EDIT_KEYS, EditAction, MODEL_KEYS, ReadAction};
+pub use rehearsing::{Speed, advance, play_if_due};
+pub use run_keys::{Pick, RECOVERY_KEYS, RUN_KEYS, RunAction};

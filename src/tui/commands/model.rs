@@ -1,0 +1,201 @@
+//! Asking a model for a plan or for a task's steps, and showing what its answer would change.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::editing::edited_task;
+use crate::agent::{Context, Event};
+use crate::plan::{Change, Draft, Edit, Limit, Plan, PlanId, Task, TaskId};
+use crate::service::{Code, Error, ModelPlanner, Result, find_task};
+use crate::text;
+use crate::tui::action::View;
+use crate::tui::overlay::{Page, Paragraph};
+use crate::tui::theme;
+use crate::tui::widgets::{muted, plain, span};
+use crate::tui::worker::Lane;
+use crate::tui::workspace::{Cause, Workspace};
+
+const FRAME_TIME: Duration = Duration::from_millis(100);
+const SPINNER: [char; 4] = ['|', '/', '-', '\\'];
+
+/// A question that a model is working on. Dropping it cancels the request.
+pub struct ModelRequest {
+    about: String,
+    began: Instant,
+    /// The typed text and the revision when it was asked: an answer fits nothing else.
+    asked_of: (Option<String>, Option<PlanId>),
+    shared: Arc<Progress>,
+    answer: Option<Result<Proposal>>,
+    /// For the status row.
+    pub words: String,
+    pub next_frame: Instant,
+}
+
+/// Shared with the thread that asks.
+#[derive(Default)]
+struct Progress {
+    latest: Mutex<String>,
+    is_cancelled: AtomicBool,
+}
+
+enum Proposal {
+    Whole(Box<Draft>),
+    Steps(TaskId, Vec<Task>),
+}
+
+impl Drop for ModelRequest {
+    fn drop(&mut self) {
+        self.shared.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl ModelRequest {
+    /// Says whether its words have changed.
+    pub fn animate(&mut self, now: Instant) -> bool {
+        if now < self.next_frame {
+            return false;
+        }
+        let elapsed = self.began.elapsed();
+        let spinner = SPINNER[(elapsed.as_millis() / FRAME_TIME.as_millis()) as usize % SPINNER.len()];
+        let latest = self.shared.latest.lock().map(|latest| latest.clone()).unwrap_or_default();
+        self.words = format!("{spinner} The model is {} · {}s{latest}", self.about, elapsed.as_secs());
+        self.next_frame = now + FRAME_TIME;
+        true
+    }
+}
+
+pub(super) fn plan_with_model(ws: &mut Workspace) -> Result<()> {
+    let offline = ws.open.head().filter(|_| ws.open.unread_text().is_none()).cloned();
+    let intention = ws.open.unread_text().or(offline.as_deref().map(Plan::intention)).unwrap_or_default().to_owned();
+    Limit::TextBytes.check(intention.len())?;
+    let planner = ModelPlanner::new(ws.reader.clone(), None)?;
+    ws.focus.typing = false;
+    ask_model(ws, "planning".into(), move |cx| {
+        Ok(Proposal::Whole(planner.plan(&intention, offline.as_deref().map(Plan::draft), cx)?.into()))
+    })
+}
+
+pub(super) fn break_down(ws: &mut Workspace) -> Result<()> {
+    let planner = ModelPlanner::new(ws.reader.clone(), None)?;
+    let (plan, task) = edited_task(ws)?;
+    let index = find_task(&plan, task.id.as_str())?;
+    ask_model(ws, format!("breaking down {}", text::clip(&task.label(), 40)), move |cx| {
+        planner.steps(&plan, index, cx).map(|steps| Proposal::Steps(task.id, steps))
+    })
+}
+
+pub(super) fn cancel(ws: &mut Workspace) -> Result<()> {
+    ws.model = None;
+    ws.notify("Cancelled; the plan is as it was");
+    Ok(())
+}
+
+fn what_is_open(ws: &Workspace) -> (Option<String>, Option<PlanId>) {
+    (ws.open.typed.as_ref().map(|typed| typed.text.clone()), ws.open.workflow.as_ref().map(|open| open.plan_id))
+}
+
+fn ask_model(
+    ws: &mut Workspace,
+    about: String,
+    ask: impl FnOnce(&Context) -> Result<Proposal> + Send + 'static,
+) -> Result<()> {
+    let (shared, began) = (Arc::<Progress>::default(), Instant::now());
+    let progress = shared.clone();
+    let work = move || {
+        let stop = || progress.is_cancelled.load(Ordering::Relaxed);
+        let note = |event: Event| {
+            _ = progress.latest.lock().map(|mut latest| *latest = format!(" · {}", event.into_note().words()))
+        };
+        ask(&Context::new().stop_when(&stop).on_event(&note))
+    };
+    ws.worker.on_own_thread(Lane::Model, work, move |ws, answer| {
+        if let Some(request) = ws.model.as_mut().filter(|request| request.began == began) {
+            request.answer = Some(answer);
+        }
+        Ok(())
+    })?;
+    let asked_of = what_is_open(ws);
+    ws.model =
+        Some(ModelRequest { about, began, asked_of, shared, answer: None, words: String::new(), next_frame: began });
+    Ok(())
+}
+
+/// Says whether there was one. An answer waits for whatever is open, so that a key meant for that cannot accept it.
+pub fn show_answer(ws: &mut Workspace) -> Result<bool> {
+    let request = ws.model.as_mut().filter(|_| ws.focus.overlay.is_none());
+    let Some(answer) = request.and_then(|request| request.answer.take()) else { return Ok(false) };
+    let still_fits = ws.model.take().is_some_and(|request| request.asked_of == what_is_open(ws));
+    let kept = if ws.open.unread_text().is_some() { "Your text is kept." } else { "The plan is as it was." };
+    let proposal = answer.map_err(|error| Error { next: [vec![kept.into()], error.next].concat(), ..error })?;
+    if !still_fits {
+        let message = "the plan changed while the model worked, so its answer no longer fits";
+        return Err(Error::new(Code::InvalidState, message, "Ask again."));
+    }
+    propose(ws, proposal).map(|()| true)
+}
+
+fn propose(ws: &mut Workspace, proposal: Proposal) -> Result<()> {
+    let nothing = Arc::new(Plan::from(Draft::default()));
+    let current = ws.open.head().filter(|_| ws.open.unread_text().is_none()).unwrap_or(&nothing);
+    let (title, proposed) = match proposal {
+        Proposal::Whole(draft) => {
+            ("Take the model's plan?", Plan::from(Draft { retired_number: current.draft().highest_number(), ..*draft }))
+        }
+        Proposal::Steps(task, parts) => ("Take the model's steps?", current.edited(Edit::Split { task, parts })?),
+    };
+    let changes = current.changes_to(&proposed);
+    if changes.is_empty() {
+        ws.notify("The model would change nothing");
+        return Ok(());
+    }
+    let size = |plan: &Plan| format!("{}, {}", text::count(plan.len(), "task"), plan.duration());
+    let before = if current.is_empty() { String::new() } else { format!("{} → ", size(current)) };
+    let mut page = vec![Paragraph::text(format!("{before}{}", size(&proposed)))];
+    if !current.is_empty() {
+        page.push(Paragraph::new(0, [muted("You can undo it with u.")]));
+    }
+    if changes.iter().any(|change| commands(change).1.is_some()) {
+        let warning = "The model wrote the commands below. None runs until you confirm a real run.";
+        page.push(Paragraph::new(0, [span(warning, theme::CAUTION)]));
+    }
+    page.push(Paragraph::default());
+    page.extend(changes.iter().flat_map(paragraphs));
+    ws.open_overlay(Page::new(title, page).confirm("accept", move |ws| accept(ws, proposed.into())))
+}
+
+fn accept(ws: &mut Workspace, plan: Arc<Plan>) -> Result<()> {
+    ws.show(if ws.focus.view == View::Library { View::Plan } else { ws.focus.view });
+    if ws.open.unread_text().is_some() {
+        ws.create_workflow(plan);
+        return Ok(());
+    }
+    // The offline plan is stored first, so that there is a revision to go back to.
+    ws.store_typed()?;
+    let base = ws.stored_workflow()?.plan;
+    ws.change_plan(&base, plan, Cause::Edit("Accepted"))
+}
+
+/// The command that a change takes away, and the one that it brings.
+fn commands(change: &Change) -> (Option<&str>, Option<&str>) {
+    match change {
+        Change::Added(task) => (None, task.work.command()),
+        Change::Removed(task) => (task.work.command(), None),
+        Change::Changed { old, new } if old.work != new.work => (old.work.command(), new.work.command()),
+        _ => (None, None),
+    }
+}
+
+fn paragraphs(change: &Change) -> Vec<Paragraph> {
+    let sign = match change {
+        Change::Added(_) | Change::Linked(_) => span("+ ", theme::GOOD),
+        Change::Removed(_) | Change::Unlinked(_) => span("- ", theme::BAD),
+        Change::Changed { .. } => span("~ ", theme::CAUTION),
+    };
+    let (old, new) = commands(change);
+    let rows = |command: Option<&str>, label, style| {
+        command.map(|text| Paragraph::script(label, text, style)).unwrap_or_default()
+    };
+    let heading = Paragraph::new(2, [sign, plain(change.to_string())]);
+    [vec![heading], rows(old, "  was $", theme::MUTED), rows(new, "  $", theme::CAUTION)].concat()
+}

@@ -1,0 +1,83 @@
+//! Getting a plan or a rehearsal out: to the clipboard, or to a file.
+
+use std::sync::Arc;
+
+use crate::format::{self, Format};
+use crate::scenario;
+use crate::service::{Code, Error, Result};
+use crate::text;
+use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
+use crate::tui::workspace::{TerminalEffect, Workspace};
+
+/// The first words of the intention, fit for a file's name.
+fn file_stem(intention: &str) -> String {
+    let words: Vec<&str> =
+        intention.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(4).collect();
+    if words.is_empty() { "plan".into() } else { words.join("-").to_lowercase().chars().take(40).collect() }
+}
+
+fn exported(ws: &mut Workspace, format: Format) -> Result<String> {
+    let workflow = ws.stored_workflow()?;
+    Ok(format::export(&workflow.plan, workflow.plan_id, workflow.id, format))
+}
+
+pub(super) fn copy_checklist(ws: &mut Workspace) -> Result<()> {
+    let checklist = exported(ws, Format::Markdown)?;
+    ws.effects.push(TerminalEffect::Copy(checklist));
+    ws.notify("Sent a Markdown checklist to the clipboard; x saves it as a file");
+    Ok(())
+}
+
+pub(super) fn pick_export(ws: &mut Workspace) -> Result<()> {
+    let stem = file_stem(ws.stored_workflow()?.plan.intention());
+    let items = Format::ALL.map(|format| {
+        let (key, purpose) = match format {
+            Format::Toml => ('t', "a plan file, to edit or run"),
+            Format::Json => ('s', "for scripts"),
+            Format::Markdown => ('m', "a checklist for the team"),
+            Format::Mermaid => ('e', "a diagram for a README"),
+            Format::Dot => ('d', "a diagram for Graphviz"),
+        };
+        let name = format!("{stem}.{}", format.extension());
+        MenuItem::new(format.name(), move |ws| exported(ws, format).and_then(|text| save_as(ws, &name, text, "")))
+            .key(key)
+            .detail(purpose)
+    });
+    ws.open_overlay(Menu::new("Export as", items))
+}
+
+pub(super) fn save_scenario(ws: &mut Workspace) -> Result<()> {
+    let Some(session) = ws.session() else { return Ok(()) };
+    let plan = session.open.at(0).plan().clone();
+    let recorded =
+        scenario::record(&text::clip(plan.intention(), 60), &plan, &session.open.entries()[..session.position()]);
+    save_as(
+        ws,
+        &format!("{}.scenario.toml", file_stem(plan.intention())),
+        recorded,
+        "; `pde demo` with that name plays it",
+    )
+}
+
+fn save_as(ws: &mut Workspace, name: &str, contents: String, afterword: &'static str) -> Result<()> {
+    let contents = Arc::new(contents);
+    let prompt = Prompt::new("Save as", "A path from the current folder.", move |ws, name| {
+        let home = name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        let (path, contents) = (home.unwrap_or_else(|| name.into()), contents.clone());
+        let (exists, warning) = (path.is_file(), Paragraph::text(format!("{} exists.", path.display())));
+        let write = move |ws: &mut Workspace| {
+            let written = std::fs::write(&path, contents.as_bytes());
+            written.map_err(|error| {
+                Error::new(Code::IoError, format!("cannot write {}: {error}", path.display()), "Choose another path.")
+            })?;
+            ws.notify(format!("Saved {}{afterword}", path.display()));
+            Ok(())
+        };
+        if exists {
+            ws.open_overlay(Page::new("Replace the file?", [warning]).confirm("replace it", write))
+        } else {
+            write(ws)
+        }
+    });
+    ws.open_overlay(prompt.with(name))
+}

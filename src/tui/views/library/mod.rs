@@ -1,0 +1,168 @@
+//! The Library view: every stored workflow, to be searched, filtered, opened and deleted.
+
+mod draw;
+mod list;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use draw::ago;
+pub use list::Filter;
+use list::List;
+use ratatui::layout::{Position, Rect};
+
+use super::Pane;
+use crate::run::Status;
+use crate::service::{ResolvedId, Result, Summary};
+use crate::text;
+use crate::tui::action::{Action, View};
+use crate::tui::commands::BrowseAction;
+use crate::tui::keys::{KeyGroup, key};
+use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
+use crate::tui::screen::{Canvas, Target};
+use crate::tui::widgets::Scroll;
+use crate::tui::workspace::{Message, TerminalEffect, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LibraryAction {
+    OpenWorkflow,
+    FilterStatus,
+    DeleteWorkflow,
+}
+
+#[rustfmt::skip]
+pub const LIBRARY_KEYS: KeyGroup = KeyGroup { title: "Library", applies: |ws| ws.is_browsing(View::Library), bindings: &[
+    key("enter", Action::Library(LibraryAction::OpenWorkflow), "Open the workflow where it was left").hint(0, "open"),
+    key("f", Action::Library(LibraryAction::FilterStatus), "Filter by status").hint(2, "filter"),
+    key("d delete", Action::Library(LibraryAction::DeleteWorkflow), "Delete the workflow").hint(3, "delete"),
+] };
+
+pub struct LibraryView {
+    list: List,
+    scroll: Scroll,
+    /// The places in the list that are in view.
+    window: Range<usize>,
+}
+
+impl LibraryView {
+    pub fn new(all: Arc<[Summary]>) -> Self {
+        Self { list: List::new(all), scroll: Scroll::default(), window: 0..0 }
+    }
+
+    pub fn offers(&self, ws: &Workspace, action: LibraryAction) -> bool {
+        match action {
+            LibraryAction::OpenWorkflow => self.list.selected().is_some(),
+            LibraryAction::DeleteWorkflow => ws.may_write() && self.list.selected().is_some(),
+            LibraryAction::FilterStatus => !self.list.all.is_empty(),
+        }
+    }
+
+    pub fn perform(&mut self, ws: &mut Workspace, action: LibraryAction) -> Result<()> {
+        match (action, self.list.selected()) {
+            (LibraryAction::FilterStatus, _) => {
+                let item = |(key, filter): (char, Filter)| {
+                    MenuItem::sending(filter.name(), Message::FilterLibrary(filter))
+                        .key(key)
+                        .detail(self.list.count(filter))
+                };
+                ws.open_overlay(Menu::new("Show", Filter::ALL.map(item)))?;
+            }
+            (LibraryAction::OpenWorkflow, Some(summary)) => ws.open_workflow(ResolvedId::Workflow(summary.id)),
+            (LibraryAction::DeleteWorkflow, Some(summary)) => ask_to_delete(ws, summary)?,
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// A run that was going and now needs a person. The open one gives its own alert.
+    fn newly_stuck<'a>(&self, ws: &Workspace, all: &'a [Summary]) -> Option<&'a Summary> {
+        all.iter().find(|summary| {
+            matches!(summary.status, Status::Waiting | Status::Failed | Status::Interrupted)
+                && summary.unfinished_work().is_some()
+                && Some(summary.id) != ws.open.id()
+                && self.list.all.iter().any(|old| old.id == summary.id && old.status == Status::Running)
+        })
+    }
+}
+
+fn ask_to_delete(ws: &mut Workspace, summary: &Summary) -> Result<()> {
+    let (id, intention) = (summary.id, text::clip(&summary.intention, 200));
+    let delete = move |ws: &mut Workspace| {
+        ws.save_steps();
+        // It may have to stop what a dead driver left running.
+        ws.worker.ask_driver(
+            move |service| service.remove(id),
+            move |ws, _| {
+                if ws.open.id() == Some(id) {
+                    ws.close_workflow();
+                    ws.send(Message::WriteText(String::new()));
+                }
+                ws.notify(format!("Deleted {}", id.short()));
+                ws.poll_all();
+                Ok(())
+            },
+        )
+    };
+    ws.load_overlay(
+        move |service| service.runs_of(id),
+        move |ws, runs| {
+            let loss = format!("Its plan and {} go with it. This cannot be undone.", text::count(runs.len(), "run"));
+            let paragraphs = [Paragraph::text(intention), Paragraph::default(), Paragraph::text(loss)];
+            ws.open_overlay(Page::new(format!("Delete workflow {}?", id.short()), paragraphs).confirm("delete", delete))
+        },
+    )
+}
+
+impl Pane for LibraryView {
+    fn layout(&mut self, _: &Workspace, area: Rect) {
+        self.window = self.scroll.window(self.list.place, self.list.listed.len(), draw::list_area(area).height / 2);
+    }
+
+    fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
+        draw::draw(self, ws, area, canvas);
+    }
+
+    fn receive(&mut self, ws: &mut Workspace, message: &Message) {
+        match message {
+            Message::Listed(all) => {
+                if let Some(stuck) = self.newly_stuck(ws, all).filter(|_| ws.is_watching()) {
+                    ws.effects.push(TerminalEffect::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
+                }
+                self.list.reload(all);
+            }
+            Message::FilterLibrary(filter) => self.list.filter(*filter),
+            _ => {}
+        }
+    }
+
+    fn offers_browsing(&self, _: &Workspace, action: BrowseAction) -> bool {
+        match action {
+            BrowseAction::Move(_) | BrowseAction::Search => !self.list.all.is_empty(),
+            BrowseAction::Back => self.list.is_narrowed(),
+            BrowseAction::NextMatch | BrowseAction::PreviousMatch => false,
+        }
+    }
+
+    fn browse(&mut self, ws: &mut Workspace, action: BrowseAction) -> Result<()> {
+        match action {
+            BrowseAction::Move(motion) => self.list.move_selection(motion, ws.focus.page_rows),
+            BrowseAction::Search => {
+                self.list.search("");
+                ws.open_overlay(Prompt::search())?;
+            }
+            BrowseAction::Back => self.list.widen(),
+            BrowseAction::NextMatch | BrowseAction::PreviousMatch => {}
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, _: &mut Workspace, query: &str) {
+        self.list.search(query);
+    }
+
+    fn click(&mut self, _: &mut Workspace, target: Target, _: Position) -> Option<Action> {
+        let Target::Row(place) = target else { return None };
+        (std::mem::replace(&mut self.list.place, place) == place)
+            .then_some(Action::Library(LibraryAction::OpenWorkflow))
+    }
+}
