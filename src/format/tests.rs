@@ -236,6 +236,28 @@ fn json_faults_name_the_task_and_the_key() {
 }
 
 #[test]
+fn a_suggestion_is_in_the_syntax_of_its_source() {
+    let suggestion = |outcome: Result<Draft, FormatError>| match outcome {
+        Err(FormatError::Invalid { suggestion, .. }) => suggestion,
+        other => panic!("{other:?}"),
+    };
+    let of_json = |tasks: Value| {
+        suggestion(PlanFile::from_json(json!({"tasks": tasks})).and_then(|file| file.into_draft(&Reader::default())))
+    };
+    for tasks in [json!([]), json!("build"), json!(["build"])] {
+        assert_eq!(of_json(tasks), r#"Give a list of tasks: {"tasks": [{"id": "build"}]}."#);
+    }
+    assert_eq!(of_json(json!([{}])), r#"Give it a short name, such as "id": "build"."#);
+    assert_eq!(of_json(json!([{"ensures": 1}])), r#"Write it like "ensures": [{ "file_exists": "Cargo.lock" }]."#);
+
+    let of_toml = |text: &str| suggestion(parse(text));
+    assert_eq!(of_toml("task = []"), r#"Add a task: a line [[task]], and under it id = "build"."#);
+    assert_eq!(of_toml("[[task]]"), r#"Give it a short name, such as id = "build"."#);
+    assert_eq!(of_toml("[[task]]\nensures = 1"), r#"Write it like ensures = [{ file_exists = "Cargo.lock" }]."#);
+    assert_eq!(of_toml("syntax = 'Json'\n[[task]]"), "The keys here are intention, notes, task, tasks and reasons.");
+}
+
+#[test]
 fn an_editor_round_trip_loses_nothing() {
     let old = Reader::default().read("Write the parser, then test it, then deploy", Options::default()).unwrap();
     let mut same = parse(&exported(&old, Format::Toml)).unwrap();

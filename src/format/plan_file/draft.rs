@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::problem::{Problem, quoted};
 use super::{
-    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PlanFile, SAID_SO, Step, TaskEntry, inferred,
+    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PlanFile, SAID_SO, Step, Syntax, TaskEntry, inferred,
 };
 use crate::decompose::Reader;
 use crate::format::FormatError;
@@ -28,14 +28,13 @@ impl PlanFile {
         Limit::Tasks.check(self.task.len())?;
         Limit::Edges.check(self.task.iter_mut().flat_map(TaskEntry::links).map(|ids| ids.len()).sum())?;
         if self.task.is_empty() {
-            let suggestion = "Add a task: a line [[task]], and under it id = \"build\".";
-            return Err(FormatError::invalid(None, "the plan has no tasks", suggestion));
+            return Err(FormatError::invalid(None, "the plan has no tasks", self.syntax.add_a_task()));
         }
         let located = |problem: Problem| {
             let line = line_of(&problem.path);
             problem.at_line(line)
         };
-        let places = places(&self.task, line_of).map_err(located)?;
+        let places = places(&self.task, self.syntax, line_of).map_err(located)?;
         let edges = explained(edges(&mut self.task, &places, line_of), self.reasons.edges);
         let task = |(index, entry): (usize, TaskEntry)| Place { index, id: entry.id.trim().into() }.task(entry, reader);
         let mut tasks = self.task.into_iter().enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
@@ -53,12 +52,13 @@ impl PlanFile {
     }
 }
 
-fn places(entries: &[TaskEntry], line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
+fn places(entries: &[TaskEntry], syntax: Syntax, line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
     let mut places = HashMap::with_capacity(entries.len());
     for (index, entry) in entries.iter().enumerate() {
         let place = Place { index, id: entry.id.trim().into() };
         if place.id.as_str().is_empty() {
-            return Err(place.refuse("id", "every task needs an id", "Give it a short name, such as id = \"build\"."));
+            let suggestion = format!("Give it a short name, such as {}.", syntax.pair("id", r#""build""#));
+            return Err(place.refuse("id", "every task needs an id", &suggestion));
         }
         if place.id.as_str().contains(text::is_terminal_code) {
             return Err(place.refuse("id", "an id cannot hold a line break or control code", "Remove that character."));

@@ -3,6 +3,7 @@
 mod draft;
 mod problem;
 mod source;
+mod syntax;
 mod write;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 pub(super) use problem::Step;
 pub(super) use source::{parse, read, recognises};
+use syntax::Syntax;
 pub(super) use write::{SETTINGS, estimate, links, settings, write};
 
 use super::FormatError;
@@ -26,6 +28,8 @@ pub struct PlanFile {
     #[serde(alias = "tasks")]
     pub(super) task: Vec<TaskEntry>,
     reasons: Reasons,
+    #[serde(skip)]
+    syntax: Syntax,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -131,16 +135,18 @@ fn inferred(reader: &Reader, id: TaskId, title: &str) -> Task {
 
 impl PlanFile {
     /// Like its `Deserialize`, but an error names the task and the key, and `null` stands for a key left out.
+    /// Suggestions, from here and from [`Self::into_draft`], are written as JSON.
     pub fn from_json(mut json: serde_json::Value) -> Result<Self, FormatError> {
         if json.get("planId").is_some() {
             let message = "this is a plan's JSON report, not a plan file";
             return Err(FormatError::invalid(None, message, "Export the plan as toml, which reads back."));
         }
         drop_nulls(&mut json);
-        serde_path_to_error::deserialize(&json).map_err(|error| {
+        let file = serde_path_to_error::deserialize(&json).map_err(|error| {
             let id = |index: usize| json.get("task").or(json.get("tasks"))?.get(index)?.get("id")?.as_str();
-            problem::of_shape(error.path(), &error.inner().to_string(), id).at_line(None)
-        })
+            problem::of_shape(error.path(), &error.inner().to_string(), Syntax::Json, id).at_line(None)
+        })?;
+        Ok(Self { syntax: Syntax::Json, ..file })
     }
 
     pub fn into_draft(self, reader: &Reader) -> Result<Draft, FormatError> {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_path_to_error::{Path, Segment};
 
+use super::Syntax;
 use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::text;
@@ -63,7 +64,7 @@ impl Problem {
 }
 
 /// Rewords serde's refusal of a key or of a value's type.
-pub fn of_shape<'a>(path: &Path, refusal: &str, id_of: impl Fn(usize) -> Option<&'a str>) -> Problem {
+pub fn of_shape<'a>(path: &Path, refusal: &str, syntax: Syntax, id_of: impl Fn(usize) -> Option<&'a str>) -> Problem {
     let step = |segment: &Segment| match segment {
         Segment::Seq { index } => Some(Step::Item(*index)),
         Segment::Map { key } => Some(Step::Key(key.clone())),
@@ -85,8 +86,8 @@ pub fn of_shape<'a>(path: &Path, refusal: &str, id_of: impl Fn(usize) -> Option<
     }
     let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
     let suggestion = match key.unwrap_or("task") {
-        "task" | "tasks" => "Give a list of tasks, each with an id. In TOML, each starts with a line [[task]].".into(),
-        key => format!("Write it like {key} = {}.", example(key)),
+        "task" | "tasks" => syntax.list_the_tasks().into(),
+        key => format!("Write it like {}.", syntax.example(key)),
     };
     let plain = [
         ("invalid type: ", "found "),
@@ -100,20 +101,4 @@ pub fn of_shape<'a>(path: &Path, refusal: &str, id_of: impl Fn(usize) -> Option<
         ("struct AgentSpec", "a table"),
     ]);
     Problem::new(path, id, &plain.fold(refusal.to_owned(), |words, (from, to)| words.replace(from, to)), suggestion)
-}
-
-fn example(key: &str) -> &'static str {
-    match key {
-        "after" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
-        "notes" | "outputs" | "json_fields" => r#"["one", "two"]"#,
-        "estimate" | "timeout" | "backoff" => r#""5m""#,
-        "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
-        "attempts" | "exit_code" => "3",
-        "agent" => r#"{ role = "reviewer" }"#,
-        "tools" => r#"["read_file"]"#,
-        "alternative" => r#"{ title = "Use the mirror", run = "./fetch --mirror" }"#,
-        "requires" | "ensures" => r#"[{ file_exists = "Cargo.lock" }]"#,
-        "reasons" | "directions" | "edges" | "basis" | "when" => "what an export writes, or delete [reasons]",
-        _ => r#""text in quotes""#,
-    }
 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{PlanFile, Step, problem};
+use super::{PlanFile, Step, Syntax, problem};
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::Draft;
@@ -66,7 +66,7 @@ fn shaped(parsed: toml::Deserializer, text: &str) -> Result<PlanFile, FormatErro
         let document = document(text);
         let tasks = document.get("task").or(document.get("tasks"));
         let id = |index: usize| tasks?.get_ref().get(index)?.get_ref().get("id")?.get_ref().as_str();
-        problem::of_shape(error.path(), error.inner().message(), id).at_line(line_of(error.inner(), text))
+        problem::of_shape(error.path(), error.inner().message(), Syntax::Toml, id).at_line(line_of(error.inner(), text))
     })
 }
 

@@ -1,0 +1,59 @@
+//! Suggestions in the syntax that the plan was written in.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Syntax {
+    #[default]
+    Toml,
+    Json,
+}
+
+impl Syntax {
+    /// For a plan that has no tasks.
+    pub fn add_a_task(self) -> &'static str {
+        match self {
+            Self::Toml => r#"Add a task: a line [[task]], and under it id = "build"."#,
+            Self::Json => self.list_the_tasks(),
+        }
+    }
+
+    /// For tasks that are not a list of tables.
+    pub fn list_the_tasks(self) -> &'static str {
+        match self {
+            Self::Toml => "Give a list of tasks, each with an id. In TOML, each starts with a line [[task]].",
+            Self::Json => r#"Give a list of tasks: {"tasks": [{"id": "build"}]}."#,
+        }
+    }
+
+    /// `key = value` or `"key": value`.
+    pub fn pair(self, key: &str, value: &str) -> String {
+        match self {
+            Self::Toml => format!("{key} = {value}"),
+            Self::Json => format!("\"{key}\": {value}"),
+        }
+    }
+
+    /// The key with a value of the kind that it takes.
+    pub fn example(self, key: &str) -> String {
+        let table = |pairs: &[(&str, &str)]| {
+            let pairs: Vec<String> = pairs.iter().map(|(key, value)| self.pair(key, value)).collect();
+            format!("{{ {} }}", pairs.join(", "))
+        };
+        let value = match key {
+            "after" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
+            "notes" | "outputs" | "json_fields" => r#"["one", "two"]"#,
+            "estimate" | "timeout" | "backoff" => r#""5m""#,
+            "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
+            "attempts" | "exit_code" => "3",
+            "agent" => &table(&[("role", r#""reviewer""#)]),
+            "tools" => r#"["read_file"]"#,
+            "alternative" => &table(&[("title", r#""Use the mirror""#), ("run", r#""./fetch --mirror""#)]),
+            "requires" | "ensures" => &format!("[{}]", table(&[("file_exists", r#""Cargo.lock""#)])),
+            "reasons" | "directions" | "edges" | "basis" | "when" => match self {
+                Self::Toml => "what an export writes, or delete [reasons]",
+                Self::Json => r#"what an export writes, or delete "reasons""#,
+            },
+            _ => r#""text in quotes""#,
+        };
+        self.pair(key, value)
+    }
+}
