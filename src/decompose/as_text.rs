@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lexicon::BUILT_IN;
-use super::{Options, Reader, intent, pipeline};
-use crate::plan::{Draft, EdgeKind, Estimate, Outcome, Task, TaskId};
+use super::token::tokens;
+use super::{Options, Reader, duration, intent, pipeline};
+use crate::plan::{Draft, EdgeKind, Estimate, Outcome, Size, Task, TaskId};
 use crate::text;
 
 /// A longer list of steps is split over several brackets.
@@ -70,10 +71,10 @@ fn item(number: usize, task: &Task, order: Vec<String>) -> String {
         .filter(|command| !title.contains(&format!("`{command}`")) && title != *command && !command.contains('\n'));
     let mut unsaid = Reader::default().task(task.id.clone(), &title);
     command.into_iter().for_each(|command| intent::give_command(&mut unsaid, command));
-    let length = task.estimate.length().exact();
     let estimate = match task.estimate {
-        Estimate::Guessed(_) => (task.estimate != unsaid.estimate).then(|| format!("guess: {length}")),
-        _ => Some(length),
+        Estimate::Guessed(length) => (task.estimate != unsaid.estimate).then(|| format!("guess: {}", length.exact())),
+        Estimate::Stated(size) => Some(size_remark(size)),
+        Estimate::Measured(length) => Some(length.exact()),
     };
     let facts = [
         estimate,
@@ -86,4 +87,11 @@ fn item(number: usize, task: &Task, order: Vec<String>) -> String {
         line += &format!(" ({remark})");
     }
     line + &command.map_or(String::new(), |command| format!("\n   $ {command}")) + "\n"
+}
+
+/// Without its spaces where they would split it, as in "1h 30m-2h".
+fn size_remark(size: Size) -> String {
+    let spaced = size.to_string();
+    let reads_back = duration::whole(&tokens(&BUILT_IN, &spaced, 0..spaced.len())) == Some(size);
+    if reads_back { spaced } else { spaced.replace(' ', "") }
 }

@@ -1,9 +1,9 @@
-//! Lengths of time in words: "30 min", "~1h30m", "half an hour", "2-3 days".
+//! Sizes in words, with their units and ranges: "30 min", "~1h30m", "half an hour", "2-3 days".
 
 use super::lexicon::Cue;
 use super::token::Token;
 use super::words::WordsExt;
-use crate::plan::Millis;
+use crate::plan::{Amount, Millis, Size};
 
 const NUMBERS: [(&str, f64); 26] = [
     ("a", 1.0),
@@ -34,14 +34,14 @@ const NUMBERS: [(&str, f64); 26] = [
     ("ninety", 90.0),
 ];
 
-/// The length, where the words say nothing else: "takes about 2 hours".
-pub fn whole(words: &[Token]) -> Option<Millis> {
+/// The size, where the words say nothing else: "takes about 2 hours".
+pub fn whole(words: &[Token]) -> Option<Size> {
     let words = hedged(words);
     // "a 5-minute job"
     let words =
         words.from(usize::from(words.word(0) == "a" && words.word(1).starts_with(|c: char| c.is_ascii_digit())));
-    let (length, used) = leading(words)?;
-    hedged(words.from(used)).is_empty().then_some(length)
+    let (size, used) = leading(words)?;
+    hedged(words.from(used)).is_empty().then_some(size)
 }
 
 fn hedged<'w, 'a>(mut words: &'w [Token<'a>]) -> &'w [Token<'a>] {
@@ -55,33 +55,30 @@ fn hedged<'w, 'a>(mut words: &'w [Token<'a>]) -> &'w [Token<'a>] {
     }
 }
 
-/// The length that the words start with, and how many of them say it.
-pub fn leading(words: &[Token]) -> Option<(Millis, usize)> {
+/// The size that the words start with, and how many of them say it.
+pub fn leading(words: &[Token]) -> Option<(Size, usize)> {
     let (mut total, mut used) = term(words)?;
     loop {
         let joiner = usize::from(matches!(words.word(used), "and" | ","));
-        match term(words.from(used + joiner)).filter(|(part, _)| *part < total) {
+        match term(words.from(used + joiner)).filter(|(part, _)| part.length() < total.length()) {
             Some((part, length)) => (total, used) = (total + part, used + joiner + length),
-            None => return Some((total.min(Millis::LONGEST), used)),
+            None => return Some((total, used)),
         }
     }
 }
 
-fn term(words: &[Token]) -> Option<(Millis, usize)> {
+fn term(words: &[Token]) -> Option<(Size, usize)> {
     let first = words.word(0);
     if let [hours, minutes, seconds] = first.splitn(4, ':').collect::<Vec<_>>()[..] {
-        let part = |unit: Millis, digits: &str| Some(unit.scaled(digits.parse::<u16>().ok()?.into()));
-        return Some((part(Millis::HOUR, hours)? + part(Millis::MINUTE, minutes)? + part(Millis::SECOND, seconds)?, 1));
+        let part = |unit: Millis, digits: &str| Some(Amount::of(digits.parse::<u16>().ok()?.into(), unit));
+        let sum = part(Millis::HOUR, hours)? + part(Millis::MINUTE, minutes)? + part(Millis::SECOND, seconds)?;
+        return Some((sum.into(), 1));
     }
     if first.starts_with(|c: char| c.is_ascii_digit()) && first.ends_with(char::is_alphabetic) {
-        // "1h30m", "30-minute", and the upper end of "2-3h".
-        let compact = first
-            .rsplit_once('-')
-            .filter(|(_, upper)| upper.starts_with(|c: char| c.is_ascii_digit()))
-            .map_or(first, |(_, upper)| upper);
-        return Some((compact.replace('-', "").parse().ok()?, 1));
+        return Some((one_word(first)?, 1));
     }
-    let (mut amount, mut used) = match [first, words.word(1), words.word(2)] {
+    let mut least = None;
+    let (mut most, mut used) = match [first, words.word(1), words.word(2)] {
         ["half", "a" | "an", _] | ["a", "half", _] => (0.5, 2),
         ["half", ..] => (0.5, 1),
         ["a", "couple", "of"] => (2.0, 3),
@@ -89,18 +86,34 @@ fn term(words: &[Token]) -> Option<(Millis, usize)> {
         ["a", "few", _] => (3.0, 2),
         ["several", ..] => (3.0, 1),
         ["a", "quarter", "of"] if words.word(3) == "an" => (0.25, 4),
-        [low, "to" | "-" | "—" | "or", high] if number(low).is_some() => (number(high)?, 3),
-        _ => (number(first)?, 1),
+        [low, "to" | "-" | "—" | "or", high] if number(low).is_some() => {
+            least = number(low);
+            (number(high)?, 3)
+        }
+        _ => {
+            least = first.split_once('-').and_then(|(low, _)| low.replace(',', "").parse().ok());
+            (number(first)?, 1)
+        }
     };
     let half_at = |at: usize| [words.word(at), words.word(at + 1), words.word(at + 2)] == ["and", "a", "half"];
     if half_at(used) {
-        (amount, used) = (amount + 0.5, used + 3);
+        (most, used) = (most + 0.5, used + 3);
     }
     used += usize::from(matches!(words.word(used), "working" | "business" | "full" | "more"));
     let unit = Millis::unit(words.word(used))?;
-    Some(if half_at(used + 1) { (unit.scaled(amount + 0.5), used + 4) } else { (unit.scaled(amount), used + 1) })
+    let (most, used) = if half_at(used + 1) { (most + 0.5, used + 4) } else { (most, used + 1) };
+    Some((Size::between(Amount::of(least.unwrap_or(most), unit), Amount::of(most, unit)), used))
 }
 
+/// "1h30m", "30-minute", "2-3h". Of a range that goes down, only the second end counts.
+fn one_word(word: &str) -> Option<Size> {
+    match word.rsplit_once('-').filter(|(_, most)| most.starts_with(|c: char| c.is_ascii_digit())) {
+        Some((_, most)) => word.parse().or_else(|_| most.parse()).ok(),
+        None => word.replace('-', "").parse().ok(),
+    }
+}
+
+/// Of "2-3", the upper end.
 fn number(word: &str) -> Option<f64> {
     if !word.starts_with(|c: char| c.is_ascii_digit()) {
         return NUMBERS.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::plan::samples::{for_seeds, random, sketch};
+use crate::plan::samples::{SIZES, for_seeds, random, sketch};
 use crate::plan::*;
 use crate::text::is_terminal_code;
 
@@ -120,6 +120,20 @@ fn markdown_reads_back_as_the_same_tasks_and_order() {
         );
         assert_eq!(meanings(&back), meanings(&draft), "{page}");
     });
+}
+
+#[test]
+fn an_estimate_keeps_its_unit_and_range_through_each_export() {
+    for written in SIZES {
+        let draft = parse(&format!("[[task]]\nid = 'a'\nestimate = '{written}'")).unwrap();
+        assert_eq!(draft.tasks[0].estimate, Estimate::Stated(written.parse().unwrap()));
+        for file in [Format::Toml, Format::Markdown].map(|format| exported(&draft, format)) {
+            assert!(file.contains(written), "{file}");
+            assert_eq!(parse(&file).unwrap().tasks[0].estimate, draft.tasks[0].estimate, "{file}");
+        }
+    }
+    let guess = parse("[[task]]\nid = 'a'\nestimate = '~3-5d'").unwrap();
+    assert_eq!(guess.tasks[0].estimate, Estimate::Guessed(Millis::DAY.times(5)));
 }
 
 #[test]

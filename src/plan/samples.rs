@@ -63,6 +63,9 @@ pub fn random(rng: &mut Rng, most: usize) -> Draft {
     draft
 }
 
+/// Sizes whose unit or range a length alone would lose.
+pub const SIZES: [&str; 10] = ["2w", "36h", "3-5d", "1.5d", "3mo", "4h-1d", "0.5-1mo", "1w 2d", "1d 36h", "1h 30m-2h"];
+
 /// Checks a property for each seed, and names the seed that breaks it.
 pub fn for_seeds(seeds: u64, property: impl Fn(&mut Rng)) {
     for seed in 0..seeds {

@@ -11,7 +11,7 @@ use super::duration;
 use super::lexicon::{Cue, Cues, Kind, Lexicon, Stem};
 use super::token::Token;
 use super::words::{WordsExt, capitalised};
-use crate::plan::{Estimate, Millis, Span, Task, TaskId, Work};
+use crate::plan::{Estimate, Millis, Size, Span, Task, TaskId, Work};
 
 /// Only the first nouns of a long task are compared with other tasks.
 const MOST_NOUNS: usize = 12;
@@ -145,8 +145,8 @@ impl Intent {
         if let Some(command) = kind::command(words) {
             give_command(&mut task, command);
         }
-        if let Some(length) = lasting(words) {
-            task.estimate = Estimate::stated(length);
+        if let Some(size) = lasting(words) {
+            task.estimate = Estimate::Stated(size);
         }
         Self {
             task,
@@ -201,10 +201,10 @@ fn output(rest: &[Token]) -> Option<String> {
 }
 
 /// "simmer for 20 minutes" and "wait an hour" say how long they take.
-fn lasting(words: &[Token]) -> Option<Millis> {
+fn lasting(words: &[Token]) -> Option<Size> {
     let starts = (1..words.len().min(24)).filter(|&at| at == 1 || words.word(at - 1) == "for");
     starts
         .filter(|&at| words.starts(Cue::LastingVerb) || at == 1 && matches!(words.word(0), "spend" | "take"))
         .find_map(|at| duration::leading(words[at..].past(Cue::Roughly)))
-        .map(|(length, _)| length)
+        .map(|(size, _)| size)
 }

@@ -40,9 +40,9 @@ impl Orderer<'_> {
                 Rule::Optional(numbers) => {
                     tasks(&numbers).into_iter().for_each(|task| self.intents[task].task.optional = true)
                 }
-                Rule::Lasts(numbers, length) => tasks(&numbers)
+                Rule::Lasts(numbers, size) => tasks(&numbers)
                     .into_iter()
-                    .for_each(|task| self.intents[task].task.estimate = Estimate::stated(length)),
+                    .for_each(|task| self.intents[task].task.estimate = Estimate::Stated(size)),
             }
         }
     }

@@ -46,7 +46,7 @@ impl<'t> Builder<'t> {
             self.outline.intents.last_mut().into_iter().for_each(|last| remarks.apply_to_task(&mut last.task));
             return true;
         }
-        let Some((subject, length)) =
+        let Some((subject, size)) =
             words.find_cue(Cue::Takes).and_then(|at| Some((&words[..at], duration::whole(&words[at..])?)))
         else {
             return false;
@@ -70,7 +70,7 @@ impl<'t> Builder<'t> {
             .rev()
             .filter(|intent| hits(intent) > 0)
             .max_by_key(|intent| hits(intent));
-        named.map(|intent| intent.task.estimate = Estimate::stated(length)).is_some()
+        named.map(|intent| intent.task.estimate = Estimate::Stated(size)).is_some()
     }
 
     /// Whether a clause with no request in it still says how tasks are ordered.

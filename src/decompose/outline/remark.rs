@@ -39,10 +39,10 @@ impl<'t> Remarks<'t> {
 
     /// Takes the words if they are a length of time or an owner.
     pub fn take_fact(&mut self, words: &[Token]) -> bool {
-        if let Some(length) = duration::whole(words) {
-            self.estimate = Some(Estimate::stated(length));
-        } else if let Some(length) = duration::whole(words.from(1)).filter(|_| words.word(0) == "guess") {
-            self.estimate = Some(Estimate::Guessed(length));
+        if let Some(size) = duration::whole(words) {
+            self.estimate = Some(Estimate::Stated(size));
+        } else if let Some(size) = duration::whole(words.from(1)).filter(|_| words.word(0) == "guess") {
+            self.estimate = Some(Estimate::Guessed(size.length()));
         } else if let Some(name) = owner(words) {
             self.owner = Some(name);
         } else {

@@ -12,7 +12,7 @@ use super::duration;
 use super::lexicon::{Cue, Lexicon};
 use super::token::Token;
 use super::words::{Words, WordsExt};
-use crate::plan::Millis;
+use crate::plan::Size;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -22,7 +22,7 @@ pub enum Rule {
     First(Vec<usize>),
     Last(Vec<usize>),
     Optional(Vec<usize>),
-    Lasts(Vec<usize>, Millis),
+    Lasts(Vec<usize>, Size),
 }
 
 /// Whether the sentence only says how numbered steps relate, and asks for nothing new.
@@ -66,11 +66,11 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
             index.checked_sub(1).map_or(0, |before| groups.get(before).map_or(sentence.len(), |group| group.place.end));
         &sentence[start..groups.get(index).map_or(sentence.len(), |group| group.place.start).max(start)]
     };
-    let lengths = groups.iter().enumerate().filter_map(|(index, group)| {
+    let sizes = groups.iter().enumerate().filter_map(|(index, group)| {
         let before = || duration::whole(gap(0)).filter(|_| index == 0);
-        Some(Rule::Lasts(group.numbers.clone(), length_at_start(gap(index + 1)).or_else(before)?))
+        Some(Rule::Lasts(group.numbers.clone(), size_at_start(gap(index + 1)).or_else(before)?))
     });
-    let mut rules: Vec<Rule> = lengths.collect();
+    let mut rules: Vec<Rule> = sizes.collect();
     let (mut subject, mut opening) = (0, gap(0));
     for index in 1..=groups.len() {
         let (between, is_first) = (gap(index), index == subject + 1);
@@ -111,7 +111,7 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
 }
 
 /// "step 2 takes an hour and…", "step 2, which takes an hour, …", "step 2 (1h)".
-fn length_at_start(words: Words) -> Option<Millis> {
+fn size_at_start(words: Words) -> Option<Size> {
     let words = words.first().and_then(Token::aside).unwrap_or(words).trimmed();
     let end = words.iter().position(|token| matches!(&*token.word, "," | ";" | "and" | "but" | "while"));
     duration::whole(words).or_else(|| duration::whole(&words[..end?]))

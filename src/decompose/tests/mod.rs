@@ -109,6 +109,30 @@ fn a_command_is_guessed_to_take_a_minute() {
 }
 
 #[test]
+fn an_estimate_keeps_its_unit_and_range() {
+    for (text, size) in [
+        ("Paint the door (2 weeks)", "2w"),
+        ("Paint the door (36h)", "36h"),
+        ("Paint the door (3-5d)", "3-5d"),
+        ("Paint the door (3–5 days)", "3-5d"),
+        ("Paint the door (3-5 working days)", "3-5d"),
+        ("Paint the door (5-3d)", "3d"),
+        ("Paint the door, which takes two or three weeks", "2-3w"),
+        ("Paint the door (a day and a half)", "1.5d"),
+        ("Paint the door. The painting takes 1 week and 2 days.", "1w 2d"),
+        ("Wait for 24 to 48 hours", "24-48h"),
+        ("1. Paint the door\n2. Wash the car\n\nStep 1 takes 2 months.", "2mo"),
+    ] {
+        assert_eq!(read(text).tasks[0].estimate, Estimate::Stated(size.parse().unwrap()), "{text}");
+    }
+    for size in crate::plan::samples::SIZES {
+        let mut draft = read("1. Paint the door\n2. Wash the car");
+        draft.tasks[0].estimate = Estimate::Stated(size.parse().unwrap());
+        assert_eq!(read(&as_text(&draft)).tasks[0].estimate, draft.tasks[0].estimate, "{size}");
+    }
+}
+
+#[test]
 fn groups_past_the_depth_are_flattened_with_a_warning_and_lose_nothing() {
     let text = "1. Build\n   1. Backend\n      1. Write the parser\n      2. Write the printer\n2. Ship it";
     let at_depth = |max_depth| Reader::default().read(text, Options { max_depth, expand: true }).unwrap();

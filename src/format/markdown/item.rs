@@ -6,7 +6,7 @@ use super::escape::unescape;
 use super::*;
 use crate::format::FormatError;
 use crate::format::plan_file::{self, AlternativeEntry, TaskEntry};
-use crate::plan::{Direction, Millis, TaskId};
+use crate::plan::{Direction, Size, TaskId};
 
 const LONGEST_DETAIL_WORDS: usize = 40;
 
@@ -133,8 +133,8 @@ impl Detail {
             IMPLIED => Some(Self::Implied),
             _ if words.starts_with('@') => Some(Self::Owner(unescape(&words[1..]))),
             estimate => {
-                let length = estimate.trim_start_matches('~').trim_end_matches(plan_file::MEASURED);
-                length.parse::<Millis>().ok().map(|_| Self::Estimate(estimate.into()))
+                let size = estimate.trim_start_matches('~').trim_end_matches(plan_file::MEASURED);
+                size.parse::<Size>().ok().map(|_| Self::Estimate(estimate.into()))
             }
         }
     }

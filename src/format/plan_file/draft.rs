@@ -1,6 +1,7 @@
 //! Checks a plan file's values and makes a draft of them.
 
 use std::collections::{HashMap, HashSet};
+use std::str::FromStr;
 
 use super::problem::{Problem, quoted};
 use super::{
@@ -11,7 +12,7 @@ use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::plan::{
     ATTEMPTS, AgentSpec, Alternative, Basis, Check, Direction, Draft, Edge, EdgeKind, Estimate, Limit, Millis,
-    OnFailure, Origin, Outcome, RecoveryChoice, Task, TaskId, Work,
+    OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskId, Work,
 };
 use crate::text;
 
@@ -203,16 +204,17 @@ impl Place {
         Err(self.refuse(key, &what, &format!("Did you mean \"{}\"?", text::nearest(&word, names).unwrap_or_default())))
     }
 
-    fn duration(&self, key: &str, text: &str) -> Result<Millis, Problem> {
+    fn duration<T: FromStr<Err = String>>(&self, key: &str, text: &str) -> Result<T, Problem> {
         let suggestion = "Give a number and a unit: ms, s, m, h, d or w.";
         text.parse().map_err(|refusal: String| self.refuse(key, &refusal, suggestion))
     }
 
     fn estimate(&self, text: &str) -> Result<Estimate, Problem> {
+        let size = |text: &str| self.duration::<Size>("estimate", text);
         match (text.trim().strip_prefix('~'), text.trim().strip_suffix(MEASURED)) {
-            (Some(length), _) => self.duration("estimate", length).map(Estimate::Guessed),
-            (_, Some(length)) => self.duration("estimate", length).map(Estimate::Measured),
-            _ => self.duration("estimate", text).map(Estimate::stated),
+            (Some(guess), _) => size(guess).map(Size::length).map(Estimate::Guessed),
+            (_, Some(measured)) => size(measured).map(Size::length).map(Estimate::Measured),
+            _ => size(text).map(Estimate::Stated),
         }
     }
 

@@ -166,7 +166,7 @@ fn check(check: &Check) -> String {
 pub fn estimate(estimate: Estimate) -> String {
     match estimate {
         Estimate::Guessed(length) => format!("~{}", exact(length)),
-        Estimate::Stated(size) => exact(size.length()),
+        Estimate::Stated(size) => size.to_string(),
         Estimate::Measured(length) => format!("{} {MEASURED}", exact(length)),
     }
 }
