@@ -1,9 +1,10 @@
 //! Text pasted from a terminal, without its colour codes, and the way back to places in the original.
 
 use crate::plan::{Draft, Span};
+use crate::text::{CodeKind, ESCAPE, EscapeCode};
 
 /// The escape character, and the sign that an editor shows for it.
-const ESCAPES: [char; 2] = ['\x1b', '␛'];
+const ESCAPES: [char; 2] = [ESCAPE, '␛'];
 
 pub struct Uncoloured {
     pub text: String,
@@ -36,12 +37,8 @@ impl Uncoloured {
     }
 }
 
-/// Of the code that follows an escape character.
+/// Of the control sequence that follows an escape character.
 fn code_length(rest: &str) -> Option<usize> {
-    if rest.starts_with("(B") {
-        return Some(2);
-    }
-    let code = rest.strip_prefix('[')?;
-    let end = code.find(|c: char| !c.is_ascii_digit() && !matches!(c, ';' | ':' | '?'))?;
-    code[end..].starts_with(|c: char| c.is_ascii_alphabetic()).then_some(end + 2)
+    let code = EscapeCode::after_escape(rest.split(ESCAPES).next()?)?;
+    (code.kind != CodeKind::Window).then_some(code.length)
 }

@@ -1,51 +1,43 @@
 //! Lets a command's colours through to the terminal, and none of its other codes.
 
-use crate::text;
+use super::escape_code::{CodeKind, ESCAPE, EscapeCode};
+use super::printable;
 
 const RESET: &str = "\x1b[0m";
 
 /// Ends with a line break, and with the terminal's own colours back in force.
 pub fn text_and_colours(output: &str, keep_colours: bool) -> String {
     let output = output.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut shown, mut rest, mut coloured) = (String::new(), output.as_str(), false);
-    let mut ends_line = true;
-    while !rest.is_empty() {
-        let (words, tail) = rest.split_at(rest.find('\x1b').unwrap_or(rest.len()));
-        let (code, tail) = tail.split_at(sequence_length(tail));
-        shown += &text::printable(words);
-        ends_line = words.chars().last().map_or(ends_line, |last| last == '\n');
-        if code == "\x1b" {
-            shown += &text::printable(code);
-            ends_line = false;
-        } else if keep_colours && is_colour(code) {
-            shown += code;
-            coloured = true;
+    let (mut shown, mut coloured, mut ends_line) = (String::new(), false, true);
+    for (kind, piece) in pieces(&output) {
+        match kind {
+            None => {
+                shown += &printable(piece);
+                ends_line = piece.ends_with('\n');
+            }
+            Some(CodeKind::Colour) if keep_colours => {
+                shown += piece;
+                coloured = true;
+            }
+            Some(_) => {}
         }
-        rest = tail;
     }
     shown + if coloured { RESET } else { "" } + if ends_line { "" } else { "\n" }
 }
 
-/// Of the control sequence or window command at the start; only the escape itself where neither is whole.
-fn sequence_length(text: &str) -> usize {
-    let length = match text.as_bytes() {
-        [] => return 0,
-        [_, b'[', rest @ ..] => {
-            let end = rest.iter().position(|byte| !(0x20..0x40).contains(byte));
-            end.filter(|&end| (0x40..0x7f).contains(&rest[end])).map(|end| end + 3)
-        }
-        [_, b']', rest @ ..] => rest.iter().position(|byte| b"\x07\x1b\n".contains(byte)).and_then(|end| {
-            [&b"\x07"[..], b"\x1b\\"].iter().find(|stop| rest[end..].starts_with(stop)).map(|stop| end + 2 + stop.len())
-        }),
-        [_, b'(', b'B', ..] => Some(3),
-        _ => None,
-    };
-    length.unwrap_or(1)
-}
-
-fn is_colour(code: &str) -> bool {
-    let numbers = code.strip_prefix("\x1b[").and_then(|code| code.strip_suffix('m'));
-    numbers.is_some_and(|numbers| numbers.chars().all(|c| c.is_ascii_digit() || matches!(c, ';' | ':')))
+/// The output as codes, each with its kind, and the text between them. An escape that opens no code is text.
+fn pieces(mut output: &str) -> impl Iterator<Item = (Option<CodeKind>, &str)> {
+    std::iter::from_fn(move || {
+        let first = output.chars().next()?.len_utf8();
+        let code = output.strip_prefix(ESCAPE).and_then(EscapeCode::after_escape);
+        let length = match code {
+            Some(code) => code.length,
+            None => output[first..].find(ESCAPE).unwrap_or(output.len() - first),
+        };
+        let piece;
+        (piece, output) = output.split_at(first + length);
+        Some((code.map(|code| code.kind), piece))
+    })
 }
 
 /// One line of output as plain text.
@@ -55,8 +47,8 @@ pub fn without_codes(line: &str) -> String {
 
 /// The colour codes that are still in force at the end of the text.
 pub fn colours_left_on(output: &str) -> String {
-    let codes = output.match_indices('\x1b').map(|(at, _)| &output[at..at + sequence_length(&output[at..])]);
-    codes.filter(|code| is_colour(code)).fold(String::new(), |on, code| match code {
+    let colours = pieces(output).filter(|(kind, _)| *kind == Some(CodeKind::Colour));
+    colours.fold(String::new(), |on, (_, code)| match code {
         RESET | "\x1b[m" | "\x1b[00m" => String::new(),
         _ => on + code,
     })

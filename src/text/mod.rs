@@ -1,11 +1,13 @@
 //! Keeps a user's text as text on its way to a terminal, and fits it to a width.
 
 mod colours;
+mod escape_code;
 mod pasted_toml;
 
 use std::borrow::Cow;
 
 pub use colours::{colours_left_on, text_and_colours, without_codes};
+pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
 pub use pasted_toml::{Lines, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
