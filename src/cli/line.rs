@@ -1,10 +1,14 @@
 //! One line of styled text. Whatever is put into it is made safe for a terminal on the way in.
 
-use unicode_segmentation::UnicodeSegmentation;
+use std::mem::replace;
+use std::ops::Range;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Style};
 use crate::text;
+
+const DOT: char = '·';
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line(Vec<(Style, String)>);
@@ -21,7 +25,7 @@ impl Line {
     /// The parts that are not empty, with a dot between them.
     pub fn dotted(parts: impl IntoIterator<Item = Self>) -> Self {
         let parts = parts.into_iter().filter(|part| !part.is_empty());
-        parts.reduce(|line, part| line.muted(" · ").then(part)).unwrap_or_default()
+        parts.reduce(|line, part| line.muted(format!(" {DOT} ")).then(part)).unwrap_or_default()
     }
 
     pub fn styled(mut self, style: Style, words: impl AsRef<str>) -> Self {
@@ -65,28 +69,36 @@ impl Line {
         if self.width() <= columns {
             return vec![self];
         }
-        let cells: Vec<(Style, &str)> =
-            self.0.iter().flat_map(|(style, words)| words.graphemes(true).map(|cell| (*style, cell))).collect();
-        let (mut lines, mut rest) = (Vec::new(), &cells[..]);
-        while !rest.is_empty() {
-            let mut used = 0;
-            let overflow = rest.iter().position(|(_, cell)| {
-                used += cell.width();
-                used > columns
-            });
-            let is_dot = |cell: &(Style, &str)| *cell == (style::MUTED, "·");
-            let end_and_next = |full: usize| match rest.iter().take(full + 2).rposition(is_dot) {
-                Some(dot @ 2..) => (dot - 1, dot + 1),
-                _ => {
-                    let gap = rest[..=full].iter().rposition(|(_, cell)| *cell == " ").unwrap_or(full).max(1);
-                    (gap, gap)
-                }
-            };
-            let (end, next) = overflow.map_or((rest.len(), rest.len()), end_and_next);
-            lines.push(rest[..end].iter().fold(Self::default(), |line, (style, cell)| line.styled(*style, cell)));
-            rest = &rest[next + rest[next..].iter().take_while(|(_, cell)| *cell == " ").count()..];
+        let whole: String = self.0.iter().map(|(_, words)| words.as_str()).collect();
+        let rows = text::wrap_parts(&whole, self.parts(&whole), columns);
+        rows.into_iter().map(|row| self.slice(row)).collect()
+    }
+
+    /// Each styled run, and the byte of the line at which it starts.
+    fn runs(&self) -> impl Iterator<Item = (usize, Style, &str)> {
+        self.0.iter().scan(0, |next, (style, words)| Some((replace(next, *next + words.len()), *style, words.as_str())))
+    }
+
+    /// The bytes between the dots that [`Self::dotted`] puts in.
+    fn parts(&self, whole: &str) -> Vec<Range<usize>> {
+        let muted = self.runs().filter(|(_, style, _)| *style == style::MUTED);
+        let dots = muted.flat_map(|(start, _, words)| words.match_indices(DOT).map(move |(at, _)| start + at));
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for dot in dots {
+            let (before, after) = (&whole[start..dot], &whole[dot + DOT.len_utf8()..]);
+            if before.ends_with(' ') && after.starts_with(' ') {
+                parts.push(start..start + before.trim_end_matches(' ').len());
+                start = whole.len() - after.trim_start_matches(' ').len();
+            }
         }
-        lines
+        parts.push(start..start + whole[start..].trim_end_matches(' ').len());
+        parts
+    }
+
+    fn slice(&self, bytes: Range<usize>) -> Self {
+        self.runs().fold(Self::default(), |line, (start, style, words)| {
+            line.styled(style, text::overlap(words, start, &bytes))
+        })
     }
 
     /// Without the spaces at its end.

@@ -1,8 +1,5 @@
 //! The words on a node, and how they fit a width.
 
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
-
 use super::glyph;
 use super::outline::Node;
 use crate::plan::{Origin, Plan};
@@ -61,11 +58,9 @@ pub fn name(plan: &Plan, node: &Node) -> String {
     }
 }
 
-/// The cells that a text takes when it is drawn one grapheme at a time.
+/// [`text::cells`], as a coordinate.
 pub fn width(text: &str) -> i32 {
-    // Terminals give the half-width kana sound marks a cell, though Unicode counts them as combining.
-    let cells = |grapheme: &str| grapheme.width() + grapheme.matches(['\u{ff9e}', '\u{ff9f}']).count();
-    (if text.is_ascii() { text.len() } else { text.graphemes(true).map(cells).sum() }) as i32
+    text::cells(text) as i32
 }
 
 /// The cells that a text takes with a space after it; none if it is empty.
@@ -82,22 +77,10 @@ pub fn clip(text: &str, columns: i32) -> String {
 pub fn wrap(title: &str, columns: i32, most: usize) -> Vec<String> {
     let whole_words = title.split(' ').map(width).filter(|&word| word <= LONGEST_WHOLE_WORD);
     let columns = whole_words.fold(columns, i32::max);
-    let mut lines = Vec::new();
-    let mut rest = title;
-    while width(rest) > columns && lines.len() + 1 < most {
-        let (mut used, mut end, mut space) = (0, 0, None);
-        for (at, grapheme) in rest.grapheme_indices(true) {
-            space = if grapheme == " " { Some(at) } else { space };
-            used += width(grapheme);
-            if used > columns && end > 0 {
-                break;
-            }
-            end = at + grapheme.len();
-        }
-        let (line, after) = rest.split_at(space.unwrap_or(end));
-        lines.push(line.trim_end().to_owned());
-        rest = after.trim_start();
+    if most <= 1 || width(title) <= columns {
+        return vec![clip(title, columns)];
     }
-    lines.push(clip(rest, columns));
-    lines
+    let rows = text::wrap(title, columns as usize);
+    let Some((last, whole)) = rows[..most.min(rows.len())].split_last() else { return Vec::new() };
+    whole.iter().map(|row| title[row.clone()].to_owned()).chain([clip(&title[last.start..], columns)]).collect()
 }

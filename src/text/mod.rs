@@ -3,6 +3,7 @@
 mod colours;
 mod escape_code;
 mod pasted_toml;
+mod wrap;
 
 use std::borrow::Cow;
 
@@ -11,6 +12,7 @@ pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
 pub use pasted_toml::{Lines, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
+pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts};
 
 /// Control codes, and the marks that reorder or break a line and so could disguise a command.
 pub fn is_terminal_code(c: char) -> bool {

@@ -1,5 +1,6 @@
 //! Small pieces that several views draw with.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use ratatui::buffer::Buffer;
@@ -7,7 +8,6 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Widget};
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::theme;
@@ -91,23 +91,21 @@ pub fn wrap(line: Line<'static>, width: u16, hang: u16) -> Vec<Line<'static>> {
         return vec![line];
     }
     let hang = usize::from(hang).min(width / 2);
-    let (mut rows, mut used) = (vec![Line::default()], 0);
-    for part in &line.spans {
-        for word in part.content.split_inclusive(' ') {
-            let pieces: Vec<&str> =
-                if word.trim_end().width() > width - hang { word.graphemes(true).collect() } else { vec![word] };
-            for piece in pieces {
-                if used + piece.trim_end().width() > width && !piece.trim_end().is_empty() {
-                    rows.push(Line::raw(" ".repeat(hang)));
-                    used = hang;
-                }
-                let piece = if used + piece.width() > width { piece.trim_end() } else { piece };
-                used += piece.width();
-                rows.last_mut().into_iter().for_each(|row| row.push_span(Span::styled(piece.to_owned(), part.style)));
-            }
-        }
-    }
-    rows
+    let whole = line.to_string();
+    let starts: Vec<usize> =
+        line.spans.iter().scan(0, |next, part| Some(replace(next, *next + part.content.len()))).collect();
+    let row = |(number, mut bytes): (usize, Range<usize>)| {
+        let indent = if number == 0 { 0 } else { hang };
+        // Spaces after the last word stay as far as they fit, since they may have a background.
+        let room = width.saturating_sub(indent + text::cells(&whole[bytes.clone()]));
+        bytes.end += whole[bytes.end..].bytes().take(room).take_while(|&byte| byte == b' ').count();
+        let first = starts.partition_point(|&start| start <= bytes.start).saturating_sub(1);
+        let parts = line.spans.iter().zip(&starts).skip(first).take_while(|(_, start)| **start < bytes.end);
+        let spans = parts
+            .map(|(part, &start)| Span::styled(text::overlap(&part.content, start, &bytes).to_owned(), part.style));
+        Line::from_iter([Span::raw(" ".repeat(indent))].into_iter().chain(spans))
+    };
+    text::wrap_hanging(&whole, width, hang).into_iter().enumerate().map(row).collect()
 }
 
 /// The first visible row of a list, which moves only as far as it must to keep the selection in view.
