@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use toml_writer::{ToTomlValue, TomlStringBuilder};
+
 use super::{LINK_KEYS, MEASURED, SAID_SO, inferred};
 use crate::decompose::Reader;
 use crate::plan::{Basis, Check, Edge, EdgeKind, Estimate, Millis, Origin, Outcome, PerTask, Plan, Task, TaskId, Work};
@@ -208,34 +210,28 @@ fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     row(texts.into_iter().map(|text| string(text.as_ref())))
 }
 
-/// A string on one line. The toml crate's writer would leave C1 codes and bidi controls raw.
+/// A string on one line.
 fn string(text: &str) -> String {
-    if text.contains(['"', '\\']) && !text.contains(|c| c == '\'' || is_terminal_code(c)) {
-        format!("'{text}'")
-    } else {
-        format!("\"{}\"", escaped(text))
-    }
+    let forms = TomlStringBuilder::new(text);
+    let literal = forms.as_literal().filter(|_| text.contains(['"', '\\']) && !text.contains(is_terminal_code));
+    escape_remaining_codes(&literal.unwrap_or(forms.as_basic()).to_toml_value())
 }
 
 /// A string that keeps its lines.
 fn block(text: &str) -> String {
     if !text.contains('\n') {
-        string(text)
-    } else if text.contains("'''") || text.ends_with('\'') || text.contains(|c| c != '\n' && is_terminal_code(c)) {
-        format!("\"\"\"\n{}\"\"\"", text.split('\n').map(escaped).collect::<Vec<_>>().join("\n"))
-    } else {
-        format!("'''\n{text}'''")
+        return string(text);
     }
+    let forms = TomlStringBuilder::new(text);
+    let literal = forms.as_ml_literal().filter(|_| !text.contains(|c| c != '\n' && is_terminal_code(c)));
+    escape_remaining_codes(&literal.unwrap_or(forms.as_ml_basic()).to_toml_value())
 }
 
-fn escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '"' | '\\' | '\n' | '\t' | '\r' => escaped.extend(c.escape_default()),
-            code if is_terminal_code(code) => _ = write!(escaped, "\\u{:04X}", u32::from(code)),
-            plain => escaped.push(plain),
-        }
+/// TOML allows C1 codes and bidi controls raw, so the writer leaves them. They are not safe to print.
+fn escape_remaining_codes(toml: &str) -> String {
+    let mut safe = String::with_capacity(toml.len());
+    for c in toml.chars() {
+        if c != '\n' && is_terminal_code(c) { _ = write!(safe, "\\u{:04X}", u32::from(c)) } else { safe.push(c) }
     }
-    escaped
+    safe
 }
