@@ -37,11 +37,21 @@ pub enum Heading {
 
 impl Heading {
     pub fn offset(self) -> (i32, i32) {
-        [(0, -1), (0, 1), (-1, 0), (1, 0)][self as usize]
+        match self {
+            Self::Up => (0, -1),
+            Self::Down => (0, 1),
+            Self::Left => (-1, 0),
+            Self::Right => (1, 0),
+        }
     }
 
     pub fn opposite(self) -> Self {
-        [Self::Down, Self::Up, Self::Right, Self::Left][self as usize]
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
     }
 
     pub fn is_vertical(self) -> bool {

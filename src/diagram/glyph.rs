@@ -85,13 +85,18 @@ pub fn line(arms: Arms) -> char {
 
 /// What a wire ends in, as it arrives with this heading.
 pub fn head(wire: Wire, heading: Heading) -> char {
-    let heads = match (wire.role, wire.kind) {
+    let [up, down, left, right] = match (wire.role, wire.kind) {
         (Role::Closing, _) => ['⇑', '⇓', '⇐', '⇒'],
         (_, WireKind::Excludes) => [EXCLUDES; 4],
         (_, WireKind::Follows) => ['△', '▽', '◁', '▷'],
         _ => ['▲', '▼', '◀', '▶'],
     };
-    heads[heading as usize]
+    match heading {
+        Heading::Up => up,
+        Heading::Down => down,
+        Heading::Left => left,
+        Heading::Right => right,
+    }
 }
 
 pub fn joining(heading: Heading) -> char {

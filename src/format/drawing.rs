@@ -13,7 +13,12 @@ const LINE_COLUMNS: usize = 32;
 
 /// Border and fill. A picture has no terminal foreground, so NORTH is grey on white.
 fn colours(direction: Direction) -> (&'static str, &'static str) {
-    [("#b8860b", "#fdf3d0"), ("#2e7d32", "#e2f3e0"), ("#1565c0", "#e0edfb"), ("#555555", "#ffffff")][direction as usize]
+    match direction {
+        Direction::East => ("#b8860b", "#fdf3d0"),
+        Direction::South => ("#2e7d32", "#e2f3e0"),
+        Direction::West => ("#1565c0", "#e0edfb"),
+        Direction::North => ("#555555", "#ffffff"),
+    }
 }
 
 fn heading(stage: &Stage) -> String {

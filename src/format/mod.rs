@@ -90,7 +90,8 @@ pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
     /// A plan file, which reads back as the same plan
     Toml,
@@ -109,11 +110,17 @@ impl Format {
     pub const ALL: [Self; 5] = [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot];
 
     pub fn name(self) -> &'static str {
-        ["toml", "json", "markdown", "mermaid", "dot"][self as usize]
+        self.into()
     }
 
     pub fn extension(self) -> &'static str {
-        ["toml", "json", "md", "mmd", "dot"][self as usize]
+        match self {
+            Self::Toml => "toml",
+            Self::Json => "json",
+            Self::Markdown => "md",
+            Self::Mermaid => "mmd",
+            Self::Dot => "dot",
+        }
     }
 }
 

@@ -17,20 +17,40 @@ impl Direction {
     pub const ALL: [Self; 4] = [Self::East, Self::South, Self::West, Self::North];
 
     pub fn name(self) -> &'static str {
-        ["EAST", "SOUTH", "WEST", "NORTH"][self as usize]
+        match self {
+            Self::East => "EAST",
+            Self::South => "SOUTH",
+            Self::West => "WEST",
+            Self::North => "NORTH",
+        }
     }
 
     pub fn lowercase(self) -> &'static str {
-        ["east", "south", "west", "north"][self as usize]
+        match self {
+            Self::East => "east",
+            Self::South => "south",
+            Self::West => "west",
+            Self::North => "north",
+        }
     }
 
     pub fn stage_title(self) -> &'static str {
-        ["Vision Inquiry", "Implementation", "Validation", "Completion"][self as usize]
+        match self {
+            Self::East => "Vision Inquiry",
+            Self::South => "Implementation",
+            Self::West => "Validation",
+            Self::North => "Completion",
+        }
     }
 
     /// What its tasks do, as the end of "a task that…".
     pub fn work(self) -> &'static str {
-        ["finds out", "makes or changes", "checks or joins", "delivers or tells"][self as usize]
+        match self {
+            Self::East => "finds out",
+            Self::South => "makes or changes",
+            Self::West => "checks or joins",
+            Self::North => "delivers or tells",
+        }
     }
 }
 

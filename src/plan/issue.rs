@@ -2,17 +2,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{Span, TaskId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
+    /// The plan cannot run.
     Error,
+    /// The plan can run, but is probably not what was meant.
     Warning,
+    /// A question or a hint.
     Info,
 }
 
 impl Severity {
     pub fn name(self) -> &'static str {
-        ["error", "warning", "info"][self as usize]
+        self.into()
     }
 }
 

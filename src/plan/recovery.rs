@@ -9,8 +9,9 @@ pub const ATTEMPTS: RangeInclusive<u8> = 1..=5;
 const DEFAULT_RETRY_ATTEMPTS: u8 = 3;
 
 /// What happens by itself when a task's attempts are used up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum OnFailure {
     Retry,
     Skip,
@@ -22,7 +23,7 @@ impl OnFailure {
     pub const ALL: [Self; 4] = [Self::Retry, Self::Skip, Self::Alternative, Self::Abort];
 
     pub fn name(self) -> &'static str {
-        ["retry", "skip", "alternative", "abort"][self as usize]
+        self.into()
     }
 }
 

@@ -33,7 +33,9 @@ pub struct Verb<'a> {
 /// Sorted lists that point into the embedded file, which load faster than any table.
 #[derive(Default)]
 pub struct Dictionary {
-    by_usage: [Vec<&'static str>; 3],
+    verbs: Vec<&'static str>,
+    either: Vec<&'static str>,
+    nouns: Vec<&'static str>,
     irregular: Vec<(&'static str, &'static str)>,
     common: Vec<&'static str>,
 }
@@ -43,9 +45,9 @@ pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
     for line in include_str!("../../../assets/lexicon/verbs.txt").lines() {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
-            Some("verb") => dictionary.by_usage[Usage::Verb as usize].extend(words),
-            Some("either") => dictionary.by_usage[Usage::Either as usize].extend(words),
-            Some("noun") => dictionary.by_usage[Usage::Noun as usize].extend(words),
+            Some("verb") => dictionary.verbs.extend(words),
+            Some("either") => dictionary.either.extend(words),
+            Some("noun") => dictionary.nouns.extend(words),
             Some("common") => dictionary.common.extend(words),
             Some("past") => dictionary.irregular.extend(words.filter_map(|pair| pair.split_once(':'))),
             _ => {}
@@ -56,8 +58,8 @@ pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
 
 impl Dictionary {
     pub fn usage(&self, base: &str) -> Option<(&'static str, Usage)> {
-        let mut lists = self.by_usage.iter().zip([Usage::Verb, Usage::Either, Usage::Noun]);
-        lists.find_map(|(words, usage)| Some((words[words.binary_search(&base).ok()?], usage)))
+        let lists = [(&self.verbs, Usage::Verb), (&self.either, Usage::Either), (&self.nouns, Usage::Noun)];
+        lists.into_iter().find_map(|(words, usage)| Some((words[words.binary_search(&base).ok()?], usage)))
     }
 
     pub fn base_of_irregular(&self, form: &str) -> Option<&'static str> {
@@ -149,8 +151,8 @@ mod tests {
 
     #[test]
     fn the_lists_are_sorted_for_searching() {
-        let mut lists = DICTIONARY.by_usage.iter().chain([&DICTIONARY.common]);
-        assert!(lists.all(|words| words.len() > 100 && words.is_sorted()));
+        let lists = [&DICTIONARY.verbs, &DICTIONARY.either, &DICTIONARY.nouns, &DICTIONARY.common];
+        assert!(lists.iter().all(|words| words.len() > 100 && words.is_sorted()));
         assert!(DICTIONARY.irregular.is_sorted_by_key(|&(form, _)| form));
     }
 }

@@ -120,6 +120,12 @@ fn cost(cut: Cut, layout: &Layout, captions: &[Caption], room: Size) -> f64 {
     let clipped = if lost > 0.0 { 3.0 + 90.0 * lost } else { 0.0 };
     let lines = share(layout.nodes.iter().map(|node| node.lines.len() as i32).sum(), captions.len() as i32);
     let misshapen = if room.height == i32::MAX { f64::from(layout.size.height).ln() } else { (wide / tall).ln().abs() };
-    let cramped = [6.0, 3.0, 2.0, 0.0][cut.spacing as usize] + if cut.look == Look::Chip { 12.0 } else { 0.0 };
+    let cramped = match cut.spacing {
+        Spacing::Tight => 6.0,
+        Spacing::Close => 3.0,
+        Spacing::Apart => 2.0,
+        Spacing::Roomy => 0.0,
+    };
+    let cramped = cramped + if cut.look == Look::Chip { 12.0 } else { 0.0 };
     hidden + clipped + 3.0 * lines + 2.0 * misshapen + cramped
 }
