@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::prompt::opening;
 use crate::plan::{Direction, EdgeKind, Outcome, Plan, Stage, TaskIx};
+use crate::text;
 
 const LABEL_CHARS: usize = 240;
 const LINE_COLUMNS: usize = 32;
@@ -158,12 +157,7 @@ pub fn dot(plan: &Plan) -> String {
 fn dot_text(paragraphs: impl IntoIterator<Item = String>, columns: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for paragraph in paragraphs {
-        for (place, word) in paragraph.split(' ').enumerate() {
-            match lines.last_mut().filter(|line| place > 0 && line.width() + word.width() < columns) {
-                Some(line) => _ = write!(line, " {word}"),
-                None => lines.push(word.into()),
-            }
-        }
+        lines.extend(text::wrap_whole_words(&paragraph, columns).into_iter().map(|row| paragraph[row].to_owned()));
     }
     let escaped = |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     lines.iter().map(escaped).collect::<Vec<_>>().join("\\n")

@@ -12,7 +12,7 @@ pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
 pub use pasted_toml::{Lines, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
-pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts};
+pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};
 
 /// Control codes, and the marks that reorder or break a line and so could disguise a command.
 pub fn is_terminal_code(c: char) -> bool {

@@ -19,6 +19,11 @@ pub fn wrap(line: &str, columns: usize) -> Vec<Range<usize>> {
     wrap_words(line, 0..line.len(), columns)
 }
 
+/// Breaks only between words, so a row with one wide word is wider than `columns`.
+pub fn wrap_whole_words(line: &str, columns: usize) -> Vec<Range<usize>> {
+    fill(line, words(line, 0..line.len()), [columns; 2])
+}
+
 /// Breaks between the parts, dropping what separates them there. A part that is wider than a row is [`wrap`]ped.
 pub fn wrap_parts(line: &str, parts: Vec<Range<usize>>, columns: usize) -> Vec<Range<usize>> {
     fill(line, split_wide(line, parts, columns, |part| wrap_words(line, part, columns)), [columns; 2])
@@ -114,9 +119,10 @@ mod tests {
     }
 
     #[test]
-    fn a_wide_word_starts_a_row_unless_the_rows_hang() {
+    fn each_way_of_wrapping_has_its_place_for_a_wide_word() {
         let line = "  in abcdefghij  k";
         assert_eq!(texts(line, wrap(line, 8)), ["  in", "abcdefgh", "ij  k"]);
+        assert_eq!(texts(line, wrap_whole_words(line, 8)), ["  in", "abcdefghij", "k"]);
         assert_eq!(texts(line, wrap_hanging(line, 8, 2)), ["  in abc", "defghi", "j  k"]);
     }
 
