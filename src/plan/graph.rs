@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashSet};
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef, IntoNeighbors};
 
 use super::{Outcome, PerTask, TaskIx};
 
@@ -36,7 +36,7 @@ pub struct Graph {
     pub rank: PerTask<usize>,
     /// The edges that close a cycle. They are in neither `before` nor `after`.
     pub closing: Vec<Arrow>,
-    /// One loop for each knot of tasks: each task comes before the next, and the last before the first.
+    /// One cycle for each strongly connected component: each task comes before the next, and the last before the first.
     pub cycles: Vec<Vec<TaskIx>>,
 }
 
@@ -78,52 +78,56 @@ fn written_order(before: &PerTask<Vec<Link>>, after: &PerTask<Vec<Link>>) -> Vec
     order
 }
 
-/// Walks each strongly connected knot from its first written task; an edge back into the walk closes a cycle.
+/// The edges that close a cycle, and one cycle for each strongly connected component that has any.
+///
+/// Each component is searched depth first from its first written task, and its back edges are the closing ones.
 fn cut_cycles(tasks: usize, arrows: &[Arrow]) -> (Vec<Arrow>, Vec<Vec<TaskIx>>) {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Visit {
-        Ahead,
-        OnPath(usize),
-        Done,
-    }
-    let node = |task: TaskIx| NodeIndex::<u32>::new(task.index());
     let mut graph = DiGraph::with_capacity(tasks, arrows.len());
     (0..tasks).for_each(|_| _ = graph.add_node(()));
-    // petgraph lists a node's newest edge first.
-    arrows.iter().rev().for_each(|arrow| _ = graph.add_edge(node(arrow.earlier), node(arrow.later), *arrow));
+    arrows.iter().for_each(|arrow| _ = graph.add_edge(node(arrow.earlier), node(arrow.later), ()));
 
-    let knots = kosaraju_scc(&graph);
-    let mut knot_of = vec![0; tasks];
-    for (knot, members) in knots.iter().enumerate() {
-        members.iter().for_each(|member| knot_of[member.index()] = knot);
+    // Neither search recurses, unlike petgraph's `tarjan_scc` and `depth_first_search`.
+    let components = kosaraju_scc(&graph);
+    let mut component_of = vec![0; tasks];
+    for (component, members) in components.iter().enumerate() {
+        members.iter().for_each(|member| component_of[member.index()] = component);
     }
-    let (mut closing, mut cycles) = (Vec::new(), Vec::<Vec<TaskIx>>::new());
-    let mut visit = vec![Visit::Ahead; tasks];
-    for (knot, &first) in knots.iter().enumerate().filter_map(|(knot, members)| Some((knot, members.iter().min()?))) {
-        let mut spelled = false;
-        let mut path = vec![(first, graph.edges(first))];
-        visit[first.index()] = Visit::OnPath(0);
-        while let Some((current, edges)) = path.last_mut() {
-            let Some(edge) = edges.find(|edge| knot_of[edge.target().index()] == knot) else {
-                visit[current.index()] = Visit::Done;
-                path.pop();
-                continue;
-            };
-            match visit[edge.target().index()] {
-                Visit::Ahead => {
-                    visit[edge.target().index()] = Visit::OnPath(path.len());
-                    path.push((edge.target(), graph.edges(edge.target())));
-                }
-                Visit::OnPath(start) => {
-                    closing.push(*edge.weight());
-                    if !std::mem::replace(&mut spelled, true) {
-                        cycles.push(path[start..].iter().map(|(node, _)| TaskIx::new(node.index())).collect());
-                    }
-                }
-                Visit::Done => {}
-            }
+    let is_inner = |from: NodeIndex, to: NodeIndex| component_of[from.index()] == component_of[to.index()];
+    let inner = EdgeFiltered::from_fn(&graph, |edge| is_inner(edge.source(), edge.target()));
+
+    let (mut search, mut finished_at, mut clock) = (DfsPostOrder::empty(&graph), vec![0; tasks], 0);
+    let mut cycles = Vec::new();
+    for &first in components.iter().filter_map(|members| members.iter().min()) {
+        search.move_to(first);
+        while let Some(finished) = search.next(&inner) {
+            clock += 1;
+            finished_at[finished.index()] = clock;
         }
+        // petgraph lists a node's edges newest first.
+        cycles.extend(cycle_from(first, |task| (&inner).neighbors(task).last()));
     }
     cycles.sort();
-    (closing, cycles)
+    let is_back_edge = |&&Arrow { earlier, later, .. }: &&Arrow| {
+        is_inner(node(earlier), node(later)) && finished_at[earlier.index()] <= finished_at[later.index()]
+    };
+    (arrows.iter().filter(is_back_edge).copied().collect(), cycles)
+}
+
+/// The cycle that following `next` from `start` runs into.
+fn cycle_from(start: NodeIndex, next: impl Fn(NodeIndex) -> Option<NodeIndex>) -> Option<Vec<TaskIx>> {
+    let (mut path, mut seen, mut current) = (Vec::new(), HashSet::new(), start);
+    loop {
+        let following = next(current)?;
+        path.push(current);
+        seen.insert(current);
+        if seen.contains(&following) {
+            let cycle = path.into_iter().skip_while(|&task| task != following);
+            return Some(cycle.map(|task| TaskIx::new(task.index())).collect());
+        }
+        current = following;
+    }
+}
+
+fn node(task: TaskIx) -> NodeIndex {
+    NodeIndex::new(task.index())
 }
