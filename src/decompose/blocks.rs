@@ -1,4 +1,6 @@
 //! The first layer: lines become headings, list items, paragraphs and code.
+//!
+//! This is not CommonMark, which reads "•", "a)" and "Step 2:" lists as one paragraph, and an indented list as code.
 
 use std::ops::Range;
 

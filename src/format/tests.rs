@@ -194,6 +194,21 @@ fn a_checklist_takes_what_people_do_to_it() {
 }
 
 #[test]
+fn a_checklist_is_read_where_commonmark_finds_no_list() {
+    let page = exported(&sketch("a b", "a>b"), Format::Markdown);
+    let original = parse(&page).unwrap();
+    for pasted in [
+        format!("```\n{page}```\n"),
+        page.lines().map(|line| format!("    {line}\n")).collect(),
+        page.replace("- [ ]", "[ ]"),
+        page.replace("- [ ]", "•"),
+        page.replace(' ', "\u{a0}"),
+    ] {
+        assert_eq!(parse(&pasted).as_ref(), Ok(&original), "{pasted}");
+    }
+}
+
+#[test]
 fn a_file_written_by_hand_is_exported_without_reasons() {
     let draft = parse(EVERY_KEY).unwrap();
     assert_eq!(draft.tasks[1].strategy().to_string(), "retry: 3 attempts, 1s backoff");

@@ -101,6 +101,21 @@ fn spans_lie_on_the_words_of_coloured_text() {
 }
 
 #[test]
+fn a_list_is_read_where_commonmark_finds_none() {
+    for text in [
+        "• Build it\n  $ make\n• Ship it",
+        "a) Build it\n$ make\nb) Ship it",
+        "    - Build it\n      $ make\n    - Ship it",
+        "Step 1: Build it\n    ```sh\n    make\n    ```\nStep 2: Ship it",
+        "1. Build it\n   ```sh\nmake\n   ```\n2. Ship it",
+    ] {
+        let draft = read(text);
+        let tasks: Vec<_> = draft.tasks.iter().map(|task| (&*task.title, task.work.command())).collect();
+        assert_eq!(tasks, [("Build it", Some("make")), ("Ship it", None)], "{text}");
+    }
+}
+
+#[test]
 fn a_command_is_guessed_to_take_a_minute() {
     let draft = read("1. Run `make test`\n2. Build it\n   $ make\n3. `make install` (5 min)");
     let minute = crate::plan::Millis::MINUTE;

@@ -1,4 +1,6 @@
 //! Sorts a checklist's lines into items, notes and questions.
+//!
+//! This is not CommonMark, which finds no items in a copy of the rendered page, or in a page that is pasted in a fence.
 
 use std::collections::HashMap;
 
