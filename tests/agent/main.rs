@@ -20,3 +20,4 @@ mod file_tools;
 mod interface;
 mod planning;
 mod real_runs;
+mod transport;

@@ -62,6 +62,8 @@ impl Response {
 
 #[derive(Clone, Debug)]
 pub struct Received {
+    /// Which of the server's connections it came on, from 0.
+    pub connection: usize,
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
@@ -80,19 +82,30 @@ pub struct Server {
 }
 
 impl Server {
+    /// Closes each connection after one response.
     pub fn new(responses: impl IntoIterator<Item = Response>) -> Self {
+        Self::start(responses, false)
+    }
+
+    /// Answers on a connection for as long as the client keeps it.
+    pub fn keeping_alive(responses: impl IntoIterator<Item = Response>) -> Self {
+        Self::start(responses, true)
+    }
+
+    fn start(responses: impl IntoIterator<Item = Response>, keeps_alive: bool) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let server = Self { url, received: Arc::default(), hang_ups: Arc::default() };
-        let mut responses = Vec::from_iter(responses).into_iter();
+        let responses = Arc::new(Mutex::new(Vec::from_iter(responses).into_iter()));
         let (received, hang_ups) = (server.received.clone(), server.hang_ups.clone());
-        std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let request = read(&stream);
+        let serve = move |connection: usize, mut stream: TcpStream| {
+            while let Some(request) = read(connection, &stream) {
+                let response = responses.lock().unwrap().next();
                 received.lock().unwrap().push(request);
-                match responses.next().unwrap_or_else(|| Response::error(400, "the script has ended")) {
+                match response.unwrap_or_else(|| Response::error(400, "the script has ended")) {
                     Response::Http { status, headers, body } => {
-                        let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}");
+                        let close = if keeps_alive { "" } else { "connection: close\r\n" };
+                        let head = format!("HTTP/1.1 {status} X\r\n{close}{headers}");
                         _ = write!(stream, "{head}content-length: {}\r\n\r\n{body}", body.len());
                     }
                     Response::Silence => {
@@ -100,6 +113,12 @@ impl Server {
                         hang_ups.fetch_add(1, Ordering::SeqCst);
                     }
                 }
+            }
+        };
+        std::thread::spawn(move || {
+            for (connection, stream) in listener.incoming().flatten().enumerate() {
+                let serve = serve.clone();
+                std::thread::spawn(move || serve(connection, stream));
             }
         });
         server
@@ -124,14 +143,16 @@ impl Server {
     }
 }
 
-fn read(stream: &TcpStream) -> Received {
+/// `None` once the client has closed the connection.
+fn read(connection: usize, stream: &TcpStream) -> Option<Received> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let path = head.first()?.split(' ').nth(1).unwrap().into();
     let fields = head.iter().filter_map(|line| line.split_once(": "));
     let headers: HashMap<String, String> = fields.map(|(name, value)| (name.to_lowercase(), value.into())).collect();
     let mut body = vec![0; headers["content-length"].parse().unwrap()];
     reader.read_exact(&mut body).unwrap();
-    Received { path: head[0].split(' ').nth(1).unwrap().into(), headers, body: serde_json::from_slice(&body).unwrap() }
+    Some(Received { connection, path, headers, body: serde_json::from_slice(&body).unwrap() })
 }
 
 #[track_caller]

@@ -2,21 +2,19 @@
 
 mod anthropic;
 mod openai;
+mod transport;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{Client, StatusCode, Url, redirect};
+use reqwest::{StatusCode, Url};
 use serde_json::Value;
+use transport::{Response, TransportError};
 
-use super::context::STOP_POLL;
 use super::{Context, Provider, ProviderError, Reply, Request};
 use crate::plan::Millis;
 
-const LARGEST_BODY: usize = 8 << 20;
-const MOST_REDIRECTS: usize = 3;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Values in an address that are shorter than this are settings, such as a version, and not keys.
 const SHORTEST_KEY_IN_URL: usize = 20;
 /// A 429 with one of these in it is about money, and waiting does not help.
@@ -49,12 +47,6 @@ pub(super) struct Endpoint {
     pub key: Key,
     pub timeout: Duration,
     pub max_tokens: Option<NonZeroU32>,
-}
-
-struct Response {
-    status: StatusCode,
-    headers: HeaderMap,
-    body: Vec<u8>,
 }
 
 impl Provider for Endpoint {
@@ -126,78 +118,14 @@ impl Endpoint {
         Ok(headers)
     }
 
-    fn client(&self) -> reqwest::Result<Client> {
-        // An error means that one is installed already.
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is the provider that pde builds")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let origin = self.url.origin();
-        let within_origin = redirect::Policy::custom(move |hop| {
-            let keeps_body = [StatusCode::TEMPORARY_REDIRECT, StatusCode::PERMANENT_REDIRECT].contains(&hop.status());
-            let is_safe = keeps_body && hop.url().origin() == origin && hop.previous().len() <= MOST_REDIRECTS;
-            if is_safe { hop.follow() } else { hop.stop() }
-        });
-        let mut builder = Client::builder()
-            .user_agent(concat!("pde/", env!("CARGO_PKG_VERSION")))
-            .redirect(within_origin)
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(self.timeout);
-        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()) {
-            builder = builder.no_proxy();
-        }
-        // A machine with no certificates can still reach a local server.
-        if self.url.scheme() == "http" {
-            builder = builder.tls_certs_only([]);
-        }
-        builder.build()
-    }
-
-    async fn exchange(&self, body: &Value) -> Result<Response, ProviderError> {
-        let failed = |error| self.transport_error(error);
-        let request = self.client().map_err(failed)?.post(self.address()).headers(self.headers()?).json(body);
-        let mut response = request.send().await.map_err(failed)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(failed)? {
-            body.extend_from_slice(&chunk);
-            if body.len() > LARGEST_BODY {
-                return Err(ProviderError::Rejected("the reply is larger than 8 MiB".into()));
-            }
-        }
-        Ok(Response { status: response.status(), headers: response.headers().clone(), body })
-    }
-
-    /// The request has a thread and a runtime of its own, so the caller may be inside any runtime or none.
     fn post(&self, body: &Value, cx: &Context) -> Result<Response, ProviderError> {
-        let unsent =
-            |why: &dyn ToString| ProviderError::Rejected(format!("cannot send a request: {}", why.to_string()));
-        let (cancel, cancelled) = tokio::sync::oneshot::channel::<()>();
-        let (sender, outcome) = std::sync::mpsc::channel();
-        let send = move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|e| unsent(&e))?;
-            let response = runtime.block_on(async {
-                tokio::select! {
-                    response = self.exchange(body) => response,
-                    _ = cancelled => Err(unsent(&"stopped")),
-                }
-            });
-            // Looking up a name cannot be cancelled, so it is not waited for.
-            runtime.shutdown_background();
-            response
-        };
-        std::thread::scope(|scope| {
-            let _cancel_on_return = cancel;
-            std::thread::Builder::new().spawn_scoped(scope, move || sender.send(send())).map_err(|e| unsent(&e))?;
-            loop {
-                match outcome.recv_timeout(STOP_POLL) {
-                    Ok(response) => return response,
-                    Err(std::sync::mpsc::RecvTimeoutError::Timeout) if !cx.is_stopped() => {}
-                    Err(_) => return Err(unsent(&"stopped")),
-                }
-            }
+        transport::post(self.address(), self.headers()?, body, self.timeout, cx).map_err(|error| match error {
+            TransportError::Http(error) => self.unreachable(error),
+            other => ProviderError::Rejected(other.to_string()),
         })
     }
 
-    fn transport_error(&self, error: reqwest::Error) -> ProviderError {
+    fn unreachable(&self, error: reqwest::Error) -> ProviderError {
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
