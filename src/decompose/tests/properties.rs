@@ -1,16 +1,55 @@
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 use crate::plan::Edge;
-use crate::plan::samples::{self, for_seeds};
+use crate::plan::samples::{self, SIZES};
 
-/// What must hold of the reading of any text at all.
-fn assert_sound(text: &str) {
+/// Requests that have nothing to do with each other.
+const TITLES: [&str; 8] = [
+    "Paint the fence",
+    "Book the hall",
+    "Write the invitation",
+    "Order the flowers",
+    "Repair the bicycle",
+    "Translate the menu",
+    "Clean the garage",
+    "Renew the passport",
+];
+
+/// Tries the same values on every run, and shrinks the first that fails.
+fn check<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value)) {
+    let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&values, |value| {
+        property(value);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+/// What must hold of any text at all: it reads soundly, and it cannot hide a request that stands above it.
+fn assert_reads_soundly(text: &str) {
     let reader = Reader::default();
-    reader.task("title".into(), text);
-    let Ok(draft) = reader.read(text, Options::default()) else { return };
+    assert_eq!(reader.task("title".into(), text).title, text);
+    match reader.read(text, Options::default()) {
+        Ok(draft) => assert_sound(text, draft),
+        Err(refusal) => {
+            assert_eq!(refusal, if text.trim().is_empty() { ReadError::Empty } else { ReadError::NoAction }, "{text:?}")
+        }
+    }
+    let with_request = format!("Paint the fence.\n\n# Also\n\n{text}");
+    let draft = read(&with_request);
+    assert!(draft.tasks.iter().any(|task| task.title == "Paint the fence"), "{with_request:?}");
+    assert_sound(&with_request, draft);
+}
+
+fn assert_sound(text: &str, draft: Draft) {
+    let reader = Reader::default();
+    assert!(!draft.tasks.is_empty(), "{text:?}");
     assert_eq!(draft.intention, text);
     for (task, number) in draft.tasks.iter().zip(1..) {
         assert_eq!(task.id.number(), Some(number));
@@ -43,35 +82,62 @@ fn assert_sound(text: &str) {
     }
 }
 
-fn any_char(rng: &mut Rng) -> char {
+fn any_char() -> impl Strategy<Value = char> {
     const AWKWARD: &str = "\n\r\t \u{a0}\u{200b}\u{2028}\u{301}\0()[]`\"'“”’.,;:!?-–—#*>~@$/1aİßǆ日。🙂";
-    if rng.bool() { rng.choice(AWKWARD.chars().collect::<Vec<_>>()).unwrap() } else { rng.char(..) }
+    prop_oneof![select(AWKWARD.chars().collect::<Vec<_>>()), any::<char>()]
 }
 
 #[test]
 fn any_unicode_reads_soundly() {
-    for_seeds(400, |rng| assert_sound(&(0..rng.usize(..60)).map(|_| any_char(rng)).collect::<String>()));
+    check(400, vec(any_char(), 0..60).prop_map(String::from_iter), |text| assert_reads_soundly(&text));
 }
 
 #[test]
 fn any_jumble_of_real_words_reads_soundly() {
     let texts: Vec<String> = cases().map(|(text, _)| text).collect();
-    let pieces: Vec<&str> = texts.iter().flat_map(|text| text.split_inclusive([' ', '\n'])).collect();
-    for_seeds(2000, |rng| {
-        let mut text = String::new();
-        for _ in 0..rng.usize(1..12) {
-            text.extend(pieces[rng.usize(..pieces.len())..].iter().take(rng.usize(1..6)).copied());
-            text.extend((rng.u8(..6) == 0).then(|| any_char(rng)));
-        }
-        assert_sound(&text);
+    let words: Vec<&str> = texts.iter().flat_map(|text| text.split_inclusive([' ', '\n'])).collect();
+    let phrase =
+        (0..words.len(), 1..6usize, proptest::option::weighted(0.15, any_char())).prop_map(|(start, length, stray)| {
+            words[start..].iter().take(length).flat_map(|word| word.chars()).chain(stray).collect()
+        });
+    check(1000, vec(phrase, 1..12).prop_map(|phrases: Vec<String>| phrases.concat()), |text| {
+        assert_reads_soundly(&text)
     });
 }
 
 #[test]
 fn half_typed_text_reads_soundly() {
     for (text, _) in cases() {
-        text.char_indices().step_by(3).for_each(|(end, _)| assert_sound(&text[..end]));
+        text.char_indices().step_by(5).for_each(|(end, _)| assert_reads_soundly(&text[..end]));
     }
+}
+
+#[test]
+fn requests_in_a_stated_order_read_as_that_chain() {
+    let titles = subsequence(TITLES.to_vec(), 2..=TITLES.len()).prop_shuffle();
+    let sizes = vec(proptest::option::of(select(&SIZES[..7])), TITLES.len());
+    let joiner = select(&[", then ", ". Then ", " and then ", "\n{n}. ", "\n{n}) ", "\nStep {n}: "][..]);
+    check(300, (titles, sizes, joiner), |(titles, sizes, joiner)| {
+        let mut text = String::new();
+        for ((title, size), number) in titles.iter().zip(&sizes).zip(1..) {
+            let is_list = joiner.starts_with('\n');
+            text += &if is_list || number > 1 { joiner.replace("{n}", &number.to_string()) } else { String::new() };
+            text += &(title.to_lowercase() + &size.map_or(String::new(), |size| format!(" ({size})")));
+        }
+        let draft = read(&text);
+        assert_eq!(draft.tasks.iter().map(|task| &*task.title).collect::<Vec<_>>(), titles, "{text}");
+        for (task, size) in draft.tasks.iter().zip(sizes) {
+            let stated = Some(task.estimate).filter(|estimate| !estimate.is_guess());
+            assert_eq!(stated, size.map(|size| Estimate::Stated(size.parse().unwrap())), "{text}");
+        }
+        let chain: Vec<_> = draft.tasks.windows(2).map(|pair| (&pair[0].id, &pair[1].id)).collect();
+        assert_eq!(draft.edges.iter().map(Edge::ends).collect::<Vec<_>>(), chain, "{text}");
+    });
+}
+
+/// Whether a case expects tasks, and not a refusal.
+fn gives_tasks(plan: &str) -> bool {
+    plan.starts_with('1')
 }
 
 /// The tasks and their order, whatever the case of their letters.
@@ -85,8 +151,10 @@ fn shape(draft: &Draft) -> (Vec<String>, BTreeSet<String>) {
 #[test]
 fn line_endings_quotes_spaces_colours_and_capitals_change_nothing() {
     let smart = |text: &str| text.replace(" \"", " “").replace('"', "”").replace(" '", " ‘").replace('\'', "’");
-    for (text, _) in cases() {
+    for (text, plan) in cases() {
         let shape_of = |text: &str| Reader::default().read(text, Options::default()).map(|draft| shape(&draft));
+        let expected = shape_of(&text);
+        assert_eq!(expected.is_ok(), gives_tasks(&plan), "{text}");
         for variant in [
             text.replace('\n', "\r\n"),
             text.replace('\n', "\r"),
@@ -95,7 +163,7 @@ fn line_endings_quotes_spaces_colours_and_capitals_change_nothing() {
             text.to_uppercase(),
             text.lines().map(|line| format!("\x1b[1;32m{}\x1b[m\n", line.replace(' ', "\x1b[0m \x1b[4m"))).collect(),
         ] {
-            assert_eq!(shape_of(&variant), shape_of(&text), "{variant}");
+            assert_eq!(shape_of(&variant), expected, "{variant}");
         }
     }
 }
@@ -114,8 +182,8 @@ fn a_plan_written_as_text_reads_back_the_same() {
         };
         assert_eq!((facts(&reread), shape(&reread).1), (facts(draft), shape(draft).1), "{text}");
     };
-    cases()
-        .filter_map(|(text, _)| Reader::default().read(&text, Options::default()).ok())
-        .for_each(|draft| assert_same(&draft));
-    for_seeds(100, |rng| assert_same(&samples::random(rng, 12)));
+    cases().filter(|(_, plan)| gives_tasks(plan)).for_each(|(text, _)| assert_same(&read(&text)));
+    check(100, (1..=12usize, any::<u64>().no_shrink()), |(most, seed)| {
+        assert_same(&samples::random(&mut fastrand::Rng::with_seed(seed), most));
+    });
 }
