@@ -53,7 +53,7 @@ pub fn post(
     let (sender, outcome) = mpsc::channel();
     runtime()?.spawn(async move {
         tokio::select! {
-            response = exchange(request) => _ = sender.send(response),
+            response = exchange(request) => drop(sender.send(response)),
             _ = cancelled => {}
         }
     });
