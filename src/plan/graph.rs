@@ -34,7 +34,7 @@ pub struct Graph {
     /// Every task after all that it waits for, and otherwise in written order.
     pub order: Vec<TaskIx>,
     pub rank: PerTask<usize>,
-    /// The edges that close a cycle. They are in neither `before` nor `after`.
+    /// The edges that close a cycle, in the written order of their earlier ends. They are in neither `before` nor `after`.
     pub closing: Vec<Arrow>,
     /// One cycle for each strongly connected component: each task comes before the next, and the last before the first.
     pub cycles: Vec<Vec<TaskIx>>,
@@ -110,7 +110,9 @@ fn cut_cycles(tasks: usize, arrows: &[Arrow]) -> (Vec<Arrow>, Vec<Vec<TaskIx>>) 
     let is_back_edge = |&&Arrow { earlier, later, .. }: &&Arrow| {
         is_inner(node(earlier), node(later)) && finished_at[earlier.index()] <= finished_at[later.index()]
     };
-    (arrows.iter().filter(is_back_edge).copied().collect(), cycles)
+    let mut closing: Vec<Arrow> = arrows.iter().filter(is_back_edge).copied().collect();
+    closing.sort_by_key(|arrow| arrow.earlier);
+    (closing, cycles)
 }
 
 /// The cycle that following `next` from `start` runs into.

@@ -52,8 +52,7 @@ fn a_cycle_is_spelled_out_and_still_staged() {
 fn only_the_back_edges_of_interlocking_cycles_are_cut() {
     let plan = plan("a b c d e f", "a>b a>c b>c c>b c>d d>a d>e e>f f>e");
     let id = |task: TaskIx| plan[task].id.as_str();
-    let mut closing: Vec<_> = plan.closing_edges().iter().map(|arrow| [id(arrow.earlier), id(arrow.later)]).collect();
-    closing.sort_unstable();
+    let closing: Vec<_> = plan.closing_edges().iter().map(|arrow| [id(arrow.earlier), id(arrow.later)]).collect();
     assert_eq!(closing, [["c", "b"], ["d", "a"], ["f", "e"]]);
     let cycles: Vec<String> = plan.cycles().iter().map(|cycle| cycle.iter().copied().map(id).collect()).collect();
     assert_eq!((cycles, plan.order().len()), (vec!["bc".into(), "ef".into()], 6));
