@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::FormatError;
 
@@ -16,10 +16,16 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
     let text = if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")) } else { text };
     let suggestion = "Save it as plain text in UTF-8, or paste its words.";
     // Text that is valid UTF-8 may hold a stray code. Anything else that is full of them is not text.
-    let is_code = |c: &char| c.is_control() && !"\n\t\x0b\x0c\x1b".contains(*c);
     let tolerated = if encoding == UTF_8 { text.len() / 10 + 4 } else { text.len() / 100 };
-    if text.contains('\0') || text.starts_with("%PDF-") || text.chars().filter(is_code).count() > tolerated {
-        let message = "this is a binary file, not text, or it is UTF-16 without a byte order mark";
+    if text.contains('\0')
+        || text.starts_with("%PDF-")
+        || text.chars().filter(|&c| is_stray_code(c)).count() > tolerated
+    {
+        let message = if could_be_utf16(bytes) {
+            "this is not UTF-8 text: it looks like UTF-16 without a byte order mark"
+        } else {
+            "this is a binary file, not text"
+        };
         return Err(FormatError::invalid(None, message, suggestion));
     }
     if damaged {
@@ -37,6 +43,17 @@ fn is_meant_as_utf8(bytes: &[u8]) -> bool {
         broken += usize::from(!chunk.invalid().is_empty());
     }
     whole >= broken
+}
+
+/// Only chooses the words of a refusal: without the mark, the byte order would be a guess.
+fn could_be_utf16(bytes: &[u8]) -> bool {
+    let reads_as = |utf16: &'static Encoding| utf16.decode_without_bom_handling_and_without_replacement(bytes);
+    bytes.contains(&0)
+        && [UTF_16LE, UTF_16BE].into_iter().filter_map(reads_as).any(|text| !text.contains(is_stray_code))
+}
+
+fn is_stray_code(c: char) -> bool {
+    c.is_control() && !"\n\r\t\x0b\x0c\x1b".contains(c)
 }
 
 fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
@@ -83,7 +100,7 @@ mod tests {
 
     #[test]
     fn utf16_without_a_mark_is_refused_by_name() {
-        for bytes in [CLEAN, "Go", "Написать", "日本語\n"].into_iter().flat_map(utf16) {
+        for bytes in [CLEAN, "Go", "Написать отчёт", "日本語\n"].into_iter().flat_map(utf16) {
             assert!(decode(&bytes).unwrap_err().to_string().contains("UTF-16 without a byte order mark"), "{bytes:?}");
         }
     }
