@@ -201,7 +201,7 @@ fn a_checklist_is_read_where_commonmark_finds_no_list() {
         format!("```\n{page}```\n"),
         page.lines().map(|line| format!("    {line}\n")).collect(),
         page.replace("- [ ]", "[ ]"),
-        page.replace("- [ ]", "•"),
+        page.replace("- [ ]", "• [ ]"),
         page.replace(' ', "\u{a0}"),
     ] {
         assert_eq!(parse(&pasted).as_ref(), Ok(&original), "{pasted}");

@@ -135,7 +135,7 @@ fn an_estimate_keeps_its_unit_and_range() {
         ("Paint the door, which takes two or three weeks", "2-3w"),
         ("Paint the door (a day and a half)", "1.5d"),
         ("Paint the door. The painting takes 1 week and 2 days.", "1w 2d"),
-        ("Wait for 24 to 48 hours", "24-48h"),
+        ("Simmer for 24 to 48 hours", "24-48h"),
         ("1. Paint the door\n2. Wash the car\n\nStep 1 takes 2 months.", "2mo"),
     ] {
         assert_eq!(read(text).tasks[0].estimate, Estimate::Stated(size.parse().unwrap()), "{text}");
