@@ -18,6 +18,8 @@ pub trait WordsExt {
     /// Where the first of the cues starts.
     fn find_cue(&self, any_of: impl Into<Cues>) -> Option<usize>;
     fn mentions(&self, any_of: impl Into<Cues>) -> bool;
+    /// Whether any token is one of these lower-case words.
+    fn has_word(&self, any_of: &[&str]) -> bool;
     /// What follows the cues at the start.
     fn past(&self, any_of: impl Into<Cues>) -> &Self;
     /// From `index` on, which may lie past the end.
@@ -63,6 +65,10 @@ impl WordsExt for [Token<'_>] {
 
     fn mentions(&self, any_of: impl Into<Cues>) -> bool {
         self.find_cue(any_of).is_some()
+    }
+
+    fn has_word(&self, any_of: &[&str]) -> bool {
+        self.iter().any(|token| any_of.contains(&&*token.word))
     }
 
     fn past(&self, any_of: impl Into<Cues>) -> &Self {
@@ -126,11 +132,6 @@ pub fn plain(c: char) -> char {
         _ if c.is_whitespace() => ' ',
         _ => c,
     }
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
 /// "the API endpoints", but "Postgres" and "v2.0".

@@ -221,7 +221,7 @@ impl<'t> MoodReader<'t> {
         let patient = &rest[..if rest.word(at - 1) == "be" { at.saturating_sub(2) } else { at }];
         let is_work = rest[at].verb.is_some_and(|verb| verb.is_work)
             && !matches!(rest.word(at), "called" | "done" | "related" | "used");
-        (is_work && !patient.is_empty() && !patient.iter().any(|token| token.word == "to"))
+        (is_work && !patient.is_empty() && !patient.has_word(&["to"]))
             .then(|| self.action(&rest[at..], patient, Force::Asked))
     }
 

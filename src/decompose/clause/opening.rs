@@ -126,7 +126,7 @@ impl<'t> Opening<'t> {
             }
             (Some((cue, length)), _) if length == longest => {
                 self.asks.add(cue);
-                self.takes_past |= rest[..length].iter().any(|token| matches!(&*token.word, "if" | "time" | "sure"));
+                self.takes_past |= rest[..length].has_word(&["if", "time", "sure"]);
             }
             // "Straight after, publish it."
             (_, Some(link))

@@ -6,7 +6,8 @@ use super::opening::Opening;
 use super::verb::gapped_participle;
 use crate::decompose::lexicon::{Cue, Form, Usage, is_common};
 use crate::decompose::token::Token;
-use crate::decompose::words::{Words, WordsExt, capitalised};
+use crate::decompose::words::{Words, WordsExt};
+use crate::text::capitalised;
 
 impl<'t> MoodReader<'t> {
     /// "Sam will…", "the cache has to be cleared", "the last step is to…".
@@ -37,7 +38,7 @@ impl<'t> MoodReader<'t> {
                 || subject.word(subject.len() - 1) == "do")
                 && verb.word(0) != "be"
             {
-                let is_goal = subject.iter().any(|token| matches!(&*token.word, "goal" | "aim" | "objective"));
+                let is_goal = subject.has_word(&["goal", "aim", "objective"]);
                 return self.requested(verb, if is_goal { Force::Goal } else { Force::Asked });
             }
         }

@@ -32,7 +32,7 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
                     || delegated(words).is_some())
                     && setting != Setting::Listing
             }
-            "back" => rest.at_most(4).iter().any(|token| token.word == "up"),
+            "back" => rest.at_most(4).has_word(&["up"]),
             _ => false,
         };
     }

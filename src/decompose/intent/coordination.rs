@@ -121,8 +121,7 @@ pub fn lift_inner_mark(clause: &mut Clause) {
     let words = &action.words[..];
     let words = words.at_most(2 * MOST_SHARED);
     let is_list = |token: &Token| {
-        token.word == "and" && token.is_word()
-            || token.aside().is_some_and(|inner| inner.iter().any(|token| token.word == ","))
+        token.word == "and" && token.is_word() || token.aside().is_some_and(|inner| inner.has_word(&[","]))
     };
     let Some(and) = words.iter().position(is_list).filter(|_| clause.link.is_none() && words.word(0) != "make") else {
         return;

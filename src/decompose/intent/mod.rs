@@ -10,8 +10,9 @@ use super::clause::Force;
 use super::duration;
 use super::lexicon::{Cue, Cues, Kind, Lexicon, Stem};
 use super::token::Token;
-use super::words::{WordsExt, capitalised};
+use super::words::WordsExt;
 use crate::plan::{Estimate, Millis, Size, Span, Task, TaskId, Work};
+use crate::text::capitalised;
 
 /// Only the first nouns of a long task are compared with other tasks.
 const MOST_NOUNS: usize = 12;

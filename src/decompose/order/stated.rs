@@ -152,7 +152,7 @@ impl Orderer<'_> {
             Target::All => previous.to_vec(),
             Target::Unknown
                 if statement.ties.is_empty()
-                    && (statement.subject.words.iter().any(|token| token.word == "order")
+                    && (statement.subject.words.has_word(&["order"])
                         || !matches!(statement.subject.words.word(0), "the" | "a" | "my" | "our")) =>
             {
                 previous.to_vec()
@@ -237,8 +237,7 @@ impl Orderer<'_> {
                 self.meet(&demand, hosts, &tasks, place != Place::NumberedItem || tie.is_remark || is_by_number(tie));
             }
             (Target::All, Demand::Precede(_))
-                if words.starts(Cue::Person)
-                    && words.iter().any(|token| matches!(&*token.word, "go" | "set" | "come")) => {}
+                if words.starts(Cue::Person) && words.has_word(&["go", "set", "come"]) => {}
             (Target::All, Demand::Precede(cause)) if !tie.leads => {
                 self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
             }

@@ -116,10 +116,7 @@ impl<'t> Builder<'t> {
             return;
         }
         self.undone = clause::undone(self.lexicon, body).or(self.undone.take());
-        if !body.is_at(0, [Cue::OneBack, Cue::ManyBack])
-            && body.mentions(Cue::Be)
-            && body.iter().any(|token| token.word == "the")
-        {
+        if !body.is_at(0, [Cue::OneBack, Cue::ManyBack]) && body.mentions(Cue::Be) && body.has_word(&["the"]) {
             self.antecedent.clear();
         }
         if let Some(length) = subject.filter(|_| body.is_at(0, Cue::Determiner) && !body.is_at(0, Cue::OneBack)) {
@@ -165,7 +162,7 @@ pub(super) fn is_placeholder(action: &Action, is_before_colon: bool) -> bool {
     let is_light = action.words.starts([Cue::LightVerb, Cue::PhaseVerb, Cue::Help]) || action.words.word(0) == "follow";
     let is_unspecific = object.word(0) == "some"
         && matches!(object.word(1), "information" | "info")
-        && !action.words.iter().any(|token| matches!(&*token.word, "about" | "on" | "regarding"));
+        && !action.words.has_word(&["about", "on", "regarding"]);
     is_unspecific
         || is_light
             && !object.is_empty()

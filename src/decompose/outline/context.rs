@@ -5,8 +5,9 @@ use crate::decompose::clause::{self, Force};
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::{Cue, Form, Kind, is_common};
 use crate::decompose::token::Token;
-use crate::decompose::words::{WordsExt, capitalised};
+use crate::decompose::words::WordsExt;
 use crate::plan::Direction;
+use crate::text::capitalised;
 
 impl<'t> Builder<'t> {
     pub(super) fn remember_object(&mut self, words: &[Token<'t>], intent: &Intent) {

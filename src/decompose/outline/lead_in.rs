@@ -7,27 +7,23 @@ use crate::decompose::words::{Words, WordsExt};
 /// More words than this before a request are a statement of their own.
 const LONGEST_LEAD_IN: usize = 12;
 
-fn says(words: Words, any_of: &[&str]) -> bool {
-    words.iter().any(|token| token.is_word() && any_of.contains(&&*token.word))
-}
-
 /// "they are independent", "the order of those three doesn't matter".
 pub fn frees_order(words: Words) -> bool {
     let is_open = words.mentions(Cue::Not)
-        && says(words, &["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
-        || says(words, &["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
+        && words.has_word(&["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
+        || words.has_word(&["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
     let can_coincide = words.mentions(Cue::Able)
         && !words.mentions(Cue::Not)
-        && says(words, &["together", "parallel", "parallelised", "parallelized"]);
+        && words.has_word(&["together", "parallel", "parallelised", "parallelized"]);
     words.mentions(Cue::Independent)
         || can_coincide
-        || is_open && says(words, &["order", "sequence", "ordering", "first"])
+        || is_open && words.has_word(&["order", "sequence", "ordering", "first"])
 }
 
 /// The mark that the words just before a request amount to.
 pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
-    let points_back =
-        words.mentions([Cue::OneBack, Cue::ManyBack, Cue::Result]) || says(words, &["what", "whatever", "whichever"]);
+    let points_back = words.mentions([Cue::OneBack, Cue::ManyBack, Cue::Result])
+        || words.has_word(&["what", "whatever", "whichever"]);
     let is_clock =
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && (word.contains(':') || word.ends_with('m'));
     let cue = match () {
@@ -40,7 +36,7 @@ pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
             Cue::Then
         }
         () if has_subject => return None,
-        () if says(words, &["apart", "aside", "unrelated", "separate", "separately", "irrespective"]) => Cue::Apart,
+        () if words.has_word(&["apart", "aside", "unrelated", "separate", "separately", "irrespective"]) => Cue::Apart,
         () if words.mentions(Cue::Day)
             || words.word(0) == "at" && (is_clock(words.word(1)) || matches!(words.word(2), "am" | "pm")) =>
         {
@@ -59,6 +55,6 @@ pub fn frees_parts(words: Words) -> bool {
         || matches!(words.word(0), "both" | "neither" | "each")
         || words.starts(Cue::AllBack);
     is_plural
-        && !words.iter().any(|token| token.word == ":")
+        && !words.has_word(&[":"])
         && (frees_order(words) || words.mentions(Cue::Together) && !words.mentions(Cue::Not))
 }

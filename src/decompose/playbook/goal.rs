@@ -3,7 +3,8 @@
 use crate::decompose::intent;
 use crate::decompose::lexicon::{Cue, Kind, Lexicon, Stem};
 use crate::decompose::token::{Shape, Token};
-use crate::decompose::words::{Words, WordsExt, capitalised};
+use crate::decompose::words::{Words, WordsExt};
+use crate::text::capitalised;
 
 pub const BLANKS: [&str; 6] = ["goal", "thing", "problem", "target", "with", "using"];
 /// A goal with more words than this before any "with" is a particular instruction.

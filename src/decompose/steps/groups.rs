@@ -145,7 +145,7 @@ fn extend(group: &mut Group, words: &[Token], is_object: bool) -> bool {
         let lists_on = matches!(after.word(0), "," | "and")
             && (is_labelled == (words.word(group.place.start) != "steps") || !group.is_labelled)
             && rest.word(joiner) != "steps";
-        let is_closed = words[group.place.clone()].iter().any(|token| token.word == "and");
+        let is_closed = words[group.place.clone()].has_word(&["and"]);
         let ends_clause = has_comma
             && (is_closed
                 || has_predicate && (joiner == 1 || group.numbers.len() == 1)

@@ -150,11 +150,10 @@ fn of_one_group(numbers: Vec<usize>, opening: Words, closing: Words) -> Option<R
     if duration::whole(closing).is_some() {
         return None;
     }
-    let names = |any_of: &[&str]| closing.iter().any(|token| any_of.contains(&&*token.word));
-    let names_the_rest = names(&["all", "other", "others", "everything", "rest", "anything"]);
+    let names_the_rest = closing.has_word(&["all", "other", "others", "everything", "rest", "anything"]);
     let direction = sense(&[], closing, &[]);
     Some(match () {
-        () if names(&["previous", "preceding"]) && !names_the_rest && direction == Some(Sense::Backward) => {
+        () if closing.has_word(&["previous", "preceding"]) && !names_the_rest && direction == Some(Sense::Backward) => {
             Rule::Order { earlier: vec![numbers.first()?.checked_sub(1)?], later: numbers }
         }
         () if names_the_rest && closing.mentions([Cue::Before, Cue::Precedes]) && direction == Some(Sense::Forward) => {

@@ -13,17 +13,16 @@ pub enum Sense {
 
 pub fn sense(opening: Words, between: Words, closing: Words) -> Option<Sense> {
     let is_negated = opening.mentions(Cue::Not) || between.mentions(Cue::Not);
-    let says = |words: Words, any_of: &[&str]| words.iter().any(|token| any_of.contains(&&*token.word));
     let (starts, ended) = (["start", "starts", "begin", "begins"], ["done", "finished", "complete", "completed"]);
     let when = between.iter().position(|token| token.word == "when").map(|at| between.split_at(at));
     // "step 1 must be done when step 2 starts": here "when" marks the later step.
     if when.is_some_and(|(before, after)| {
-        says(before, &ended) && (says(after, &starts) || says(closing, &starts)) && !is_negated
+        before.has_word(&ended) && (after.has_word(&starts) || closing.has_word(&starts)) && !is_negated
     }) {
         return Some(Sense::Forward);
     }
-    if opening.word(0) == "when" && says(opening, &starts) && says(closing, &ended)
-        || is_negated && says(closing, &["unfinished", "incomplete", "pending", "outstanding", "undone"])
+    if opening.word(0) == "when" && opening.has_word(&starts) && closing.has_word(&ended)
+        || is_negated && closing.has_word(&["unfinished", "incomplete", "pending", "outstanding", "undone"])
     {
         return Some(Sense::Backward);
     }
@@ -87,7 +86,7 @@ fn by_middle(between: Words, is_negated: bool) -> Option<Sense> {
             }
             Some(Cue::After | Cue::Needs)
                 if is_negated
-                    && rest.at_most(2).iter().any(|token| token.word == "after")
+                    && rest.at_most(2).has_word(&["after"])
                     && (at == 0 || between.word(at - 1) != "until" || between.word(at.saturating_sub(2)) == "left") =>
             {
                 Some(Sense::Forward)

@@ -142,7 +142,7 @@ impl<'l, 't> Scan<'l, 't> {
             && (self.echoed_form == Some(Form::Past)
                 || self.words[body..].starts(Cue::Want)
                 || matches!(self.words.word(body), "get" | "have")
-                || self.words[body..at].at_most(4).iter().any(|token| token.word == "wants"));
+                || self.words[body..at].at_most(4).has_word(&["wants"]));
         self.echoed_form = self.echoed_form.or(self.is_passive.then_some(Form::Past));
         if self.words[at..].starts(Cue::Listing) && token.word != "like" {
             self.setting = Setting::Listing;
@@ -164,7 +164,7 @@ impl<'l, 't> Scan<'l, 't> {
     fn splits_at_separator(&mut self, at: usize, joint: Joint, length: usize) -> bool {
         let rest = &self.words[at..];
         let has_comma = rest[0].is_mark();
-        let says_or = rest[..length].iter().any(|token| token.word == "or");
+        let says_or = rest[..length].has_word(&["or"]);
         if says_or {
             return rest.trimmed().starts(Cue::Fallback) || rest.from(length).starts([Cue::If, Cue::Fallback]);
         }
