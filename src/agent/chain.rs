@@ -73,7 +73,7 @@ impl Route {
     }
 
     /// How long to wait before asking again, after `failures` earlier ones.
-    fn patience(&self, error: &ProviderError, failures: u8) -> Option<Duration> {
+    fn retry_delay(&self, error: &ProviderError, failures: u8) -> Option<Duration> {
         let doubled = FIRST_BACKOFF.saturating_mul(1 << failures.min(8)).min(LONGEST_BACKOFF);
         // Jitter keeps tasks that failed together from asking again together.
         let backoff = doubled.mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -118,7 +118,7 @@ impl Chain {
     fn ask(&self, route: &Route, model: &str, asked: &Request, cx: &Context) -> Result<Result<Reply, String>, Error> {
         let (mut request, mut failures) = (Cow::Borrowed(asked), 0);
         loop {
-            cx.go_on()?;
+            cx.check_stop()?;
             let is_native = route.native_tools.load(Ordering::Relaxed);
             let sent = if is_native { request.clone() } else { Cow::Owned(written_calls::in_words(&request)) };
             let error = match route.provider.complete(model, &sent, cx) {
@@ -133,9 +133,9 @@ impl Chain {
                 }
                 Err(error) => error,
             };
-            cx.go_on()?;
+            cx.check_stop()?;
             let reason = text::clip(&self.redact(&error.to_string()), REASON_COLUMNS);
-            let Some(wait) = route.patience(&error, failures) else {
+            let Some(wait) = route.retry_delay(&error, failures) else {
                 let is_down = matches!(error, ProviderError::Busy(..) | ProviderError::Unreachable(_));
                 route.is_down.store(is_down, Ordering::Relaxed);
                 return Ok(Err(match error {
@@ -149,7 +149,7 @@ impl Chain {
             if error == ProviderError::Empty {
                 request.to_mut().messages.push(Message::User("Please continue, and give your answer.".into()));
             }
-            cx.tell(Event::Retry { provider: route.name.clone(), reason, wait });
+            cx.emit(Event::Retry { provider: route.name.clone(), reason, wait });
             cx.sleep(wait)?;
             failures += 1;
         }
@@ -173,7 +173,7 @@ impl Router for Chain {
                     return Ok(Reply { text, provider: route.name.clone(), model: self.redact(model), ..reply });
                 }
                 Err(reason) => {
-                    cx.tell(Event::Fallback { provider: route.name.clone(), reason: reason.clone() });
+                    cx.emit(Event::Fallback { provider: route.name.clone(), reason: reason.clone() });
                     failures.push((route.name.clone(), reason));
                 }
             }

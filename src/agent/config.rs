@@ -8,7 +8,7 @@ use reqwest::Url;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::http::{Endpoint, Key, Protocol};
+use super::http::{ApiKey, Endpoint, Protocol};
 use super::{Chain, Error, Route};
 use crate::plan::Millis;
 use crate::text;
@@ -23,17 +23,17 @@ const MOST_RETRIES: u8 = 10;
 const URL_HINT: &str = "Give the address up to /v1, such as http://127.0.0.1:11434/v1.";
 const SHAPE_HINT: &str = "Each provider starts with a line [[provider]], and has a url and a model in quotes.";
 
-type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+type VariableLookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
-    provider: Vec<Spanned<Entry>>,
+    provider: Vec<Spanned<ProviderEntry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a provider")]
-struct Entry {
+struct ProviderEntry {
     name: Option<String>,
     kind: Option<Spanned<String>>,
     url: Option<Spanned<String>>,
@@ -55,7 +55,7 @@ impl Chain {
     pub fn from_config(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let variable = |name: &str| variable(name).map(|value| value.trim().to_owned()).filter(|set| !set.is_empty());
         let text = &*text::straightened_toml(text);
-        let source = Source(text);
+        let source = ConfigText(text);
         let file: ConfigFile = toml::from_str(text).map_err(|error| source.refusal(&error))?;
         let mut key_variables = vec![KEY_VARIABLE.to_owned()];
         key_variables
@@ -74,7 +74,7 @@ impl Chain {
             (Some(url), Some(model)) => {
                 let url =
                     web_address(&url).ok_or_else(|| in_variable(URL_VARIABLE, "is not a web address", URL_HINT))?;
-                let key = variable(KEY_VARIABLE).map_or(Key::None, Key::Given);
+                let key = variable(KEY_VARIABLE).map_or(ApiKey::None, ApiKey::Given);
                 let endpoint =
                     Endpoint { protocol: Protocol::OpenAi, url, key, timeout: USUAL_TIMEOUT, max_tokens: None };
                 endpoint.secrets_in_url().iter().for_each(|secret| secrets.add(secret));
@@ -102,11 +102,11 @@ fn web_address(text: &str) -> Option<Url> {
 }
 
 /// The file's text, to find lines in.
-struct Source<'a>(&'a str);
+struct ConfigText<'a>(&'a str);
 
-impl Source<'_> {
+impl ConfigText<'_> {
     fn error(&self, offset: usize, problem: &str, suggestion: &str) -> Error {
-        let line = text::Lines::of(self.0).at(offset);
+        let line = text::LineIndex::of(self.0).at(offset);
         Error::Config { line: Some(line), problem: problem.into(), suggestion: suggestion.into() }
     }
 
@@ -140,7 +140,7 @@ impl Source<'_> {
         }
     }
 
-    fn endpoint(&self, whole: &Spanned<Entry>, variable: Environment) -> Result<Endpoint, Error> {
+    fn endpoint(&self, whole: &Spanned<ProviderEntry>, variable: VariableLookup) -> Result<Endpoint, Error> {
         let entry = whole.get_ref();
         let protocol = match entry.kind.as_ref().map(|kind| (kind, kind.get_ref().to_lowercase())) {
             None => Protocol::OpenAi,
@@ -162,9 +162,9 @@ impl Source<'_> {
         // Only capitals, so that a key pasted here is never shown as the name of a missing variable.
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
         let key = match &entry.key_env {
-            None => Key::None,
+            None => ApiKey::None,
             Some(name) if is_name(name.get_ref()) => {
-                variable(name.get_ref()).map_or_else(|| Key::Missing(name.get_ref().clone()), Key::Given)
+                variable(name.get_ref()).map_or_else(|| ApiKey::Missing(name.get_ref().clone()), ApiKey::Given)
             }
             Some(name) => {
                 let suggestion = "Give the variable's name in capitals, not the key: key_env = \"MY_MODEL_KEY\".";
@@ -181,7 +181,7 @@ impl Source<'_> {
         Ok(Endpoint { protocol, url, key, timeout, max_tokens: entry.max_tokens })
     }
 
-    fn route(&self, entry: Entry, endpoint: Endpoint) -> Result<Route, Error> {
+    fn route(&self, entry: ProviderEntry, endpoint: Endpoint) -> Result<Route, Error> {
         if entry.model.get_ref().trim().is_empty() {
             return Err(self.at(&entry.model, "model is empty", "Name the model to use when a task names none."));
         }

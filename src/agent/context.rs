@@ -115,20 +115,20 @@ impl<'a> Context<'a> {
         self.shell.ok_or("no command can be run here")?.run(command)
     }
 
-    pub(super) fn tell(&self, event: Event) {
+    pub(super) fn emit(&self, event: Event) {
         if let Some(listener) = self.listener {
             listener(event);
         }
     }
 
-    pub(super) fn go_on(&self) -> Result<(), Error> {
+    pub(super) fn check_stop(&self) -> Result<(), Error> {
         if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }
 
     pub(super) fn sleep(&self, length: Duration) -> Result<(), Error> {
         let began = Instant::now();
         while let Some(left) = length.checked_sub(began.elapsed()) {
-            self.go_on()?;
+            self.check_stop()?;
             std::thread::sleep(left.min(STOP_POLL));
         }
         Ok(())

@@ -53,7 +53,7 @@ fn judge(checks: &[Check], output: &str, cx: &Context, breach: fn(String) -> Err
     // A run's driver awaits its commands. This shell blocks instead, so the first poll has the verdict.
     let verdict =
         pin!(verify(checks, &evidence, cx.folder().ok(), run)).poll(&mut task::Context::from_waker(Waker::noop()));
-    cx.go_on()?;
+    cx.check_stop()?;
     match verdict {
         Poll::Ready(verdict) => verdict.map_err(breach),
         Poll::Pending => Err(Error::Stopped),

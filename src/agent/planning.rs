@@ -50,7 +50,7 @@ pub(crate) struct Planner<'a> {
 }
 
 /// What one request is for. As an agent's hooks, it sends a plan that is not valid back with its issues.
-struct Review<'a> {
+struct PlanRequest<'a> {
     reader: &'a Reader,
     rules: &'static str,
     intention: &'a str,
@@ -59,7 +59,7 @@ struct Review<'a> {
 
 impl Planner<'_> {
     pub fn plan(&self, intention: &str, cx: &Context) -> Result<Draft, Error> {
-        self.ask(Review { reader: self.reader, rules: WHOLE, intention, fewest_tasks: 1 }, intention, cx)
+        self.ask(PlanRequest { reader: self.reader, rules: WHOLE, intention, fewest_tasks: 1 }, intention, cx)
     }
 
     /// The steps that take a task's place, in order. Its owner, its approval and its checks carry over.
@@ -73,7 +73,7 @@ impl Planner<'_> {
         if later.len() > 0 {
             brief += &format!("\n\nWhat comes after it: {}", text::listed(later, 8));
         }
-        let review = Review { reader: self.reader, rules: STEPS, intention: "", fewest_tasks: 2 };
+        let review = PlanRequest { reader: self.reader, rules: STEPS, intention: "", fewest_tasks: 2 };
         let parts = Plan::from(self.ask(review, &brief, cx)?);
         let step =
             |&part: &TaskIx| Task { owner: whole.owner.clone(), optional: whole.optional, ..parts[part].clone() };
@@ -87,14 +87,14 @@ impl Planner<'_> {
         Ok(steps)
     }
 
-    fn ask(&self, review: Review, request: &str, cx: &Context) -> Result<Draft, Error> {
+    fn ask(&self, review: PlanRequest, request: &str, cx: &Context) -> Result<Draft, Error> {
         let agent = Agent::new("planner").router(self.router).hooks(&review).expect_json().max_turns(2);
         let agent = if let Some(hint) = self.hint { agent.model(hint) } else { agent };
         review.draft(agent.run(request, cx)?.json.unwrap_or_default()).map_err(Error::Unparseable)
     }
 }
 
-impl Hooks for Review<'_> {
+impl Hooks for PlanRequest<'_> {
     fn system_prompt(&self, _: String) -> String {
         format!("{SHAPE}\n{}", self.rules)
     }
@@ -104,14 +104,14 @@ impl Hooks for Review<'_> {
     }
 }
 
-impl Review<'_> {
+impl PlanRequest<'_> {
     fn draft(&self, mut reply: Value) -> Result<Draft, String> {
         let listed = if reply.is_array() { Some(&mut reply) } else { reply.get_mut("tasks") };
         let entries = listed.and_then(Value::as_array_mut).ok_or("it has no list of \"tasks\"")?;
         if entries.len() < self.fewest_tasks {
             return Err(format!("it needs at least {}", text::count(self.fewest_tasks, "task")));
         }
-        let quotes = entries.iter_mut().map(tidy).collect::<Result<Vec<_>, _>>()?;
+        let quotes = entries.iter_mut().map(normalise).collect::<Result<Vec<_>, _>>()?;
         let file = PlanFile::from_json(json!({"tasks": entries})).and_then(|file| file.into_draft(self.reader));
         let plan = Plan::from(file.map_err(|error| match &error {
             FormatError::Invalid { suggestion, .. } => format!("{error}. {suggestion}"),
@@ -119,11 +119,11 @@ impl Review<'_> {
         })?);
         let errors = plan.issues().iter().filter(|issue| issue.severity == Severity::Error);
         let problems: Vec<&str> = errors.take(MOST_PROBLEMS).map(|issue| issue.message.as_str()).collect();
-        if problems.is_empty() { Ok(self.attributed(&plan, &quotes)) } else { Err(problems.join("; ")) }
+        if problems.is_empty() { Ok(self.to_marked_draft(&plan, &quotes)) } else { Err(problems.join("; ")) }
     }
 
     /// Numbers the tasks, and marks everything that is the model's own as such.
-    fn attributed(&self, plan: &Plan, quotes: &[Option<String>]) -> Draft {
+    fn to_marked_draft(&self, plan: &Plan, quotes: &[Option<String>]) -> Draft {
         let numbers = plan.tasks().iter().zip(1..);
         let ids: HashMap<&TaskId, TaskId> =
             numbers.map(|(task, number)| (&task.id, TaskId::numbered(number))).collect();
@@ -169,7 +169,7 @@ impl Review<'_> {
 }
 
 /// Makes a model's task a plan file's, forgiving slips that have only one meaning, and takes its quote out.
-fn tidy(entry: &mut Value) -> Result<Option<String>, String> {
+fn normalise(entry: &mut Value) -> Result<Option<String>, String> {
     let fields = entry.as_object_mut().ok_or("each task must be an object")?;
     fields.retain(|_, value| !value.is_null() && *value != "");
     if let Some(key) = fields.keys().find(|key| !KEYS.contains(&key.as_str())) {

@@ -131,12 +131,12 @@ impl<'a> Agent<'a> {
         let mut request = Request { hint: self.hint.clone(), messages, tools: self.tools.specs() };
         let (mut spent, mut was_corrected) = (Answer::default(), false);
         loop {
-            cx.go_on()?;
+            cx.check_stop()?;
             let mut reply = router.complete(&request, cx)?;
             spent.turns += 1;
             spent.input_tokens = spent.input_tokens.saturating_add(reply.input_tokens);
             spent.output_tokens = spent.output_tokens.saturating_add(reply.output_tokens);
-            cx.tell(Event::Turn {
+            cx.emit(Event::Turn {
                 number: spent.turns,
                 provider: reply.provider.clone(),
                 model: reply.model.clone(),
@@ -230,15 +230,15 @@ impl<'a> Agent<'a> {
     ) -> Result<Vec<(ToolCall, ToolResult)>, Error> {
         let too_many = || ToolResult::failed(format!("only {MOST_CALLS_IN_A_TURN} calls are run in one turn"));
         let use_tool = |(place, call): (usize, ToolCall)| {
-            cx.go_on()?;
+            cx.check_stop()?;
             if place >= MOST_CALLS_IN_A_TURN {
                 return Ok((call, too_many()));
             }
             let ToolResult { success, data, error } = self.tools.call(&call, cx);
-            cx.go_on()?;
+            cx.check_stop()?;
             let data = map_strings(data, &|text| router.redact(text));
             let result = ToolResult { success, data, error: error.map(|error| router.redact(&error)) };
-            cx.tell(Event::Tool(call.clone(), result.clone()));
+            cx.emit(Event::Tool(call.clone(), result.clone()));
             Ok((call, result))
         };
         calls.into_iter().enumerate().map(use_tool).collect()

@@ -19,7 +19,7 @@ const TAB_WIDTH: usize = 4;
 pub const MINOR_HEADING: usize = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Item {
+pub struct ListItem {
     pub indent: usize,
     /// The 2 of "2." or of "b)".
     pub number: Option<usize>,
@@ -29,11 +29,11 @@ pub struct Item {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum BlockRole {
     Heading {
         level: usize,
     },
-    Item(Item),
+    Item(ListItem),
     Paragraph,
     /// A line after `>`, in a text that has a list of its own.
     Quotation,
@@ -45,7 +45,7 @@ pub enum Role {
 
 #[derive(Debug)]
 pub struct Block<'a> {
-    pub role: Role,
+    pub role: BlockRole,
     pub tokens: Vec<Token<'a>>,
 }
 
@@ -63,20 +63,20 @@ pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
     };
     let has_own_list = || text.lines().flat_map(|line| line.split('\r')).any(|line| item(line.trim_start()).is_some());
     if reader.blocks.iter().any(is_quoted) && has_own_list() {
-        let quoted = reader.blocks.iter_mut().filter(|block| block.role == Role::Paragraph && is_quoted(block));
-        quoted.for_each(|block| block.role = Role::Quotation);
+        let quoted = reader.blocks.iter_mut().filter(|block| block.role == BlockRole::Paragraph && is_quoted(block));
+        quoted.for_each(|block| block.role = BlockRole::Quotation);
     }
     let mut blocks: Vec<_> = reader.blocks.into_iter().flat_map(split_inline_list).collect();
     for index in 1..blocks.len() {
-        if matches!(blocks[index].role, Role::Item(_)) && introduces_list(&blocks[index - 1]) {
-            blocks[index - 1].role = Role::Heading { level: MINOR_HEADING };
+        if matches!(blocks[index].role, BlockRole::Item(_)) && introduces_list(&blocks[index - 1]) {
+            blocks[index - 1].role = BlockRole::Heading { level: MINOR_HEADING };
         }
     }
     if let [goal, step, ..] = &mut blocks[..]
-        && matches!(step.role, Role::Item(Item { number: Some(1), .. }))
+        && matches!(step.role, BlockRole::Item(ListItem { number: Some(1), .. }))
         && is_goal(lexicon, goal)
     {
-        goal.role = Role::Heading { level: MINOR_HEADING };
+        goal.role = BlockRole::Heading { level: MINOR_HEADING };
     }
     blocks
 }
@@ -84,7 +84,8 @@ pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
 /// One short request, such as "Make tea.", which the numbered steps under it spell out.
 fn is_goal(lexicon: &Lexicon, block: &Block) -> bool {
     let words = block.tokens.trimmed();
-    let is_short = block.role == Role::Paragraph && words.len() <= LONGEST_TITLE && !words.iter().any(Token::is_mark);
+    let is_short =
+        block.role == BlockRole::Paragraph && words.len() <= LONGEST_TITLE && !words.iter().any(Token::is_mark);
     let asks = |only: &clause::Clause| only.action().is_some() && only.marks.said.is_empty();
     is_short && matches!(&clause::clauses(lexicon, words)[..], [only] if asks(only))
 }
@@ -119,27 +120,27 @@ impl LineReader<'_> {
             let is_shell = ["sh", "bash", "shell", "zsh", "console"].contains(&&*language.trim().to_lowercase());
             self.fence = self.fence.is_none().then_some(is_shell);
         } else if let Some(command) = body.strip_prefix("$ ") {
-            self.push(Role::Code { is_shell: true }, end - command.len()..end);
+            self.push(BlockRole::Code { is_shell: true }, end - command.len()..end);
         } else if let Some(is_shell) = self.fence {
-            self.push(Role::Code { is_shell }, end - body.len()..end);
+            self.push(BlockRole::Code { is_shell }, end - body.len()..end);
         } else if self.in_comment || body.starts_with("<!--") {
             self.in_comment = !body.contains("-->");
         } else if body.len() > 2 && body.chars().all(|c| "=-*_".contains(c)) {
             if let Some(last) =
-                self.blocks.last_mut().filter(|last| open_line.is_some() && last.role == Role::Paragraph)
+                self.blocks.last_mut().filter(|last| open_line.is_some() && last.role == BlockRole::Paragraph)
             {
-                last.role = Role::Heading { level: if body.starts_with('=') { 1 } else { 2 } };
+                last.role = BlockRole::Heading { level: if body.starts_with('=') { 1 } else { 2 } };
             }
         } else if let Some((level, title)) = heading(body) {
-            self.push(Role::Heading { level }, end - title.len()..end);
+            self.push(BlockRole::Heading { level }, end - title.len()..end);
         } else if let Some((item, rest)) =
             item(body).filter(|(item, rest)| !self.remarks_on_step(*item, end - rest.len()..end))
         {
             self.last_step = item.number.unwrap_or(self.last_step);
-            self.push_item(Item { indent, ..item }, end - rest.trim_start().len()..end);
+            self.push_item(ListItem { indent, ..item }, end - rest.trim_start().len()..end);
             self.open_line = Some(line.chars().count());
         } else if !body.is_empty() {
-            self.push(Role::Paragraph, end - body.len()..end);
+            self.push(BlockRole::Paragraph, end - body.len()..end);
             if let Some(length) = open_line {
                 self.join_if_wrapped(length, indent);
             }
@@ -148,7 +149,7 @@ impl LineReader<'_> {
     }
 
     /// "Step 3: after step 1", below a list that has its step 3.
-    fn remarks_on_step(&self, item: Item, rest: Range<usize>) -> bool {
+    fn remarks_on_step(&self, item: ListItem, rest: Range<usize>) -> bool {
         let label = self.text[..rest.start]
             .trim_end()
             .trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ' ' | '\u{a0}'));
@@ -161,25 +162,25 @@ impl LineReader<'_> {
         }
     }
 
-    fn push(&mut self, role: Role, range: Range<usize>) {
+    fn push(&mut self, role: BlockRole, range: Range<usize>) {
         let tokens = match role {
-            Role::Code { .. } => vec![verbatim(self.lexicon, self.text, range)],
+            BlockRole::Code { .. } => vec![verbatim(self.lexicon, self.text, range)],
             _ => tokens(self.lexicon, self.text, range),
         };
         self.blocks.push(Block { role, tokens });
     }
 
-    fn push_item(&mut self, item: Item, range: Range<usize>) {
+    fn push_item(&mut self, item: ListItem, range: Range<usize>) {
         let line = &self.text[range.clone()];
         let closing = line.strip_prefix(['"', '“']).and_then(|rest| rest.rsplit_once(['"', '”']));
         let Some((title, remarks)) =
             closing.filter(|(_, remarks)| remarks.is_empty() || remarks.starts_with(" (") && remarks.ends_with(')'))
         else {
-            return self.push(Role::Item(item), range);
+            return self.push(BlockRole::Item(item), range);
         };
         let start = range.start + line.chars().next().map_or(0, char::len_utf8);
         let mut words = tokens(self.lexicon, self.text, start..start + title.len());
-        let role = Role::Item(Item { quoted: Some(words.len()), ..item });
+        let role = BlockRole::Item(ListItem { quoted: Some(words.len()), ..item });
         words.extend(tokens(self.lexicon, self.text, range.end - remarks.len()..range.end));
         self.blocks.push(Block { role, tokens: words });
     }
@@ -191,7 +192,7 @@ impl LineReader<'_> {
             || last.is([Cue::Determiner, Cue::Conjunction, Cue::Be, Cue::Modal])
             || ["to", "of", "with", "for"].contains(&&*last.word);
         let joins = match before.role {
-            Role::Item(item) => hangs || indent > item.indent,
+            BlockRole::Item(item) => hangs || indent > item.indent,
             _ => hangs || (length_before >= WRAPPED_LINE && !clause::opens_request(self.lexicon, &line.tokens)),
         };
         if joins {
@@ -211,7 +212,7 @@ fn heading(line: &str) -> Option<(usize, &str)> {
     (!bold.contains("**")).then_some((MINOR_HEADING, line))
 }
 
-fn item(line: &str) -> Option<(Item, &str)> {
+fn item(line: &str) -> Option<(ListItem, &str)> {
     let is_gap = |rest: &&str| rest.is_empty() || rest.starts_with(char::is_whitespace);
     let bullet = line
         .strip_prefix(['-', '*', '+', '–', '—', '→'])
@@ -236,7 +237,7 @@ fn item(line: &str) -> Option<(Item, &str)> {
     let (ticked, rest) = checkbox.unwrap_or((false, rest));
     let ticked = ticked || (rest.trim_start().starts_with("~~") && rest.ends_with("~~"));
     (bullet.is_some() || number.is_some() || checkbox.is_some())
-        .then_some((Item { indent: 0, number, ticked, quoted: None }, rest))
+        .then_some((ListItem { indent: 0, number, ticked, quoted: None }, rest))
 }
 
 /// "2.", "2)", "(2)", "b)", "ii.", "2.1", "Step 2:".
@@ -272,8 +273,8 @@ pub fn ordinal(label: &str) -> Option<usize> {
 /// "tonight: 1) this 2) that" is a list on one line.
 fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
     let first = match block.role {
-        Role::Paragraph => 1,
-        Role::Item(Item { number: Some(1), quoted: None, .. }) => 2,
+        BlockRole::Paragraph => 1,
+        BlockRole::Item(ListItem { number: Some(1), quoted: None, .. }) => 2,
         _ => return vec![block],
     };
     let mut labels: Vec<Range<usize>> = Vec::new();
@@ -293,15 +294,15 @@ fn split_inline_list(block: Block<'_>) -> Vec<Block<'_>> {
     let last = labels.last().map_or(0, |label| label.end);
     let list_end = last + sentences(&block.tokens[last..]).next().map_or(0, <[_]>::len);
     let rest = (list_end < block.tokens.len())
-        .then(|| Block { role: Role::Paragraph, tokens: block.tokens[list_end..].to_vec() });
+        .then(|| Block { role: BlockRole::Paragraph, tokens: block.tokens[list_end..].to_vec() });
     let ends = labels.iter().skip(1).map(|label| label.start).chain([list_end]);
     let items = labels.iter().zip(ends).enumerate().map(|(index, (label, end))| {
         part(
-            Role::Item(Item { number: Some(first + index), ..Item::default() }),
+            BlockRole::Item(ListItem { number: Some(first + index), ..ListItem::default() }),
             &block.tokens[label.end.min(end)..end],
         )
     });
-    let role = if first == 1 { Role::Heading { level: MINOR_HEADING } } else { block.role };
+    let role = if first == 1 { BlockRole::Heading { level: MINOR_HEADING } } else { block.role };
     [part(role, &block.tokens[..labels[0].start])].into_iter().chain(items).chain(rest).collect()
 }
 
@@ -327,7 +328,7 @@ fn inline_label(tokens: &[Token], at: usize, number: usize) -> Option<Range<usiz
 fn introduces_list(block: &Block) -> bool {
     let tokens = &block.tokens[..];
     let is_one_sentence = !tokens.iter().any(|token| token.is_mark() && matches!(&*token.word, "." | "!" | "?"));
-    block.role == Role::Paragraph
+    block.role == BlockRole::Paragraph
         && is_one_sentence
         && (tokens.len() <= LONGEST_TITLE || tokens.word(tokens.len() - 1) == ":")
 }

@@ -7,7 +7,7 @@ use petgraph::graph::DiGraph;
 
 use super::blocks::Block;
 use super::clause;
-use super::lexicon::{Cue, Form};
+use super::lexicon::{Cue, VerbForm};
 use super::token::Token;
 use super::words::{Words, WordsExt};
 use crate::plan::{Issue, IssueCode, Severity, Span, Task};
@@ -24,8 +24,9 @@ pub fn is_foreign(blocks: &[Block]) -> bool {
             && (token.is_grammatical() && token.word.len() > 1 || token.verb.is_some_and(|verb| verb.is_work))
     };
     let is_other = |token: &&Token| token.is(Cue::Foreign) || !token.word.is_ascii();
-    let opens_in_english =
-        words().next().is_some_and(|first| is_english(&first) && !first.is_grammatical() && first.has_form(Form::Base));
+    let opens_in_english = words()
+        .next()
+        .is_some_and(|first| is_english(&first) && !first.is_grammatical() && first.has_form(VerbForm::Base));
     words().filter(is_other).count() > words().filter(is_english).count() + 2 * usize::from(opens_in_english)
 }
 

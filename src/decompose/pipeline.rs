@@ -1,6 +1,6 @@
 //! Runs the layers in turn: blocks, sentences, clauses, intents, order.
 
-use super::blocks::{Block, Role, blocks};
+use super::blocks::{Block, BlockRole, blocks};
 use super::clause;
 use super::lexicon::{Cue, Lexicon};
 use super::sentences::sentences;
@@ -52,7 +52,7 @@ pub fn is_lone_goal(lexicon: &Lexicon, draft: &Draft) -> bool {
         && task.work.command().is_none()
         && task.alternative.is_none()
         && task.notes.is_empty();
-    let is_prose = || matches!(&blocks(lexicon, &draft.intention)[..], [only] if only.role == Role::Paragraph && !is_unfinished(&only.tokens));
+    let is_prose = || matches!(&blocks(lexicon, &draft.intention)[..], [only] if only.role == BlockRole::Paragraph && !is_unfinished(&only.tokens));
     is_bare && draft.notes.is_empty() && draft.issues.is_empty() && !could_refer(lexicon, &task.title) && is_prose()
 }
 

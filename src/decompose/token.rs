@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::lexicon::{Cue, Cues, Form, Lexicon, Phrase, Stem, Verb};
+use super::lexicon::{Cue, Cues, Lexicon, Phrase, Stem, Verb, VerbForm};
 
 /// An opening quote or bracket with no partner within this many bytes is a stray mark.
 const LONGEST_ENCLOSURE: usize = 400;
@@ -78,7 +78,7 @@ impl<'a> Token<'a> {
         phrases.iter().rev().take_while(|phrase| phrase.rest.is_empty()).for_each(|phrase| cues.add(phrase.meaning));
         let mistyped = || if phrases.is_empty() { lexicon.mistyped_verb(&word) } else { None };
         let verb = is_word.then(|| lexicon.verb(&word).or_else(mistyped)).flatten();
-        let stem = Stem::of(verb.filter(|verb| verb.form == Form::Past).map_or(&word, |verb| verb.base));
+        let stem = Stem::of(verb.filter(|verb| verb.form == VerbForm::Past).map_or(&word, |verb| verb.base));
         Self {
             text,
             word,
@@ -145,7 +145,7 @@ impl<'a> Token<'a> {
             && !["ss", "us", "is"].iter().any(|ending| self.word.ends_with(ending))
     }
 
-    pub fn has_form(&self, form: Form) -> bool {
+    pub fn has_form(&self, form: VerbForm) -> bool {
         self.verb.is_some_and(|verb| verb.form == form)
     }
 

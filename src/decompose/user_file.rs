@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Millis;
-use crate::text::Lines;
+use crate::text::LineIndex;
 
 /// A fault in the user's words or playbooks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,7 +18,7 @@ pub struct UserFileError {
 
 impl UserFileError {
     pub(super) fn at(file: &str, contents: &str, byte: usize, problem: impl Into<String>) -> Self {
-        let line = Lines::of(contents).at(byte);
+        let line = LineIndex::of(contents).at(byte);
         Self { file: file.into(), line, problem: problem.into() }
     }
 }

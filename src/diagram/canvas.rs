@@ -15,7 +15,7 @@ pub enum Symbol {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum NodePart {
     /// A border, brackets or a lane's marker.
     Frame,
     Status,
@@ -30,9 +30,9 @@ pub enum Part {
 
 /// What a cell belongs to, by its place in the outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tag {
+pub enum CellTag {
     Nothing,
-    Node(usize, Part),
+    Node(usize, NodePart),
     Wire(usize),
     /// The sign of a wire's condition.
     Condition(usize),
@@ -41,19 +41,19 @@ pub enum Tag {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cell {
     pub symbol: Symbol,
-    pub tag: Tag,
+    pub tag: CellTag,
 }
 
-pub struct Canvas {
+pub struct CellGrid {
     pub window: Region,
     /// Row by row.
     pub cells: Vec<Cell>,
 }
 
-impl Canvas {
+impl CellGrid {
     pub(super) fn new(window: Region) -> Self {
         let count = window.width().max(0) as usize * window.height().max(0) as usize;
-        Self { window, cells: vec![Cell { symbol: Symbol::Char(' '), tag: Tag::Nothing }; count] }
+        Self { window, cells: vec![Cell { symbol: Symbol::Char(' '), tag: CellTag::Nothing }; count] }
     }
 
     pub(super) fn index(&self, point: Point) -> Option<usize> {
@@ -62,23 +62,23 @@ impl Canvas {
         self.window.contains(point).then(index)
     }
 
-    fn set(&mut self, point: Point, symbol: Symbol, tag: Tag) {
+    fn set(&mut self, point: Point, symbol: Symbol, tag: CellTag) {
         if let Some(index) = self.index(point) {
             self.cells[index] = Cell { symbol, tag };
         }
     }
 
-    pub(super) fn put(&mut self, point: Point, symbol: char, tag: Tag) {
+    pub(super) fn put(&mut self, point: Point, symbol: char, tag: CellTag) {
         self.set(point, Symbol::Char(symbol), tag);
     }
 
-    pub(super) fn fill(&mut self, region: Region, tag: Tag) {
+    pub(super) fn fill(&mut self, region: Region, tag: CellTag) {
         region.overlap(self.window).into_iter().flat_map(Region::points).for_each(|point| self.put(point, ' ', tag));
     }
 
     /// Writes text that has no control codes, up to the column before `end`, and returns the place after it.
     /// A wide character that the window cuts through is left blank.
-    pub(super) fn write(&mut self, mut at: Point, end: i32, text: &str, tag: Tag) -> Point {
+    pub(super) fn write(&mut self, mut at: Point, end: i32, text: &str, tag: CellTag) -> Point {
         for grapheme in text.graphemes(true) {
             let next = Point::new(at.x + caption::width(grapheme), at.y);
             if next.x > end {

@@ -60,7 +60,7 @@ impl Heading {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Size {
+pub struct Dimensions {
     pub width: i32,
     pub height: i32,
 }
@@ -73,7 +73,7 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn new(first: Point, size: Size) -> Self {
+    pub fn new(first: Point, size: Dimensions) -> Self {
         Self { first, last: Point::new(first.x + size.width - 1, first.y + size.height - 1) }
     }
 

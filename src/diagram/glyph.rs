@@ -1,7 +1,7 @@
 //! Every mark that a diagram is drawn with, and its stand-in for terminals that only have ASCII.
 
 use super::geometry::Heading;
-use super::outline::{Role, Wire, WireKind};
+use super::outline::{Wire, WireKind, WireRole};
 use crate::plan::Severity;
 
 pub const EXCLUDES: char = '⊘';
@@ -30,8 +30,8 @@ pub enum Stroke {
 impl Stroke {
     pub fn of(wire: Wire) -> Self {
         match (wire.role, wire.kind) {
-            (Role::Critical, _) => Self::Heavy,
-            (Role::Closing, _) => Self::Double,
+            (WireRole::Critical, _) => Self::Heavy,
+            (WireRole::Closing, _) => Self::Double,
             (_, WireKind::Excludes) => Self::Dotted,
             (_, WireKind::IfSucceeds | WireKind::IfFails) => Self::Dashed,
             (_, WireKind::Precedes | WireKind::Follows) => Self::Light,
@@ -86,7 +86,7 @@ pub fn line(arms: Arms) -> char {
 /// What a wire ends in, as it arrives with this heading.
 pub fn head(wire: Wire, heading: Heading) -> char {
     let [up, down, left, right] = match (wire.role, wire.kind) {
-        (Role::Closing, _) => ['⇑', '⇓', '⇐', '⇒'],
+        (WireRole::Closing, _) => ['⇑', '⇓', '⇐', '⇒'],
         (_, WireKind::Excludes) => [EXCLUDES; 4],
         (_, WireKind::Follows) => ['△', '▽', '◁', '▷'],
         _ => ['▲', '▼', '◀', '▶'],

@@ -19,10 +19,11 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub use canvas::{Part, Symbol, Tag};
-pub use geometry::{Heading, Point, Region, Size};
-pub use outline::{Outline, Role, Scope, Wire, WireKind};
-pub use paint::Overlay;
+pub use canvas::{CellTag, NodePart, Symbol};
+pub use geometry::{Dimensions, Heading, Point, Region};
+pub use outline::{Outline, Subgraph, Wire, WireKind, WireRole};
+pub use paint::PaintState;
+pub use {Dimensions as Size, Subgraph as Scope};
 
 use crate::plan::Plan;
 
@@ -41,13 +42,13 @@ pub enum Preference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum LayoutForm {
     /// Bordered boxes, in layers that follow each other with this heading.
     Cards(Heading),
     /// The same with boxes of one row.
     Chips(Heading),
     /// One row for each node, beside a gutter of lines.
-    Lanes(lanes::Columns),
+    Lanes(lanes::RowColumns),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,7 +62,7 @@ pub struct Placed {
 }
 
 #[derive(Clone, Debug)]
-struct Route {
+struct WireRoute {
     wire: usize,
 
     /// Its corners, from a cell of its source to the cell of its arrowhead.
@@ -72,7 +73,7 @@ struct Route {
     joins: bool,
 }
 
-impl Route {
+impl WireRoute {
     fn new(wire: usize, mut points: Vec<Point>) -> Self {
         points.dedup();
         let arrival = points[points.len() - 2].heading_to(points[points.len() - 1]);
@@ -94,19 +95,19 @@ impl Route {
 
 #[derive(Clone, Debug)]
 pub struct Layout {
-    pub form: Form,
-    pub size: Size,
+    pub form: LayoutForm,
+    pub size: Dimensions,
     /// In the outline's order.
     pub nodes: Vec<Placed>,
-    routes: Vec<Route>,
+    routes: Vec<WireRoute>,
     /// For each wire, whether it has no route and is named at its ends instead.
     stubs: Vec<bool>,
 }
 
 impl Layout {
-    fn new(form: Form, nodes: Vec<Placed>, routes: Vec<Route>) -> Self {
+    fn new(form: LayoutForm, nodes: Vec<Placed>, routes: Vec<WireRoute>) -> Self {
         let regions = nodes.iter().map(|node| node.region).chain(routes.iter().map(|route| route.bounds));
-        let size = regions.fold(Size::default(), |size, region| Size {
+        let size = regions.fold(Dimensions::default(), |size, region| Dimensions {
             width: size.width.max(region.last.x + 1),
             height: size.height.max(region.last.y + 1),
         });
@@ -114,17 +115,17 @@ impl Layout {
     }
 
     pub fn is_lanes(&self) -> bool {
-        matches!(self.form, Form::Lanes(_))
+        matches!(self.form, LayoutForm::Lanes(_))
     }
 
     pub fn has_borders(&self) -> bool {
-        matches!(self.form, Form::Cards(_))
+        matches!(self.form, LayoutForm::Cards(_))
     }
 
     pub fn flow(&self) -> Heading {
         match self.form {
-            Form::Cards(flow) | Form::Chips(flow) => flow,
-            Form::Lanes(_) => Heading::Down,
+            LayoutForm::Cards(flow) | LayoutForm::Chips(flow) => flow,
+            LayoutForm::Lanes(_) => Heading::Down,
         }
     }
 
@@ -145,7 +146,7 @@ pub struct Diagram {
 
 impl Diagram {
     /// Falls back on lanes where boxes are preferred but the graph is too big for them.
-    pub fn new(plan: &Plan, outline: Outline, preference: Preference, room: Size) -> Self {
+    pub fn new(plan: &Plan, outline: Outline, preference: Preference, room: Dimensions) -> Self {
         let boxes = match preference {
             Preference::Boxes => boxes::arrange(plan, &outline, room),
             Preference::WhatFits if outline.nodes.len() <= MOST_BOXES => boxes::fit(plan, &outline, room),
@@ -166,13 +167,13 @@ impl Diagram {
     }
 
     fn lines(&self, plan: &Plan) -> Vec<String> {
-        self.paint(plan, Region::new(Point::default(), self.layout.size), &Overlay::NONE).lines()
+        self.paint(plan, Region::new(Point::default(), self.layout.size), &PaintState::NONE).lines()
     }
 }
 
 /// The whole picture without colour, in lines of at most `width` cells.
 pub fn as_lines(plan: &Plan, width: usize) -> Vec<String> {
-    let room = Size { width: width.min(u16::MAX.into()) as i32, height: i32::MAX };
+    let room = Dimensions { width: width.min(u16::MAX.into()) as i32, height: i32::MAX };
     let preference = if plan.len() <= MOST_PRINTED_BOXES { Preference::WhatFits } else { Preference::Lanes };
-    Diagram::new(plan, Outline::new(plan, Scope::Whole, &BTreeSet::new()), preference, room).lines(plan)
+    Diagram::new(plan, Outline::new(plan, Subgraph::Whole, &BTreeSet::new()), preference, room).lines(plan)
 }

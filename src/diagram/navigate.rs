@@ -1,25 +1,25 @@
 //! Where an arrow key leads from a node.
 
 use super::geometry::{Heading, Point};
-use super::outline::Role;
-use super::{Diagram, Form};
+use super::outline::WireRole;
+use super::{Diagram, LayoutForm};
 
 impl Diagram {
     /// With or against the flow it follows a wire, and across the flow it goes to a neighbour.
     pub fn step(&self, node: usize, heading: Heading) -> Option<usize> {
         match self.layout.form {
-            Form::Lanes(_) => match heading {
+            LayoutForm::Lanes(_) => match heading {
                 Heading::Up => node.checked_sub(1),
                 Heading::Down => Some(node + 1).filter(|&next| next < self.outline.nodes.len()),
                 Heading::Left | Heading::Right => self.follow(node, heading == Heading::Right),
             },
-            Form::Cards(flow) | Form::Chips(flow) if flow.is_vertical() == heading.is_vertical() => {
+            LayoutForm::Cards(flow) | LayoutForm::Chips(flow) if flow.is_vertical() == heading.is_vertical() => {
                 let layer = self.layout.nodes[node].layer;
                 let next = if heading == flow { Some(layer + 1) } else { layer.checked_sub(1) };
                 self.follow(node, heading == flow)
                     .or_else(|| self.nearest(node, |other| Some(self.layer(other)) == next))
             }
-            Form::Cards(_) | Form::Chips(_) => {
+            LayoutForm::Cards(_) | LayoutForm::Chips(_) => {
                 let (x, y) = heading.offset();
                 let reach = |point: Point| point.x * x + point.y * y;
                 let own = self.layout.nodes[node].region;
@@ -51,7 +51,7 @@ impl Diagram {
 
     /// In boxes it never passes over a layer that it could stop in, so that every layer can be reached.
     fn follow(&self, node: usize, forwards: bool) -> Option<usize> {
-        let ends: Vec<(usize, Role)> = if forwards {
+        let ends: Vec<(usize, WireRole)> = if forwards {
             self.outline.outputs(node).map(|wire| (wire.to, wire.role)).collect()
         } else {
             self.outline.inputs(node).map(|wire| (wire.from, wire.role)).collect()

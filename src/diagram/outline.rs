@@ -10,11 +10,11 @@ use super::reduce;
 use crate::plan::{EdgeKind, Outcome, PerTask, Plan, Severity, StageId, TaskIx};
 
 /// A neighbourhood takes in a further ring of tasks only while it stays this small.
-const COSY_NEIGHBOURHOOD: usize = 12;
+const SMALL_NEIGHBOURHOOD: usize = 12;
 const NEIGHBOURHOOD_RINGS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
+pub enum Subgraph {
     #[default]
     Whole,
     CriticalPath,
@@ -63,7 +63,7 @@ impl WireKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum WireRole {
     Critical,
     /// Part of a cycle.
     Loop,
@@ -78,13 +78,13 @@ pub struct Wire {
     pub from: usize,
     pub to: usize,
     pub kind: WireKind,
-    pub role: Role,
+    pub role: WireRole,
 }
 
 impl Wire {
     /// Whether it goes with the flow, and so puts `to` after `from`.
     pub fn orders(self) -> bool {
-        self.kind != WireKind::Excludes && self.role != Role::Closing
+        self.kind != WireKind::Excludes && self.role != WireRole::Closing
     }
 }
 
@@ -100,7 +100,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(plan: &Plan, scope: Scope, folds: &BTreeSet<StageId>) -> Self {
+    pub fn new(plan: &Plan, scope: Subgraph, folds: &BTreeSet<StageId>) -> Self {
         let (mut nodes, node_of) = gather(plan, &in_scope(plan, scope), folds);
         let mut wires = connect(plan, &node_of);
         mark_loops(&mut nodes, &mut wires);
@@ -140,11 +140,11 @@ impl Outline {
     }
 }
 
-fn in_scope(plan: &Plan, scope: Scope) -> PerTask<bool> {
+fn in_scope(plan: &Plan, scope: Subgraph) -> PerTask<bool> {
     match scope {
-        Scope::Whole => PerTask::filled(plan.len(), true),
-        Scope::CriticalPath => plan.indexes().map(|task| plan.timing(task).critical).collect(),
-        Scope::Around(centre) => neighbourhood(plan, centre),
+        Subgraph::Whole => PerTask::filled(plan.len(), true),
+        Subgraph::CriticalPath => plan.indexes().map(|task| plan.timing(task).critical).collect(),
+        Subgraph::Around(centre) => neighbourhood(plan, centre),
     }
 }
 
@@ -157,7 +157,7 @@ fn neighbourhood(plan: &Plan, centre: TaskIx) -> PerTask<bool> {
     for ring in 0..NEIGHBOURHOOD_RINGS {
         earlier = earlier.iter().flat_map(|&task| plan.waits_for(task)).map(|link| link.task).collect();
         later = later.iter().flat_map(|&task| plan.holds_up(task)).map(|link| link.task).collect();
-        if ring > 0 && near.len() + earlier.len() + later.len() > COSY_NEIGHBOURHOOD {
+        if ring > 0 && near.len() + earlier.len() + later.len() > SMALL_NEIGHBOURHOOD {
             break;
         }
         near.extend(earlier.iter().chain(&later));
@@ -208,7 +208,7 @@ fn connect(plan: &Plan, node_of: &PerTask<Option<usize>>) -> Vec<Wire> {
     let mut next_critical = PerTask::filled(plan.len(), None);
     plan.critical_path().windows(2).for_each(|pair| next_critical[pair[0]] = Some(pair[1]));
     let mut wires = Vec::new();
-    let mut add = |earlier: TaskIx, later: TaskIx, edge: usize, role: Role| {
+    let mut add = |earlier: TaskIx, later: TaskIx, edge: usize, role: WireRole| {
         if let (Some(from), Some(to)) = (node_of[earlier], node_of[later])
             && (from != to || earlier == later)
         {
@@ -217,32 +217,32 @@ fn connect(plan: &Plan, node_of: &PerTask<Option<usize>>) -> Vec<Wire> {
     };
     for task in plan.indexes() {
         for link in plan.holds_up(task) {
-            let role = if next_critical[task] == Some(link.task) { Role::Critical } else { Role::Ordinary };
+            let role = if next_critical[task] == Some(link.task) { WireRole::Critical } else { WireRole::Ordinary };
             add(task, link.task, link.edge, role);
         }
         for link in plan.excludes(task).iter().filter(|link| node_of[task] < node_of[link.task]) {
-            add(task, link.task, link.edge, Role::Ordinary);
+            add(task, link.task, link.edge, WireRole::Ordinary);
         }
     }
-    plan.closing_edges().iter().for_each(|arrow| add(arrow.earlier, arrow.later, arrow.edge, Role::Closing));
+    plan.closing_edges().iter().for_each(|arrow| add(arrow.earlier, arrow.later, arrow.edge, WireRole::Closing));
     wires
 }
 
 fn mark_loops(nodes: &mut [Node], wires: &mut [Wire]) {
-    if wires.iter().all(|wire| wire.role != Role::Closing) {
+    if wires.iter().all(|wire| wire.role != WireRole::Closing) {
         return;
     }
     let directed = wires.iter().filter(|wire| wire.kind != WireKind::Excludes);
     let graph = DiGraph::<(), ()>::from_edges(directed.map(|wire| (wire.from as u32, wire.to as u32)));
-    let mut knot_of = vec![0; nodes.len()];
-    for (knot, members) in kosaraju_scc(&graph).iter().enumerate() {
-        members.iter().for_each(|member| knot_of[member.index()] = knot);
+    let mut component_of = vec![0; nodes.len()];
+    for (component, members) in kosaraju_scc(&graph).iter().enumerate() {
+        members.iter().for_each(|member| component_of[member.index()] = component);
     }
     for wire in wires {
-        if wire.orders() && knot_of[wire.from] == knot_of[wire.to] {
-            wire.role = Role::Loop;
+        if wire.orders() && component_of[wire.from] == component_of[wire.to] {
+            wire.role = WireRole::Loop;
         }
-        if matches!(wire.role, Role::Loop | Role::Closing) {
+        if matches!(wire.role, WireRole::Loop | WireRole::Closing) {
             nodes[wire.from].in_loop = true;
             nodes[wire.to].in_loop = true;
         }

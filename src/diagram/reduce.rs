@@ -1,6 +1,6 @@
 //! Leaves out the wires that a longer path implies.
 
-use super::outline::{Role, Wire};
+use super::outline::{Wire, WireRole};
 
 const WORDS: usize = 16;
 const WORD_BITS: usize = u64::BITS as usize;
@@ -34,7 +34,7 @@ pub fn drop_implied(nodes: usize, wires: &mut Vec<Wire>) {
             let mut all = far;
             for (index, wire) in relevant() {
                 let Some((word, mask)) = bit_of[wire.to] else { continue };
-                implied[index] = far[word] & mask != 0 && wire.kind.is_plain() && wire.role == Role::Ordinary;
+                implied[index] = far[word] & mask != 0 && wire.kind.is_plain() && wire.role == WireRole::Ordinary;
                 all[word] |= mask;
             }
             beyond[outputs[0].from] = all;

@@ -39,14 +39,14 @@ fn caption(plan: &Plan, task: TaskIx) -> [String; 2] {
     [opening(&label, LABEL_CHARS), format!("{}{}", task.estimate, owner.unwrap_or_default())]
 }
 
-struct Line {
+struct DrawnEdge {
     earlier: String,
     later: String,
     kind: EdgeKind,
     critical: bool,
 }
 
-impl Line {
+impl DrawnEdge {
     fn words(&self) -> Option<&'static str> {
         match self.kind {
             EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
@@ -57,12 +57,12 @@ impl Line {
     }
 }
 
-fn lines(plan: &Plan) -> impl Iterator<Item = Line> {
+fn lines(plan: &Plan) -> impl Iterator<Item = DrawnEdge> {
     let path: HashSet<&[TaskIx]> = plan.critical_path().windows(2).collect();
     plan.edges().iter().filter_map(move |edge| {
         let (earlier, later) = (plan.find(edge.ends().0.as_str())?, plan.find(edge.ends().1.as_str())?);
         let critical = edge.kind != EdgeKind::Blocks && path.contains([earlier, later].as_slice());
-        Some(Line { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
+        Some(DrawnEdge { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
     })
 }
 

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::Cue;
+use super::Directive;
 use crate::plan::{EdgeKind, Edit, Plan, PlanId, Task};
 use crate::run::{ExecutorEvent, Fault, FaultRate, Report, Request, ResumeOption};
 
 #[derive(Clone, Debug)]
-pub enum Action {
+pub enum StepAction {
     Fault(String, Option<Fault>),
     FaultRate(FaultRate),
     Jobs(Option<NonZeroUsize>),
@@ -30,7 +30,7 @@ pub enum Action {
     Revise(Arc<Plan>),
 }
 
-impl Action {
+impl StepAction {
     pub fn task_names(&self) -> Vec<&String> {
         match self {
             Self::Link(task, after) | Self::Unlink(task, after) => vec![task, after],
@@ -41,32 +41,34 @@ impl Action {
     }
 
     /// Edits name tasks of `plan`, and requests those of the plan that the run is on.
-    pub fn cue(&self, plan: &Plan, running: &Plan) -> Result<Cue, String> {
+    pub fn directive(&self, plan: &Plan, running: &Plan) -> Result<Directive, String> {
         let id = |name: &String| task_in(running, name).map(|task| task.id.clone());
         let edited = |name: &String| task_in(plan, name).map(|task| task.id.clone());
         Ok(match self {
-            Self::Fault(task, fault) => Cue::Request(Request::SetFault(id(task)?, *fault)),
-            Self::FaultRate(rate) => Cue::Request(Request::SetFaultRate(*rate)),
-            Self::Jobs(jobs) => Cue::Request(Request::SetJobs(*jobs)),
+            Self::Fault(task, fault) => Directive::Request(Request::SetFault(id(task)?, *fault)),
+            Self::FaultRate(rate) => Directive::Request(Request::SetFaultRate(*rate)),
+            Self::Jobs(jobs) => Directive::Request(Request::SetJobs(*jobs)),
             Self::Choose(task, option) => {
-                Cue::Request(Request::Resume(task.as_ref().map(id).transpose()?, option.clone()))
+                Directive::Request(Request::Resume(task.as_ref().map(id).transpose()?, option.clone()))
             }
-            Self::Rerun(task) => Cue::Request(Request::Rerun(id(task)?)),
-            Self::Done(task) => Cue::Request(Request::Report(id(task)?, Report::Done)),
-            Self::Approve(task) => Cue::Request(Request::Approve(id(task)?)),
-            Self::Pause => Cue::Request(Request::Pause),
-            Self::Continue => Cue::Request(Request::Continue),
-            Self::Cancel => Cue::Request(Request::Cancel),
-            Self::Revise(revised) => Cue::Request(Request::Revise(PlanId::fresh(), revised.clone())),
-            Self::Crash => Cue::Executor(ExecutorEvent::DriverLost),
-            Self::Link(task, after) => {
-                Cue::Edit(Edit::Link { earlier: edited(after)?, later: edited(task)?, kind: EdgeKind::MustPrecede })
-            }
-            Self::Unlink(task, after) => Cue::Edit(Edit::Unlink(edited(after)?, edited(task)?)),
+            Self::Rerun(task) => Directive::Request(Request::Rerun(id(task)?)),
+            Self::Done(task) => Directive::Request(Request::Report(id(task)?, Report::Done)),
+            Self::Approve(task) => Directive::Request(Request::Approve(id(task)?)),
+            Self::Pause => Directive::Request(Request::Pause),
+            Self::Continue => Directive::Request(Request::Continue),
+            Self::Cancel => Directive::Request(Request::Cancel),
+            Self::Revise(revised) => Directive::Request(Request::Revise(PlanId::fresh(), revised.clone())),
+            Self::Crash => Directive::Executor(ExecutorEvent::DriverLost),
+            Self::Link(task, after) => Directive::Edit(Edit::Link {
+                earlier: edited(after)?,
+                later: edited(task)?,
+                kind: EdgeKind::MustPrecede,
+            }),
+            Self::Unlink(task, after) => Directive::Edit(Edit::Unlink(edited(after)?, edited(task)?)),
             Self::Assign(task, owner) => {
-                Cue::Edit(Edit::Replace(Task { owner: Some(owner.clone()), ..task_in(plan, task)?.clone() }))
+                Directive::Edit(Edit::Replace(Task { owner: Some(owner.clone()), ..task_in(plan, task)?.clone() }))
             }
-            Self::Delete(task) => Cue::Edit(Edit::Delete(edited(task)?)),
+            Self::Delete(task) => Directive::Edit(Edit::Delete(edited(task)?)),
         })
     }
 }

@@ -32,26 +32,28 @@ pub struct ProviderScript {
     model: String,
     #[serde(default)]
     aliases: BTreeMap<String, String>,
-    replies: Vec<Line>,
+    replies: Vec<ScriptedReply>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Line {
+enum ScriptedReply {
     Text(String),
     Busy(String),
     Refusal(String),
 }
 
-struct Scripted(Mutex<VecDeque<Line>>);
+struct Scripted(Mutex<VecDeque<ScriptedReply>>);
 
 impl Provider for Scripted {
     fn complete(&self, _: &str, request: &Request, _: &Context) -> Result<Reply, ProviderError> {
         let tokens = |text: &str| text.len().div_ceil(BYTES_PER_TOKEN) as u64;
         match self.0.lock().ok().and_then(|mut lines| lines.pop_front()) {
-            Some(Line::Text(text)) => Ok(Reply::text(&text).tokens(tokens(&request.transcript()), tokens(&text))),
-            Some(Line::Busy(reason)) => Err(ProviderError::Busy(reason, None)),
-            Some(Line::Refusal(words)) => Err(ProviderError::Refused(words)),
+            Some(ScriptedReply::Text(text)) => {
+                Ok(Reply::text(&text).tokens(tokens(&request.transcript()), tokens(&text)))
+            }
+            Some(ScriptedReply::Busy(reason)) => Err(ProviderError::Busy(reason, None)),
+            Some(ScriptedReply::Refusal(words)) => Err(ProviderError::Refused(words)),
             None => Err(ProviderError::Rejected("its script has no more replies".into())),
         }
     }
@@ -59,16 +61,16 @@ impl Provider for Scripted {
 
 impl AgentScript {
     /// What the run hears of the attempt. One that succeeds is left to end at its estimate, like any simulated work.
-    pub fn news(&self, run: &Run) -> Result<VecDeque<ExecutorEvent>, String> {
+    pub fn executor_events(&self, run: &Run) -> Result<VecDeque<ExecutorEvent>, String> {
         let (plan, task) = (run.plan(), task_in(run.plan(), &self.task)?);
         let index = plan.named(&self.task).filter(|&index| run.task(index).progress == Progress::Running);
         let (Some(index), Work::Agent(spec)) = (index, &task.work) else {
             return Err(format!("{} is not an agent's task that is running", task.label()));
         };
         let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder for the agent: {error}"))?;
-        let news = RefCell::new(VecDeque::new());
+        let executor_events = RefCell::new(VecDeque::new());
         let tell = |event: agent::Event| {
-            news.borrow_mut().push_back(ExecutorEvent::Agent(run.attempt(index), event.into_note()))
+            executor_events.borrow_mut().push_back(ExecutorEvent::Agent(run.attempt(index), event.into_note()))
         };
         let cx = Context::new().in_folder(folder.path()).on_event(&tell);
         self.write_files(&cx)?;
@@ -76,15 +78,15 @@ impl AgentScript {
         let chain = Chain::new(self.providers.iter().map(ProviderScript::route));
         let outcome =
             Agent::for_task(task, spec).and_then(|agent| agent.router(&chain).run(&format::prompt(plan, index), &cx));
-        let mut news = news.take();
+        let mut executor_events = executor_events.take();
         if let Err(error) = outcome {
             let cause = if matches!(error, agent::Error::Precondition(_)) { Cause::Precondition } else { Cause::Work };
-            news.push_back(ExecutorEvent::Ended(
+            executor_events.push_back(ExecutorEvent::Ended(
                 run.attempt(index),
                 Ending::Failed(Failure { message: error.to_string(), cause }),
             ));
         }
-        Ok(news)
+        Ok(executor_events)
     }
 
     /// With the agent's own tool, which keeps them inside the folder.

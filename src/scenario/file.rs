@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::action::Action;
+use super::action::StepAction;
 use super::agent::{AgentScript, ProviderScript};
 use super::expect::Expect;
 use super::step::{Step, Until};
-use super::{Scenario, Scene, Source, invalid, read_plan};
+use super::{PlanSource, Scenario, ShownView, invalid, read_plan};
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::{Alternative, Limit, Plan};
 use crate::run::{Fault, FaultRate, ResumeOption};
-use crate::text::{self, Lines, straightened_toml};
+use crate::text::{self, LineIndex, straightened_toml};
 
 const KEYS_HINT: &str = "A step has say, show, select, one of fail, fail_rate, jobs or do, then play and expect.";
 
@@ -35,13 +35,13 @@ struct ScenarioFile {
 #[serde(deny_unknown_fields)]
 struct StepFile {
     say: Option<String>,
-    show: Option<Scene>,
+    show: Option<ShownView>,
     select: Option<String>,
     fail: Option<String>,
     fail_rate: Option<u8>,
     seed: Option<u64>,
     jobs: Option<usize>,
-    r#do: Option<Verb>,
+    r#do: Option<ActionName>,
     task: Option<String>,
     after: Option<String>,
     to: Option<String>,
@@ -56,7 +56,7 @@ struct StepFile {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Verb {
+enum ActionName {
     Retry,
     Alternative,
     Skip,
@@ -78,9 +78,9 @@ enum Verb {
 }
 
 /// A scenario's text, and where each of its lines ends.
-struct Page<'a>(&'a str, Lines);
+struct ScenarioText<'a>(&'a str, LineIndex);
 
-impl Page<'_> {
+impl ScenarioText<'_> {
     fn line(&self, offset: usize) -> usize {
         self.1.at(offset)
     }
@@ -114,11 +114,11 @@ impl Scenario {
     pub fn parse(name: &str, text: &str) -> Result<Self, FormatError> {
         Limit::PlanFileBytes.check(text.len())?;
         let text = &*straightened_toml(text);
-        let page = Page(text, Lines::of(text));
+        let page = ScenarioText(text, LineIndex::of(text));
         let file: ScenarioFile = toml::from_str(text).map_err(|error| page.refusal(&error))?;
         let source = match (file.intention, file.plan) {
-            (Some(intention), None) => Source::Intention(intention),
-            (None, Some(plan)) => Source::PlanFile(plan.get_ref().clone(), page.lines_before(&plan)),
+            (Some(intention), None) => PlanSource::Intention(intention),
+            (None, Some(plan)) => PlanSource::PlanFile(plan.get_ref().clone(), page.lines_before(&plan)),
             _ => {
                 let suggestion =
                     "Give intention = \"plain words\", or plan = '''a plan file''', before the first step.";
@@ -140,16 +140,16 @@ impl Scenario {
 }
 
 impl StepFile {
-    fn into_step(mut self, line: usize, page: &Page) -> Result<Step, FormatError> {
+    fn into_step(mut self, line: usize, page: &ScenarioText) -> Result<Step, FormatError> {
         let refuse = |message: String| invalid(line, message, KEYS_HINT);
         let given = [self.fail.is_some(), self.fail_rate.is_some(), self.jobs.is_some(), self.r#do.is_some()];
         if given.into_iter().filter(|&is_given| is_given).count() > 1 {
             return Err(refuse("a step does one thing: give each of these a step of its own".into()));
         }
-        let action = match self.plan.take_if(|_| matches!(self.r#do, Some(Verb::Revise))) {
+        let action = match self.plan.take_if(|_| matches!(self.r#do, Some(ActionName::Revise))) {
             Some(file) => {
                 let draft = read_plan(&Reader::default(), file.get_ref(), page.lines_before(&file))?;
-                Some(Action::Revise(Plan::from(draft).into()))
+                Some(StepAction::Revise(Plan::from(draft).into()))
             }
             None => self.action().map_err(refuse)?,
         };
@@ -170,53 +170,55 @@ impl StepFile {
     }
 
     fn agent(&mut self) -> Result<Option<AgentScript>, String> {
-        let Some(Verb::Agent) = self.r#do else { return Ok(None) };
+        let Some(ActionName::Agent) = self.r#do else { return Ok(None) };
         let (task, providers) =
             self.task.take().zip(self.provider.take()).ok_or("this step needs \"task\" and \"provider\"")?;
         Ok(Some(AgentScript { task, providers, files: self.files.take().unwrap_or_default() }))
     }
 
     /// Takes the keys that it uses, so that those left over can be refused.
-    fn action(&mut self) -> Result<Option<Action>, String> {
+    fn action(&mut self) -> Result<Option<StepAction>, String> {
         if let Some(fail) = &self.fail {
             let (task, fault) = Fault::for_task(fail)?;
-            return Ok(Some(Action::Fault(task, Some(fault))));
+            return Ok(Some(StepAction::Fault(task, Some(fault))));
         }
         match (self.fail_rate, self.jobs) {
             (Some(percent @ 101..), _) => return Err(format!("fail_rate is a percentage, and {percent} is past 100")),
             (Some(percent), _) => {
-                return Ok(Some(Action::FaultRate(FaultRate { percent, seed: self.seed.take().unwrap_or(0) })));
+                return Ok(Some(StepAction::FaultRate(FaultRate { percent, seed: self.seed.take().unwrap_or(0) })));
             }
-            (_, Some(jobs)) => return Ok(Some(Action::Jobs(jobs.try_into().ok()))),
+            (_, Some(jobs)) => return Ok(Some(StepAction::Jobs(jobs.try_into().ok()))),
             _ => {}
         }
         let Some(verb) = self.r#do else { return Ok(None) };
         let needed = |key: &str, word: &mut Option<String>| word.take().ok_or(format!("this step needs \"{key}\""));
         Ok(Some(match verb {
-            Verb::Retry => Action::Choose(self.task.take(), ResumeOption::Retry),
-            Verb::Skip => Action::Choose(self.task.take(), ResumeOption::Skip),
-            Verb::Alternative => {
+            ActionName::Retry => StepAction::Choose(self.task.take(), ResumeOption::Retry),
+            ActionName::Skip => StepAction::Choose(self.task.take(), ResumeOption::Skip),
+            ActionName::Alternative => {
                 let given = self.how.take().map(|title| Alternative { title, run: self.command.take() });
-                Action::Choose(self.task.take(), ResumeOption::Alternative(given))
+                StepAction::Choose(self.task.take(), ResumeOption::Alternative(given))
             }
-            Verb::Rollback => {
+            ActionName::Rollback => {
                 let to = Some(needed("to", &mut self.to)?).filter(|to| to != "start");
-                Action::Choose(None, ResumeOption::Rollback(to.map(|stage| stage.parse()).transpose()?))
+                StepAction::Choose(None, ResumeOption::Rollback(to.map(|stage| stage.parse()).transpose()?))
             }
-            Verb::Rerun => Action::Rerun(needed("task", &mut self.task)?),
-            Verb::Done => Action::Done(needed("task", &mut self.task)?),
-            Verb::Approve => Action::Approve(needed("task", &mut self.task)?),
-            Verb::Clear => Action::Fault(needed("task", &mut self.task)?, None),
-            Verb::Pause => Action::Pause,
-            Verb::Continue => Action::Continue,
-            Verb::Cancel => Action::Cancel,
-            Verb::Crash => Action::Crash,
-            Verb::Link => Action::Link(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
-            Verb::Unlink => Action::Unlink(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
-            Verb::Assign => Action::Assign(needed("task", &mut self.task)?, needed("to", &mut self.to)?),
-            Verb::Delete => Action::Delete(needed("task", &mut self.task)?),
-            Verb::Agent => return Ok(None),
-            Verb::Revise => return Err("this step needs \"plan\"".into()),
+            ActionName::Rerun => StepAction::Rerun(needed("task", &mut self.task)?),
+            ActionName::Done => StepAction::Done(needed("task", &mut self.task)?),
+            ActionName::Approve => StepAction::Approve(needed("task", &mut self.task)?),
+            ActionName::Clear => StepAction::Fault(needed("task", &mut self.task)?, None),
+            ActionName::Pause => StepAction::Pause,
+            ActionName::Continue => StepAction::Continue,
+            ActionName::Cancel => StepAction::Cancel,
+            ActionName::Crash => StepAction::Crash,
+            ActionName::Link => StepAction::Link(needed("task", &mut self.task)?, needed("after", &mut self.after)?),
+            ActionName::Unlink => {
+                StepAction::Unlink(needed("task", &mut self.task)?, needed("after", &mut self.after)?)
+            }
+            ActionName::Assign => StepAction::Assign(needed("task", &mut self.task)?, needed("to", &mut self.to)?),
+            ActionName::Delete => StepAction::Delete(needed("task", &mut self.task)?),
+            ActionName::Agent => return Ok(None),
+            ActionName::Revise => return Err("this step needs \"plan\"".into()),
         }))
     }
 }

@@ -18,6 +18,7 @@ pub use perform::{Moment, Performance, perform};
 pub use player::Player;
 pub use record::record;
 use step::Step;
+pub use {Directive as Cue, ShownView as Scene};
 
 use crate::decompose::{Options, Reader};
 use crate::format::{self, FormatError, Kind};
@@ -38,12 +39,12 @@ pub struct Scenario {
     pub name: String,
     pub title: String,
     pub summary: String,
-    source: Source,
+    source: PlanSource,
     steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+enum PlanSource {
     Intention(String),
     /// A plan file, and how many lines of the scenario come before it.
     PlanFile(String, usize),
@@ -52,7 +53,7 @@ enum Source {
 /// The view that a step wants on screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Scene {
+pub enum ShownView {
     Plan,
     Graph,
     Timeline,
@@ -61,10 +62,10 @@ pub enum Scene {
 
 /// One thing for a front to do.
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "cues are made and used one at a time")]
-pub enum Cue {
+#[expect(clippy::large_enum_variant, reason = "directives are made and used one at a time")]
+pub enum Directive {
     Say(String),
-    Show(Scene),
+    Show(ShownView),
     Select(TaskId),
     Edit(Edit),
     Request(Request),
@@ -82,8 +83,8 @@ impl Scenario {
     /// The plan that it begins with. A step that names a task which the plan lacks is refused here.
     pub fn draft(&self, reader: &Reader) -> Result<Draft, FormatError> {
         let draft = match &self.source {
-            Source::Intention(text) => format::read(reader, text, Kind::Text, Options::default())?,
-            Source::PlanFile(text, lines_before) => read_plan(reader, text, *lines_before)?,
+            PlanSource::Intention(text) => format::read(reader, text, Kind::Text, Options::default())?,
+            PlanSource::PlanFile(text, lines_before) => read_plan(reader, text, *lines_before)?,
         };
         let plan = Plan::from(draft);
         for step in self.steps.iter().take_while(|step| !step.replaces_plan()) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cue, Player, Scenario, Scene};
+use super::{Directive, Player, Scenario, ShownView};
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::{Change, Plan, PlanId};
@@ -10,7 +10,7 @@ use crate::run::{Entry, Event, Mode, Narration, Request, Run, Status};
 
 pub enum Moment {
     Caption(String),
-    View(Scene, Arc<Plan>),
+    View(ShownView, Arc<Plan>),
     /// What an edit changed, and the plan that it left.
     Edit(Vec<Change>, Arc<Plan>),
     Event(Entry, Narration),
@@ -28,8 +28,8 @@ pub fn perform(scenario: &Scenario, reader: &Reader) -> Result<Performance, Form
     let plan = Arc::new(Plan::from(scenario.draft(reader)?));
     let mut performance = Performance { moments: Vec::new(), surprises: Vec::new(), plan, run: None };
     let mut player = Player::new(scenario.clone());
-    while let Some(cue) = player.next(&performance.plan, performance.run.as_ref()) {
-        performance.follow(cue);
+    while let Some(directive) = player.next(&performance.plan, performance.run.as_ref()) {
+        performance.follow(directive);
     }
     Ok(Performance { surprises: player.into_surprises(), ..performance })
 }
@@ -39,31 +39,31 @@ impl Performance {
         self.run.as_ref().map_or(Status::Planned, Run::status)
     }
 
-    fn follow(&mut self, cue: Cue) {
-        match cue {
-            Cue::Say(caption) => self.moments.push(Moment::Caption(caption)),
-            Cue::Show(scene) => self.moments.push(Moment::View(scene, self.plan.clone())),
-            Cue::Select(_) => {}
-            Cue::Edit(edit) => {
+    fn follow(&mut self, directive: Directive) {
+        match directive {
+            Directive::Say(caption) => self.moments.push(Moment::Caption(caption)),
+            Directive::Show(scene) => self.moments.push(Moment::View(scene, self.plan.clone())),
+            Directive::Select(_) => {}
+            Directive::Edit(edit) => {
                 let Ok(edited) = self.plan.edited(edit).map(Arc::new) else { return };
                 self.moments.push(Moment::Edit(self.plan.changes_to(&edited), edited.clone()));
                 self.plan = edited.clone();
                 if self.run.is_some() {
-                    self.follow(Cue::Request(Request::Revise(PlanId::fresh(), edited)));
+                    self.follow(Directive::Request(Request::Revise(PlanId::fresh(), edited)));
                 }
             }
-            Cue::Request(request) => {
+            Directive::Request(request) => {
                 let events = self.run().decide(&request).unwrap_or_default();
                 self.happen(events);
                 if let Request::Revise(_, plan) = request {
                     self.plan = plan;
                 }
             }
-            Cue::Executor(news) => {
-                let events = self.run().on_executor_event(news);
+            Directive::Executor(executor_events) => {
+                let events = self.run().on_executor_event(executor_events);
                 self.happen(events);
             }
-            Cue::Step => self.run().peek().into_iter().for_each(|entry| self.apply(entry)),
+            Directive::Step => self.run().peek().into_iter().for_each(|entry| self.apply(entry)),
         }
     }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::action::task_in;
 use super::step::{Step, Until};
-use super::{Cue, Scenario};
+use super::{Directive, Scenario};
 use crate::plan::{Plan, PlanId};
 use crate::run::{ExecutorEvent, Mode, Run};
 
 /// What is next within a step.
 #[derive(Clone, Copy)]
-enum Part {
+enum StepPhase {
     Show,
     Select,
     Say,
@@ -24,29 +24,36 @@ enum Part {
 pub struct Player {
     steps: Vec<Step>,
     step: usize,
-    part: Part,
+    phase: StepPhase,
     said: usize,
     /// What a scripted agent did, and the run has yet to hear.
-    news: VecDeque<ExecutorEvent>,
+    executor_events: VecDeque<ExecutorEvent>,
     surprises: Vec<String>,
 }
 
 impl Player {
     pub fn new(scenario: Scenario) -> Self {
-        Self { steps: scenario.steps, step: 0, part: Part::Show, said: 0, news: VecDeque::new(), surprises: Vec::new() }
+        Self {
+            steps: scenario.steps,
+            step: 0,
+            phase: StepPhase::Show,
+            said: 0,
+            executor_events: VecDeque::new(),
+            surprises: Vec::new(),
+        }
     }
 
     /// `run` is `None` until the first `Request`, `Executor` or `Step` has made the front start a simulation.
     /// What no longer fits, because a presenter has changed things, is passed over.
-    pub fn next(&mut self, plan: &Plan, run: Option<&Run>) -> Option<Cue> {
+    pub fn next(&mut self, plan: &Plan, run: Option<&Run>) -> Option<Directive> {
         while let Some(step) = self.steps.get(self.step) {
-            if let Some(news) = self.news.pop_front() {
-                return Some(Cue::Executor(news));
+            if let Some(event) = self.executor_events.pop_front() {
+                return Some(Directive::Executor(event));
             }
             let line = step.line;
             match self.advance(plan, run) {
                 Ok(None) => {}
-                Ok(cue) => return cue,
+                Ok(directive) => return directive,
                 Err(surprise) => self.surprises.push(format!("line {line}: {surprise}")),
             }
         }
@@ -63,33 +70,34 @@ impl Player {
         self.surprises
     }
 
-    fn advance(&mut self, plan: &Plan, run: Option<&Run>) -> Result<Option<Cue>, String> {
-        let (step, part) = (&self.steps[self.step], self.part);
-        self.part = match part {
-            Part::Show => Part::Select,
-            Part::Select => Part::Say,
-            Part::Say => Part::Act,
-            Part::Act => Part::Play(0, None),
-            Part::Play(..) => Part::Check,
-            Part::Check => Part::Show,
+    fn advance(&mut self, plan: &Plan, run: Option<&Run>) -> Result<Option<Directive>, String> {
+        let (step, phase) = (&self.steps[self.step], self.phase);
+        self.phase = match phase {
+            StepPhase::Show => StepPhase::Select,
+            StepPhase::Select => StepPhase::Say,
+            StepPhase::Say => StepPhase::Act,
+            StepPhase::Act => StepPhase::Play(0, None),
+            StepPhase::Play(..) => StepPhase::Check,
+            StepPhase::Check => StepPhase::Show,
         };
-        match part {
-            Part::Show => Ok(step.show.map(Cue::Show)),
-            Part::Select => {
-                step.select.as_ref().map(|name| Ok(Cue::Select(task_in(plan, name)?.id.clone()))).transpose()
+        match phase {
+            StepPhase::Show => Ok(step.show.map(Directive::Show)),
+            StepPhase::Select => {
+                step.select.as_ref().map(|name| Ok(Directive::Select(task_in(plan, name)?.id.clone()))).transpose()
             }
-            Part::Say => {
+            StepPhase::Say => {
                 self.said += usize::from(step.say.is_some());
-                Ok(step.say.clone().map(Cue::Say))
+                Ok(step.say.clone().map(Directive::Say))
             }
-            Part::Act => {
+            StepPhase::Act => {
                 if let Some(script) = &step.agent {
-                    self.news = with_run(plan, run, |run| script.news(run))??;
+                    self.executor_events = with_run(plan, run, |run| script.executor_events(run))??;
                 }
-                let cue = step.action.as_ref().map(|action| action.cue(plan, run.map_or(plan, |run| run.plan())));
-                cue.map(|cue| fitting(cue?, plan, run)).transpose()
+                let directive =
+                    step.action.as_ref().map(|action| action.directive(plan, run.map_or(plan, |run| run.plan())));
+                directive.map(|directive| if_accepted(directive?, plan, run)).transpose()
             }
-            Part::Play(played, events_before) => {
+            StepPhase::Play(played, events_before) => {
                 let Some(until) = &step.play else { return Ok(None) };
                 let events = run.map_or(0, Run::events);
                 // A front that did not take the last step, or went back, would be asked for ever.
@@ -101,11 +109,11 @@ impl Player {
                     return if *until == Until::End { Ok(None) } else { Err(stopped.into()) };
                 };
                 if !until.is_met_by(&next.event, played + 1, run.map_or(plan, |run| run.plan())) {
-                    self.part = Part::Play(played + 1, Some(events));
+                    self.phase = StepPhase::Play(played + 1, Some(events));
                 }
-                Ok(Some(Cue::Step))
+                Ok(Some(Directive::Step))
             }
-            Part::Check => {
+            StepPhase::Check => {
                 let surprises = step.expect.iter().flat_map(|expect| expect.surprises(plan, run));
                 self.surprises.extend(surprises.map(|surprise| format!("line {}: {surprise}", step.line)));
                 self.step += 1;
@@ -116,15 +124,15 @@ impl Player {
 }
 
 /// The cue, unless the front would have to refuse it.
-fn fitting(cue: Cue, plan: &Plan, run: Option<&Run>) -> Result<Cue, String> {
-    match &cue {
-        Cue::Edit(edit) => drop(plan.edited(edit.clone()).map_err(|error| error.to_string())?),
-        Cue::Request(request) => {
+fn if_accepted(directive: Directive, plan: &Plan, run: Option<&Run>) -> Result<Directive, String> {
+    match &directive {
+        Directive::Edit(edit) => drop(plan.edited(edit.clone()).map_err(|error| error.to_string())?),
+        Directive::Request(request) => {
             drop(with_run(plan, run, |run| run.decide(request))?.map_err(|error| error.to_string())?)
         }
         _ => with_run(plan, run, |_| ())?,
     }
-    Ok(cue)
+    Ok(directive)
 }
 
 /// Looks at the run, or at the one that the front would start.

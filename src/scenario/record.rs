@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::Cue;
-use super::action::Action;
+use super::Directive;
+use super::action::StepAction;
 use crate::format::{self, Format};
 use crate::plan::{Plan, PlanId, WorkflowId};
 use crate::run::{Choice, Entry, Event, Fault, Mode, ResumeOption, Run, TaskEvent};
@@ -69,15 +69,15 @@ fn main_entry(entries: &[Entry]) -> &Entry {
 }
 
 /// The action that gives the next entries, and how many of them it gives.
-fn explanation(run: &Run, entries: &[Entry]) -> Option<(Action, usize)> {
+fn explanation(run: &Run, entries: &[Entry]) -> Option<(StepAction, usize)> {
     let same = |(event, entry): (&Event, &Entry)| match (event, &entry.event) {
         (Event::Revised(_, plan), Event::Revised(_, recorded)) => plan == recorded,
         (event, recorded) => event == recorded && entry.at == run.clock(),
     };
     [main_entry(entries), &entries[0]].into_iter().flat_map(|entry| causes(&entry.event)).find_map(|action| {
-        let events = match action.cue(run.plan(), run.plan()).ok()? {
-            Cue::Request(request) => run.decide(&request).ok()?,
-            Cue::Executor(news) => run.on_executor_event(news),
+        let events = match action.directive(run.plan(), run.plan()).ok()? {
+            Directive::Request(request) => run.decide(&request).ok()?,
+            Directive::Executor(executor_events) => run.on_executor_event(executor_events),
             _ => return None,
         };
         let fits = (1..=entries.len()).contains(&events.len()) && events.iter().zip(entries).all(same);
@@ -86,49 +86,50 @@ fn explanation(run: &Run, entries: &[Entry]) -> Option<(Action, usize)> {
 }
 
 /// What a person may have done to bring the event about, the plainest first.
-fn causes(event: &Event) -> Vec<Action> {
+fn causes(event: &Event) -> Vec<StepAction> {
     let (task, event) = match event {
         Event::Task(task, event) => (task.to_string(), event),
-        Event::RollbackBegan(to) => return vec![Action::Choose(None, ResumeOption::Rollback(*to))],
-        Event::Revised(_, plan) => return vec![Action::Revise(plan.clone())],
-        Event::JobsSet(jobs) => return vec![Action::Jobs(*jobs)],
-        Event::FaultRateSet(rate) => return vec![Action::FaultRate(*rate)],
-        Event::Paused => return vec![Action::Pause],
-        Event::Continued => return vec![Action::Continue],
-        Event::CancelBegan => return vec![Action::Cancel],
+        Event::RollbackBegan(to) => return vec![StepAction::Choose(None, ResumeOption::Rollback(*to))],
+        Event::Revised(_, plan) => return vec![StepAction::Revise(plan.clone())],
+        Event::JobsSet(jobs) => return vec![StepAction::Jobs(*jobs)],
+        Event::FaultRateSet(rate) => return vec![StepAction::FaultRate(*rate)],
+        Event::Paused => return vec![StepAction::Pause],
+        Event::Continued => return vec![StepAction::Continue],
+        Event::CancelBegan => return vec![StepAction::Cancel],
         Event::Checkpoint(_) | Event::RolledBack | Event::Cancelled | Event::Completed => return Vec::new(),
     };
-    let choosing =
-        |option: ResumeOption| vec![Action::Choose(None, option.clone()), Action::Choose(Some(task.clone()), option)];
+    let choosing = |option: ResumeOption| {
+        vec![StepAction::Choose(None, option.clone()), StepAction::Choose(Some(task.clone()), option)]
+    };
     match event {
         TaskEvent::Chose(Choice::Retry) => choosing(ResumeOption::Retry),
         TaskEvent::Chose(Choice::Skip) | TaskEvent::Stopped => choosing(ResumeOption::Skip),
         TaskEvent::Chose(Choice::Alternative(how)) => {
             [None, Some(how.clone())].into_iter().map(ResumeOption::Alternative).flat_map(choosing).collect()
         }
-        TaskEvent::FaultSet(fault) => vec![Action::Fault(task, Some(*fault))],
-        TaskEvent::FaultCleared => vec![Action::Fault(task, None)],
-        TaskEvent::Reopened => vec![Action::Rerun(task)],
-        TaskEvent::DoneByHand => vec![Action::Done(task)],
-        TaskEvent::Approved => vec![Action::Approve(task)],
-        TaskEvent::Interrupted => vec![Action::Crash],
+        TaskEvent::FaultSet(fault) => vec![StepAction::Fault(task, Some(*fault))],
+        TaskEvent::FaultCleared => vec![StepAction::Fault(task, None)],
+        TaskEvent::Reopened => vec![StepAction::Rerun(task)],
+        TaskEvent::DoneByHand => vec![StepAction::Done(task)],
+        TaskEvent::Approved => vec![StepAction::Approve(task)],
+        TaskEvent::Interrupted => vec![StepAction::Crash],
         _ => Vec::new(),
     }
 }
 
 /// The action's lines in a step.
-fn written(action: &Action) -> String {
+fn written(action: &StepAction) -> String {
     let line = |key: &str, words: &str| format!("{key} = {}\n", string(words));
     let maybe = |key: &str, words: &Option<String>| words.as_ref().map(|words| line(key, words)).unwrap_or_default();
     let on = |verb: &str, task: &str| line("do", verb) + &line("task", task);
     match action {
-        Action::Fault(task, None) => on("clear", task),
-        Action::Fault(task, Some(Fault::Always)) => line("fail", &format!("{task}:always")),
-        Action::Fault(task, Some(Fault::Hang)) => line("fail", &format!("{task}:hang")),
-        Action::Fault(task, Some(Fault::Times(times))) => line("fail", &format!("{task}:{times}")),
-        Action::FaultRate(rate) => format!("fail_rate = {}\nseed = {}\n", rate.percent.min(100), rate.seed),
-        Action::Jobs(jobs) => format!("jobs = {}\n", jobs.map_or(0, usize::from)),
-        Action::Choose(task, option) => {
+        StepAction::Fault(task, None) => on("clear", task),
+        StepAction::Fault(task, Some(Fault::Always)) => line("fail", &format!("{task}:always")),
+        StepAction::Fault(task, Some(Fault::Hang)) => line("fail", &format!("{task}:hang")),
+        StepAction::Fault(task, Some(Fault::Times(times))) => line("fail", &format!("{task}:{times}")),
+        StepAction::FaultRate(rate) => format!("fail_rate = {}\nseed = {}\n", rate.percent.min(100), rate.seed),
+        StepAction::Jobs(jobs) => format!("jobs = {}\n", jobs.map_or(0, usize::from)),
+        StepAction::Choose(task, option) => {
             let detail = match option {
                 ResumeOption::Alternative(Some(way)) => line("how", &way.title) + &maybe("command", &way.run),
                 ResumeOption::Rollback(to) => line("to", &to.map_or("start".into(), |stage| stage.to_string())),
@@ -136,18 +137,18 @@ fn written(action: &Action) -> String {
             };
             line("do", option.name()) + &maybe("task", task) + &detail
         }
-        Action::Rerun(task) => on("rerun", task),
-        Action::Done(task) => on("done", task),
-        Action::Approve(task) => on("approve", task),
-        Action::Pause => line("do", "pause"),
-        Action::Continue => line("do", "continue"),
-        Action::Cancel => line("do", "cancel"),
-        Action::Crash => line("do", "crash"),
-        Action::Link(task, after) => on("link", task) + &line("after", after),
-        Action::Unlink(task, after) => on("unlink", task) + &line("after", after),
-        Action::Assign(task, owner) => on("assign", task) + &line("to", owner),
-        Action::Delete(task) => on("delete", task),
-        Action::Revise(plan) => line("do", "revise") + &format!("plan = {}\n", plan_file(plan)),
+        StepAction::Rerun(task) => on("rerun", task),
+        StepAction::Done(task) => on("done", task),
+        StepAction::Approve(task) => on("approve", task),
+        StepAction::Pause => line("do", "pause"),
+        StepAction::Continue => line("do", "continue"),
+        StepAction::Cancel => line("do", "cancel"),
+        StepAction::Crash => line("do", "crash"),
+        StepAction::Link(task, after) => on("link", task) + &line("after", after),
+        StepAction::Unlink(task, after) => on("unlink", task) + &line("after", after),
+        StepAction::Assign(task, owner) => on("assign", task) + &line("to", owner),
+        StepAction::Delete(task) => on("delete", task),
+        StepAction::Revise(plan) => line("do", "revise") + &format!("plan = {}\n", plan_file(plan)),
     }
 }
 

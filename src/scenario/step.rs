@@ -1,7 +1,7 @@
 //! One step of a script. Its parts happen in the order of its fields.
 
-use super::Scene;
-use super::action::Action;
+use super::ShownView;
+use super::action::StepAction;
 use super::agent::AgentScript;
 use super::expect::Expect;
 use crate::plan::Plan;
@@ -11,10 +11,10 @@ use crate::run::{Event, TaskEvent};
 pub struct Step {
     /// Where it begins in its file.
     pub line: usize,
-    pub show: Option<Scene>,
+    pub show: Option<ShownView>,
     pub select: Option<String>,
     pub say: Option<String>,
-    pub action: Option<Action>,
+    pub action: Option<StepAction>,
     pub agent: Option<AgentScript>,
     pub play: Option<Until>,
     pub expect: Option<Expect>,
@@ -34,7 +34,7 @@ pub enum Until {
 
 impl Step {
     pub fn replaces_plan(&self) -> bool {
-        matches!(self.action, Some(Action::Revise(_)))
+        matches!(self.action, Some(StepAction::Revise(_)))
     }
 
     pub fn task_names(&self) -> impl Iterator<Item = &String> {
@@ -43,7 +43,7 @@ impl Step {
             _ => None,
         };
         let agent = self.agent.as_ref().map(|script| &script.task);
-        self.select.iter().chain(awaited).chain(agent).chain(self.action.iter().flat_map(Action::task_names))
+        self.select.iter().chain(awaited).chain(agent).chain(self.action.iter().flat_map(StepAction::task_names))
     }
 }
 

@@ -130,7 +130,7 @@ fn random_request(rng: &mut Rng, run: &Run) -> Request {
 }
 
 /// A person who does whatever the run allows.
-fn meddle(rng: &mut Rng, run: &mut Run) -> Vec<Entry> {
+fn act_at_random(rng: &mut Rng, run: &mut Run) -> Vec<Entry> {
     let events = match rng.u8(..30) {
         0 => run.on_executor_event(ExecutorEvent::DriverLost),
         1..12 => run.decide(&random_request(rng, run)).unwrap_or_default(),
@@ -144,7 +144,7 @@ fn a_recording_plays_back_to_the_same_journal() {
     for_seeds(150, |rng| {
         let plan = Arc::new(Plan::from(random(rng, 8)));
         let mut run = Run::new(PlanId::fresh(), plan.clone(), Mode::Simulated);
-        let journal: Vec<Entry> = (0..rng.usize(..120)).flat_map(|_| meddle(rng, &mut run)).collect();
+        let journal: Vec<Entry> = (0..rng.usize(..120)).flat_map(|_| act_at_random(rng, &mut run)).collect();
         let performance = performed(&record("A \"title\"\x1b", &plan, &journal)).unwrap();
         assert_eq!(performance.surprises, [""; 0]);
         let events = performance.moments.into_iter().filter_map(|moment| match moment {
@@ -172,17 +172,17 @@ fn a_player_ends_whatever_the_presenter_does() {
         let start = Run::new(PlanId::fresh(), plan.clone(), Mode::Simulated);
         let (mut player, mut run) = (Player::new(demo.clone()), start.clone());
         let is_deaf = rng.bool();
-        let mut cues = 0;
-        while let Some(cue) = player.next(&plan, Some(&run).filter(|run| run.events() > 0)) {
+        let mut directives = 0;
+        while let Some(directive) = player.next(&plan, Some(&run).filter(|run| run.events() > 0)) {
             match rng.u8(..10) {
                 _ if is_deaf => {}
                 0 => run = start.clone(),
-                1..4 => drop(meddle(rng, &mut run)),
-                _ if cue == Cue::Step => drop(run.step()),
+                1..4 => drop(act_at_random(rng, &mut run)),
+                _ if directive == Directive::Step => drop(run.step()),
                 _ => {}
             }
-            cues += 1;
-            assert!(cues < 2000, "{} does not end", demo.name);
+            directives += 1;
+            assert!(directives < 2000, "{} does not end", demo.name);
         }
         let (said, all) = player.progress();
         assert_eq!(said, all);

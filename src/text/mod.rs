@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 pub use colours::{colours_left_on, text_and_colours, without_codes};
 pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
-pub use pasted_toml::{Lines, straightened_toml};
+pub use pasted_toml::{LineIndex, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};

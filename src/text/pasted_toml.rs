@@ -31,7 +31,7 @@ fn straightened_once(text: &str) -> Option<String> {
     if text.chars().all(|c| plain(c) == c) {
         return None;
     }
-    let lines = Lines::of(text);
+    let lines = LineIndex::of(text);
     let errors = DeTable::parse_recoverable(text).1;
     let faulty: HashSet<usize> = errors.iter().filter_map(|error| Some(lines.at(error.span()?.start))).collect();
     let mut mended = String::with_capacity(text.len());
@@ -42,9 +42,9 @@ fn straightened_once(text: &str) -> Option<String> {
 }
 
 /// Where each line ends.
-pub struct Lines(Vec<usize>);
+pub struct LineIndex(Vec<usize>);
 
-impl Lines {
+impl LineIndex {
     pub fn of(text: &str) -> Self {
         Self(text.match_indices('\n').map(|(offset, _)| offset).collect())
     }

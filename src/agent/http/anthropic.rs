@@ -63,15 +63,15 @@ fn id(call: &ToolCall) -> String {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct MessageBody {
     content: Vec<Value>,
     stop_reason: Option<String>,
-    usage: Option<Usage>,
+    usage: Option<MessageUsage>,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Block {
+enum ContentBlock {
     Text {
         text: String,
     },
@@ -87,7 +87,7 @@ enum Block {
 }
 
 #[derive(Default, Deserialize)]
-struct Usage {
+struct MessageUsage {
     input_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
     cache_creation_input_tokens: Option<u64>,
@@ -95,17 +95,19 @@ struct Usage {
 }
 
 pub fn reply(body: Value) -> serde_json::Result<Result<Reply, ProviderError>> {
-    let Answer { content, stop_reason, usage } = serde_json::from_value(body)?;
+    let MessageBody { content, stop_reason, usage } = serde_json::from_value(body)?;
     let usage = usage.unwrap_or_default();
     let read = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
     let read = read.into_iter().flatten().fold(0, u64::saturating_add);
     let mut reply = Reply::default().tokens(read, usage.output_tokens.unwrap_or(0));
     for block in content {
-        match Block::deserialize(&block)? {
-            Block::Text { text } => reply.text += &text,
-            Block::ToolUse { id, name, input } => reply.tool_calls.push(ToolCall { id, ..ToolCall::new(name, input) }),
-            Block::Thinking {} => reply.reasoning.push(block),
-            Block::Other => {}
+        match ContentBlock::deserialize(&block)? {
+            ContentBlock::Text { text } => reply.text += &text,
+            ContentBlock::ToolUse { id, name, input } => {
+                reply.tool_calls.push(ToolCall { id, ..ToolCall::new(name, input) })
+            }
+            ContentBlock::Thinking {} => reply.reasoning.push(block),
+            ContentBlock::Other => {}
         }
     }
     Ok(match stop_reason.as_deref() {

@@ -34,7 +34,7 @@ pub(super) enum Protocol {
     Anthropic,
 }
 
-pub(super) enum Key {
+pub(super) enum ApiKey {
     None,
     Given(String),
     /// The name of the variable that should hold it.
@@ -44,7 +44,7 @@ pub(super) enum Key {
 pub(super) struct Endpoint {
     pub protocol: Protocol,
     pub url: Url,
-    pub key: Key,
+    pub key: ApiKey,
     pub timeout: Duration,
     pub max_tokens: Option<NonZeroU32>,
 }
@@ -106,10 +106,10 @@ impl Endpoint {
             headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
         }
         let (name, value) = match (&self.key, self.protocol) {
-            (Key::None, _) => return Ok(headers),
-            (Key::Missing(variable), _) => return Err(ProviderError::Rejected(format!("{variable} is not set"))),
-            (Key::Given(key), Protocol::OpenAi) => ("authorization", format!("Bearer {key}")),
-            (Key::Given(key), Protocol::Anthropic) => ("x-api-key", key.clone()),
+            (ApiKey::None, _) => return Ok(headers),
+            (ApiKey::Missing(variable), _) => return Err(ProviderError::Rejected(format!("{variable} is not set"))),
+            (ApiKey::Given(key), Protocol::OpenAi) => ("authorization", format!("Bearer {key}")),
+            (ApiKey::Given(key), Protocol::Anthropic) => ("x-api-key", key.clone()),
         };
         let unsendable = |_| ProviderError::Rejected("its key holds a line break or a control code".into());
         let mut value = HeaderValue::from_str(&value).map_err(unsendable)?;
@@ -180,13 +180,13 @@ impl Response {
         let reason = format!("HTTP {status}: {}", said.unwrap_or("no reason given"));
         let details = format!("{reason} {error}").to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| details.contains(phrase));
-        let passes = match self.header("x-should-retry") {
+        let is_temporary = match self.header("x-should-retry") {
             Some(advice) => advice == "true",
             None => matches!(status, 408 | 409 | 429 | 500..),
         };
         match () {
             () if says(&NO_TOOLS) => ProviderError::NoNativeTools,
-            () if passes && !says(&OUT_OF_CREDIT) => ProviderError::Busy(reason, self.retry_after()),
+            () if is_temporary && !says(&OUT_OF_CREDIT) => ProviderError::Busy(reason, self.retry_after()),
             () => ProviderError::Rejected(reason),
         }
     }

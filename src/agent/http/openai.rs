@@ -42,37 +42,37 @@ fn message(message: &Message) -> Value {
 
 #[derive(Deserialize)]
 struct Completion {
-    choices: Vec<Choice>,
-    usage: Option<Usage>,
+    choices: Vec<CompletionChoice>,
+    usage: Option<CompletionUsage>,
 }
 
 #[derive(Deserialize)]
-struct Choice {
-    message: Said,
+struct CompletionChoice {
+    message: ChoiceMessage,
     finish_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Said {
+struct ChoiceMessage {
     content: Option<Content>,
     refusal: Option<String>,
-    tool_calls: Option<Vec<Call>>,
+    tool_calls: Option<Vec<FunctionCall>>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Content {
     Text(String),
-    Parts(Vec<Part>),
+    Parts(Vec<ContentPart>),
 }
 
 #[derive(Deserialize)]
-struct Part {
+struct ContentPart {
     text: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Call {
+struct FunctionCall {
     id: Option<String>,
     function: Function,
 }
@@ -85,14 +85,14 @@ struct Function {
 }
 
 #[derive(Default, Deserialize)]
-struct Usage {
+struct CompletionUsage {
     prompt_tokens: Option<u64>,
     completion_tokens: Option<u64>,
 }
 
 pub fn reply(body: Value) -> serde_json::Result<Result<Reply, ProviderError>> {
     let Completion { choices, usage } = serde_json::from_value(body)?;
-    let Some(Choice { message, finish_reason }) = choices.into_iter().next() else {
+    let Some(CompletionChoice { message, finish_reason }) = choices.into_iter().next() else {
         return Ok(Err(ProviderError::Empty));
     };
     let text = match message.content {
@@ -100,7 +100,7 @@ pub fn reply(body: Value) -> serde_json::Result<Result<Reply, ProviderError>> {
         Some(Content::Text(text)) => text,
         Some(Content::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect(),
     };
-    let call = |Call { id, function }| ToolCall {
+    let call = |FunctionCall { id, function }| ToolCall {
         id: id.unwrap_or_default(),
         ..ToolCall::new(function.name, function.arguments)
     };

@@ -1,6 +1,6 @@
 //! The words that tie a clause to another task.
 
-use crate::decompose::lexicon::{Cue, Cues, Form, Usage};
+use crate::decompose::lexicon::{Cue, Cues, VerbForm, WordUsage};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
 
@@ -13,14 +13,14 @@ pub const RELATIONS: Cues = Cues::of(&[Cue::Needs, Cue::Precedes]);
 
 /// The words that tie a clause to another: "after", "depends on".
 #[derive(Clone, Copy, Debug)]
-pub struct Link<'t> {
+pub struct ClauseLink<'t> {
     pub cue: Cue,
     pub said: Words<'t>,
 }
 
 /// The link that starts here. Some words link only where they open a clause.
-pub fn link_at<'t>(words: Words<'t>, opens: bool) -> Option<Link<'t>> {
-    let link = |(cue, length): (Cue, usize)| Link { cue, said: &words[..length] };
+pub fn link_at<'t>(words: Words<'t>, opens: bool) -> Option<ClauseLink<'t>> {
+    let link = |(cue, length): (Cue, usize)| ClauseLink { cue, said: &words[..length] };
     if let Some((cue, length)) = words.cue(LINKS) {
         let only_opens =
             matches!(words.word(0), "having" | "should" | "provided" | "providing" | "cause" | "pending" | "fallback");
@@ -44,7 +44,7 @@ pub fn link_at<'t>(words: Words<'t>, opens: bool) -> Option<Link<'t>> {
         }
         "with" if is_absolute(words) => Some(link((Cue::After, 1))),
         _ => relation_at(words).filter(|_| {
-            !words[0].has_form(Form::Base)
+            !words[0].has_form(VerbForm::Base)
                 || words.from(2).past(Cue::Step).first().is_some_and(Token::is_number) && words.word(0) == "wait"
         }),
     }
@@ -56,19 +56,19 @@ fn is_absolute(words: Words) -> bool {
         return false;
     };
     let last = &words[comma - 1];
-    last.has_form(Form::Past)
+    last.has_form(VerbForm::Past)
         || last.is([Cue::Particle, Cue::Preposition, Cue::Success])
         || words[..comma].last_cue(Cue::Done).is_some()
 }
 
 /// "depends on", "is required for"; but not "needs to" or "needs painting".
-pub fn relation_at(words: Words<'_>) -> Option<Link<'_>> {
+pub fn relation_at(words: Words<'_>) -> Option<ClauseLink<'_>> {
     let (cue, length) = words.cue(RELATIONS)?;
     let next = words.from(length);
     let is_modal = words.word(0).starts_with("need")
         && length == 1
-        && (next.word(0) == "to" || next.first().is_some_and(|token| token.has_form(Form::Gerund)));
-    (!is_modal && !next.is_empty()).then(|| Link { cue, said: &words[..length] })
+        && (next.word(0) == "to" || next.first().is_some_and(|token| token.has_form(VerbForm::Gerund)));
+    (!is_modal && !next.is_empty()).then(|| ClauseLink { cue, said: &words[..length] })
 }
 
 /// Where the work is named in "needs a redesign", "could do with a quick tidy" and "needs a new badge".
@@ -81,13 +81,14 @@ pub fn wished_work(words: Words) -> Option<usize> {
     };
     let nouns = words.from(article + 1).iter().take(4).take_while(|token| token.is_content()).count();
     let is_work = |token: &Token| {
-        token.verb.is_some_and(|verb| verb.form == Form::Base && verb.is_work && verb.usage != Usage::Noun)
+        token.verb.is_some_and(|verb| verb.form == VerbForm::Base && verb.is_work && verb.usage != WordUsage::Noun)
     };
     let is_wish = matches!(words.word(article), "a" | "an" | "another" | "some") && nouns > 0;
     match () {
         () if !is_wish => None,
         () if words.word(article + 1) != "new" && is_work(&words[article + nouns]) => Some(article + nouns),
         // "The page needs a database" may as well say what it waits for.
-        () => (article > 1 || words.word(2) == "new" || words[article + nouns].has_form(Form::Past)).then_some(article),
+        () => (article > 1 || words.word(2) == "new" || words[article + nouns].has_form(VerbForm::Past))
+            .then_some(article),
     }
 }

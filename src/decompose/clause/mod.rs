@@ -11,14 +11,14 @@ mod verb;
 
 pub use closing::closing;
 use continuation::continue_from;
-pub use link::{LINKS, Link, relation_at};
+pub use link::{ClauseLink, LINKS, relation_at};
 use mood::MoodReader;
-pub use mood::{Action, Force, Mood};
+pub use mood::{Force, Imperative, Mood};
 pub use opening::Marks;
 use opening::Opening;
 pub use split::Joint;
 pub use subject::person;
-use verb::{Setting, is_imperative};
+use verb::{VerbContext, is_imperative};
 pub use verb::{delegated, subject_length};
 
 use super::lexicon::{Cue, Lexicon};
@@ -27,7 +27,7 @@ use super::words::{Words, WordsExt};
 #[derive(Clone, Debug)]
 pub struct Clause<'t> {
     pub joint: Joint,
-    pub link: Option<Link<'t>>,
+    pub link: Option<ClauseLink<'t>>,
     pub marks: Marks<'t>,
     /// From its joint to its last mark.
     pub whole: Words<'t>,
@@ -41,18 +41,18 @@ pub struct Clause<'t> {
 }
 
 impl<'t> Clause<'t> {
-    pub fn action(&self) -> Option<&Action<'t>> {
+    pub fn action(&self) -> Option<&Imperative<'t>> {
         if let Mood::Acts(action) = &self.mood { Some(action) } else { None }
     }
 }
 
 pub fn opens_request(lexicon: &Lexicon, words: Words) -> bool {
     let opening = Opening::of(lexicon, words);
-    opening.is_request() || is_imperative(lexicon, words.from(opening.length), Setting::Full)
+    opening.is_request() || is_imperative(lexicon, words.from(opening.length), VerbContext::Full)
 }
 
 /// The work that a piece of background says is still undone.
-pub fn undone<'t>(lexicon: &'t Lexicon, body: Words<'t>) -> Option<Action<'t>> {
+pub fn undone<'t>(lexicon: &'t Lexicon, body: Words<'t>) -> Option<Imperative<'t>> {
     MoodReader { lexicon }.undone(body)
 }
 

@@ -2,8 +2,8 @@
 
 use super::opening::Opening;
 use super::subject::{passive, person};
-use super::verb::{self, Setting, is_imperative};
-use crate::decompose::lexicon::{Cue, Form, Lexicon, is_common};
+use super::verb::{self, VerbContext, is_imperative};
+use crate::decompose::lexicon::{Cue, Lexicon, VerbForm, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
 
@@ -24,7 +24,7 @@ pub enum Force {
 }
 
 #[derive(Clone, Debug)]
-pub struct Action<'t> {
+pub struct Imperative<'t> {
     /// The verb in its base form, then the rest.
     pub words: Vec<Token<'t>>,
     pub force: Force,
@@ -35,9 +35,9 @@ pub struct Action<'t> {
 
 #[derive(Clone, Debug)]
 pub enum Mood<'t> {
-    Acts(Action<'t>),
+    Acts(Imperative<'t>),
     /// With what is forbidden, which "until" turns into a task.
-    Forbids(Option<Action<'t>>),
+    Forbids(Option<Imperative<'t>>),
     States,
     /// Courtesy, or nothing at all.
     Idle,
@@ -69,11 +69,11 @@ impl<'t> MoodReader<'t> {
             .or_else(|| self.wanted(body, opening))
             .or_else(|| opening.is_request().then(|| self.requested(body, force)).flatten())
             .or_else(|| {
-                (opening.takes_past && body[0].verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work))
+                (opening.takes_past && body[0].verb.is_some_and(|verb| verb.form == VerbForm::Past && verb.is_work))
                     .then(|| self.action(body, &[], force))
             })
             .or_else(|| {
-                (is_imperative(self.lexicon, body, Setting::Start) || is_command(body))
+                (is_imperative(self.lexicon, body, VerbContext::Start) || is_command(body))
                     .then(|| self.action(body, &[], force))
             })
             .or_else(|| {
@@ -97,9 +97,10 @@ impl<'t> MoodReader<'t> {
         action.map_or(Mood::States, Mood::Acts)
     }
 
-    fn timed(&self, cue: Cue, said: Words, body: Words<'t>) -> Option<Action<'t>> {
+    fn timed(&self, cue: Cue, said: Words, body: Words<'t>) -> Option<Imperative<'t>> {
         let body = body.from(usize::from(matches!(body.word(0), "also" | "first" | "actually")));
-        if body.first()?.has_form(Form::Gerund) && verb::subject_length(body).is_none() && !body.is_at(1, Cue::Done) {
+        if body.first()?.has_form(VerbForm::Gerund) && verb::subject_length(body).is_none() && !body.is_at(1, Cue::Done)
+        {
             let is_bare = body.len() == 1 && (cue == Cue::Alongside || said.word(0) == "when");
             return self.named(body, Force::Named).filter(|_| !is_bare && said.word(0) != "when");
         }
@@ -107,20 +108,20 @@ impl<'t> MoodReader<'t> {
             let rest = body.from(length).past([Cue::Auxiliary, Cue::Be, Cue::Adverb, Cue::Able]);
             let is_simple = rest.len() + length == body.len();
             // "after we upgraded" tells what happened, and "when you click" what happens.
-            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(Form::Past))
-                || rest.first()?.has_form(Form::Present) && !is_simple
+            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(VerbForm::Past))
+                || rest.first()?.has_form(VerbForm::Present) && !is_simple
             {
                 return None;
             }
             let is_phase = rest.first().is_some_and(|token| token.is(Cue::Done));
             return match rest.get(1) {
-                Some(next) if is_phase && next.has_form(Form::Gerund) => self.named(&rest[1..], Force::Named),
+                Some(next) if is_phase && next.has_form(VerbForm::Gerund) => self.named(&rest[1..], Force::Named),
                 _ if is_phase && !self.is_known_phrase(rest) => None,
                 _ => self.named(rest, Force::Named),
             };
         }
         let subject = &body[..verb::subject_length(body)
-            .or_else(|| body.iter().position(|token| token.verb.is_some_and(|verb| verb.form == Form::Present)))?];
+            .or_else(|| body.iter().position(|token| token.verb.is_some_and(|verb| verb.form == VerbForm::Present)))?];
         let rest = body.from(subject.len()).past([Cue::Auxiliary, Cue::Adverb, Cue::Able]);
         let is_work = |words: Words| {
             words.first().is_some_and(|token| {
@@ -132,7 +133,7 @@ impl<'t> MoodReader<'t> {
             return self
                 .named(rest, Force::Named)
                 .filter(|_| is_work(rest) && rest.len() > 1)
-                .map(|action| Action { owner: Some(owner), ..action });
+                .map(|action| Imperative { owner: Some(owner), ..action });
         }
         let participle = passive(rest).filter(|participle| {
             is_work(participle) && said.word(0) != "when" && subject.iter().any(Token::is_content)
@@ -140,7 +141,7 @@ impl<'t> MoodReader<'t> {
         Some(self.action(participle, subject, if cue == Cue::Before { Force::Named } else { Force::Alluded }))
     }
 
-    fn named(&self, words: Words<'t>, force: Force) -> Option<Action<'t>> {
+    fn named(&self, words: Words<'t>, force: Force) -> Option<Imperative<'t>> {
         let first = words.first().filter(|token| token.verb.is_some() && !token.is_grammatical())?;
         let base = [first.reworded(self.lexicon, first.verb?.base)];
         let is_idle = base.starts([Cue::Passing, Cue::Stative]) && !self.is_known_phrase(words);
@@ -148,7 +149,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// After "please" or "we need to", any word that could be a verb is one.
-    pub(super) fn requested(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
+    pub(super) fn requested(&self, body: Words<'t>, force: Force) -> Option<Imperative<'t>> {
         let first = body.first().filter(|token| token.is_word())?;
         if first.word == "know" {
             let is_broad = force == Force::Asked && matches!(body.word(1), "about" | "more");
@@ -157,21 +158,21 @@ impl<'t> MoodReader<'t> {
             return Some(action);
         }
         let is_verb = match first.verb {
-            _ if first.is_grammatical() => is_imperative(self.lexicon, body, Setting::Start),
-            Some(verb) => matches!(verb.form, Form::Base | Form::Gerund),
+            _ if first.is_grammatical() => is_imperative(self.lexicon, body, VerbContext::Start),
+            Some(verb) => matches!(verb.form, VerbForm::Base | VerbForm::Gerund),
             None => force != Force::Goal && !first.is_plural() && body.len() > 1,
         };
         (is_verb && !verb::is_stative(body)).then(|| self.action(body, &[], force))
     }
 
     /// "Start with a review of the logs": the work is named by a noun.
-    fn nominal(&self, opening: &Opening, body: Words<'t>) -> Option<Action<'t>> {
+    fn nominal(&self, opening: &Opening, body: Words<'t>) -> Option<Imperative<'t>> {
         if !matches!(&*opening.marks.said.last()?.word, "with" | "to" | "onto") || verb::subject_length(body).is_some()
         {
             return None;
         }
         let noun = body.past(Cue::Determiner);
-        if noun.first()?.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Base)
+        if noun.first()?.verb.is_some_and(|verb| verb.is_work && verb.form == VerbForm::Base)
             && !noun.get(1).is_some_and(Token::is_content)
             && (noun.word(1) == "of" || matches!(body.word(0), "a" | "an"))
         {
@@ -182,16 +183,16 @@ impl<'t> MoodReader<'t> {
             return Some(action);
         }
         let words = [body[0].reworded(self.lexicon, "do")].into_iter().chain(body.iter().cloned()).collect();
-        Some(Action { words, force: Force::Alluded, owner: None, patient: &[] })
+        Some(Imperative { words, force: Force::Alluded, owner: None, patient: &[] })
     }
 
-    fn gerund(&self, body: Words<'t>, force: Force) -> Option<Action<'t>> {
-        (body.first()?.has_form(Form::Gerund) && verb::subject_length(body).is_none())
+    fn gerund(&self, body: Words<'t>, force: Force) -> Option<Imperative<'t>> {
+        (body.first()?.has_form(VerbForm::Gerund) && verb::subject_length(body).is_none())
             .then(|| self.action(body, &[], force))
     }
 
     /// "get rate limiting added", "I want the logs archived".
-    pub fn caused(&self, body: Words<'t>, is_request: bool) -> Option<Action<'t>> {
+    pub fn caused(&self, body: Words<'t>, is_request: bool) -> Option<Imperative<'t>> {
         let wisher = (1..body.len().min(4)).find(|&at| person(&body[..at]).is_some() || body[at - 1].is(Cue::Audience));
         let wish = wisher.and_then(|at| match [body.word(at), body.word(at + 1)] {
             ["asked" | "asks", "for"] | ["would", "like"] => Some(at + 2),
@@ -214,7 +215,7 @@ impl<'t> MoodReader<'t> {
             .take_while(|token| token.is_content() || token.is([Cue::Determiner, Cue::Pronoun]) || token.word == "to")
             .count();
         let at = (1..nouns).find(|&at| {
-            rest[at].has_form(Form::Past)
+            rest[at].has_form(VerbForm::Past)
                 && !rest[at - 1].is(Cue::Determiner)
                 && rest.get(at + 1).is_none_or(|next| !next.is_content())
         })?;
@@ -226,20 +227,20 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "we need a login page": the verb is left unsaid.
-    fn wanted(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
+    fn wanted(&self, body: Words<'t>, opening: &Opening) -> Option<Imperative<'t>> {
         let (_, length) =
             body.cue(Cue::Want).filter(|_| opening.has_subject || matches!(body.word(0), "need" | "what" | "all"))?;
         let object = Some(body.from(length)).filter(|object| object.iter().any(Token::is_content))?;
         let verb = if body.word(length - 1) == "for" { "find" } else { "get" };
         let words = [body[0].reworded(self.lexicon, verb)].into_iter().chain(object.iter().cloned()).collect();
-        Some(Action { words, force: Force::Wanted, owner: None, patient: &[] })
+        Some(Imperative { words, force: Force::Wanted, owner: None, patient: &[] })
     }
 
     /// Puts the verb in its base form, and a passive's subject after it as its object.
-    pub fn action(&self, words: Words<'t>, patient: Words<'t>, force: Force) -> Action<'t> {
+    pub fn action(&self, words: Words<'t>, patient: Words<'t>, force: Force) -> Imperative<'t> {
         let mut imperative = words.to_vec();
         if let Some((first, verb)) =
-            words.first().and_then(|first| Some((first, first.verb?))).filter(|(_, verb)| verb.form != Form::Base)
+            words.first().and_then(|first| Some((first, first.verb?))).filter(|(_, verb)| verb.form != VerbForm::Base)
         {
             imperative[0] = first.reworded(self.lexicon, verb.base);
         }
@@ -258,7 +259,7 @@ impl<'t> MoodReader<'t> {
             let particle = usize::from(words.is_at(1, Cue::Particle) && patient.iter().any(Token::is_content));
             imperative.splice(1 + particle..1 + particle, object);
         }
-        Action { words: imperative, force, owner: None, patient }
+        Imperative { words: imperative, force, owner: None, patient }
     }
 
     fn is_known_phrase(&self, words: Words) -> bool {

@@ -1,8 +1,8 @@
 //! What stands before a clause's verb.
 
-use super::link::{Link, RELATIONS, link_at};
-use super::verb::{Setting, is_imperative};
-use crate::decompose::lexicon::{Cue, Cues, Form, Lexicon};
+use super::link::{ClauseLink, RELATIONS, link_at};
+use super::verb::{VerbContext, is_imperative};
+use crate::decompose::lexicon::{Cue, Cues, Lexicon, VerbForm};
 
 use crate::decompose::words::{Words, WordsExt};
 
@@ -67,7 +67,7 @@ pub struct Opening<'t> {
     /// How many words it takes.
     pub length: usize,
     pub marks: Marks<'t>,
-    pub link: Option<Link<'t>>,
+    pub link: Option<ClauseLink<'t>>,
     /// Which of `Request`, `Help`, `Hold`, `Forbid` and `Able` it holds.
     pub asks: Cues,
     pub has_subject: bool,
@@ -145,16 +145,16 @@ impl<'t> Opening<'t> {
         let next = rest.from(length);
         let verb_follows = next.first().is_some_and(|token| token.verb.is_some() && !token.is_plural());
         match cue {
-            Cue::Hold => next.first().is_some_and(|token| token.has_form(Form::Gerund)) || length > 1,
+            Cue::Hold => next.first().is_some_and(|token| token.has_form(VerbForm::Gerund)) || length > 1,
             Cue::Help => length > 1 || verb_follows,
             _ if rest.word(0) == "let" && next.word(0) == "know" => false,
             _ if matches!(rest.word(length - 1), "of" | "on" | "with" | "at" | "about" | "leaves")
                 && !matches!(rest.word(0), "how" | "what" | "am" | "are")
                 || rest.word(0) == "see" && length == 2 =>
             {
-                next.first().is_some_and(|token| token.has_form(Form::Gerund))
+                next.first().is_some_and(|token| token.has_form(VerbForm::Gerund))
             }
-            _ => length > 1 || next.first().is_some_and(|token| token.has_form(Form::Gerund)),
+            _ => length > 1 || next.first().is_some_and(|token| token.has_form(VerbForm::Gerund)),
         }
     }
 
@@ -176,7 +176,7 @@ impl<'t> Opening<'t> {
             let narrates = (self.is_proposal || self.marks.has([Cue::Then, Cue::First, Cue::Finally, Cue::Meanwhile]))
                 && next.first().is_some_and(|token| {
                     token.verb.is_some_and(|verb| {
-                        verb.form == Form::Base
+                        verb.form == VerbForm::Base
                             && (verb.is_work
                                 || next.is_at(1, Cue::Determiner) && !token.is([Cue::Stative, Cue::Passing]))
                     })
@@ -200,7 +200,7 @@ impl<'t> Opening<'t> {
         }
         if self.takes_past
             && rest.word(0) == "have"
-            && rest.from(1).past(Cue::Adverb).first().is_some_and(|verb| verb.has_form(Form::Past))
+            && rest.from(1).past(Cue::Adverb).first().is_some_and(|verb| verb.has_form(VerbForm::Past))
         {
             return 1;
         }
@@ -212,7 +212,7 @@ impl<'t> Opening<'t> {
         }
         // "do add a note"
         if rest.word(0) == "do"
-            && rest.get(1).and_then(|next| next.verb).is_some_and(|verb| verb.form == Form::Base && verb.is_work)
+            && rest.get(1).and_then(|next| next.verb).is_some_and(|verb| verb.form == VerbForm::Base && verb.is_work)
             && rest.is_at(2, [Cue::Determiner, Cue::Pronoun])
             && !rest.is_at(3, Cue::Day)
         {
@@ -223,7 +223,7 @@ impl<'t> Opening<'t> {
             let next = rest.from(length).past(Cue::Adverb);
             if self.has_subject
                 || next.starts([Cue::Person, Cue::Request])
-                || next.first().is_some_and(|token| token.has_form(Form::Base) || length > 1)
+                || next.first().is_some_and(|token| token.has_form(VerbForm::Base) || length > 1)
             {
                 self.asks.add(Cue::Request);
                 self.is_plural |= !self.has_subject && matches!(rest.word(0), "need" | "have" | "are");
@@ -235,8 +235,8 @@ impl<'t> Opening<'t> {
         }
         if let Some((_, length)) = rest.cue(Cue::Forbid).filter(|&(_, length)| {
             length > 1
-                || !rest[0].has_form(Form::Base)
-                || rest.from(1).first().is_some_and(|next| next.has_form(Form::Gerund))
+                || !rest[0].has_form(VerbForm::Base)
+                || rest.from(1).first().is_some_and(|next| next.has_form(VerbForm::Gerund))
         }) {
             self.asks.add(Cue::Forbid);
             return length;
@@ -254,7 +254,8 @@ impl<'t> Opening<'t> {
                     || next.starts(RELATIONS)
                     || next.starts(Cue::Person) && next.from(1).past(Cue::Adverb).starts([Cue::Modal, Cue::Able])
                     || rest[0].word == "either" && next.is_at(1, [Cue::Determiner, Cue::Pronoun])
-                    || (!rest[0].is(Cue::Determiner) && next.first().is_some_and(|token| token.has_form(Form::Base)))),
+                    || (!rest[0].is(Cue::Determiner)
+                        && next.first().is_some_and(|token| token.has_form(VerbForm::Base)))),
         )
     }
 }
@@ -271,10 +272,10 @@ fn politeness(words: Words) -> Option<usize> {
         .filter(|&at| !verb[..at].mentions([Cue::Not, Cue::Failure]))?;
     let asks = if verb.word(at) == "to" {
         // "it must be sent to" is the work itself, and "it is recommended to" only leads up to it.
-        let is_passive = verb[at - 1].has_form(Form::Past)
+        let is_passive = verb[at - 1].has_form(VerbForm::Past)
             && matches!(words.word(1), "must" | "should" | "needs" | "has")
             || verb.is_at(at + 1, [Cue::Determiner, Cue::Pronoun, Cue::Environment]);
-        words.word(0) == "it" && !is_passive && !verb[at - 1].has_form(Form::Gerund) && !verb[at - 1].is(Cue::Hard)
+        words.word(0) == "it" && !is_passive && !verb[at - 1].has_form(VerbForm::Gerund) && !verb[at - 1].is(Cue::Hard)
             || verb[at - 1].word == "happy"
     } else {
         verb.from(at + 1).starts(Cue::Person)
@@ -335,8 +336,8 @@ fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
     token.is_mark()
         || token.is([Cue::Person, Cue::Determiner, Cue::Adverb, Cue::Conjunction])
         || next.starts([Cue::Request, Cue::Able, Cue::Then])
-        || is_imperative(lexicon, next, Setting::Start)
+        || is_imperative(lexicon, next, VerbContext::Start)
             && !(next.word(1) == ","
-                && is_imperative(lexicon, next.from(2), Setting::Full)
+                && is_imperative(lexicon, next.from(2), VerbContext::Full)
                 && token.is(Cue::Compounding))
 }

@@ -1,17 +1,17 @@
 //! Requests that have a subject: "Sam will…", "the cache has to be cleared", "the last step is to…".
 
 use super::link::wished_work;
-use super::mood::{Action, Force, MoodReader};
+use super::mood::{Force, Imperative, MoodReader};
 use super::opening::Opening;
 use super::verb::gapped_participle;
-use crate::decompose::lexicon::{Cue, Form, Usage, is_common};
+use crate::decompose::lexicon::{Cue, VerbForm, WordUsage, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
 use crate::text::capitalised;
 
 impl<'t> MoodReader<'t> {
     /// "Sam will…", "the cache has to be cleared", "the last step is to…".
-    pub(super) fn with_subject(&self, body: Words<'t>, is_requested: bool) -> Option<Action<'t>> {
+    pub(super) fn with_subject(&self, body: Words<'t>, is_requested: bool) -> Option<Imperative<'t>> {
         if let Some(action) = self.asked_passive(body, is_requested) {
             return Some(action);
         }
@@ -34,7 +34,7 @@ impl<'t> MoodReader<'t> {
             let verb = after.from(usize::from(after.word(0) == "to"));
             if (after.word(0) == "to"
                 || rest.word(1) == "to"
-                || verb.first().is_some_and(|token| token.has_form(Form::Gerund))
+                || verb.first().is_some_and(|token| token.has_form(VerbForm::Gerund))
                 || subject.word(subject.len() - 1) == "do")
                 && verb.word(0) != "be"
             {
@@ -64,7 +64,7 @@ impl<'t> MoodReader<'t> {
             || (is_permission && matches!(rest.word(0), "use" | "do"))
         {
             let gerund = rest.from(if rest.word(1) == "with" { 2 } else { 1 });
-            return gerund.first()?.has_form(Form::Gerund).then(|| self.action(gerund, subject, Force::Asked));
+            return gerund.first()?.has_form(VerbForm::Gerund).then(|| self.action(gerund, subject, Force::Asked));
         }
         if is_modal && rest.word(0) == "go" && matches!(rest.word(1), "out" | "live") {
             let mut action = self.action(rest, subject, if force == Force::Asked { Force::Named } else { force });
@@ -83,12 +83,12 @@ impl<'t> MoodReader<'t> {
                 .filter(|_| !participle[0].is(Cue::Done));
         }
         let owner = person(subject)
-            .filter(|_| is_modal && !is_denied && rest.first().is_some_and(|token| token.has_form(Form::Base)))?;
-        self.requested(rest, Force::Asked).map(|action| Action { owner: Some(owner), ..action })
+            .filter(|_| is_modal && !is_denied && rest.first().is_some_and(|token| token.has_form(VerbForm::Base)))?;
+        self.requested(rest, Force::Asked).map(|action| Imperative { owner: Some(owner), ..action })
     }
 
     /// "the page needs a redesign", "the README needs a new badge".
-    fn wished(&self, subject: Words<'t>, rest: Words<'t>) -> Option<Action<'t>> {
+    fn wished(&self, subject: Words<'t>, rest: Words<'t>) -> Option<Imperative<'t>> {
         let work = rest.from(
             wished_work(rest)
                 .filter(|_| !subject.mentions(Cue::Person) || subject.len() == 1 && subject.word(0) == "they")?,
@@ -112,7 +112,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "could the logs be rotated?", "it would help if the errors were translated".
-    fn asked_passive(&self, body: Words<'t>, is_requested: bool) -> Option<Action<'t>> {
+    fn asked_passive(&self, body: Words<'t>, is_requested: bool) -> Option<Imperative<'t>> {
         let is_question = matches!(body.word(0), "can" | "could");
         let words = body.from(usize::from(is_question));
         let length = words
@@ -127,10 +127,12 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "…and should be fixed", "then they must be compared", "needs changing": the subject came before.
-    pub(super) fn without_subject(&self, body: Words<'t>, opening: &Opening) -> Option<Action<'t>> {
+    pub(super) fn without_subject(&self, body: Words<'t>, opening: &Opening) -> Option<Imperative<'t>> {
         let verb = match body.word(0) {
             "be" if opening.is_request() => passive(body)?,
-            "need" | "needs" if body.get(1)?.has_form(Form::Gerund) && !body.get(2).is_some_and(Token::is_content) => {
+            "need" | "needs"
+                if body.get(1)?.has_form(VerbForm::Gerund) && !body.get(2).is_some_and(Token::is_content) =>
+            {
                 &body[1..]
             }
             _ => return None,
@@ -144,10 +146,10 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "Fixing the leak comes first", "painting the wall" before "depends on": the subject is the work.
-    pub(super) fn named_by_subject(&self, body: Words<'t>, is_whole: bool) -> Option<Action<'t>> {
+    pub(super) fn named_by_subject(&self, body: Words<'t>, is_whole: bool) -> Option<Imperative<'t>> {
         body.first()?
             .verb
-            .filter(|verb| verb.form == Form::Gerund && verb.is_work && body.is_at(1, Cue::Determiner))?;
+            .filter(|verb| verb.form == VerbForm::Gerund && verb.is_work && body.is_at(1, Cue::Determiner))?;
         let predicate = (2..body.len()).find(|&at| {
             body[at..].starts([Cue::Modal, Cue::Able, Cue::Be]) || matches!(body.word(at), "comes" | "goes")
         });
@@ -165,7 +167,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "the docs get updated", before "last" or "after the release".
-    pub(super) fn scheduled_passive(&self, body: Words<'t>) -> Option<Action<'t>> {
+    pub(super) fn scheduled_passive(&self, body: Words<'t>) -> Option<Imperative<'t>> {
         let at = body.at_most(6).iter().position(|token| matches!(&*token.word, "get" | "gets"))?;
         let (subject, participle) = (&body[..at], passive(&body[at..])?);
         let is_work = participle[0].verb?.is_work && !participle[0].is(Cue::Done);
@@ -174,7 +176,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "there is a typo that needs fixing", "we have a branch to delete".
-    pub(super) fn left_to_do(&self, body: Words<'t>) -> Option<Action<'t>> {
+    pub(super) fn left_to_do(&self, body: Words<'t>) -> Option<Imperative<'t>> {
         let exists = body.word(0) == "there" && body.is_at(1, Cue::Be)
             || matches!([body.word(0), body.word(1)], ["i" | "we" | "you", "have"]);
         let rest = body.from(2).past(Cue::Adverb);
@@ -184,9 +186,9 @@ impl<'t> MoodReader<'t> {
         }
         let (length, verb) = (2..rest.len().min(10)).find_map(|at| match [rest.word(at), rest.word(at + 1)] {
             ["that" | "which", "needs" | "need"] => Some((at, rest.from(at + 2)))
-                .filter(|(_, verb)| verb.first().is_some_and(|verb| verb.has_form(Form::Gerund))),
+                .filter(|(_, verb)| verb.first().is_some_and(|verb| verb.has_form(VerbForm::Gerund))),
             ["to", _] => Some((at, rest.from(at + 1))).filter(|(_, verb)| {
-                verb.first().is_some_and(|verb| verb.has_form(Form::Base))
+                verb.first().is_some_and(|verb| verb.has_form(VerbForm::Base))
                     && verb.from(1).past(Cue::Particle).is_empty()
             }),
             _ => None,
@@ -197,7 +199,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// What "I have not booked the train" or "we forgot to renew it" leaves undone.
-    pub(super) fn undone(&self, body: Words<'t>) -> Option<Action<'t>> {
+    pub(super) fn undone(&self, body: Words<'t>) -> Option<Imperative<'t>> {
         let rest = body.from(body.cue(Cue::Person)?.1).past(Cue::Adverb);
         let verb = rest.from(rest.cue(Cue::Undone)?.1).past(Cue::Adverb);
         let end = verb.iter().position(|token| matches!(&*token.word, "yet" | "but")).unwrap_or(verb.len());
@@ -205,7 +207,7 @@ impl<'t> MoodReader<'t> {
     }
 
     /// "Sam to book the room", "Sam writes the copy", "@sam book the room".
-    fn assigned(&self, body: Words<'t>) -> Option<Action<'t>> {
+    fn assigned(&self, body: Words<'t>) -> Option<Imperative<'t>> {
         let is_unnamed = |words: Words| {
             matches!([words.word(0), words.word(1)], ["one" | "another", ""] | ["the", "other"]) && words.len() < 3
         };
@@ -216,7 +218,7 @@ impl<'t> MoodReader<'t> {
         let body = &body[name - 1..];
         let rest = match body.get(1)? {
             next if next.word == "to" && owner.is_some() => &body[2..],
-            next if next.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Present)
+            next if next.verb.is_some_and(|verb| verb.is_work && verb.form == VerbForm::Present)
                 && !next.is(Cue::Uses)
                 && body.is_at(2, [Cue::Determiner, Cue::Pronoun, Cue::Particle]) =>
             {
@@ -226,9 +228,9 @@ impl<'t> MoodReader<'t> {
             _ => return None,
         };
         let is_verb = rest.first()?.verb.is_some_and(|verb| {
-            matches!(verb.form, Form::Base | Form::Present) && (verb.is_work || verb.usage != Usage::Noun)
+            matches!(verb.form, VerbForm::Base | VerbForm::Present) && (verb.is_work || verb.usage != WordUsage::Noun)
         });
-        is_verb.then(|| Action { owner, ..self.action(rest, &[], Force::Asked) })
+        is_verb.then(|| Imperative { owner, ..self.action(rest, &[], Force::Asked) })
     }
 }
 
@@ -238,7 +240,7 @@ pub(super) fn passive(words: Words<'_>) -> Option<Words<'_>> {
     let rest = words.from(1).past(Cue::Adverb);
     let verb = rest.first()?.verb?;
     (is_be
-        && (verb.form == Form::Past
+        && (verb.form == VerbForm::Past
             || matches!(verb.base, "run" | "set" | "put" | "cut" | "read" | "split" | "shut" | "reset" | "rerun")))
     .then_some(rest)
 }
@@ -249,7 +251,7 @@ pub fn person(words: &[Token]) -> Option<String> {
     let is_name = |token: &Token| {
         let is_unknown = token.is_word() && token.phrases.is_empty() && !token.is_plural() && !is_common(&token.word);
         let is_rare_verb = token.verb.is_none_or(|verb| {
-            verb.form == Form::Base && !verb.is_work && verb.usage == Usage::Noun && token.word.len() < 5
+            verb.form == VerbForm::Base && !verb.is_work && verb.usage == WordUsage::Noun && token.word.len() < 5
         });
         !token.possessive && (token.is(Cue::GivenName) || is_unknown && is_rare_verb)
     };

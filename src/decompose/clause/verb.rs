@@ -1,6 +1,6 @@
 //! Tells a verb from a noun that is spelled the same, by the words around it.
 
-use crate::decompose::lexicon::{Cue, Form, Lexicon, Usage, is_common};
+use crate::decompose::lexicon::{Cue, Lexicon, VerbForm, WordUsage, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 
@@ -9,7 +9,7 @@ const LONGEST_SUBJECT: usize = 9;
 
 /// What came before, which decides how much doubt a verb can bear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
+pub enum VerbContext {
     /// Nothing that a noun could continue.
     Start,
     /// A clause written without articles, as in "add tests, update docs".
@@ -20,7 +20,7 @@ pub enum Setting {
     Listing,
 }
 
-pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bool {
+pub fn is_imperative(lexicon: &Lexicon, words: &[Token], context: VerbContext) -> bool {
     let Some(first) = words.first().filter(|token| token.is_word() && !token.possessive) else { return false };
     let rest = &words[1..];
     if first.is_grammatical() {
@@ -30,7 +30,7 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
                 (rest.is_at(0, [Cue::Determiner, Cue::GivenName, Cue::Role])
                     || rest.word(0).starts_with("some")
                     || delegated(words).is_some())
-                    && setting != Setting::Listing
+                    && context != VerbContext::Listing
             }
             "back" => rest.at_most(4).has_word(&["up"]),
             _ => false,
@@ -45,7 +45,7 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
     // The "A" of "module A imports…" is a name.
     if rest.word(0) == "a"
         && !first.verb.is_some_and(|verb| verb.is_work)
-        && rest.get(1).is_some_and(|next| is_inflected(next) || next.has_form(Form::Present))
+        && rest.get(1).is_some_and(|next| is_inflected(next) || next.has_form(VerbForm::Present))
     {
         return false;
     }
@@ -55,9 +55,9 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
             || next.code().is_some()
     });
     let verb = match first.verb {
-        Some(verb) if verb.form == Form::Base => verb,
+        Some(verb) if verb.form == VerbForm::Base => verb,
         Some(_) => return false,
-        None => return is_coined(lexicon, words, has_object, setting),
+        None => return is_unlisted_verb(lexicon, words, has_object, context),
     };
     let phrase = &rest[..rest
         .at_most(LONGEST_SUBJECT)
@@ -72,11 +72,11 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
         .verbs_from(verb.base)
         .iter()
         .any(|known| known.rest.first().is_some_and(|second| second == rest.word(0)));
-    let is_plain_verb = verb.usage == Usage::Verb && !compounds;
-    match (phrase.first(), setting) {
+    let is_plain_verb = verb.usage == WordUsage::Verb && !compounds;
+    match (phrase.first(), context) {
         _ if has_object
             || is_phrasal
-            || verb.is_work && rest.is_at(0, [Cue::GivenName, Cue::Role]) && setting != Setting::Listing =>
+            || verb.is_work && rest.is_at(0, [Cue::GivenName, Cue::Role]) && context != VerbContext::Listing =>
         {
             true
         }
@@ -86,16 +86,18 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
                 || (next.is(Cue::Question) && next.word != "that")
                 || matches!(&*next.word, "if") =>
         {
-            verb.is_work || verb.usage != Usage::Noun || rest.is_at(1, Cue::Determiner)
+            verb.is_work || verb.usage != WordUsage::Noun || rest.is_at(1, Cue::Determiner)
         }
-        (_, Setting::Listing) => {
+        (_, VerbContext::Listing) => {
             is_plain_verb && !phrase.is_empty() || (verb.is_work && !compounds && phrase.len() > 1)
         }
-        (None, Setting::Start) => {
-            verb.is_work || verb.usage == Usage::Verb || (verb.usage == Usage::Either && !rest.trimmed().is_empty())
+        (None, VerbContext::Start) => {
+            verb.is_work
+                || verb.usage == WordUsage::Verb
+                || (verb.usage == WordUsage::Either && !rest.trimmed().is_empty())
         }
         (None, _) => is_plain_verb || (verb.is_work && stands_without_object(lexicon, verb.base)),
-        (Some(next), Setting::Full)
+        (Some(next), VerbContext::Full)
             if matches!(verb.base, "call" | "email" | "text" | "phone" | "message")
                 && phrase.len() == 1
                 && next.verb.is_none()
@@ -103,32 +105,33 @@ pub fn is_imperative(lexicon: &Lexicon, words: &[Token], setting: Setting) -> bo
         {
             true
         }
-        (Some(_), Setting::Full) if compounds => phrase
+        (Some(_), VerbContext::Full) if compounds => phrase
             .iter()
             .any(|token| !token.is_word() || token.is_grammatical() || token.is_plural() || token.possessive),
         (Some(_), _) if verb.is_work || is_plain_verb => true,
-        (Some(next), Setting::Start) => {
-            verb.usage == Usage::Either
+        (Some(next), VerbContext::Start) => {
+            verb.usage == WordUsage::Either
                 || !next.is_word()
                 || next.is_plural() && phrase.len() == 1
                 || phrase.iter().any(|token| token.is(Cue::Determiner))
         }
         (Some(next), _) => {
-            verb.usage == Usage::Either && (setting == Setting::Terse || !next.is_word() || next.is_grammatical())
+            verb.usage == WordUsage::Either
+                && (context == VerbContext::Terse || !next.is_word() || next.is_grammatical())
         }
     }
 }
 
 /// "lint" and "deploy" are whole steps; "water" after "buy milk and" is not.
 fn stands_without_object(lexicon: &Lexicon, base: &str) -> bool {
-    use crate::decompose::lexicon::Kind::*;
+    use crate::decompose::lexicon::WorkKind::*;
     let is_step =
         |kind| matches!(kind, Test | Review | Integrate | Monitor | Deploy | Operate | Document | Deliver | Announce);
     base == "build" || lexicon.verbs_from(base).iter().any(|known| known.rest.is_empty() && is_step(known.meaning))
 }
 
 /// A word that no dictionary has is a verb if it has an object, or is made like one.
-fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Setting) -> bool {
+fn is_unlisted_verb(lexicon: &Lexicon, words: &[Token], has_object: bool, context: VerbContext) -> bool {
     let word = &*words[0].word;
     if words[0].is_plural()
         || word.ends_with("ly") && !word.ends_with("pply")
@@ -144,8 +147,8 @@ fn is_coined(lexicon: &Lexicon, words: &[Token], has_object: bool, setting: Sett
     let opens_statement =
         || words.get(1).is_some_and(|next| next.word != "it") && subject_length(&words[1..]).is_some();
     let is_time = words.is_at(2, Cue::Day) || matches!(words.word(2), "month" | "year" | "time");
-    (has_object && words.word(1) != "that" && !is_time && !opens_statement() && setting != Setting::Listing)
-        || (is_verb_shaped && (goes_on || setting == Setting::Start))
+    (has_object && words.word(1) != "that" && !is_time && !opens_statement() && context != VerbContext::Listing)
+        || (is_verb_shaped && (goes_on || context == VerbContext::Start))
 }
 
 pub fn is_stative(words: &[Token]) -> bool {
@@ -162,12 +165,12 @@ pub fn delegated(words: &[Token]) -> Option<usize> {
     let at =
         words.at_most(4).iter().position(is_someone).filter(|_| matches!(words.word(0), "have" | "get" | "ask"))? + 1;
     let at = at + usize::from(words.word(at) == "to");
-    words.get(at)?.verb.is_some_and(|verb| verb.is_work && verb.form == Form::Base).then_some(at)
+    words.get(at)?.verb.is_some_and(|verb| verb.is_work && verb.form == VerbForm::Base).then_some(at)
 }
 
 fn is_inflected(token: &Token) -> bool {
     token.is([Cue::Be, Cue::Auxiliary, Cue::Modal, Cue::Able])
-        || token.verb.is_some_and(|verb| verb.form == Form::Present && verb.usage != Usage::Noun)
+        || token.verb.is_some_and(|verb| verb.form == VerbForm::Present && verb.usage != WordUsage::Noun)
 }
 
 /// Whether the first word starts a subject: "build times are slow", "search returns nothing".
@@ -179,7 +182,8 @@ fn is_subject(words: &[Token]) -> bool {
         .count()
         .max(1);
     let takes_clause = words.starts(Cue::AskingVerb) && !words[0].is(Cue::Compounding);
-    let is_plain_verb = words[0].verb.is_some_and(|verb| verb.usage == Usage::Verb) && !words[0].is(Cue::Compounding);
+    let is_plain_verb =
+        words[0].verb.is_some_and(|verb| verb.usage == WordUsage::Verb) && !words[0].is(Cue::Compounding);
     let reach = if takes_clause || is_plain_verb { 1 } else { nouns };
     (1..=reach).any(|at| is_finite(words, at) && (words[at].is_grammatical() || !is_plain_verb))
 }
@@ -196,27 +200,27 @@ pub fn is_finite(words: &[Token], at: usize) -> bool {
     }
     let Some(verb) = token.verb else { return false };
     if before.is(Cue::Person)
-        || (matches!(&*before.word, "these" | "those") && at == 1 && verb.form == Form::Base && !verb.is_work)
-        || (matches!(&*before.word, "it" | "that" | "this") && at == 1 && verb.form != Form::Base)
+        || (matches!(&*before.word, "these" | "those") && at == 1 && verb.form == VerbForm::Base && !verb.is_work)
+        || (matches!(&*before.word, "it" | "that" | "this") && at == 1 && verb.form != VerbForm::Base)
     {
-        return verb.form != Form::Gerund;
+        return verb.form != VerbForm::Gerund;
     }
     let next = words.get(at + 1);
     let ends_phrase =
         next.is_none_or(|next| !next.is_content() || next.is_number() || next.is([Cue::Success, Cue::Failure]));
-    let is_state = (token.is([Cue::Failure, Cue::Success, Cue::Done, Cue::Takes]) && verb.usage != Usage::Noun)
+    let is_state = (token.is([Cue::Failure, Cue::Success, Cue::Done, Cue::Takes]) && verb.usage != WordUsage::Noun)
         || token.is(Cue::Needs)
         || (words[at..].starts(Cue::Uses) && before.word.len() == 1);
     match verb.form {
-        Form::Present => {
+        VerbForm::Present => {
             (is_state && (ends_phrase || token.is(Cue::Needs)))
-                || (verb.usage != Usage::Noun
+                || (verb.usage != WordUsage::Noun
                     && words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun])
                     && words.word(at + 1) != "that")
-                || (verb.usage == Usage::Verb && !verb.is_work)
-                || verb.base == "keep" && next.is_some_and(|next| next.has_form(Form::Gerund))
+                || (verb.usage == WordUsage::Verb && !verb.is_work)
+                || verb.base == "keep" && next.is_some_and(|next| next.has_form(VerbForm::Gerund))
         }
-        Form::Past => {
+        VerbForm::Past => {
             ends_phrase && (is_state || words.is_at(at + 1, [Cue::Determiner, Cue::Pronoun]))
                 || at > 1
                     && matches!(
@@ -224,10 +228,10 @@ pub fn is_finite(words: &[Token], at: usize) -> bool {
                         "twice" | "again" | "yesterday" | "overnight" | "earlier" | "last" | "fine"
                     )
         }
-        Form::Base => {
-            before.is_plural() && (is_state && ends_phrase || verb.usage == Usage::Verb && !verb.is_work && at > 1)
+        VerbForm::Base => {
+            before.is_plural() && (is_state && ends_phrase || verb.usage == WordUsage::Verb && !verb.is_work && at > 1)
         }
-        Form::Gerund => false,
+        VerbForm::Gerund => false,
     }
 }
 
@@ -250,14 +254,14 @@ pub fn subject_length(words: &[Token]) -> Option<usize> {
                 || (words.is_at(0, Cue::Person) && words[at].verb.is_some())
                 || words[at..]
                     .cue([Cue::Needs, Cue::Precedes])
-                    .is_some_and(|(_, length)| length > 1 && words[at].has_form(Form::Present))
+                    .is_some_and(|(_, length)| length > 1 && words[at].has_form(VerbForm::Present))
         })
 }
 
 /// Where the participle stands in "the workers restarted", which leaves "have to be" unsaid.
 pub fn gapped_participle(words: &[Token]) -> Option<usize> {
     let nouns = words.from(1).at_most(5).iter().take_while(|token| token.is_content()).count();
-    let at = (2..=nouns).find(|&at| words[at].verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work))?;
+    let at = (2..=nouns).find(|&at| words[at].verb.is_some_and(|verb| verb.form == VerbForm::Past && verb.is_work))?;
     let ends_phrase = words.get(at + 1).is_none_or(|next| !next.is_content() && !next.is(Cue::Determiner));
     (words.is_at(0, Cue::Determiner) && ends_phrase).then_some(at)
 }

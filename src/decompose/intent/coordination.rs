@@ -3,7 +3,7 @@
 use super::object;
 use crate::decompose::clause::{Clause, Joint, Mood, subject_length};
 use crate::decompose::duration;
-use crate::decompose::lexicon::{Cue, Usage};
+use crate::decompose::lexicon::{Cue, WordUsage};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 
@@ -116,7 +116,7 @@ fn is_separator(token: &Token) -> bool {
 }
 
 /// "Test A and B in parallel on two machines", "update A and, separately, B": a mark among the objects.
-pub fn lift_inner_mark(clause: &mut Clause) {
+pub fn take_mark_among_objects(clause: &mut Clause) {
     let Mood::Acts(action) = &mut clause.mood else { return };
     let words = &action.words[..];
     let words = words.at_most(2 * MOST_SHARED);
@@ -138,7 +138,7 @@ pub fn lift_inner_mark(clause: &mut Clause) {
                 });
                 let is_purpose = words[..at].windows(2).any(|pair| {
                     (pair[0].word == "to" || pair[0].is(Cue::Question))
-                        && pair[1].verb.is_some_and(|verb| verb.usage == Usage::Verb)
+                        && pair[1].verb.is_some_and(|verb| verb.usage == WordUsage::Verb)
                 });
                 (is_adverb && goes_on && !is_purpose && words[at..].starts(Cue::Together)).then_some(at..at + length)
             }

@@ -1,44 +1,45 @@
 //! The kind of work that an imperative names, and so its direction.
 
 use crate::decompose::clause;
-use crate::decompose::lexicon::{Cue, Kind, Lexicon, Usage};
+use crate::decompose::lexicon::{Cue, Lexicon, WordUsage, WorkKind};
 use crate::decompose::token::{Token, tokens};
 use crate::decompose::words::WordsExt;
 
 /// How far from its verb a particle may stand: "roll the new build out".
-const FARTHEST_PARTICLE: usize = 5;
+const MOST_PARTICLE_DISTANCE: usize = 5;
 
-pub struct Reading {
-    pub kind: Kind,
+pub struct Classification {
+    pub kind: WorkKind,
     /// The words that decided it, if any did.
     pub evidence: Option<String>,
     /// How many words the verb takes: two in "look into".
     pub verb_length: usize,
 }
 
-pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
-    let reading = |kind, evidence: String, verb_length| Reading { kind, evidence: Some(evidence), verb_length };
+pub fn read(lexicon: &Lexicon, words: &[Token]) -> Classification {
+    let classification =
+        |kind, evidence: String, verb_length| Classification { kind, evidence: Some(evidence), verb_length };
     if let Some((kind, word)) = command(words).and_then(|command| of_command(lexicon, command)) {
-        return reading(kind, word, usize::from(words[0].is_word()));
+        return classification(kind, word, usize::from(words[0].is_word()));
     }
     if let Some(at) = clause::delegated(words) {
         let inner = read(lexicon, &words[at..words.len().min(at + 12)]);
-        return Reading { verb_length: at + inner.verb_length, ..inner };
+        return Classification { verb_length: at + inner.verb_length, ..inner };
     }
-    if let Some(reading) = by_sense(lexicon, words) {
-        return reading;
+    if let Some(classification) = by_sense(lexicon, words) {
+        return classification;
     }
     // "soak test it", "pressure check the pipes"
     if matches!(words.word(1), "test" | "check")
         && words.is_at(2, [Cue::Determiner, Cue::Pronoun])
         && words[0].is_content()
     {
-        return reading(Kind::Test, words[..2].written().to_lowercase(), 2);
+        return classification(WorkKind::Test, words[..2].written().to_lowercase(), 2);
     }
     let Some((kind, verb, length)) = of_verb(lexicon, words) else {
         let is_verb = words.first().is_some_and(|first| {
             first.is_word()
-                && (first.verb.is_some_and(|verb| verb.usage != Usage::Noun) || words.is_at(1, Cue::Determiner))
+                && (first.verb.is_some_and(|verb| verb.usage != WordUsage::Noun) || words.is_at(1, Cue::Determiner))
         });
         let light = words.cue(Cue::LightVerb).map(|(_, length)| length);
         let by_noun = || {
@@ -57,26 +58,25 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
                 .find_map(|token| of_verb(lexicon, std::slice::from_ref(token)))
         };
         let found = by_noun().or_else(|| by_later_verb().map(|(kind, verb, _)| (kind, verb)));
-        let (kind, evidence) = found.map_or((Kind::Change, None), |(kind, evidence)| (kind, Some(evidence)));
-        let kind = if evidence.is_none() && command(words).is_some() { Kind::Operate } else { kind };
-        return Reading { kind, evidence, verb_length: light.unwrap_or(usize::from(is_verb)) };
+        let (kind, evidence) = found.map_or((WorkKind::Change, None), |(kind, evidence)| (kind, Some(evidence)));
+        let kind = if evidence.is_none() && command(words).is_some() { WorkKind::Operate } else { kind };
+        return Classification { kind, evidence, verb_length: light.unwrap_or(usize::from(is_verb)) };
     };
     let rest = words.from(length);
     let is_light = words.cue(Cue::LightVerb).is_some_and(|(_, light)| light >= length);
-    let suits = |(by_object, noun): (Kind, String)| match (kind, by_object) {
-        (Kind::Acquire | Kind::Deliver, Kind::Gather) | (Kind::Acquire | Kind::Gather, Kind::Document) => {
-            Some((Kind::Gather, noun))
-        }
-        (_, Kind::Gather) | (Kind::Operate, Kind::Document) => None,
+    let suits = |(by_object, noun): (WorkKind, String)| match (kind, by_object) {
+        (WorkKind::Acquire | WorkKind::Deliver, WorkKind::Gather)
+        | (WorkKind::Acquire | WorkKind::Gather, WorkKind::Document) => Some((WorkKind::Gather, noun)),
+        (_, WorkKind::Gather) | (WorkKind::Operate, WorkKind::Document) => None,
         _ => Some((by_object, noun)),
     };
     if let Some((kind, noun)) =
         of_object(lexicon, object(rest)).and_then(suits).or_else(|| written_into(lexicon, rest)).filter(|_| is_light)
     {
-        return reading(kind, format!("{verb} {noun}"), length);
+        return classification(kind, format!("{verb} {noun}"), length);
     }
     if verb == "see" && matches!(rest.word(0), "if" | "whether" | "that") && rest.mentions(Cue::Success) {
-        return reading(Kind::Test, format!("see {}", rest.word(0)), length);
+        return classification(WorkKind::Test, format!("see {}", rest.word(0)), length);
     }
     let receiver = object(rest);
     let is_for_people = receiver.last().is_some_and(|head| head.is([Cue::Audience, Cue::Role, Cue::GivenName]));
@@ -85,24 +85,24 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Reading {
         && receiver.is_at(0, Cue::Determiner)
         && rest.is_at(receiver.len(), Cue::Determiner)
     {
-        return reading(Kind::Change, format!("give {}", receiver.written()), length);
+        return classification(WorkKind::Change, format!("give {}", receiver.written()), length);
     }
     if matches!(&*verb, "log" | "record" | "note") && rest.at_most(10).mentions(Cue::Record) {
-        return reading(Kind::Document, verb, length);
+        return classification(WorkKind::Document, verb, length);
     }
-    if kind == Kind::Contact && object(rest).mentions(Cue::ApiLayer) {
-        return reading(Kind::Build, format!("{verb} {}", object(rest).written()), length);
+    if kind == WorkKind::Contact && object(rest).mentions(Cue::ApiLayer) {
+        return classification(WorkKind::Build, format!("{verb} {}", object(rest).written()), length);
     }
     match rest.at_most(4).iter().find(|token| token.is(Cue::Existing)) {
         Some(noun) if matches!(&*verb, "review" | "check" | "evaluate" | "inspect" | "go over") => {
-            reading(Kind::Analyze, format!("{verb} {}", noun.word), length)
+            classification(WorkKind::Analyze, format!("{verb} {}", noun.word), length)
         }
-        _ => reading(kind, verb, length),
+        _ => classification(kind, verb, length),
     }
 }
 
 /// A verb that its object gives another kind: "scan the photos", "make a test call".
-fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Reading> {
+fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Classification> {
     let (verb, rest) = words.split_first().filter(|(verb, _)| verb.is_word())?;
     let (verb, object) = (verb.base(), object(rest));
     let is_tryout = matches!(verb, "make" | "place" | "send" | "take" | "do" | "run" | "print" | "bake")
@@ -114,11 +114,11 @@ fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Reading> {
     let mut words =
         object.last().into_iter().chain(after.first()).chain(governed.filter(|_| !is_about_its_object(verb)));
     let (kind, word) = if is_tryout {
-        (Kind::Test, &object[1])
+        (WorkKind::Test, &object[1])
     } else {
         words.find_map(|word| Some((lexicon.sense_of(verb, &word.word)?, word)))?
     };
-    Some(Reading { kind, evidence: Some(format!("{verb} … {}", word.word)), verb_length: 1 })
+    Some(Classification { kind, evidence: Some(format!("{verb} … {}", word.word)), verb_length: 1 })
 }
 
 /// "scan the code for files" is a test whatever it looks for.
@@ -141,7 +141,7 @@ fn is_about_its_object(verb: &str) -> bool {
     )
 }
 
-fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> {
+fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(WorkKind, String, usize)> {
     let first = words.first().filter(|token| !token.is_literal())?;
     let (base, rest) = (first.base(), &words[1..]);
     for phrase in lexicon.verbs_from(base) {
@@ -150,7 +150,7 @@ fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> 
             let is_particle =
                 |token: &Token| token.word == phrase.rest[0] && (token.is(Cue::Particle) || token.word == "know");
             let mut object = rest
-                .at_most(FARTHEST_PARTICLE)
+                .at_most(MOST_PARTICLE_DISTANCE)
                 .iter()
                 .take_while(|token| !token.is(Cue::Conjunction) && token.word != "to");
             // "hand the form in", "pass it on to Sam": with no object of its own, a preposition is a particle.
@@ -159,7 +159,7 @@ fn of_verb(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String, usize)> 
                     && rest.word(at) == phrase.rest[0]
                     && matches!(rest.word(at + 1), "" | "to")
             };
-            phrase.rest.len() == 1 && (object.any(is_particle) || (1..FARTHEST_PARTICLE).any(is_stranded))
+            phrase.rest.len() == 1 && (object.any(is_particle) || (1..MOST_PARTICLE_DISTANCE).any(is_stranded))
         };
         if adjoins || stands_apart() {
             let verb = [base].into_iter().chain(phrase.rest.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
@@ -201,7 +201,7 @@ pub fn object<'w, 'a>(words: &'w [Token<'a>]) -> &'w [Token<'a>] {
     &words[..articles + words[articles..].iter().take(8).enumerate().take_while(is_noun).count()]
 }
 
-pub fn of_object(lexicon: &Lexicon, object: &[Token]) -> Option<(Kind, String)> {
+pub fn of_object(lexicon: &Lexicon, object: &[Token]) -> Option<(WorkKind, String)> {
     let object = &object[..object.len() - object.iter().rev().take_while(|token| token.is_number()).count()];
     let (head, before) = object.split_last()?;
     // CHANGELOG.md and docs/setup.md are known by their first part.
@@ -214,11 +214,11 @@ pub fn of_object(lexicon: &Lexicon, object: &[Token]) -> Option<(Kind, String)> 
 }
 
 /// "add the provider to the docs" is writing, whatever is added.
-fn written_into(lexicon: &Lexicon, words: &[Token]) -> Option<(Kind, String)> {
+fn written_into(lexicon: &Lexicon, words: &[Token]) -> Option<(WorkKind, String)> {
     let rest = words.from(object(words).len());
     let place = object(rest.from(1));
-    let (kind, noun) =
-        of_object(lexicon, place).filter(|(kind, _)| *kind == Kind::Document && matches!(rest.word(0), "to" | "in"))?;
+    let (kind, noun) = of_object(lexicon, place)
+        .filter(|(kind, _)| *kind == WorkKind::Document && matches!(rest.word(0), "to" | "in"))?;
     (!noun.starts_with("report") && !noun.starts_with("listing") && !noun.starts_with("article"))
         .then(|| (kind, format!("… {} {noun}", rest.word(0))))
 }
@@ -232,7 +232,7 @@ pub fn command<'a>(words: &[Token<'a>]) -> Option<&'a str> {
 }
 
 /// `cargo test` tests, and `git push` delivers.
-fn of_command(lexicon: &Lexicon, command: &str) -> Option<(Kind, String)> {
+fn of_command(lexicon: &Lexicon, command: &str) -> Option<(WorkKind, String)> {
     let start = &command[..command.floor_char_boundary(80)];
     let words = tokens(lexicon, start, 0..start.len());
     let named =
@@ -244,7 +244,7 @@ fn of_command(lexicon: &Lexicon, command: &str) -> Option<(Kind, String)> {
                     lexicon
                         .objects_ending(name)
                         .iter()
-                        .find(|phrase| phrase.rest.is_empty() && phrase.meaning == Kind::Test)
+                        .find(|phrase| phrase.rest.is_empty() && phrase.meaning == WorkKind::Test)
                 };
                 Some((by_verb.or_else(by_noun)?.meaning, name.to_owned()))
             },

@@ -3,12 +3,12 @@
 mod coordination;
 mod kind;
 
-pub use coordination::{distributed, enumerated, lift_inner_mark, share_objects};
+pub use coordination::{distributed, enumerated, share_objects, take_mark_among_objects};
 pub use kind::{object, of_object};
 
 use super::clause::Force;
 use super::duration;
-use super::lexicon::{Cue, Cues, Kind, Lexicon, Stem};
+use super::lexicon::{Cue, Cues, Lexicon, Stem, WorkKind};
 use super::token::Token;
 use super::words::WordsExt;
 use crate::plan::{Estimate, Millis, Size, Span, Task, TaskId, Work};
@@ -21,7 +21,7 @@ const MOST_NOUNS: usize = 12;
 pub struct Intent {
     /// Its id is given last, when it is known which intents are tasks.
     pub task: Task,
-    pub kind: Kind,
+    pub kind: WorkKind,
     pub topic: Topic,
     pub force: Force,
     /// How many words its verb takes: two in "look into".
@@ -128,13 +128,13 @@ impl Topic {
 
 impl Intent {
     pub fn new(lexicon: &Lexicon, words: &[Token], force: Force) -> Self {
-        let reading = kind::read(lexicon, words);
-        let info = lexicon.kind(reading.kind);
+        let classification = kind::read(lexicon, words);
+        let info = lexicon.kind(classification.kind);
         let keeps_case =
             words.first().is_none_or(|first| !first.is_word() || first.text.chars().skip(1).any(char::is_uppercase));
         let title = if keeps_case { words.written() } else { capitalised(&words.written()) };
         let mut task = Task::new(TaskId::from(""), title, info.direction, Estimate::Guessed(info.estimate));
-        task.direction_reason = match &reading.evidence {
+        task.direction_reason = match &classification.evidence {
             Some(evidence) => format!("\"{evidence}\" {}", info.does),
             None => "no word says what kind of work it is, and most work makes or changes something".into(),
         };
@@ -142,7 +142,7 @@ impl Intent {
         let (starts, ends) = (words.iter().map(|token| token.start), words.iter().map(|token| token.end));
         task.span = starts.min().zip(ends.max()).map(|(start, end)| Span(start, end));
         task.hard_to_undo = info.hard_to_undo || words.starts(Cue::Irreversible);
-        task.outputs.extend(output(words.from(reading.verb_length)));
+        task.outputs.extend(output(words.from(classification.verb_length)));
         if let Some(command) = kind::command(words) {
             give_command(&mut task, command);
         }
@@ -151,10 +151,10 @@ impl Intent {
         }
         Self {
             task,
-            kind: reading.kind,
-            topic: Topic::of(lexicon, words, reading.verb_length),
+            kind: classification.kind,
+            topic: Topic::of(lexicon, words, classification.verb_length),
             force,
-            verb_length: reading.verb_length,
+            verb_length: classification.verb_length,
             is_task: true,
         }
     }

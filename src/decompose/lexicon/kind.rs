@@ -5,7 +5,7 @@ use crate::plan::{Direction, Millis};
 /// A kind of work, as named in `kinds.toml`. Where nothing else decides, work goes in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum WorkKind {
     Research,
     Gather,
     Analyze,
@@ -33,7 +33,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct KindInfo {
-    pub name: Kind,
+    pub name: WorkKind,
     pub direction: Direction,
     /// The end of "such a task…".
     pub does: String,

@@ -10,9 +10,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 pub use cue::{Cue, Cues};
-pub use kind::{Kind, KindInfo};
+pub use kind::{KindInfo, WorkKind};
 use verbs::DICTIONARY;
-pub use verbs::{Form, Stem, Usage, Verb, is_common};
+pub use verbs::{Stem, Verb, VerbForm, WordUsage, is_common};
 
 use super::user_file::{self, UserFileError};
 
@@ -29,13 +29,13 @@ type Phrases<Meaning> = HashMap<String, Vec<Phrase<Meaning>>>;
 #[derive(Clone, Default)]
 pub struct Lexicon {
     cues: Phrases<Cue>,
-    verbs: Phrases<Kind>,
+    verbs: Phrases<WorkKind>,
     /// Filed under their last word, since that is the head of a noun phrase.
-    objects: Phrases<Kind>,
+    objects: Phrases<WorkKind>,
     /// Filed under their verb. The rest of each is one word that may follow it.
-    senses: Phrases<Kind>,
+    senses: Phrases<WorkKind>,
     spellings: HashMap<String, String>,
-    kinds: BTreeMap<Kind, KindInfo>,
+    kinds: BTreeMap<WorkKind, KindInfo>,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +71,7 @@ struct UserRow {
 pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| {
     let grammar: GrammarFile =
         toml::from_str(include_str!("../../../assets/lexicon/grammar.toml")).expect("grammar.toml is well formed");
-    let kinds: BTreeMap<Kind, KindRow> =
+    let kinds: BTreeMap<WorkKind, KindRow> =
         toml::from_str(include_str!("../../../assets/lexicon/kinds.toml")).expect("kinds.toml is well formed");
     let mut lexicon = Lexicon { spellings: grammar.spellings, ..Lexicon::default() };
     let mut start = Vec::new();
@@ -121,7 +121,7 @@ fn file<'a, Meaning>(phrases: &mut Phrases<Meaning>, words: impl IntoIterator<It
 
 impl Lexicon {
     pub fn with_user_words(name: &str, contents: &str) -> Result<Self, UserFileError> {
-        let rows: BTreeMap<Kind, UserRow> = user_file::parse(name, &crate::text::straightened_toml(contents))?;
+        let rows: BTreeMap<WorkKind, UserRow> = user_file::parse(name, &crate::text::straightened_toml(contents))?;
         let mut lexicon = BUILT_IN.clone();
         for (kind, row) in rows {
             row.verbs.iter().for_each(|verb| _ = lexicon.senses.remove(&verb.trim().to_lowercase()));
@@ -133,7 +133,12 @@ impl Lexicon {
         Ok(lexicon)
     }
 
-    fn learn<'a>(&mut self, kind: Kind, verbs: impl Iterator<Item = &'a str>, objects: impl Iterator<Item = &'a str>) {
+    fn learn<'a>(
+        &mut self,
+        kind: WorkKind,
+        verbs: impl Iterator<Item = &'a str>,
+        objects: impl Iterator<Item = &'a str>,
+    ) {
         let Some(info) = self.kinds.get_mut(&kind) else { return };
         let tidy = |entry: &str| Some(entry.trim().to_lowercase()).filter(|entry| !entry.is_empty());
         for verb in verbs.filter_map(tidy) {
@@ -150,7 +155,7 @@ impl Lexicon {
         self.kinds.values()
     }
 
-    pub fn kind(&self, kind: Kind) -> &KindInfo {
+    pub fn kind(&self, kind: WorkKind) -> &KindInfo {
         &self.kinds[&kind]
     }
 
@@ -163,34 +168,34 @@ impl Lexicon {
         self.cues.get(word).map_or(&[], Vec::as_slice)
     }
 
-    pub fn verbs_from(&self, base: &str) -> &[Phrase<Kind>] {
+    pub fn verbs_from(&self, base: &str) -> &[Phrase<WorkKind>] {
         self.verbs.get(base).map_or(&[], Vec::as_slice)
     }
 
     /// The kind that a verb has with this word after it, where that is not its usual one.
-    pub fn sense_of(&self, verb: &str, word: &str) -> Option<Kind> {
-        let fits = |sense: &&Phrase<Kind>| {
+    pub fn sense_of(&self, verb: &str, word: &str) -> Option<WorkKind> {
+        let fits = |sense: &&Phrase<WorkKind>| {
             sense.rest.iter().any(|known| known == word || word.strip_suffix('s') == Some(known))
         };
         Some(self.senses.get(verb)?.iter().find(fits)?.meaning)
     }
 
     /// The objects that end in this word or its singular. The rest of each is listed backwards.
-    pub fn objects_ending(&self, word: &str) -> &[Phrase<Kind>] {
+    pub fn objects_ending(&self, word: &str) -> &[Phrase<WorkKind>] {
         let singular = || self.objects.get(word.strip_suffix('s')?);
         self.objects.get(word).or_else(singular).map_or(&[], Vec::as_slice)
     }
 
     pub fn verb(&self, word: &str) -> Option<Verb<'_>> {
-        let plain = self.base_verb(word, Form::Base);
+        let plain = self.base_verb(word, VerbForm::Base);
         if plain.is_some_and(|verb| verb.is_work) {
             return plain;
         }
         if let Some(base) = DICTIONARY
             .base_of_irregular(word)
-            .filter(|_| plain.is_none_or(|verb| verb.usage != Usage::Verb || word.ends_with("nd")))
+            .filter(|_| plain.is_none_or(|verb| verb.usage != WordUsage::Verb || word.ends_with("nd")))
         {
-            return self.base_verb(base, Form::Past);
+            return self.base_verb(base, VerbForm::Past);
         }
         plain.or_else(|| {
             let (form, bases) = verbs::uninflected(word)?;
@@ -209,18 +214,18 @@ impl Lexicon {
             letters.copy_from_slice(word.as_bytes());
             letters.swap(at, at + 1);
             let base = str::from_utf8(letters).ok().filter(|base| self.verbs.contains_key(*base))?;
-            self.base_verb(base, Form::Base).filter(|verb| verb.is_work)
+            self.base_verb(base, VerbForm::Base).filter(|verb| verb.is_work)
         })
     }
 
-    fn base_verb(&self, base: &str, form: Form) -> Option<Verb<'_>> {
+    fn base_verb(&self, base: &str, form: VerbForm) -> Option<Verb<'_>> {
         let listed = DICTIONARY.usage(base);
         match self.verbs.get_key_value(base) {
             Some((base, phrases)) => {
                 // "figure" is work because of "figure out"; "unit test" does not make "unit" so.
                 let is_work =
                     phrases.iter().any(|phrase| phrase.rest.first().is_none_or(|second| self.is_particle(second)));
-                let unlisted = if is_work { Usage::Verb } else { Usage::Noun };
+                let unlisted = if is_work { WordUsage::Verb } else { WordUsage::Noun };
                 Some(Verb { base, form, usage: listed.map_or(unlisted, |(_, usage)| usage), is_work })
             }
             None => listed.map(|(base, usage)| Verb { base, form, usage, is_work: false }),
@@ -242,6 +247,8 @@ impl Lexicon {
             .map(|(_, last)| last)
             .into_iter()
             .chain(after_prefix.filter(|rest| rest.len() > 3));
-        parts.filter_map(|part| self.base_verb(part, Form::Base)).find(|verb| verb.is_work || verb.usage == Usage::Verb)
+        parts
+            .filter_map(|part| self.base_verb(part, VerbForm::Base))
+            .find(|verb| verb.is_work || verb.usage == WordUsage::Verb)
     }
 }

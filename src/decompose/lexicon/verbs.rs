@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum VerbForm {
     Base,
     /// "builds"
     Present,
@@ -15,7 +15,7 @@ pub enum Form {
 
 /// How a word that can be a verb is mostly used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Usage {
+pub enum WordUsage {
     Verb,
     Either,
     Noun,
@@ -24,8 +24,8 @@ pub enum Usage {
 #[derive(Clone, Copy, Debug)]
 pub struct Verb<'a> {
     pub base: &'a str,
-    pub form: Form,
-    pub usage: Usage,
+    pub form: VerbForm,
+    pub usage: WordUsage,
     /// It is listed under a kind of work.
     pub is_work: bool,
 }
@@ -57,8 +57,8 @@ pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
 });
 
 impl Dictionary {
-    pub fn usage(&self, base: &str) -> Option<(&'static str, Usage)> {
-        let lists = [(&self.verbs, Usage::Verb), (&self.either, Usage::Either), (&self.nouns, Usage::Noun)];
+    pub fn usage(&self, base: &str) -> Option<(&'static str, WordUsage)> {
+        let lists = [(&self.verbs, WordUsage::Verb), (&self.either, WordUsage::Either), (&self.nouns, WordUsage::Noun)];
         lists.into_iter().find_map(|(words, usage)| Some((words[words.binary_search(&base).ok()?], usage)))
     }
 
@@ -75,22 +75,22 @@ pub fn is_common(word: &str) -> bool {
 }
 
 /// The bases that a regular inflection could come from, likeliest first.
-pub fn uninflected(word: &str) -> Option<(Form, Vec<String>)> {
-    let endings = [("ing", Form::Gerund), ("ed", Form::Past), ("s", Form::Present)];
+pub fn uninflected(word: &str) -> Option<(VerbForm, Vec<String>)> {
+    let endings = [("ing", VerbForm::Gerund), ("ed", VerbForm::Past), ("s", VerbForm::Present)];
     let (root, form) = endings.into_iter().find_map(|(ending, form)| Some((word.strip_suffix(ending)?, form)))?;
     if root.len() < 2 || !root.is_ascii() {
         return None;
     }
     let short = &root[..root.len() - 1];
     let mut bases = match form {
-        Form::Present => vec![root.to_owned()],
+        VerbForm::Present => vec![root.to_owned()],
         // A short root would have doubled its last letter: "taping" is "tape", never "tap".
         _ if ends_short(root) => vec![format!("{root}e"), root.to_owned()],
         _ => vec![root.to_owned(), format!("{root}e")],
     };
     // "fixes" is "fix", but "nodes" is not "nod".
-    let takes_es = form == Form::Present && root.ends_with('e') && short.ends_with(['s', 'x', 'z', 'h', 'o']);
-    if let Some(stem) = root.strip_suffix(if form == Form::Present { "ie" } else { "i" }) {
+    let takes_es = form == VerbForm::Present && root.ends_with('e') && short.ends_with(['s', 'x', 'z', 'h', 'o']);
+    if let Some(stem) = root.strip_suffix(if form == VerbForm::Present { "ie" } else { "i" }) {
         bases.push(format!("{stem}y"));
     } else if takes_es || short.ends_with(&root[short.len()..]) {
         bases.push(short.to_owned());

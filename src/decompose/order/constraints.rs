@@ -1,8 +1,8 @@
 //! The order that a passage gives to numbered steps: "step 3 needs step 1".
 
 use super::Orderer;
-use super::graph::Cause;
-use super::stated::{Demand, says};
+use super::graph::EdgeCause;
+use super::stated::{Relation, says};
 use crate::decompose::lexicon::Cue;
 use crate::decompose::steps::{self, Rule};
 use crate::decompose::words::{Words, WordsExt};
@@ -12,13 +12,14 @@ impl Orderer<'_> {
     /// A sentence such as "step 3 follows steps 1 and 2".
     pub(super) fn constrain(&mut self, sentence: Words, list: usize) {
         let is_after = sentence.mentions([Cue::After, Cue::Needs, Cue::Until]);
-        let cause = Cause::stated(if is_after { EdgeKind::MustFollow } else { EdgeKind::MustPrecede }, says(sentence));
+        let cause =
+            EdgeCause::stated(if is_after { EdgeKind::MustFollow } else { EdgeKind::MustPrecede }, says(sentence));
         for rule in steps::rules(sentence) {
             let mut tasks = |numbers: &[usize]| self.numbered(numbers, list, sentence);
             match rule {
                 Rule::Order { earlier, later } => {
                     let (earlier, later) = (tasks(&earlier), tasks(&later));
-                    self.meet(&Demand::Wait(cause.clone()), &later, &earlier, true);
+                    self.meet(&Relation::Wait(cause.clone()), &later, &earlier, true);
                 }
                 Rule::Parallel(numbers) => {
                     let tasks = tasks(&numbers);
@@ -29,13 +30,13 @@ impl Orderer<'_> {
                 }
                 Rule::Exclusive(numbers) => {
                     let tasks = tasks(&numbers);
-                    self.exclude(&tasks, &Cause { kind: EdgeKind::Blocks, ..cause.clone() });
+                    self.exclude(&tasks, &EdgeCause { kind: EdgeKind::Blocks, ..cause.clone() });
                 }
                 Rule::First(numbers) => {
-                    tasks(&numbers).into_iter().for_each(|task| self.foremost.push((task, cause.clone())))
+                    tasks(&numbers).into_iter().for_each(|task| self.before_all.push((task, cause.clone())))
                 }
                 Rule::Last(numbers) => {
-                    tasks(&numbers).into_iter().for_each(|task| self.hindmost.push((task, cause.clone())))
+                    tasks(&numbers).into_iter().for_each(|task| self.after_all.push((task, cause.clone())))
                 }
                 Rule::Optional(numbers) => {
                     tasks(&numbers).into_iter().for_each(|task| self.intents[task].task.optional = true)

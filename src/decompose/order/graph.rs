@@ -13,13 +13,13 @@ const FILTER_SIZE: usize = 512;
 
 /// Why one task waits for another.
 #[derive(Clone, Debug)]
-pub struct Cause {
+pub struct EdgeCause {
     pub kind: EdgeKind,
     pub basis: Basis,
     pub reason: String,
 }
 
-impl Cause {
+impl EdgeCause {
     pub fn stated(kind: EdgeKind, reason: impl Into<String>) -> Self {
         Self { kind, basis: Basis::Stated, reason: reason.into() }
     }
@@ -34,21 +34,21 @@ impl Cause {
 }
 
 #[derive(Clone, Debug)]
-pub struct Arc {
+pub struct IntentEdge {
     pub earlier: usize,
     pub later: usize,
-    pub cause: Cause,
+    pub cause: EdgeCause,
 }
 
 #[derive(Default)]
-pub struct Graph {
-    arcs: Vec<Arc>,
+pub struct IntentGraph {
+    arcs: Vec<IntentEdge>,
     known: HashSet<(usize, usize)>,
     before: Vec<Vec<usize>>,
     after: Vec<Vec<usize>>,
 }
 
-impl Graph {
+impl IntentGraph {
     pub fn new(size: usize) -> Self {
         Self { before: vec![Vec::new(); size], after: vec![Vec::new(); size], ..Self::default() }
     }
@@ -71,7 +71,7 @@ impl Graph {
         self.arcs.len() > Limit::Edges.most()
     }
 
-    pub fn link(&mut self, earlier: usize, later: usize, cause: &Cause) {
+    pub fn link(&mut self, earlier: usize, later: usize, cause: &EdgeCause) {
         if earlier == later || self.is_full() || !self.known.insert((earlier, later)) {
             return;
         }
@@ -79,11 +79,11 @@ impl Graph {
             self.before[later].push(earlier);
             self.after[earlier].push(later);
         }
-        self.arcs.push(Arc { earlier, later, cause: cause.clone() });
+        self.arcs.push(IntentEdge { earlier, later, cause: cause.clone() });
     }
 
     /// Links the two unless the text has put them the other way round.
-    pub fn link_if_consistent(&mut self, earlier: usize, later: usize, cause: &Cause) {
+    pub fn link_if_consistent(&mut self, earlier: usize, later: usize, cause: &EdgeCause) {
         if !self.leads_to(later, earlier) {
             self.link(earlier, later, cause);
         }
@@ -95,8 +95,8 @@ impl Graph {
     }
 
     /// Without the guesses that close a cycle or that a longer path implies.
-    pub fn into_arcs(mut self) -> Vec<Arc> {
-        let is_order = |arc: &&Arc| arc.cause.kind != EdgeKind::Blocks;
+    pub fn into_arcs(mut self) -> Vec<IntentEdge> {
+        let is_order = |arc: &&IntentEdge| arc.cause.kind != EdgeKind::Blocks;
         let pairs =
             self.arcs.iter().filter(is_order).map(|arc| (NodeIndex::new(arc.earlier), NodeIndex::new(arc.later)));
         let mut knot_of: Vec<Option<usize>> = vec![None; self.before.len()];
@@ -104,7 +104,7 @@ impl Graph {
         for (knot, members) in knots.iter().enumerate() {
             members.iter().for_each(|member| knot_of[member.index()] = Some(knot));
         }
-        let is_guess = |arc: &Arc| arc.cause.basis == Basis::Inferred && arc.cause.kind == EdgeKind::MustPrecede;
+        let is_guess = |arc: &IntentEdge| arc.cause.basis == Basis::Inferred && arc.cause.kind == EdgeKind::MustPrecede;
         self.arcs.retain(|arc| arc.cause.basis == Basis::Stated || knot_of[arc.earlier] != knot_of[arc.later]);
         let mut before = vec![Vec::new(); knot_of.len()];
         self.arcs.iter().filter(is_order).for_each(|arc| before[arc.later].push(arc.earlier));

@@ -7,21 +7,21 @@ mod reference;
 mod sequence;
 mod stated;
 
-use graph::{Cause, Graph};
-use reference::Index;
+use graph::{EdgeCause, IntentGraph};
+use reference::IntentIndex;
 use sequence::Sequencer;
-use stated::Pending;
+use stated::PendingTie;
 
 use super::clause::Force;
 use super::intent::{Intent, Topic};
-use super::lexicon::{Cue, Kind, Lexicon};
-use super::outline::{Entry, List, Statement};
+use super::lexicon::{Cue, Lexicon, WorkKind};
+use super::outline::{List, OutlineEntry, Statement};
 use super::steps::{self, Rule};
 use super::words::WordsExt;
 use crate::plan::{Direction, Edge, Estimate, Issue, Millis, Origin, Span, Task, TaskId};
 
 /// "Everything else" is linked for no more than this many first or last tasks.
-const MOST_OUTERMOST: usize = 16;
+const MOST_FIRST_OR_LAST: usize = 16;
 
 pub struct Ordered {
     pub tasks: Vec<Task>,
@@ -32,15 +32,15 @@ pub struct Ordered {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum ListMembership {
     Elsewhere,
     NumberedItem,
     /// An item of a list whose whole order a passage gives.
-    DictatedItem,
+    ExplicitlyOrderedItem,
 }
 
 #[derive(Clone, Default)]
-struct State {
+struct TaskOrdering {
     /// The text names what it waits for, so its position says nothing.
     is_placed: bool,
     /// Neither its position nor a guess orders it.
@@ -52,30 +52,30 @@ struct State {
 
     is_prose: bool,
     /// It is one of several unrelated jobs, and not the first of them.
-    is_errand: bool,
+    is_unrelated_job: bool,
     /// The first task of its sentence, if it is not that itself.
     in_prose_after: Option<usize>,
 }
 
 struct Orderer<'l> {
-    index: Index<'l>,
+    index: IntentIndex<'l>,
     intents: Vec<Intent>,
     /// How many intents the text has; milestones come after them.
     written: usize,
     lists: &'l [List],
-    states: Vec<State>,
-    graph: Graph,
+    states: Vec<TaskOrdering>,
+    graph: IntentGraph,
     /// Tasks that go before, or after, everything else.
-    foremost: Vec<(usize, Cause)>,
-    hindmost: Vec<(usize, Cause)>,
+    before_all: Vec<(usize, EdgeCause)>,
+    after_all: Vec<(usize, EdgeCause)>,
     /// After "but first": the tasks that the next ones go before.
-    pulled_ahead: Option<(Vec<usize>, Cause)>,
+    pulled_ahead: Option<(Vec<usize>, EdgeCause)>,
     issues: Vec<(Issue, Vec<usize>)>,
     unordered: Vec<Span>,
 }
 
-pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lists: &[List]) -> Ordered {
-    let index = Index::new(lexicon, &intents);
+pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[OutlineEntry], lists: &[List]) -> Ordered {
+    let index = IntentIndex::new(lexicon, &intents);
     index.drop_restatements(&mut intents);
     let written = intents.len();
     let mut orderer = Orderer {
@@ -83,30 +83,30 @@ pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lis
         intents,
         written,
         lists,
-        states: vec![State::default(); written],
-        graph: Graph::new(written),
-        foremost: Vec::new(),
-        hindmost: Vec::new(),
+        states: vec![TaskOrdering::default(); written],
+        graph: IntentGraph::new(written),
+        before_all: Vec::new(),
+        after_all: Vec::new(),
         pulled_ahead: None,
         issues: Vec::new(),
         unordered: Vec::new(),
     };
-    let dictated = dictated(entries, lists, written);
-    let pending = orderer.read_ties(entries, &dictated);
+    let explicitly_ordered = explicitly_ordered(entries, lists, written);
+    let pending = orderer.read_ties(entries, &explicitly_ordered);
     infer::survey_lists(&mut orderer, entries);
     let mut sequencer = Sequencer::new(&mut orderer);
     for (entry, mut pending) in entries.iter().zip(pending) {
         match entry {
-            Entry::Open { sequence, marks } => sequencer.open_group(*sequence, *marks),
-            Entry::Close => sequencer.close_group(),
-            Entry::Item { statement, .. } if dictated[statement.subject.intents.start] => {
-                sequencer.dictated_item(statement)
+            OutlineEntry::Open { sequence, marks } => sequencer.open_group(*sequence, *marks),
+            OutlineEntry::Close => sequencer.close_group(),
+            OutlineEntry::Item { statement, .. } if explicitly_ordered[statement.subject.intents.start] => {
+                sequencer.explicitly_ordered_item(statement)
             }
-            Entry::Item { statement, sequence } => {
+            OutlineEntry::Item { statement, sequence } => {
                 sequencer.item(statement, *sequence, pending.pop().unwrap_or_default())
             }
-            Entry::Sentence(statements) => sequencer.sentence(statements, pending),
-            Entry::Constraint { .. } => {}
+            OutlineEntry::Sentence(statements) => sequencer.sentence(statements, pending),
+            OutlineEntry::Constraint { .. } => {}
         }
     }
     orderer.link_outermost();
@@ -114,16 +114,16 @@ pub fn order(lexicon: &Lexicon, mut intents: Vec<Intent>, entries: &[Entry], lis
 }
 
 /// The steps whose whole order is given by a passage after their list.
-fn dictated(entries: &[Entry], lists: &[List], size: usize) -> Vec<bool> {
+fn explicitly_ordered(entries: &[OutlineEntry], lists: &[List], size: usize) -> Vec<bool> {
     let mut is_dictated = vec![false; lists.len()];
     for entry in entries {
         match entry {
-            Entry::Constraint { words, list } => {
+            OutlineEntry::Constraint { words, list } => {
                 is_dictated[*list] |= steps::rules(words)
                     .iter()
                     .any(|rule| matches!(rule, Rule::Order { .. } | Rule::First(_) | Rule::Last(_)));
             }
-            Entry::Sentence(statements) => {
+            OutlineEntry::Sentence(statements) => {
                 let frees = |statement: &&Statement| {
                     statement.marks.has(Cue::Together)
                         && statement.subject.intents.is_empty()
@@ -137,31 +137,31 @@ fn dictated(entries: &[Entry], lists: &[List], size: usize) -> Vec<bool> {
             _ => {}
         }
     }
-    let mut dictated = vec![false; size];
+    let mut explicitly_ordered = vec![false; size];
     let steps =
         lists.iter().zip(is_dictated).filter(|(_, is_dictated)| *is_dictated).flat_map(|(list, _)| list.steps.values());
-    steps.flat_map(Clone::clone).for_each(|task| dictated[task] = true);
-    dictated
+    steps.flat_map(Clone::clone).for_each(|task| explicitly_ordered[task] = true);
+    explicitly_ordered
 }
 
 impl Orderer<'_> {
     /// For each entry and each of its statements, the ties that are left for the sequencer.
-    fn read_ties(&mut self, entries: &[Entry], dictated: &[bool]) -> Vec<Vec<Vec<Pending>>> {
+    fn read_ties(&mut self, entries: &[OutlineEntry], explicitly_ordered: &[bool]) -> Vec<Vec<Vec<PendingTie>>> {
         let mut previous: Vec<usize> = Vec::new();
-        let mut of_entry = |entry: &Entry| match entry {
-            Entry::Item { statement, sequence } => {
+        let mut of_entry = |entry: &OutlineEntry| match entry {
+            OutlineEntry::Item { statement, sequence } => {
                 let place = match sequence {
-                    _ if dictated[statement.subject.intents.start] => Place::DictatedItem,
-                    Some(_) => Place::NumberedItem,
-                    None => Place::Elsewhere,
+                    _ if explicitly_ordered[statement.subject.intents.start] => ListMembership::ExplicitlyOrderedItem,
+                    Some(_) => ListMembership::NumberedItem,
+                    None => ListMembership::Elsewhere,
                 };
                 previous = self.tasks_of(&statement.subject);
                 vec![self.tie(statement, &[], place)]
             }
-            Entry::Sentence(statements) => {
+            OutlineEntry::Sentence(statements) => {
                 let mut is_fresh = true;
                 let of_statement = |statement: &Statement| {
-                    let pending = self.tie(statement, &previous, Place::Elsewhere);
+                    let pending = self.tie(statement, &previous, ListMembership::Elsewhere);
                     let tasks = self.tasks_of(&statement.subject);
                     if !tasks.is_empty()
                         && (std::mem::take(&mut is_fresh)
@@ -175,36 +175,37 @@ impl Orderer<'_> {
                 };
                 statements.iter().map(of_statement).collect()
             }
-            Entry::Constraint { words, list } => {
+            OutlineEntry::Constraint { words, list } => {
                 self.constrain(words, *list);
                 Vec::new()
             }
-            Entry::Open { .. } | Entry::Close => Vec::new(),
+            OutlineEntry::Open { .. } | OutlineEntry::Close => Vec::new(),
         };
         entries.iter().map(&mut of_entry).collect()
     }
 
     fn link_outermost(&mut self) {
         let tasks: Vec<usize> = (0..self.written).filter(|&task| self.intents[task].is_task).collect();
-        let (mut foremost, mut hindmost) = (std::mem::take(&mut self.foremost), std::mem::take(&mut self.hindmost));
-        foremost.truncate(MOST_OUTERMOST);
-        hindmost.truncate(MOST_OUTERMOST);
-        let among = |chosen: &[(usize, Cause)], task: usize| chosen.iter().any(|(other, _)| *other == task);
+        let (mut before_all, mut after_all) =
+            (std::mem::take(&mut self.before_all), std::mem::take(&mut self.after_all));
+        before_all.truncate(MOST_FIRST_OR_LAST);
+        after_all.truncate(MOST_FIRST_OR_LAST);
+        let among = |chosen: &[(usize, EdgeCause)], task: usize| chosen.iter().any(|(other, _)| *other == task);
         let roots: Vec<usize> = tasks
             .iter()
             .copied()
-            .filter(|&task| self.graph.before(task).is_empty() && !among(&foremost, task))
+            .filter(|&task| self.graph.before(task).is_empty() && !among(&before_all, task))
             .collect();
-        for (first, cause) in &foremost {
+        for (first, cause) in &before_all {
             roots.iter().for_each(|&root| self.graph.link_if_consistent(*first, root, cause));
         }
         let ends: Vec<usize> = tasks
             .into_iter()
             .filter(|&task| {
-                self.graph.after(task).is_empty() && !among(&hindmost, task) && !self.states[task].is_failure_branch
+                self.graph.after(task).is_empty() && !among(&after_all, task) && !self.states[task].is_failure_branch
             })
             .collect();
-        for (last, cause) in &hindmost {
+        for (last, cause) in &after_all {
             ends.iter().for_each(|&end| self.graph.link_if_consistent(end, *last, cause));
         }
     }
@@ -217,13 +218,13 @@ impl Orderer<'_> {
         (task.origin, task.span) = (Origin::Implied, self.intents[before].task.span);
         self.intents.push(Intent {
             task,
-            kind: Kind::Integrate,
+            kind: WorkKind::Integrate,
             topic: Topic::default(),
             force: Force::Asked,
             verb_length: 0,
             is_task: true,
         });
-        self.states.push(State::default());
+        self.states.push(TaskOrdering::default());
         self.graph.add_node();
         self.intents.len() - 1
     }
@@ -236,8 +237,8 @@ impl Orderer<'_> {
             Some(id)
         };
         let ids: Vec<Option<TaskId>> = self.intents.into_iter().map(number).collect();
-        let edge = |arc: graph::Arc| {
-            let Cause { kind, basis, reason } = arc.cause;
+        let edge = |arc: graph::IntentEdge| {
+            let EdgeCause { kind, basis, reason } = arc.cause;
             Some(Edge::between(ids[arc.earlier].clone()?, ids[arc.later].clone()?, kind, basis, reason))
         };
         let edges = self.graph.into_arcs().into_iter().filter_map(edge).collect();

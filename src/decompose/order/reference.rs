@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::decompose::clause::Force;
 use crate::decompose::intent::{Intent, of_object};
-use crate::decompose::lexicon::{Cue, Kind, Lexicon, Stem};
+use crate::decompose::lexicon::{Cue, Lexicon, Stem, WorkKind};
 use crate::decompose::outline::List;
 use crate::decompose::steps;
 use crate::decompose::token::Token;
@@ -16,7 +16,7 @@ const NEAREST: usize = 12;
 const MOST_WORDS: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum Referent {
     /// `is_sure` where the words say nothing but which tasks they mean.
     Tasks {
         tasks: Vec<usize>,
@@ -30,29 +30,29 @@ pub enum Target {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+enum IndexKey {
     Word(Stem),
-    Kind(Kind),
+    Kind(WorkKind),
 }
 
-pub struct Index<'l> {
+pub struct IntentIndex<'l> {
     lexicon: &'l Lexicon,
-    holders: HashMap<Key, Vec<usize>>,
+    holders: HashMap<IndexKey, Vec<usize>>,
 }
 
-impl<'l> Index<'l> {
+impl<'l> IntentIndex<'l> {
     pub fn new(lexicon: &'l Lexicon, intents: &[Intent]) -> Self {
-        let mut holders: HashMap<Key, Vec<usize>> = HashMap::new();
+        let mut holders: HashMap<IndexKey, Vec<usize>> = HashMap::new();
         for (index, intent) in intents.iter().enumerate().filter(|(_, intent)| intent.is_task) {
             let words = intent.topic.nouns.iter().copied().chain(intent.topic.verb).chain(owner_stem(intent));
-            for key in words.map(Key::Word).chain([Key::Kind(intent.kind)]) {
+            for key in words.map(IndexKey::Word).chain([IndexKey::Kind(intent.kind)]) {
                 holders.entry(key).or_default().push(index);
             }
         }
         Self { lexicon, holders }
     }
 
-    fn near(&self, keys: impl Iterator<Item = Key>, place: usize) -> Vec<usize> {
+    fn near(&self, keys: impl Iterator<Item = IndexKey>, place: usize) -> Vec<usize> {
         let mut found = Vec::new();
         for holders in keys.filter_map(|key| self.holders.get(&key)) {
             let middle = holders.partition_point(|&holder| holder < place);
@@ -71,9 +71,9 @@ impl<'l> Index<'l> {
             if !named.is_task || !is_passing(named) {
                 continue;
             }
-            let words = named.topic.nouns.iter().copied().chain(named.topic.verb).map(Key::Word);
+            let words = named.topic.nouns.iter().copied().chain(named.topic.verb).map(IndexKey::Word);
             let mut others =
-                self.near(words.chain([Key::Kind(named.kind)]), index).into_iter().chain(index.checked_sub(1));
+                self.near(words.chain([IndexKey::Kind(named.kind)]), index).into_iter().chain(index.checked_sub(1));
             let stands = |other: usize| intents[other].is_task && (other < index || !is_passing(&intents[other]));
             let is_wait = named.topic.verb == Some(Stem::of("wait"));
             let repeats = |other: usize| match () {
@@ -94,7 +94,7 @@ impl<'l> Index<'l> {
         list: Option<&List>,
         place: usize,
         own: &[usize],
-    ) -> Target {
+    ) -> Referent {
         let words = words.at_most(MOST_WORDS);
         let numbers = steps::groups(words)
             .into_iter()
@@ -102,7 +102,7 @@ impl<'l> Index<'l> {
             .flat_map(|group| group.numbers);
         let numbered: Vec<usize> = numbers.filter_map(|number| list?.steps.get(&number).cloned()).flatten().collect();
         if !numbered.is_empty() {
-            return Target::Tasks { tasks: numbered, is_sure: true };
+            return Referent::Tasks { tasks: numbered, is_sure: true };
         }
         let (mut tasks, mut is_sure) = (Vec::new(), false);
         for part in words.split(|token| matches!(&*token.word, "and" | "," | "or")) {
@@ -113,20 +113,20 @@ impl<'l> Index<'l> {
         let is_bare =
             || words.iter().all(|token| !token.is_content() || token.is([Cue::Done, Cue::Success, Cue::Failure]));
         match () {
-            () if !tasks.is_empty() => Target::Tasks { tasks, is_sure },
+            () if !tasks.is_empty() => Referent::Tasks { tasks, is_sure },
             () if words.at_most(3).mentions([Cue::AllBack, Cue::ManyBack])
                 || (words.starts(Cue::Person) && is_bare()) =>
             {
-                Target::All
+                Referent::All
             }
             () if words.is_at(0, Cue::OneBack)
                 || words.word(0) == "which"
                 || is_bare()
                 || words.mentions(Cue::Previous) =>
             {
-                Target::Latest
+                Referent::Latest
             }
-            () => Target::Unknown,
+            () => Referent::Unknown,
         }
     }
 
@@ -153,7 +153,7 @@ impl<'l> Index<'l> {
             let score = words.iter().map(of_word).sum::<usize>() + 3 * usize::from(by_noun == Some(intent.kind));
             score + 2 * usize::from(score > 0 && has_outcome && intent.task.direction == Direction::West)
         };
-        let keys = words.iter().map(|token| Key::Word(token.stem)).chain(by_noun.map(Key::Kind));
+        let keys = words.iter().map(|token| IndexKey::Word(token.stem)).chain(by_noun.map(IndexKey::Kind));
         let scored: Vec<(usize, usize)> = self
             .near(keys, place)
             .into_iter()
@@ -216,9 +216,9 @@ fn restates(named: &Intent, other: &Intent, is_just_before: bool) -> bool {
     let is_finding = named.task.direction == Direction::East
         && other.task.direction == Direction::East
         && is_just_before
-        && named.kind == Kind::Research;
+        && named.kind == WorkKind::Research;
     let is_synonym = named.kind == other.kind
-        && !matches!(named.kind, Kind::Change | Kind::Operate | Kind::Prepare)
+        && !matches!(named.kind, WorkKind::Change | WorkKind::Operate | WorkKind::Prepare)
         && (same_thing || names_nothing || own.object_length == 0 && own.shares_noun(theirs));
     is_finding
         || is_synonym

@@ -1,11 +1,11 @@
 //! The order that the text gives by naming tasks: "after the build", "the page needs the endpoint".
 
-use super::graph::Cause;
+use super::graph::EdgeCause;
 use super::infer::WINDOW;
-use super::reference::Target;
-use super::{Orderer, Place};
+use super::reference::Referent;
+use super::{ListMembership, Orderer};
 use crate::decompose::lexicon::Cue;
-use crate::decompose::outline::{Mention, Statement, Tie, frees_order};
+use crate::decompose::outline::{Mention, Statement, Tie, says_any_order};
 use crate::decompose::steps;
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
@@ -18,18 +18,18 @@ const MOST_EXCLUSIVE: usize = 32;
 
 /// What a tie asks of its host.
 #[derive(Clone, Debug)]
-pub enum Demand {
-    Wait(Cause),
-    Precede(Cause),
+pub enum Relation {
+    Wait(EdgeCause),
+    Precede(EdgeCause),
     Join,
-    Exclude(Cause),
+    Exclude(EdgeCause),
     Nothing,
 }
 
 /// A tie that can be settled only when its host's turn comes.
-pub struct Pending {
-    pub demand: Demand,
-    pub target: Target,
+pub struct PendingTie {
+    pub relation: Relation,
+    pub target: Referent,
     pub leads: bool,
     pub wording: Wording,
 }
@@ -50,22 +50,22 @@ pub fn says(words: Words) -> String {
     format!("the text says {}", text::clip(&format!("\"{}\"", words.trimmed().written()), 80))
 }
 
-fn demand(tie: &Tie) -> Demand {
-    let cause = |kind| Cause::stated(kind, says(tie.words));
+fn relation(tie: &Tie) -> Relation {
+    let cause = |kind| EdgeCause::stated(kind, says(tie.words));
     let words = tie.target.words;
     let condition = |is_inverted: bool| {
         let fails =
             (words.mentions(Cue::Failure) && !words.mentions(Cue::Calm)) ^ words.mentions(Cue::Not) ^ is_inverted;
-        Demand::Wait(cause(EdgeKind::Enables(if fails { Outcome::Failure } else { Outcome::Success })))
+        Relation::Wait(cause(EdgeKind::Enables(if fails { Outcome::Failure } else { Outcome::Success })))
     };
     match tie.link.cue {
-        Cue::After | Cue::Needs => Demand::Wait(cause(EdgeKind::MustFollow)),
-        Cue::Before | Cue::Precedes => Demand::Precede(cause(EdgeKind::MustPrecede)),
+        Cue::After | Cue::Needs => Relation::Wait(cause(EdgeKind::MustFollow)),
+        Cue::Before | Cue::Precedes => Relation::Precede(cause(EdgeKind::MustPrecede)),
         Cue::If => condition(false),
         Cue::Unless => condition(true),
-        Cue::Alongside | Cue::Independent => Demand::Join,
-        Cue::NotWith => Demand::Exclude(cause(EdgeKind::Blocks)),
-        _ => Demand::Nothing,
+        Cue::Alongside | Cue::Independent => Relation::Join,
+        Cue::NotWith => Relation::Exclude(cause(EdgeKind::Blocks)),
+        _ => Relation::Nothing,
     }
 }
 
@@ -97,7 +97,7 @@ fn is_awaited_event(tie: &Tie) -> bool {
 }
 
 /// A title drops the "don't" of "don't merge until it is green", so the link has to say the opposite.
-fn without_the_ban(tie: &Tie) -> String {
+fn without_prohibition(tie: &Tie) -> String {
     let said = tie.link.said;
     let opposite = match (said.cue(clause::LINKS).map(|(cue, _)| cue), tie.link.cue) {
         (Some(Cue::Until), Cue::After) if clause::subject_length(tie.target.words).is_some() => "once",
@@ -120,7 +120,7 @@ impl Orderer<'_> {
         mention.intents.clone().filter(|&intent| self.intents[intent].is_task).collect()
     }
 
-    fn target_of(&self, mention: &Mention, statement: &Statement, own: &[usize]) -> Target {
+    fn target_of(&self, mention: &Mention, statement: &Statement, own: &[usize]) -> Referent {
         let tasks = self.tasks_of(mention);
         if tasks.is_empty() {
             self.index.resolve(
@@ -131,120 +131,137 @@ impl Orderer<'_> {
                 own,
             )
         } else {
-            Target::Tasks { tasks, is_sure: true }
+            Referent::Tasks { tasks, is_sure: true }
         }
     }
 
     /// The tasks that a statement speaks of, whether it adds them or only names them.
-    fn hosts(&self, statement: &Statement, previous: &[usize]) -> Vec<usize> {
+    fn subjects(&self, statement: &Statement, previous: &[usize]) -> Vec<usize> {
         match self.target_of(&statement.subject, statement, &[]) {
-            Target::Tasks { tasks, .. } => tasks,
+            Referent::Tasks { tasks, .. } => tasks,
             _ if is_everything(statement) => {
                 let place = statement.subject.intents.start;
                 (place.saturating_sub(WINDOW)..self.written.min(place + WINDOW))
                     .filter(|&task| self.intents[task].is_task)
                     .collect()
             }
-            Target::Latest => previous.last().copied().into_iter().collect(),
-            Target::All if previous.len() == 1 => {
+            Referent::Latest => previous.last().copied().into_iter().collect(),
+            Referent::All if previous.len() == 1 => {
                 (0..=previous[0]).rev().take(WINDOW).filter(|&task| self.intents[task].is_task).take(2).collect()
             }
-            Target::All => previous.to_vec(),
-            Target::Unknown
+            Referent::All => previous.to_vec(),
+            Referent::Unknown
                 if statement.ties.is_empty()
                     && (statement.subject.words.has_word(&["order"])
                         || !matches!(statement.subject.words.word(0), "the" | "a" | "my" | "our")) =>
             {
                 previous.to_vec()
             }
-            Target::Unknown => Vec::new(),
+            Referent::Unknown => Vec::new(),
         }
     }
 
     /// Adds the edges that need no sense of sequence, and returns the other ties.
-    pub(super) fn tie(&mut self, statement: &Statement, previous: &[usize], place: Place) -> Vec<Pending> {
-        let hosts = self.hosts(statement, previous);
+    pub(super) fn tie(&mut self, statement: &Statement, previous: &[usize], place: ListMembership) -> Vec<PendingTie> {
+        let subjects = self.subjects(statement, previous);
         let adds_tasks = !self.tasks_of(&statement.subject).is_empty();
         if !adds_tasks {
-            self.mark_named(statement, &hosts);
+            self.mark_named(statement, &subjects);
             let is_placed = statement.marks.has([Cue::First, Cue::Foremost, Cue::AtEnd]);
-            if is_placed && hosts.is_empty() && statement.ties.is_empty() {
+            if is_placed && subjects.is_empty() && statement.ties.is_empty() {
                 self.unordered.push(statement.subject.words.span());
                 self.ask_which(statement.subject.words, &[]);
             }
         }
         if statement.marks.has(Cue::Independent) {
-            hosts.iter().for_each(|&host| self.states[host].is_placed = true);
+            subjects.iter().for_each(|&subject_task| self.states[subject_task].is_placed = true);
         }
         let mut pending = Vec::new();
         for tie in &statement.ties {
-            let target = self.trusted_target(tie, statement, &hosts, place);
+            let target = self.trusted_target(tie, statement, &subjects, place);
             if adds_tasks {
-                pending.extend(self.tie_new_tasks(tie, target, &hosts, place));
+                pending.extend(self.tie_new_tasks(tie, target, &subjects, place));
             } else {
-                self.tie_named_tasks(tie, target, statement, &hosts);
+                self.tie_named_tasks(tie, target, statement, &subjects);
             }
         }
         pending
     }
 
     /// What the tie points at, unless it more likely speaks of an event or a state than of a task.
-    fn trusted_target(&self, tie: &Tie, statement: &Statement, hosts: &[usize], place: Place) -> Target {
-        let target = self.target_of(&tie.target, statement, if is_everything(statement) { &[] } else { hosts });
-        if matches!(target, Target::Tasks { .. }) && is_by_number(tie) {
+    fn trusted_target(&self, tie: &Tie, statement: &Statement, subjects: &[usize], place: ListMembership) -> Referent {
+        let target = self.target_of(&tie.target, statement, if is_everything(statement) { &[] } else { subjects });
+        if matches!(target, Referent::Tasks { .. }) && is_by_number(tie) {
             return target;
         }
         let is_in_passing = !tie.leads && !tie.is_remark && !statement.subject.intents.is_empty();
-        let is_doubtful = match (&target, demand(tie)) {
-            (_, Demand::Nothing) => true,
-            (Target::Tasks { is_sure: false, .. }, _) if is_in_passing => {
+        let is_doubtful = match (&target, relation(tie)) {
+            (_, Relation::Nothing) => true,
+            (Referent::Tasks { is_sure: false, .. }, _) if is_in_passing => {
                 matches!(tie.link.said.word(0), "when" | "during" | "while") || tie.link.cue == Cue::If
             }
-            (Target::Tasks { tasks, .. }, Demand::Wait(_)) if place == Place::NumberedItem && !tie.is_remark => {
-                tasks.iter().max() > hosts.iter().max()
+            (Referent::Tasks { tasks, .. }, Relation::Wait(_))
+                if place == ListMembership::NumberedItem && !tie.is_remark =>
+            {
+                tasks.iter().max() > subjects.iter().max()
             }
             _ => false,
         };
-        if is_doubtful || is_plain_condition(tie) || place == Place::DictatedItem { Target::Unknown } else { target }
+        if is_doubtful || is_plain_condition(tie) || place == ListMembership::ExplicitlyOrderedItem {
+            Referent::Unknown
+        } else {
+            target
+        }
     }
 
-    fn tie_new_tasks(&mut self, tie: &Tie, target: Target, hosts: &[usize], place: Place) -> Option<Pending> {
-        let (demand, words) = (demand(tie), tie.target.words);
-        let previous = (0..hosts[0]).rev().take(WINDOW).find(|&task| self.intents[task].is_task);
+    fn tie_new_tasks(
+        &mut self,
+        tie: &Tie,
+        target: Referent,
+        subjects: &[usize],
+        place: ListMembership,
+    ) -> Option<PendingTie> {
+        let (relation, words) = (relation(tie), tie.target.words);
+        let previous = (0..subjects[0]).rev().take(WINDOW).find(|&task| self.intents[task].is_task);
         let is_state = |token: &Token| !token.is_content() || token.is([Cue::Done, Cue::Success, Cue::Failure]);
         let is_understood = match &target {
-            Target::Tasks { is_sure, .. } => *is_sure || tie.leads || tie.is_remark,
-            Target::Latest | Target::All => previous.is_some() && (tie.leads || words.iter().all(is_state)),
-            Target::Unknown => tie.leads && previous.is_some() && tie.link.cue == Cue::After,
+            Referent::Tasks { is_sure, .. } => *is_sure || tie.leads || tie.is_remark,
+            Referent::Latest | Referent::All => previous.is_some() && (tie.leads || words.iter().all(is_state)),
+            Referent::Unknown => tie.leads && previous.is_some() && tie.link.cue == Cue::After,
         };
         if !is_understood {
             let is_aside = previous.is_some()
                 && tie.link.cue == Cue::After
                 && !tie.is_remark
-                && (matches!(target, Target::Latest | Target::All) || words.starts(Cue::Person));
-            for &host in hosts {
-                let intent = &mut self.intents[host];
+                && (matches!(target, Referent::Latest | Referent::All) || words.starts(Cue::Person));
+            for &subject_task in subjects {
+                let intent = &mut self.intents[subject_task];
                 // A long clause of time would bury a short title.
                 if is_aside && (1..words.len().saturating_sub(3)).contains(&intent.topic.nouns.len()) {
                     intent.task.notes.push(tie.words.written());
                 } else {
-                    intent.restore(tie.words, &without_the_ban(tie), tie.leads || tie.is_remark);
+                    intent.restore(tie.words, &without_prohibition(tie), tie.leads || tie.is_remark);
                 }
             }
         }
-        match (target, demand) {
-            (Target::Tasks { tasks, .. }, demand) if !tie.leads => {
-                self.meet(&demand, hosts, &tasks, place != Place::NumberedItem || tie.is_remark || is_by_number(tie));
+        match (target, relation) {
+            (Referent::Tasks { tasks, .. }, relation) if !tie.leads => {
+                self.meet(
+                    &relation,
+                    subjects,
+                    &tasks,
+                    place != ListMembership::NumberedItem || tie.is_remark || is_by_number(tie),
+                );
             }
-            (Target::All, Demand::Precede(_))
+            (Referent::All, Relation::Precede(_))
                 if words.starts(Cue::Person) && words.has_word(&["go", "set", "come"]) => {}
-            (Target::All, Demand::Precede(cause)) if !tie.leads => {
-                self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
+            (Referent::All, Relation::Precede(cause)) if !tie.leads => {
+                self.before_all.extend(subjects.iter().map(|&subject_task| (subject_task, cause.clone())));
             }
             // In "check it before it goes out", "it" is the thing, and no earlier task.
-            (Target::Latest, Demand::Precede(_)) if !tie.leads && !is_understood => {}
-            (Target::Unknown, _) if place == Place::DictatedItem => {}
-            (Target::Unknown, Demand::Wait(cause))
+            (Referent::Latest, Relation::Precede(_)) if !tie.leads && !is_understood => {}
+            (Referent::Unknown, _) if place == ListMembership::ExplicitlyOrderedItem => {}
+            (Referent::Unknown, Relation::Wait(cause))
                 if tie.leads || words.mentions([Cue::Success, Cue::Failure, Cue::Done]) || is_awaited_event(tie) =>
             {
                 let is_outcome = words.mentions([Cue::Success, Cue::Failure])
@@ -252,75 +269,82 @@ impl Orderer<'_> {
                     || self.intents[previous?].task.direction == Direction::West;
                 let kind = if is_outcome && !is_plain_condition(tie) { cause.kind } else { EdgeKind::MustFollow };
                 let reason = format!("{}, which seems to mean the work before it", cause.reason);
-                let demand = Demand::Wait(Cause { kind, basis: Basis::Inferred, reason });
+                let relation = Relation::Wait(EdgeCause { kind, basis: Basis::Inferred, reason });
                 let wording = match () {
                     () if tie.link.cue == Cue::After => Wording::Event,
                     () if kind == EdgeKind::MustFollow => Wording::Condition,
                     () => Wording::Other,
                 };
-                return Some(Pending { demand, target: Target::Latest, leads: tie.leads, wording });
+                return Some(PendingTie { relation, target: Referent::Latest, leads: tie.leads, wording });
             }
-            (Target::Unknown, Demand::Wait(_) | Demand::Precede(_))
+            (Referent::Unknown, Relation::Wait(_) | Relation::Precede(_))
                 if tie.is_remark && !is_plain_condition(tie) && !is_time(words) =>
             {
-                self.ask_which(words, hosts)
+                self.ask_which(words, subjects)
             }
-            (Target::Unknown, _) => {}
-            (target, demand) => {
+            (Referent::Unknown, _) => {}
+            (target, relation) => {
                 let wording =
                     if words.word(0) == "it" && tie.link.cue == Cue::After { Wording::It } else { Wording::Other };
-                return Some(Pending { demand, target, leads: tie.leads, wording });
+                return Some(PendingTie { relation, target, leads: tie.leads, wording });
             }
         }
         None
     }
 
     /// "The dashboard depends on the endpoint": both ends are tasks from elsewhere, or it is background.
-    fn tie_named_tasks(&mut self, tie: &Tie, target: Target, statement: &Statement, hosts: &[usize]) {
-        let with = |cause: Cause| hosts.iter().map(move |&host| (host, cause.clone()));
-        match (&target, demand(tie)) {
-            (Target::Tasks { tasks, .. }, demand) if !hosts.is_empty() => self.meet(&demand, hosts, tasks, true),
-            (Target::All, Demand::Precede(cause)) if !hosts.is_empty() => self.foremost.extend(with(cause)),
-            (Target::All, Demand::Wait(cause)) if !hosts.is_empty() => self.hindmost.extend(with(cause)),
-            (Target::Latest, demand) if !hosts.is_empty() => {
+    fn tie_named_tasks(&mut self, tie: &Tie, target: Referent, statement: &Statement, subjects: &[usize]) {
+        let with = |cause: EdgeCause| subjects.iter().map(move |&subject_task| (subject_task, cause.clone()));
+        match (&target, relation(tie)) {
+            (Referent::Tasks { tasks, .. }, relation) if !subjects.is_empty() => {
+                self.meet(&relation, subjects, tasks, true)
+            }
+            (Referent::All, Relation::Precede(cause)) if !subjects.is_empty() => self.before_all.extend(with(cause)),
+            (Referent::All, Relation::Wait(cause)) if !subjects.is_empty() => self.after_all.extend(with(cause)),
+            (Referent::Latest, relation) if !subjects.is_empty() => {
                 let latest = (0..statement.subject.intents.start)
                     .rev()
                     .take(WINDOW)
-                    .find(|task| self.intents[*task].is_task && !hosts.contains(task));
+                    .find(|task| self.intents[*task].is_task && !subjects.contains(task));
                 self.unordered.extend(latest.is_none().then(|| statement.subject.words.span()));
-                self.meet(&demand, hosts, latest.as_slice(), true);
+                self.meet(&relation, subjects, latest.as_slice(), true);
             }
-            (_, Demand::Join) if !hosts.is_empty() => hosts.iter().for_each(|&host| self.states[host].is_apart = true),
-            (_, demand) => {
+            (_, Relation::Join) if !subjects.is_empty() => {
+                subjects.iter().for_each(|&subject_task| self.states[subject_task].is_apart = true)
+            }
+            (_, relation) => {
                 self.unordered.push(statement.subject.words.span());
-                let is_half_known = hosts.is_empty() == matches!(target, Target::Tasks { .. });
+                let is_half_known = subjects.is_empty() == matches!(target, Referent::Tasks { .. });
                 if is_half_known
-                    && !matches!(demand, Demand::Nothing)
+                    && !matches!(relation, Relation::Nothing)
                     && !is_plain_condition(tie)
                     && !is_time(tie.target.words)
                 {
-                    self.ask_which(if hosts.is_empty() { statement.subject.words } else { tie.target.words }, hosts);
+                    self.ask_which(
+                        if subjects.is_empty() { statement.subject.words } else { tie.target.words },
+                        subjects,
+                    );
                 }
             }
         }
     }
 
-    pub(super) fn meet(&mut self, demand: &Demand, hosts: &[usize], targets: &[usize], replaces_default: bool) {
-        for &host in hosts {
-            for &target in targets.iter().filter(|&&target| target != host) {
-                match demand {
-                    Demand::Wait(cause) => {
-                        self.graph.link(target, host, cause);
-                        self.states[host].is_placed |= replaces_default;
-                        self.states[host].is_failure_branch |= cause.is_failure();
+    pub(super) fn meet(&mut self, relation: &Relation, subjects: &[usize], targets: &[usize], replaces_default: bool) {
+        for &subject_task in subjects {
+            for &target in targets.iter().filter(|&&target| target != subject_task) {
+                match relation {
+                    Relation::Wait(cause) => {
+                        self.graph.link(target, subject_task, cause);
+                        self.states[subject_task].is_placed |= replaces_default;
+                        self.states[subject_task].is_failure_branch |= cause.is_failure();
                     }
-                    Demand::Precede(cause) => self.graph.link(host, target, cause),
-                    Demand::Join => self.states[host.max(target)].beside.push(host.min(target)),
-                    Demand::Exclude(cause) => {
-                        self.graph.link(target, host, cause);
-                        self.states[host.max(target)].beside.push(host.min(target));
+                    Relation::Precede(cause) => self.graph.link(subject_task, target, cause),
+                    Relation::Join => self.states[subject_task.max(target)].beside.push(subject_task.min(target)),
+                    Relation::Exclude(cause) => {
+                        self.graph.link(target, subject_task, cause);
+                        self.states[subject_task.max(target)].beside.push(subject_task.min(target));
                     }
-                    Demand::Nothing => {}
+                    Relation::Nothing => {}
                 }
             }
             if self.graph.is_full() {
@@ -330,31 +354,31 @@ impl Orderer<'_> {
     }
 
     /// "Those can happen at the same time", "the docs come last".
-    fn mark_named(&mut self, statement: &Statement, hosts: &[usize]) {
+    fn mark_named(&mut self, statement: &Statement, subjects: &[usize]) {
         let (marks, cause) = (
             statement.marks,
-            Cause::stated(
+            EdgeCause::stated(
                 EdgeKind::MustPrecede,
                 says(statement.subject.words) + " comes " + &statement.marks.said.written().to_lowercase(),
             ),
         );
         let is_free = marks.has([Cue::Together, Cue::Apart, Cue::Meanwhile]);
-        if marks.has(Cue::Exclusive) || (is_free && statement.is_negated && !frees_order(statement.subject.words)) {
+        if marks.has(Cue::Exclusive) || (is_free && statement.is_negated && !says_any_order(statement.subject.words)) {
             self.exclude(
-                hosts,
-                &Cause::stated(EdgeKind::Blocks, "the text says that they cannot run at the same time"),
+                subjects,
+                &EdgeCause::stated(EdgeKind::Blocks, "the text says that they cannot run at the same time"),
             );
         } else if is_free {
-            match hosts {
+            match subjects {
                 [only] => self.states[*only].is_apart = true,
-                _ => self.set_side_by_side(hosts),
+                _ => self.set_side_by_side(subjects),
             }
         } else if marks.has([Cue::First, Cue::Foremost]) && statement.ties.is_empty() {
-            self.foremost.extend(hosts.iter().map(|&host| (host, cause.clone())));
+            self.before_all.extend(subjects.iter().map(|&subject_task| (subject_task, cause.clone())));
         } else if marks.has(Cue::AtEnd) {
-            self.hindmost.extend(hosts.iter().map(|&host| (host, cause.clone())));
+            self.after_all.extend(subjects.iter().map(|&subject_task| (subject_task, cause.clone())));
         }
-        hosts.iter().for_each(|&host| self.intents[host].task.optional |= marks.has(Cue::Optional));
+        subjects.iter().for_each(|&subject_task| self.intents[subject_task].task.optional |= marks.has(Cue::Optional));
     }
 
     pub(super) fn set_side_by_side(&mut self, tasks: &[usize]) {
@@ -362,14 +386,14 @@ impl Orderer<'_> {
         tasks.iter().filter(|&&task| task != first).for_each(|&task| self.states[task].beside.push(first));
     }
 
-    pub(super) fn exclude(&mut self, tasks: &[usize], cause: &Cause) {
+    pub(super) fn exclude(&mut self, tasks: &[usize], cause: &EdgeCause) {
         self.set_side_by_side(tasks);
         for (at, &later) in tasks.iter().enumerate().take(MOST_EXCLUSIVE) {
             tasks[..at].iter().for_each(|&earlier| self.graph.link(earlier, later, cause));
         }
     }
 
-    fn ask_which(&mut self, unknown: Words, hosts: &[usize]) {
+    fn ask_which(&mut self, unknown: Words, subjects: &[usize]) {
         let name = text::clip(&unknown.trimmed().written(), 60);
         let issue = Issue::new(
             Severity::Warning,
@@ -377,6 +401,6 @@ impl Orderer<'_> {
             format!("An order is given, but \"{name}\" matches no task"),
         );
         let issue = issue.at(unknown.span()).suggest(format!("Which task is \"{name}\"? Use its words, or add it."));
-        self.issues.push((issue, hosts.iter().copied().take(8).collect()));
+        self.issues.push((issue, subjects.iter().copied().take(8).collect()));
     }
 }

@@ -1,10 +1,10 @@
 //! Clauses that ask for nothing: facts about a task, statements of order, labels and background.
 
-use super::lead_in::frees_order;
-use super::prose::Reading;
+use super::lead_in::says_any_order;
+use super::prose::SentenceState;
 use super::remark::{self, Remarks};
-use super::{Builder, LOOK_BACK, within};
-use crate::decompose::clause::{self, Action, Clause, Force, Marks, Mood};
+use super::{LOOK_BACK, OutlineBuilder, within};
+use crate::decompose::clause::{self, Clause, Force, Imperative, Marks, Mood};
 use crate::decompose::duration;
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
@@ -15,32 +15,37 @@ use crate::plan::{Estimate, Span};
 /// More verbless words than this before a request are background, not its label.
 const LONGEST_LABEL: usize = 6;
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     /// "Don't touch it until you have taken a backup" is a note, and asks for the backup too.
-    pub(super) fn awaited_by_ban(
+    pub(super) fn read_prohibition_condition(
         &mut self,
-        reading: &mut Reading<'t>,
+        state: &mut SentenceState<'t>,
         main: &Clause<'t>,
         clause: &Clause<'t>,
         in_item: bool,
     ) {
-        match reading.background.last_mut().filter(|_| matches!(main.mood, Mood::Forbids(_))) {
-            Some(ban) => *ban = within(reading.sentence, Span(ban.span().0, clause.whole.span().1)),
-            None => return reading.background.push(clause.whole),
+        match state.background.last_mut().filter(|_| matches!(main.mood, Mood::Forbids(_))) {
+            Some(ban) => *ban = within(state.sentence, Span(ban.span().0, clause.whole.span().1)),
+            None => return state.background.push(clause.whole),
         }
         let is_awaited = clause.link.is_some_and(|link| matches!(link.cue, Cue::Until | Cue::Before)) && !in_item;
         if let Some(action) = clause.action().filter(|action| is_awaited && action.force == Force::Named) {
             let first = self.outline.intents.len();
             self.add_intents(action, clause, &mut Remarks::default());
-            reading.statements.push(self.statement(clause.body, first, Marks::default()));
+            state.statements.push(self.statement(clause.body, first, Marks::default()));
         }
     }
 
     /// ", which takes an hour", "The build takes ten minutes."
-    pub(super) fn take_fact(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
+    pub(super) fn take_fact(
+        &mut self,
+        state: &mut SentenceState<'t>,
+        clause: &Clause<'t>,
+        later: &[Clause<'t>],
+    ) -> bool {
         let mut remarks = Remarks::default();
         let words = clause.whole.trimmed();
-        if (duration::whole(words).is_some() || later.is_empty() && !reading.statements.is_empty())
+        if (duration::whole(words).is_some() || later.is_empty() && !state.statements.is_empty())
             && remarks.take_fact(words)
         {
             self.outline.intents.last_mut().into_iter().for_each(|last| remarks.apply_to_task(&mut last.task));
@@ -78,11 +83,11 @@ impl<'t> Builder<'t> {
         &self,
         clause: &Clause<'t>,
         next_link: Option<Cue>,
-        reading: &Reading,
+        state: &SentenceState,
         marks: &mut Marks<'t>,
     ) -> bool {
         let body = clause.body;
-        let is_free = frees_order(body);
+        let is_free = says_any_order(body);
         if is_free {
             marks.cues.add(Cue::Together);
         }
@@ -90,7 +95,7 @@ impl<'t> Builder<'t> {
             || body.last_cue([Cue::Done, Cue::Particle, Cue::Be]).is_some()
             || clause::subject_length(body).is_none() && !body.mentions(Cue::Person);
         let is_tied =
-            next_link.is_some_and(|link| link != Cue::Reason && link != Cue::Fallback) || !reading.ties.is_empty();
+            next_link.is_some_and(|link| link != Cue::Reason && link != Cue::Fallback) || !state.ties.is_empty();
         let is_placed = marks.has([Cue::First, Cue::Foremost, Cue::AtEnd, Cue::Apart, Cue::Meanwhile, Cue::Optional])
             && marks.said.span().0 > body.span().0;
         matches!(next_link, Some(Cue::Needs | Cue::Precedes))
@@ -98,8 +103,8 @@ impl<'t> Builder<'t> {
             || (is_scheduled && (is_tied || is_placed) && !body.is_at(0, Cue::Preposition))
     }
 
-    pub(super) fn background(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) {
-        let (body, sentence) = (clause.body, reading.sentence);
+    pub(super) fn background(&mut self, state: &mut SentenceState<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) {
+        let (body, sentence) = (clause.body, state.sentence);
         let subject = clause::subject_length(body);
         let prefaces = matches!(clause.mood, Mood::States)
             && subject.is_none()
@@ -107,11 +112,11 @@ impl<'t> Builder<'t> {
                 || !body.mentions([Cue::Uses, Cue::Person]) && body.len() <= LONGEST_LABEL)
             && later.first().is_some_and(|next| next.action().is_some() || next.link.is_some());
         if prefaces {
-            reading.marks.merge(clause.marks);
+            state.marks.merge(clause.marks);
             match remark::owner(body) {
-                Some(owner) => reading.owner = Some(owner),
+                Some(owner) => state.owner = Some(owner),
                 None if body.starts(Cue::Background) => {}
-                None => reading.preface = Some(body),
+                None => state.preface = Some(body),
             }
             return;
         }
@@ -126,19 +131,19 @@ impl<'t> Builder<'t> {
                 && !body[..length].mentions(Cue::Environment);
             self.antecedent = intent::object(&body[..if is_about_subject { length } else { 0 }]).to_vec();
         }
-        let start = reading.ties.drain(..).next().map_or(clause.whole.span().0, |tie| tie.words.span().0);
-        let start = match reading.background.last() {
+        let start = state.ties.drain(..).next().map_or(clause.whole.span().0, |tie| tie.words.span().0);
+        let start = match state.background.last() {
             Some(before) if within(sentence, Span(before.span().1, start)).is_empty() => {
-                reading.background.pop().map_or(start, |before| before.span().0)
+                state.background.pop().map_or(start, |before| before.span().0)
             }
             _ => start,
         };
-        reading.background.push(within(sentence, Span(start, clause.whole.span().1)));
+        state.background.push(within(sentence, Span(start, clause.whole.span().1)));
     }
 }
 
 /// "Do the following", "I need your help": it only announces the tasks.
-pub(super) fn is_placeholder(action: &Action, is_before_colon: bool) -> bool {
+pub(super) fn is_placeholder(action: &Imperative, is_before_colon: bool) -> bool {
     let object = intent::object(action.words.from(1).past(Cue::Preposition));
     let is_count = |token: &Token| {
         token.is([Cue::Determiner, Cue::Placeholder, Cue::ManyBack]) || token.is_number() || token.word == "of"
@@ -171,10 +176,10 @@ pub(super) fn is_placeholder(action: &Action, is_before_colon: bool) -> bool {
 }
 
 /// "Don't deploy until the tests pass" asks for a deployment; "don't deploy before noon" does not.
-pub(super) fn holds_back(reading: &Reading, later: &[Clause]) -> bool {
+pub(super) fn is_postponed(state: &SentenceState, later: &[Clause]) -> bool {
     let is_held = |cue| matches!(cue, Cue::Until | Cue::Before | Cue::Unless | Cue::Alongside);
     let names_work = |words: Words| !words.mentions(Cue::Day) && !words.first().is_some_and(Token::is_number);
-    reading.ties.iter().any(|tie| is_held(tie.link.cue))
+    state.ties.iter().any(|tie| is_held(tie.link.cue))
         || later.first().is_some_and(|next| {
             next.link.is_some_and(|link| is_held(link.cue) && link.said.word(0) != "during") && names_work(next.body)
         })

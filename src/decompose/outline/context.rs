@@ -1,23 +1,23 @@
 //! What a sentence takes from the ones before it: the meaning of "it", and whether it only adds detail.
 
-use super::{Builder, LOOK_BACK, Statement};
+use super::{LOOK_BACK, OutlineBuilder, Statement};
 use crate::decompose::clause::{self, Force};
 use crate::decompose::intent::{self, Intent};
-use crate::decompose::lexicon::{Cue, Form, Kind, is_common};
+use crate::decompose::lexicon::{Cue, VerbForm, WorkKind, is_common};
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 use crate::plan::Direction;
 use crate::text::capitalised;
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     pub(super) fn remember_object(&mut self, words: &[Token<'t>], intent: &Intent) {
         let object = intent::object(words.from(intent.verb_length));
         let rest = words.from(intent.verb_length + object.len());
-        let is_check =
-            matches!(intent.kind, Kind::Test | Kind::Review) && intent::of_object(self.lexicon, object).is_some();
+        let is_check = matches!(intent.kind, WorkKind::Test | WorkKind::Review)
+            && intent::of_object(self.lexicon, object).is_some();
         let nouns = object.past(Cue::Determiner);
         let is_place = matches!(nouns, [only] if only.is(Cue::Environment));
-        let is_addressee = intent.kind == Kind::Integrate && words.word(1) == "in"
+        let is_addressee = intent.kind == WorkKind::Integrate && words.word(1) == "in"
             || words.word(0) == "ask"
             || nouns.last().is_some_and(|head| head.is(Cue::GivenName));
         let is_statement = !is_check
@@ -32,26 +32,26 @@ impl<'t> Builder<'t> {
     }
 
     /// In "once the backup is done, verify it", "it" may be the backup or what came before, so it is left as it is.
-    pub(super) fn doubt_antecedent(&mut self, words: &[Token<'t>]) {
+    pub(super) fn forget_ambiguous_antecedent(&mut self, words: &[Token<'t>]) {
         let Some(length) = clause::subject_length(words).filter(|_| words.word(0) == "the") else { return };
         let subject = intent::object(&words[..length]);
         let is_known = subject.last().zip(self.antecedent.last()).is_some_and(|(own, known)| own.stem == known.stem);
-        let is_check =
-            intent::of_object(self.lexicon, subject).is_some_and(|(kind, _)| matches!(kind, Kind::Test | Kind::Review));
+        let is_check = intent::of_object(self.lexicon, subject)
+            .is_some_and(|(kind, _)| matches!(kind, WorkKind::Test | WorkKind::Review));
         if words.is_at(length, Cue::Be) && !is_known && !is_check {
             self.antecedent.clear();
         }
     }
 
     /// "Patch it" becomes "Patch the crash", so that the title stands by itself.
-    pub(super) fn name_the_object(&self, words: &mut Vec<Token<'t>>) -> bool {
+    pub(super) fn replace_pronoun(&self, words: &mut Vec<Token<'t>>) -> bool {
         let nouns = self.antecedent.past(Cue::Determiner);
         let at = clause::delegated(words).unwrap_or(0) + 1;
         let Some(head) = nouns.last().filter(|_| matches!(words.word(at), "it" | "them")) else { return false };
         let is_dummy = words.is_at(at + 1, Cue::Be)
             || words.iter().any(|token| token.stem == head.stem && token.start > words[at].start)
             || words.word(0) == "make"
-            || words.get(at + 1).is_some_and(|next| next.has_form(Form::Present));
+            || words.get(at + 1).is_some_and(|next| next.has_form(VerbForm::Present));
         if head.is_plural() != (words.word(at) == "them") || nouns.len() > 3 || is_dummy {
             return false;
         }
@@ -79,7 +79,7 @@ impl<'t> Builder<'t> {
             {
                 continue;
             }
-            let seeks = |intent: &Intent| intent.task.direction == Direction::East || intent.kind == Kind::Test;
+            let seeks = |intent: &Intent| intent.task.direction == Direction::East || intent.kind == WorkKind::Test;
             let (words, is_wish) = (statement.subject.words, matches!(before.force, Force::Wanted | Force::Goal));
             let adds_detail = statement.marks.has(Cue::Specifically)
                 || (words.starts(Cue::ElaboratingVerb) && (seeks(before) || is_wish));
@@ -87,11 +87,11 @@ impl<'t> Builder<'t> {
                 && index == first
                 && (statement.marks.has(Cue::First)
                     || seeks(before)
-                    || before.topic.shares_noun(&intent.topic) && (seeks(intent) || intent.kind <= Kind::Build)
+                    || before.topic.shares_noun(&intent.topic) && (seeks(intent) || intent.kind <= WorkKind::Build)
                     || before.force == Force::Goal);
             // "What I'd like is an export. Can you build that?"
             if before.force == Force::Wanted
-                && intent.kind == Kind::Build
+                && intent.kind == WorkKind::Build
                 && intent.topic.nouns.is_empty()
                 && words.len() == 2
             {

@@ -1,12 +1,12 @@
 //! Groups: headings, lists, and items with steps under them.
 
-use super::{Builder, Entry, Group, Opener, Sequence, frees_order};
+use super::{OpenGroup, Opener, OutlineBuilder, OutlineEntry, Sequence, says_any_order};
 use crate::decompose::clause;
 use crate::decompose::lexicon::{Cue, Cues};
 use crate::decompose::words::{Words, WordsExt};
 use crate::plan::{Issue, IssueCode, Severity};
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     pub(super) fn current_list(&self) -> usize {
         let innermost = self
             .groups
@@ -17,7 +17,7 @@ impl<'t> Builder<'t> {
     }
 
     pub(super) fn is_in_list(&self) -> bool {
-        matches!(self.groups.last(), Some(Group { opener: Opener::List { .. }, .. }))
+        matches!(self.groups.last(), Some(OpenGroup { opener: Opener::List { .. }, .. }))
     }
 
     pub(super) fn inherited(&self) -> Cues {
@@ -44,8 +44,8 @@ impl<'t> Builder<'t> {
                 .issues
                 .push(issue.suggest("Can the list be flatter? If not, raise the depth with --max-depth."));
         }
-        self.outline.entries.push(Entry::Open { sequence, marks });
-        self.groups.push(Group {
+        self.outline.entries.push(OutlineEntry::Open { sequence, marks });
+        self.groups.push(OpenGroup {
             opener,
             title,
             first_intent: self.outline.intents.len(),
@@ -77,7 +77,7 @@ impl<'t> Builder<'t> {
                 self.outline.lists[list].steps.insert(number, first_intent..self.outline.intents.len());
             }
             self.groups.pop();
-            self.outline.entries.push(Entry::Close);
+            self.outline.entries.push(OutlineEntry::Close);
         }
     }
 }
@@ -91,7 +91,7 @@ pub(super) fn title_cues(title: Words) -> Cues {
     for cue in [Cue::Together, Cue::InOrder, Cue::Optional].into_iter().filter(|&cue| title.mentions(cue)) {
         cues.add(cue);
     }
-    if frees_order(title) {
+    if says_any_order(title) {
         cues.add(Cue::Together);
     }
     if title.mentions(Cue::InOrder) && title.word(title.find_cue(Cue::InOrder).unwrap_or(0) + 2) == "to" {

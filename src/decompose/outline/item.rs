@@ -1,9 +1,9 @@
 //! A list item is one task, however many verbs it has.
 
 use super::remark::Remarks;
-use super::{Builder, Entry, Sequence, within};
-use crate::decompose::blocks::{Block, Role};
-use crate::decompose::clause::{self, Action, Clause, Force, Joint, Mood};
+use super::{OutlineBuilder, OutlineEntry, Sequence, within};
+use crate::decompose::blocks::{Block, BlockRole};
+use crate::decompose::clause::{self, Clause, Force, Imperative, Joint, Mood};
 use crate::decompose::duration;
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
@@ -15,11 +15,11 @@ use crate::plan::{Span, Task, Work};
 /// This many sub-items with no step among them are taken to be all notes.
 pub const MOST_NOTES: usize = 32;
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     /// Whether a sub-item is a step, not a note or a file name.
     pub(super) fn is_step(&self, child: &'t Block<'t>, parent: Words) -> bool {
         let words = &child.tokens[..];
-        let is_marked = matches!(child.role, Role::Item(item) if item.number.is_some() || item.ticked);
+        let is_marked = matches!(child.role, BlockRole::Item(item) if item.number.is_some() || item.ticked);
         let is_command = matches!(words, [only] if only.code().is_some_and(|code| code.contains(' ')));
         let asks = || {
             clause::clauses(self.lexicon, words).iter().take(2).any(|clause| {
@@ -68,7 +68,7 @@ impl<'t> Builder<'t> {
         {
             Some(mut statement) => {
                 remarks.apply(&mut statement, &mut self.outline.intents);
-                self.outline.entries.push(Entry::Item { statement, sequence });
+                self.outline.entries.push(OutlineEntry::Item { statement, sequence });
             }
             None => self.whole_item(labelled, sequence),
         }
@@ -93,7 +93,7 @@ impl<'t> Builder<'t> {
             self.outline.intents.push(Intent::new(self.lexicon, title, Force::Asked));
             let mut statement = self.statement(words, first, Default::default());
             remarks.apply(&mut statement, &mut self.outline.intents);
-            self.outline.entries.push(Entry::Item { statement, sequence });
+            self.outline.entries.push(OutlineEntry::Item { statement, sequence });
         }
     }
 
@@ -162,7 +162,7 @@ impl<'t> Builder<'t> {
                 .first()
                 .is_some_and(|next| next.is_mark() && !head.marks.said.is_empty());
         let mut action = match head.action() {
-            Some(action) => Action { force: Force::Asked, ..action.clone() },
+            Some(action) => Imperative { force: Force::Asked, ..action.clone() },
             None => {
                 let start = if keeps_opening && !head.is_held
                     || matches!(head.mood, Mood::Forbids(_)) && clauses.len() == last + 1
@@ -171,7 +171,7 @@ impl<'t> Builder<'t> {
                 } else {
                     head.body
                 };
-                Action {
+                Imperative {
                     words: within(sentence, Span(start.span().0, head.body.span().1)).to_vec(),
                     force: Force::Asked,
                     owner: None,
@@ -206,7 +206,7 @@ impl<'t> Builder<'t> {
     pub(super) fn annotate_last(&mut self, words: Words<'t>) {
         let mut remarks = Remarks::default();
         self.remark_or_note(words, &mut remarks);
-        if let Some(Entry::Item { statement, .. }) = self.outline.entries.last_mut() {
+        if let Some(OutlineEntry::Item { statement, .. }) = self.outline.entries.last_mut() {
             remarks.apply(statement, &mut self.outline.intents);
         }
     }
@@ -219,12 +219,12 @@ impl<'t> Builder<'t> {
             return 0;
         };
         let host = match self.outline.entries.last() {
-            Some(Entry::Item { statement, .. })
+            Some(OutlineEntry::Item { statement, .. })
                 if statement.subject.words.first().is_some_and(|first| first.code().is_none()) =>
             {
                 Some(statement)
             }
-            Some(Entry::Sentence(statements)) => statements.last(),
+            Some(OutlineEntry::Sentence(statements)) => statements.last(),
             _ => None,
         };
         match host.and_then(|host| host.subject.intents.clone().last()).map(|host| &mut self.outline.intents[host].task)

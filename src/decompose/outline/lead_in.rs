@@ -8,7 +8,7 @@ use crate::decompose::words::{Words, WordsExt};
 const LONGEST_LEAD_IN: usize = 12;
 
 /// "they are independent", "the order of those three doesn't matter".
-pub fn frees_order(words: Words) -> bool {
+pub fn says_any_order(words: Words) -> bool {
     let is_open = words.mentions(Cue::Not)
         && words.has_word(&["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
         || words.has_word(&["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
@@ -28,7 +28,7 @@ pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && (word.contains(':') || word.ends_with('m'));
     let cue = match () {
         () if words.len() > LONGEST_LEAD_IN => return None,
-        () if frees_order(words) || !words.mentions(Cue::Not) && words.mentions(Cue::Together) => Cue::Together,
+        () if says_any_order(words) || !words.mentions(Cue::Not) && words.mentions(Cue::Together) => Cue::Together,
         () if words.word(0) == "as" && has_subject && !words.mentions(Cue::Person) => Cue::Meanwhile,
         () if matches!(words.word(0), "based" | "using" | "armed" | "building" | "depending" | "going")
             && points_back =>
@@ -49,12 +49,12 @@ pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
 }
 
 /// "They don't depend on each other", "these can be done in parallel".
-pub fn frees_parts(words: Words) -> bool {
+pub fn says_parts_are_independent(words: Words) -> bool {
     let words = words.trimmed().at_most(LONGEST_LEAD_IN);
     let is_plural = words.is_at(0, Cue::ManyBack)
         || matches!(words.word(0), "both" | "neither" | "each")
         || words.starts(Cue::AllBack);
     is_plural
         && !words.has_word(&[":"])
-        && (frees_order(words) || words.mentions(Cue::Together) && !words.mentions(Cue::Not))
+        && (says_any_order(words) || words.mentions(Cue::Together) && !words.mentions(Cue::Not))
 }

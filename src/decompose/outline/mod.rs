@@ -12,10 +12,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use group::title_cues;
-pub use lead_in::frees_order;
+pub use lead_in::says_any_order;
 
-use super::blocks::{Block, Item, Role};
-use super::clause::{self, Link, Marks};
+use super::blocks::{Block, BlockRole, ListItem};
+use super::clause::{self, ClauseLink, Marks};
 use super::intent::Intent;
 use super::lexicon::{Cue, Cues, Lexicon};
 use super::sentences::sentences;
@@ -36,7 +36,7 @@ pub struct Mention<'t> {
 /// "after the build", "if it passes".
 #[derive(Clone, Debug)]
 pub struct Tie<'t> {
-    pub link: Link<'t>,
+    pub link: ClauseLink<'t>,
     pub target: Mention<'t>,
     /// The link and its target as written.
     pub words: Words<'t>,
@@ -65,7 +65,7 @@ pub enum Sequence<'t> {
 }
 
 #[derive(Clone, Debug)]
-pub enum Entry<'t> {
+pub enum OutlineEntry<'t> {
     Open {
         sequence: Option<Sequence<'t>>,
         marks: Cues,
@@ -91,9 +91,9 @@ pub struct List {
 }
 
 #[derive(Debug, Default)]
-pub struct Outline<'t> {
+pub struct TextOutline<'t> {
     pub intents: Vec<Intent>,
-    pub entries: Vec<Entry<'t>>,
+    pub entries: Vec<OutlineEntry<'t>>,
     pub lists: Vec<List>,
     pub notes: Vec<Words<'t>>,
     pub issues: Vec<Issue>,
@@ -116,7 +116,7 @@ enum Opener {
     },
 }
 
-struct Group<'t> {
+struct OpenGroup<'t> {
     opener: Opener,
     title: Words<'t>,
     first_intent: usize,
@@ -126,10 +126,10 @@ struct Group<'t> {
     is_flattened: bool,
 }
 
-struct Builder<'t> {
+struct OutlineBuilder<'t> {
     lexicon: &'t Lexicon,
-    outline: Outline<'t>,
-    groups: Vec<Group<'t>>,
+    outline: TextOutline<'t>,
+    groups: Vec<OpenGroup<'t>>,
     max_depth: usize,
     /// Whether a top-level heading has named a phase.
     has_phases: bool,
@@ -138,15 +138,20 @@ struct Builder<'t> {
     /// What "it" would mean here.
     antecedent: Vec<crate::decompose::token::Token<'t>>,
     /// What "do that" would mean here.
-    undone: Option<clause::Action<'t>>,
+    undone: Option<clause::Imperative<'t>>,
     /// Whether the sentence after this one says that its parts are independent.
-    is_freed: bool,
+    has_independent_parts: bool,
     is_foreign: bool,
 }
 
-pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usize, is_foreign: bool) -> Outline<'t> {
-    let (outline, groups, antecedent) = (Outline::default(), Vec::new(), Vec::new());
-    let mut builder = Builder {
+pub fn outline<'t>(
+    lexicon: &'t Lexicon,
+    blocks: &'t [Block<'t>],
+    max_depth: usize,
+    is_foreign: bool,
+) -> TextOutline<'t> {
+    let (outline, groups, antecedent) = (TextOutline::default(), Vec::new(), Vec::new());
+    let mut builder = OutlineBuilder {
         lexicon,
         outline,
         groups,
@@ -155,18 +160,18 @@ pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usi
         main_list: 0,
         antecedent,
         undone: None,
-        is_freed: false,
+        has_independent_parts: false,
         is_foreign,
     };
     let mut at = 0;
     while let Some(block) = blocks.get(at) {
         let later = &blocks[at + 1..];
         at += 1 + match block.role {
-            Role::Heading { level } => builder.heading(level, &block.tokens),
-            Role::Item(item) => builder.list_item(item, &block.tokens, later),
-            Role::Paragraph => builder.paragraph(&block.tokens, later),
-            Role::Quotation => builder.quotation(&block.tokens),
-            Role::Code { is_shell } => builder.code(block, is_shell),
+            BlockRole::Heading { level } => builder.heading(level, &block.tokens),
+            BlockRole::Item(item) => builder.list_item(item, &block.tokens, later),
+            BlockRole::Paragraph => builder.paragraph(&block.tokens, later),
+            BlockRole::Quotation => builder.quotation(&block.tokens),
+            BlockRole::Code { is_shell } => builder.code(block, is_shell),
         };
     }
     builder.close_while(|_| true);
@@ -174,7 +179,7 @@ pub fn outline<'t>(lexicon: &'t Lexicon, blocks: &'t [Block<'t>], max_depth: usi
 }
 
 /// Each of these reads one block, and gives the number of later blocks that it took with it.
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     fn heading(&mut self, level: usize, title: Words<'t>) -> usize {
         self.close_while(|opener| !matches!(opener, Opener::Heading { level: outer } if outer < level));
         let clauses = clause::clauses(self.lexicon, title);
@@ -203,7 +208,7 @@ impl<'t> Builder<'t> {
     fn paragraph(&mut self, words: Words<'t>, later: &[Block]) -> usize {
         self.close_while(|opener| !matches!(opener, Opener::Heading { level } if level < super::blocks::MINOR_HEADING));
         let introduces = words.word(words.len().saturating_sub(1)) == ":"
-            && later.first().is_some_and(|next| matches!(next.role, Role::Item(_)));
+            && later.first().is_some_and(|next| matches!(next.role, BlockRole::Item(_)));
         let mut sentences = sentences(words).peekable();
         while let Some(sentence) = sentences.next() {
             if introduces && sentences.peek().is_none() {
@@ -213,7 +218,8 @@ impl<'t> Builder<'t> {
             } else if self.is_foreign {
                 self.whole_item(sentence, None);
             } else if !self.constraint(sentence) {
-                self.is_freed = sentences.peek().is_some_and(|next| lead_in::frees_parts(next));
+                self.has_independent_parts =
+                    sentences.peek().is_some_and(|next| lead_in::says_parts_are_independent(next));
                 self.sentence(sentence);
             }
         }
@@ -225,7 +231,7 @@ impl<'t> Builder<'t> {
         0
     }
 
-    fn list_item(&mut self, item: Item, words: Words<'t>, later: &'t [Block<'t>]) -> usize {
+    fn list_item(&mut self, item: ListItem, words: Words<'t>, later: &'t [Block<'t>]) -> usize {
         if self.may_be_constraint(item, words) && self.constraint(words) {
             return 0;
         }
@@ -241,7 +247,7 @@ impl<'t> Builder<'t> {
         let sequence = (item.number.is_some() && !self.inherited().has(Cue::Together)
             || self.inherited().has(Cue::InOrder))
         .then_some(Sequence::Numbered);
-        let is_under = |block: &&Block| matches!(block.role, Role::Item(child) if child.indent > item.indent);
+        let is_under = |block: &&Block| matches!(block.role, BlockRole::Item(child) if child.indent > item.indent);
         let first_intent = self.outline.intents.len();
         let children = || later.iter().take_while(is_under);
         if !item.ticked && children().take(item::MOST_NOTES).any(|child| self.is_step(child, words)) {
@@ -266,7 +272,7 @@ impl<'t> Builder<'t> {
         if is_task { children().count() } else { 0 }
     }
 
-    fn enter_list(&mut self, item: Item) -> usize {
+    fn enter_list(&mut self, item: ListItem) -> usize {
         if let Some(Opener::List { list, .. }) = self.groups.last().map(|group| group.opener) {
             return list;
         }
@@ -295,17 +301,17 @@ impl<'t> Builder<'t> {
     }
 
     /// A numbered item is a step, unless it is in a second list and names two steps of the first.
-    fn may_be_constraint(&self, item: Item, words: Words) -> bool {
+    fn may_be_constraint(&self, item: ListItem, words: Words) -> bool {
         let Some(number) = item.number else { return true };
         let restarts = self.outline.lists.get(self.main_list).is_some_and(|main| number == 1 && main.last_number > 1);
-        let goes_on = matches!(self.outline.entries.last(), Some(Entry::Constraint { .. }));
+        let goes_on = matches!(self.outline.entries.last(), Some(OutlineEntry::Constraint { .. }));
         (restarts || goes_on) && steps::groups(words).iter().filter(|group| group.is_labelled).count() > 1
     }
 
     fn constraint(&mut self, sentence: Words<'t>) -> bool {
         let is_constraint = !self.outline.lists.is_empty() && steps::is_constraint(self.lexicon, sentence);
         if is_constraint {
-            self.outline.entries.push(Entry::Constraint { words: sentence, list: self.main_list });
+            self.outline.entries.push(OutlineEntry::Constraint { words: sentence, list: self.main_list });
         }
         is_constraint
     }

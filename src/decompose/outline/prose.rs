@@ -1,10 +1,10 @@
 //! A sentence's clauses become statements: intents with their marks and ties.
 
-use super::background::{holds_back, is_placeholder};
-use super::lead_in::{frees_parts, lead_in_mark};
+use super::background::{is_placeholder, is_postponed};
+use super::lead_in::{lead_in_mark, says_parts_are_independent};
 use super::remark::{self, Remarks};
-use super::{Builder, Entry, Mention, Statement, Tie, within};
-use crate::decompose::clause::{self, Action, Clause, Force, Joint, Link, Marks, Mood};
+use super::{Mention, OutlineBuilder, OutlineEntry, Statement, Tie, within};
+use crate::decompose::clause::{self, Clause, ClauseLink, Force, Imperative, Joint, Marks, Mood};
 
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
@@ -14,7 +14,7 @@ use crate::plan::Span;
 
 /// The statements of one sentence, while it is being read.
 #[derive(Default)]
-pub struct Reading<'t> {
+pub struct SentenceState<'t> {
     pub sentence: Words<'t>,
     pub statements: Vec<Statement<'t>>,
     /// Ties that wait for the clause they lead into.
@@ -26,28 +26,28 @@ pub struct Reading<'t> {
     pub background: Vec<Words<'t>>,
 }
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     pub(super) fn sentence(&mut self, sentence: Words<'t>) {
         let first = self.outline.intents.len();
         let mut clauses = clause::clauses(self.lexicon, sentence);
-        clauses.iter_mut().for_each(intent::lift_inner_mark);
+        clauses.iter_mut().for_each(intent::take_mark_among_objects);
         intent::share_objects(&mut clauses);
         // "Build the API and the UI; they are independent": the one request holds several tasks.
-        let is_freed = std::mem::take(&mut self.is_freed)
-            || clauses
-                .iter()
-                .any(|clause| clause.action().is_none() && frees_parts(clause.whole) || does_them_together(clause));
+        let has_independent_parts = std::mem::take(&mut self.has_independent_parts)
+            || clauses.iter().any(|clause| {
+                clause.action().is_none() && says_parts_are_independent(clause.whole) || does_them_together(clause)
+            });
         let end = clauses.iter().position(does_them_together).unwrap_or(clauses.len());
         let mut requests = clauses[..end].iter_mut().filter(|clause| clause.action().is_some());
         if let (Some(only), None) = (requests.next(), requests.next())
-            && (is_freed || first == 0 && only.marks.said.starts(Cue::Together))
+            && (has_independent_parts || first == 0 && only.marks.said.starts(Cue::Together))
         {
             only.marks.cues.add(Cue::Together);
         }
         let statements = self.statements(sentence, clauses, false);
         if !statements.is_empty() {
             self.fold_elaborations(&statements, first);
-            self.outline.entries.push(Entry::Sentence(statements));
+            self.outline.entries.push(OutlineEntry::Sentence(statements));
         }
     }
 
@@ -62,7 +62,7 @@ impl<'t> Builder<'t> {
         clauses: Vec<Clause<'t>>,
         in_item: bool,
     ) -> Vec<Statement<'t>> {
-        let mut reading = Reading { sentence, ..Reading::default() };
+        let mut state = SentenceState { sentence, ..SentenceState::default() };
         let mut after_main = false;
         for (index, clause) in clauses.iter().enumerate() {
             let later = &clauses[index + 1..];
@@ -72,10 +72,10 @@ impl<'t> Builder<'t> {
                     let flows_on = next_main
                         .is_some_and(|main| matches!(main.joint, Joint::Comma | Joint::None) && !main.continues);
                     let leads = if clause.continues {
-                        !reading.ties.is_empty()
+                        !state.ties.is_empty()
                     } else {
                         index == 0
-                            || !reading.ties.is_empty()
+                            || !state.ties.is_empty()
                             || (clause.joint != Joint::None
                                 && flows_on
                                 && !matches!(link.cue, Cue::Fallback | Cue::Needs)
@@ -87,7 +87,7 @@ impl<'t> Builder<'t> {
                         next_main.is_none_or(|main| !matches!(main.mood, Mood::States))
                     } else {
                         after_main
-                            && reading.statements.last().is_some_and(|host| {
+                            && state.statements.last().is_some_and(|host| {
                                 (!host.subject.intents.is_empty()
                                     || matches!(link.cue, Cue::Needs | Cue::Precedes)
                                     || is_scheduled(host.subject.words))
@@ -95,35 +95,35 @@ impl<'t> Builder<'t> {
                             })
                     };
                     if leads || after_main {
-                        self.linked_clause(&mut reading, clause, link, leads, serves_task && !in_item);
+                        self.linked_clause(&mut state, clause, link, leads, serves_task && !in_item);
                     } else {
-                        self.awaited_by_ban(&mut reading, &clauses[index - 1], clause, in_item);
+                        self.read_prohibition_condition(&mut state, &clauses[index - 1], clause, in_item);
                     }
                 }
-                None => after_main = self.main_clause(&mut reading, clause, later),
+                None => after_main = self.main_clause(&mut state, clause, later),
             }
         }
         // Half-typed: "Before deploying," has no main clause yet.
-        for tie in reading.ties.drain(..) {
+        for tie in state.ties.drain(..) {
             if tie.target.intents.is_empty() {
-                reading.background.push(tie.words);
+                state.background.push(tie.words);
             } else {
-                reading.statements.push(Statement { subject: tie.target, ..self.statement(&[], 0, Marks::default()) });
+                state.statements.push(Statement { subject: tie.target, ..self.statement(&[], 0, Marks::default()) });
             }
         }
-        if reading.statements.is_empty() && !(reading.background.is_empty() && reading.preface.is_none()) && !in_item {
+        if state.statements.is_empty() && !(state.background.is_empty() && state.preface.is_none()) && !in_item {
             self.note(sentence);
         } else if !in_item {
-            reading.background.into_iter().for_each(|words| self.note(words.trimmed().past(Cue::Conjunction)));
+            state.background.into_iter().for_each(|words| self.note(words.trimmed().past(Cue::Conjunction)));
         }
-        reading.statements
+        state.statements
     }
 
     fn linked_clause(
         &mut self,
-        reading: &mut Reading<'t>,
+        state: &mut SentenceState<'t>,
         clause: &Clause<'t>,
-        link: Link<'t>,
+        link: ClauseLink<'t>,
         leads: bool,
         may_add: bool,
     ) {
@@ -137,7 +137,7 @@ impl<'t> Builder<'t> {
                 }
                 return;
             }
-            Cue::Reason if leads => return reading.background.push(words),
+            Cue::Reason if leads => return state.background.push(words),
             Cue::Reason => remarks.notes.push(words.written()),
             _ if clause.body.is_empty() => {}
             _ => {
@@ -148,14 +148,14 @@ impl<'t> Builder<'t> {
                     self.take_remarks(clause.body, clause.whole, &mut remarks);
                 }
                 if leads && link.cue == Cue::After {
-                    self.doubt_antecedent(clause.body);
+                    self.forget_ambiguous_antecedent(clause.body);
                 }
                 let target = Mention { words: clause.body, intents: first..self.outline.intents.len() };
                 let tie = Tie { link, target, words, leads, is_remark: false };
-                if leads { reading.ties.push(tie) } else { remarks.ties.push(tie) }
+                if leads { state.ties.push(tie) } else { remarks.ties.push(tie) }
             }
         }
-        match reading.statements.last_mut().filter(|_| !leads) {
+        match state.statements.last_mut().filter(|_| !leads) {
             Some(host) => {
                 remarks
                     .ties
@@ -166,12 +166,12 @@ impl<'t> Builder<'t> {
                 remarks.marks.cues.remove([Cue::First, Cue::Beforehand]);
                 remarks.apply(host, &mut self.outline.intents);
             }
-            None => reading.marks.merge(clause.marks),
+            None => state.marks.merge(clause.marks),
         }
     }
 
     /// Whether a link after this clause has a statement to attach to.
-    fn main_clause(&mut self, reading: &mut Reading<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
+    fn main_clause(&mut self, state: &mut SentenceState<'t>, clause: &Clause<'t>, later: &[Clause<'t>]) -> bool {
         let mut remarks = Remarks::default();
         let next_link = later
             .first()
@@ -181,96 +181,96 @@ impl<'t> Builder<'t> {
         let mut marks = clause.marks;
         match &clause.mood {
             Mood::Idle => {
-                reading.marks.merge(marks);
-                return !reading.statements.is_empty();
+                state.marks.merge(marks);
+                return !state.statements.is_empty();
             }
             _ if first > 0
                 && clause.action().is_none_or(|_| clause.body.starts(Cue::Takes))
-                && self.take_fact(reading, clause, later) =>
+                && self.take_fact(state, clause, later) =>
             {
-                return !reading.statements.is_empty();
+                return !state.statements.is_empty();
             }
             Mood::Acts(action)
                 if is_placeholder(action, later.first().is_some_and(|next| next.whole.word(0) == ":")) =>
             {
-                reading.marks.merge(marks);
+                state.marks.merge(marks);
                 return false;
             }
             Mood::Acts(action)
                 if action.force == Force::Permitted
                     && next_link.is_none()
-                    && reading.ties.is_empty()
+                    && state.ties.is_empty()
                     && marks.cues == Default::default() =>
             {
-                reading.background.push(clause.whole);
+                state.background.push(clause.whole);
                 return false;
             }
             Mood::Acts(action) => {
-                remarks.owner = reading.owner.take();
+                remarks.owner = state.owner.take();
                 self.add_intents(action, clause, &mut remarks);
             }
-            Mood::Forbids(Some(action)) if holds_back(reading, later) && !action.words.starts(Cue::Meddling) => {
+            Mood::Forbids(Some(action)) if is_postponed(state, later) && !action.words.starts(Cue::Meddling) => {
                 self.add_intents(action, clause, &mut remarks)
             }
             Mood::States
                 if first > 0
                     && let Some(mark) = lead_in(clause, later).filter(|_| {
-                        reading.statements.is_empty() || clause.joint != Joint::Comma || marks.has(Cue::Then)
+                        state.statements.is_empty() || clause.joint != Joint::Comma || marks.has(Cue::Then)
                     }) =>
             {
-                reading.marks.merge(marks);
-                reading.marks.merge(mark);
-                reading.preface =
-                    reading.preface.or(Some(clause.body)
+                state.marks.merge(marks);
+                state.marks.merge(mark);
+                state.preface =
+                    state.preface.or(Some(clause.body)
                         .filter(|_| mark.has([Cue::Then, Cue::Meanwhile]) && !marks.has(Cue::Together)));
                 return false;
             }
-            Mood::States if self.states_order(clause, next_link, reading, &mut marks) => {}
+            Mood::States if self.states_order(clause, next_link, state, &mut marks) => {}
             Mood::States | Mood::Forbids(_) => {
-                self.background(reading, clause, later);
+                self.background(state, clause, later);
                 return false;
             }
         }
-        marks.merge(std::mem::take(&mut reading.marks));
+        marks.merge(std::mem::take(&mut state.marks));
         if first == self.outline.intents.len()
             && later.first().is_some_and(|next| next.whole.word(0) == ":" && next.action().is_some())
         {
             // "Then three things can happen at once: …" speaks of the tasks to come.
-            reading.marks = marks;
+            state.marks = marks;
             return false;
         }
         let relative_to =
-            reading.statements.last().and_then(|before| before.ties.last()).filter(|_| clause.body.word(0) == "which");
+            state.statements.last().and_then(|before| before.ties.last()).filter(|_| clause.body.word(0) == "which");
         let subject = if only_waits(clause.body) { &clause.body[2..] } else { clause.body };
         let mut statement =
             self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
         statement.is_negated = clause.is_held || is_denied(clause);
         remarks.marks.merge(marks);
-        remarks.ties.splice(..0, reading.ties.drain(..));
+        remarks.ties.splice(..0, state.ties.drain(..));
         remarks
             .ties
             .iter_mut()
             .filter(|tie| statement.is_negated && tie.leads)
             .for_each(|tie| tie.link.cue = remark::negated(tie.link.cue));
-        if let Some(preface) = reading.preface.take() {
+        if let Some(preface) = state.preface.take() {
             let mark = lead_in_mark(preface, false);
             statement.opens_topic = mark.is_none() && preface.word(0) != "as";
             remarks.notes.push(preface.written());
             remarks.marks.merge(mark.filter(|_| first > 0).unwrap_or_default());
         }
         remarks.apply(&mut statement, &mut self.outline.intents);
-        reading.statements.push(statement);
+        state.statements.push(statement);
         true
     }
 
-    pub(super) fn add_intents(&mut self, action: &Action<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
+    pub(super) fn add_intents(&mut self, action: &Imperative<'t>, clause: &Clause<'t>, remarks: &mut Remarks<'t>) {
         let takes_up = matches!(&action.words[..], [verb, object] if verb.word == "do" && object.is(Cue::OneBack));
         let undone = self.undone.take().filter(|_| takes_up);
         let action = undone.as_ref().unwrap_or(action);
         let mut words = self.take_remarks(&action.words, clause.whole, remarks);
         remarks.owner = action.owner.clone().or(remarks.owner.take());
 
-        let points_back = self.name_the_object(&mut words);
+        let points_back = self.replace_pronoun(&mut words);
         let is_distributive =
             !self.is_in_list() && (clause.marks.has(Cue::Together) || words.at_most(4).mentions(Cue::Each));
         let mut each = if is_distributive {

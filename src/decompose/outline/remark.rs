@@ -1,6 +1,6 @@
 //! Remarks on a task: its length, its owner, what it waits for, another way to do it.
 
-use super::{Builder, Mention, Statement, Tie, frees_order};
+use super::{Mention, OutlineBuilder, Statement, Tie, says_any_order};
 use crate::decompose::clause::{self, Clause, Marks, Mood};
 use crate::decompose::duration;
 use crate::decompose::intent::Intent;
@@ -64,7 +64,7 @@ pub fn owner(words: &[Token]) -> Option<String> {
     }
 }
 
-impl<'t> Builder<'t> {
+impl<'t> OutlineBuilder<'t> {
     /// Moves the remarks out of an imperative, and leaves its title.
     pub(super) fn take_remarks(
         &self,
@@ -149,7 +149,7 @@ impl<'t> Builder<'t> {
             remarks.marks.merge(Marks { cues: Cue::Independent.into(), said: words });
             return true;
         }
-        if frees_order(words) && words.at_most(3).mentions([Cue::ManyBack, Cue::AllBack]) {
+        if says_any_order(words) && words.at_most(3).mentions([Cue::ManyBack, Cue::AllBack]) {
             remarks.marks.merge(Marks { cues: Cue::Together.into(), said: words });
             return true;
         }
@@ -170,7 +170,8 @@ impl<'t> Builder<'t> {
             match clause.link {
                 Some(link) if link.cue == Cue::Fallback => remarks.alternative = self.alternative(clause),
                 Some(link) => {
-                    let link = clause::Link { cue: if is_negated { negated(link.cue) } else { link.cue }, ..link };
+                    let link =
+                        clause::ClauseLink { cue: if is_negated { negated(link.cue) } else { link.cue }, ..link };
                     let target = Mention { words: clause.body, intents: 0..0 };
                     remarks.ties.push(Tie { link, target, words, leads: false, is_remark: true });
                 }

@@ -1,7 +1,7 @@
 //! A one-line goal, taken apart into the words that fill a playbook's blanks.
 
 use crate::decompose::intent;
-use crate::decompose::lexicon::{Cue, Kind, Lexicon, Stem};
+use crate::decompose::lexicon::{Cue, Lexicon, Stem, WorkKind};
 use crate::decompose::token::{Shape, Token};
 use crate::decompose::words::{Words, WordsExt};
 use crate::text::capitalised;
@@ -41,7 +41,7 @@ impl<'t> Goal<'t> {
         };
         let is_chore = words.starts(Cue::LightVerb)
             && intent::of_object(lexicon, intent::object(rest))
-                .is_some_and(|(kind, _)| matches!(kind, Kind::Test | Kind::Review));
+                .is_some_and(|(kind, _)| matches!(kind, WorkKind::Test | WorkKind::Review));
         let to = rest.iter().position(|token| matches!(&*token.word, "to" | "onto"));
         let target = to
             .map(|to| &rest[to + 1..])

@@ -59,12 +59,12 @@ pub struct Playbook {
     #[serde(default)]
     nouns: Vec<String>,
     #[serde(rename(deserialize = "task"))]
-    tasks: Vec<Step>,
+    tasks: Vec<PlaybookStep>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Step {
+struct PlaybookStep {
     id: Spanned<String>,
     title: Spanned<String>,
     #[serde(default)]
@@ -177,7 +177,7 @@ impl Playbook {
         }
     }
 
-    fn adjust(&self, step: &Step, task: &mut Task) {
+    fn adjust(&self, step: &PlaybookStep, task: &mut Task) {
         task.estimate = step.estimate.map_or(task.estimate, |length| Estimate::Guessed(length.0));
         if let Some(AnyCase(direction)) = step.direction.filter(|chosen| chosen.0 != task.direction) {
             task.direction = direction;
@@ -186,7 +186,7 @@ impl Playbook {
     }
 }
 
-impl Step {
+impl PlaybookStep {
     fn is_goal(&self) -> bool {
         self.title.get_ref() == "{goal}"
     }

@@ -29,7 +29,7 @@ const COUNTS: [[&str; 2]; 12] = [
 
 /// Steps that are named together, and where.
 #[derive(Clone, Debug)]
-pub struct Group {
+pub struct StepGroup {
     pub numbers: Vec<usize>,
     pub place: Range<usize>,
     pub is_labelled: bool,
@@ -89,9 +89,9 @@ fn step_at(words: &[Token], in_list: bool) -> Option<(usize, usize, bool)> {
     (!counts_things).then_some((number, label + 1, label == 1 || token.text.starts_with('#')))
 }
 
-pub fn groups(words: &[Token]) -> Vec<Group> {
+pub fn groups(words: &[Token]) -> Vec<StepGroup> {
     let words = words.at_most(MOST_WORDS);
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<StepGroup> = Vec::new();
     let mut at = 0;
     while at < words.len() {
         if let Some((low, high)) = words
@@ -100,7 +100,7 @@ pub fn groups(words: &[Token]) -> Vec<Group> {
             .and_then(|(low, high)| low.parse::<usize>().ok().zip(high.parse::<usize>().ok()))
             .filter(|_| at > 0 && words[at - 1].is(Cue::Step))
         {
-            groups.push(Group {
+            groups.push(StepGroup {
                 numbers: (low..=high).take(WIDEST_RANGE).collect(),
                 place: at - 1..at + 1,
                 is_labelled: true,
@@ -110,7 +110,7 @@ pub fn groups(words: &[Token]) -> Vec<Group> {
             at += 1;
             continue;
         };
-        let mut group = Group { numbers: vec![number], place: at..at + length, is_labelled };
+        let mut group = StepGroup { numbers: vec![number], place: at..at + length, is_labelled };
         while extend(&mut group, words, !groups.is_empty()) {}
         at = group.place.end;
         groups.push(group);
@@ -119,7 +119,7 @@ pub fn groups(words: &[Token]) -> Vec<Group> {
 }
 
 /// Takes the next step into the group, unless it is the subject of the next clause.
-fn extend(group: &mut Group, words: &[Token], is_object: bool) -> bool {
+fn extend(group: &mut StepGroup, words: &[Token], is_object: bool) -> bool {
     let rest = words.from(group.place.end);
     let joiner = match [rest.word(0), rest.word(1), rest.word(2)] {
         ["as", "well", "as"] => 3,

@@ -3,9 +3,9 @@
 mod groups;
 mod sense;
 
-use groups::Group;
+use groups::StepGroup;
 pub use groups::groups;
-use sense::{Sense, by_opening, sense};
+use sense::{StepRelation, by_opening, sense};
 
 use super::clause;
 use super::duration;
@@ -58,7 +58,7 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
     {
         let later = self::groups(&sentence[comma..])
             .into_iter()
-            .map(|group| Group { place: group.place.start + comma..group.place.end + comma, ..group });
+            .map(|group| StepGroup { place: group.place.start + comma..group.place.end + comma, ..group });
         groups = self::groups(&sentence[..comma]).into_iter().chain(later).collect();
     }
     let gap = |index: usize| {
@@ -99,12 +99,12 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
             groups[index].numbers.clone(),
         );
         let closing = if index + 1 == groups.len() { gap(index + 1) } else { &[] };
-        let by_number = if left.first() <= right.first() { Sense::Forward } else { Sense::Backward };
+        let by_number = if left.first() <= right.first() { StepRelation::Forward } else { StepRelation::Backward };
         rules.push(match sense(if is_first { opening } else { &[] }, between, closing).unwrap_or(by_number) {
-            Sense::Forward => Rule::Order { earlier: left, later: right },
-            Sense::Backward => Rule::Order { earlier: right, later: left },
-            Sense::Parallel => Rule::Parallel([right, left].concat()),
-            Sense::Exclusive => Rule::Exclusive([left, right].concat()),
+            StepRelation::Forward => Rule::Order { earlier: left, later: right },
+            StepRelation::Backward => Rule::Order { earlier: right, later: left },
+            StepRelation::Parallel => Rule::Parallel([right, left].concat()),
+            StepRelation::Exclusive => Rule::Exclusive([left, right].concat()),
         });
     }
     rules
@@ -118,7 +118,7 @@ fn size_at_start(words: Words) -> Option<Size> {
 }
 
 /// "step 3 comes between steps 1 and 4".
-fn between_two(middle: &Group, words: Words, ends: &Group) -> Option<[Rule; 2]> {
+fn between_two(middle: &StepGroup, words: Words, ends: &StepGroup) -> Option<[Rule; 2]> {
     let [first, last] = ends.numbers[..] else { return None };
     (words.last()?.word == "between").then(|| {
         let middle = || middle.numbers.clone();
@@ -153,13 +153,19 @@ fn of_one_group(numbers: Vec<usize>, opening: Words, closing: Words) -> Option<R
     let names_the_rest = closing.has_word(&["all", "other", "others", "everything", "rest", "anything"]);
     let direction = sense(&[], closing, &[]);
     Some(match () {
-        () if closing.has_word(&["previous", "preceding"]) && !names_the_rest && direction == Some(Sense::Backward) => {
+        () if closing.has_word(&["previous", "preceding"])
+            && !names_the_rest
+            && direction == Some(StepRelation::Backward) =>
+        {
             Rule::Order { earlier: vec![numbers.first()?.checked_sub(1)?], later: numbers }
         }
-        () if names_the_rest && closing.mentions([Cue::Before, Cue::Precedes]) && direction == Some(Sense::Forward) => {
+        () if names_the_rest
+            && closing.mentions([Cue::Before, Cue::Precedes])
+            && direction == Some(StepRelation::Forward) =>
+        {
             Rule::First(numbers)
         }
-        () if names_the_rest && direction == Some(Sense::Backward) && !says(&[Cue::Not]) => Rule::Last(numbers),
+        () if names_the_rest && direction == Some(StepRelation::Backward) && !says(&[Cue::Not]) => Rule::Last(numbers),
         () if says(&[Cue::Exclusive]) || says(&[Cue::Not]) && says(&[Cue::Meanwhile]) => Rule::Exclusive(numbers),
         () if says(&[Cue::Together, Cue::Independent, Cue::Apart, Cue::AllBack])
             && !says(&[Cue::After, Cue::Before, Cue::First, Cue::Finally]) =>

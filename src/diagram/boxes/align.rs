@@ -1,17 +1,17 @@
 //! Places slots across the flow, so that as many wires as possible run straight, the critical path first.
 
 use super::layers::Layers;
-use crate::diagram::outline::Role;
+use crate::diagram::outline::WireRole;
 
 const SETTLING_ROUNDS: usize = 8;
 
 /// A wire between two layers. It is straight when `lower` starts `offset` cells further across than `upper`.
 #[derive(Clone, Copy)]
-pub struct Tie {
+pub struct Segment {
     pub upper: usize,
     pub lower: usize,
     pub offset: i32,
-    pub role: Role,
+    pub role: WireRole,
 }
 
 pub struct Alignment<'a> {
@@ -20,11 +20,11 @@ pub struct Alignment<'a> {
     pub nodes: usize,
     /// Each slot's extent across the flow, with the gap after it.
     pub extents: &'a [i32],
-    pub ties: &'a [Tie],
+    pub segments: &'a [Segment],
 }
 
 /// Slots that move as one, because straight wires join them.
-struct Columns {
+struct AlignedSlots {
     column_of: Vec<usize>,
     /// Where a slot starts, from the start of its column.
     shift: Vec<i32>,
@@ -33,7 +33,7 @@ struct Columns {
 impl Alignment<'_> {
     /// Where each slot starts. A `tight` result straightens only the critical path, and so takes less room.
     pub fn solve(&self, tight: bool) -> Vec<i32> {
-        let Columns { column_of, shift } = self.columns(tight);
+        let AlignedSlots { column_of, shift } = self.columns(tight);
         let slots = column_of.len();
         // For each column, its neighbours with the least distance to them, and the places that its ties pull it to.
         let mut ahead = vec![Vec::new(); slots];
@@ -43,10 +43,10 @@ impl Alignment<'_> {
             ahead[column_of[pair[0]]].push((column_of[pair[1]], distance));
             behind[column_of[pair[1]]].push((column_of[pair[0]], distance));
         }
-        for tie in self.ties.iter().filter(|tie| column_of[tie.upper] != column_of[tie.lower]) {
-            let distance = shift[tie.upper] + tie.offset - shift[tie.lower];
-            pulls[column_of[tie.lower]].push((column_of[tie.upper], distance));
-            pulls[column_of[tie.upper]].push((column_of[tie.lower], -distance));
+        for segment in self.segments.iter().filter(|segment| column_of[segment.upper] != column_of[segment.lower]) {
+            let distance = shift[segment.upper] + segment.offset - shift[segment.lower];
+            pulls[column_of[segment.lower]].push((column_of[segment.upper], distance));
+            pulls[column_of[segment.upper]].push((column_of[segment.lower], -distance));
         }
 
         let mut least = vec![0; slots];
@@ -86,39 +86,40 @@ impl Alignment<'_> {
     }
 
     /// Straightens ties in order of importance. Straight ties never cross, so the columns can be put in one order.
-    fn columns(&self, tight: bool) -> Columns {
+    fn columns(&self, tight: bool) -> AlignedSlots {
         let Layers { layers, layer_of, place, .. } = self.layers;
         let mut below = vec![Vec::new(); place.len()];
         let mut above = below.clone();
-        for tie in self.ties {
-            below[tie.upper].push(place[tie.lower]);
-            above[tie.lower].push(place[tie.upper]);
+        for segment in self.segments {
+            below[segment.upper].push(place[segment.lower]);
+            above[segment.lower].push(place[segment.upper]);
         }
         below.iter_mut().chain(&mut above).for_each(|places| places.sort_unstable());
         let off_centre = |places: &[usize], own| (2 * places.partition_point(|&p| p < own) + 1).abs_diff(places.len());
-        let mut ties: Vec<&Tie> = self.ties.iter().filter(|tie| !tight || tie.role == Role::Critical).collect();
-        ties.sort_by_cached_key(|tie| {
-            let touches_node = tie.upper.min(tie.lower) < self.nodes;
-            let skew =
-                off_centre(&below[tie.upper], place[tie.lower]) + off_centre(&above[tie.lower], place[tie.upper]);
-            (tie.role, touches_node, skew)
+        let mut segments: Vec<&Segment> =
+            self.segments.iter().filter(|segment| !tight || segment.role == WireRole::Critical).collect();
+        segments.sort_by_cached_key(|segment| {
+            let touches_node = segment.upper.min(segment.lower) < self.nodes;
+            let skew = off_centre(&below[segment.upper], place[segment.lower])
+                + off_centre(&above[segment.lower], place[segment.upper]);
+            (segment.role, touches_node, skew)
         });
 
-        let mut straight: Vec<Vec<&Tie>> = vec![Vec::new(); layers.len()];
-        for tie in ties {
-            let chosen = &mut straight[layer_of[tie.upper]];
-            let at = chosen.partition_point(|other| place[other.upper] < place[tie.upper]);
-            let clears = |a: &Tie, b: &Tie| place[a.upper] < place[b.upper] && place[a.lower] < place[b.lower];
-            if chosen[..at].last().is_none_or(|last| clears(last, tie))
-                && chosen.get(at).is_none_or(|next| clears(tie, next))
+        let mut straight: Vec<Vec<&Segment>> = vec![Vec::new(); layers.len()];
+        for segment in segments {
+            let chosen = &mut straight[layer_of[segment.upper]];
+            let at = chosen.partition_point(|other| place[other.upper] < place[segment.upper]);
+            let clears = |a: &Segment, b: &Segment| place[a.upper] < place[b.upper] && place[a.lower] < place[b.lower];
+            if chosen[..at].last().is_none_or(|last| clears(last, segment))
+                && chosen.get(at).is_none_or(|next| clears(segment, next))
             {
-                chosen.insert(at, tie);
+                chosen.insert(at, segment);
             }
         }
-        let mut columns = Columns { column_of: (0..place.len()).collect(), shift: vec![0; place.len()] };
-        for tie in straight.iter().flatten() {
-            columns.column_of[tie.lower] = columns.column_of[tie.upper];
-            columns.shift[tie.lower] = columns.shift[tie.upper] + tie.offset;
+        let mut columns = AlignedSlots { column_of: (0..place.len()).collect(), shift: vec![0; place.len()] };
+        for segment in straight.iter().flatten() {
+            columns.column_of[segment.lower] = columns.column_of[segment.upper];
+            columns.shift[segment.lower] = columns.shift[segment.upper] + segment.offset;
         }
         columns
     }

@@ -33,7 +33,7 @@ pub struct Channel {
 }
 
 /// A stretch of one track.
-struct Run {
+struct TrackSegment {
     net: usize,
     pins: Pins,
     span: (i32, i32),
@@ -42,13 +42,13 @@ struct Run {
     /// Runs whose entry is in line with one of its exits. Were it to come before them, the two lines would merge.
     after: Vec<usize>,
     /// How many more crossings there are if it takes the next track than if it takes the last.
-    regret: i32,
+    crossing_cost: i32,
     track: Option<i32>,
 }
 
-impl Run {
+impl TrackSegment {
     fn new(net: usize, pins: Pins) -> Self {
-        Self { net, span: pins.span(), pins, dogleg: None, after: Vec::new(), regret: 0, track: None }
+        Self { net, span: pins.span(), pins, dogleg: None, after: Vec::new(), crossing_cost: 0, track: None }
     }
 
     fn touches(&self, other: &Self) -> bool {
@@ -56,7 +56,7 @@ impl Run {
     }
 
     /// How many more crossings the two have if this one comes first.
-    fn regret_before(&self, other: &Self) -> i32 {
+    fn crossing_cost_before(&self, other: &Self) -> i32 {
         let within = |pins: &[i32], (low, high): (i32, i32)| {
             (pins.partition_point(|&pin| pin <= high) - pins.partition_point(|&pin| pin < low)) as i32
         };
@@ -72,7 +72,7 @@ impl Channel {
             pins.dedup();
         }
         let mut taken: HashSet<i32> = nets.values().flat_map(|p| p.entries.iter().chain(&p.exits)).copied().collect();
-        let mut runs: Vec<Run> = nets.into_iter().map(|(net, pins)| Run::new(net, pins)).collect();
+        let mut runs: Vec<TrackSegment> = nets.into_iter().map(|(net, pins)| TrackSegment::new(net, pins)).collect();
         runs.retain(|run| run.span.0 < run.span.1);
         let entering: HashMap<i32, usize> = runs
             .iter()
@@ -82,14 +82,14 @@ impl Channel {
         for index in 0..runs.len() {
             let in_line = runs[index].pins.exits.iter().filter_map(|pin| entering.get(pin).copied());
             runs[index].after = in_line.filter(|&other| other != index).collect();
-            runs[index].regret = runs.iter().map(|other| runs[index].regret_before(other)).sum();
+            runs[index].crossing_cost = runs.iter().map(|other| runs[index].crossing_cost_before(other)).sum();
         }
 
         let mut channel = Self::default();
         while let Some(waiting) = runs.iter().position(|run| run.track.is_none()) {
             let blocker = |run: usize| runs[run].after.iter().copied().find(|&other| runs[other].track.is_none());
             let ready = (waiting..runs.len()).filter(|&run| runs[run].track.is_none() && blocker(run).is_none());
-            let next = match ready.min_by_key(|&run| runs[run].regret) {
+            let next = match ready.min_by_key(|&run| runs[run].crossing_cost) {
                 Some(next) => next,
                 None => {
                     let in_circle = (0..runs.len()).fold(waiting, |run, _| blocker(run).unwrap_or(run));
@@ -101,7 +101,7 @@ impl Channel {
             let track = in_the_way.max().map_or(0, |last| last + 1);
             runs[next].track = Some(track);
             for other in 0..runs.len() {
-                runs[other].regret -= runs[other].regret_before(&runs[next]);
+                runs[other].crossing_cost -= runs[other].crossing_cost_before(&runs[next]);
             }
             channel.tracks = channel.tracks.max(track + 1);
             let passage = channel.passages.entry(runs[next].net).or_insert(Passage { track, dogleg: None });
@@ -112,15 +112,18 @@ impl Channel {
 }
 
 /// Leaves the run with its entries, which wait for nothing, and moves its exits to a new run.
-fn split(runs: &mut Vec<Run>, index: usize, taken: &mut HashSet<i32>) {
-    let Run { net, span, .. } = runs[index];
+fn split(runs: &mut Vec<TrackSegment>, index: usize, taken: &mut HashSet<i32>) {
+    let TrackSegment { net, span, .. } = runs[index];
     let middle = span.0.midpoint(span.1);
     let mut outwards = (0..).flat_map(|distance| [middle + distance, middle - distance]);
     let place = outwards.find(|&place| place >= 0 && taken.insert(place)).unwrap_or(middle);
     let Pins { entries, exits } = std::mem::take(&mut runs[index].pins);
-    let first = std::mem::replace(&mut runs[index], Run::new(net, Pins { entries, exits: vec![place] }));
-    let mut second =
-        Run { dogleg: Some(place), after: first.after, ..Run::new(net, Pins { entries: vec![place], exits }) };
+    let first = std::mem::replace(&mut runs[index], TrackSegment::new(net, Pins { entries, exits: vec![place] }));
+    let mut second = TrackSegment {
+        dogleg: Some(place),
+        after: first.after,
+        ..TrackSegment::new(net, Pins { entries: vec![place], exits })
+    };
     second.after.push(index);
     runs.push(second);
 }

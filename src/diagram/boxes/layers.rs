@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::diagram::outline::{Outline, Role};
+use crate::diagram::outline::{Outline, WireRole};
 
 /// Beyond these, boxes would be neither quick nor readable.
 const MOST_SLOTS: usize = 40_000;
@@ -66,7 +66,7 @@ impl Layers {
     fn neighbours(&self, outline: &Outline) -> (Neighbours, Neighbours) {
         let mut steps = Vec::new();
         for (wire, path) in outline.wires.iter().zip(&self.paths) {
-            let weight = if wire.role == Role::Critical { CRITICAL_WEIGHT } else { 1 };
+            let weight = if wire.role == WireRole::Critical { CRITICAL_WEIGHT } else { 1 };
             let descending = path.windows(2).filter(|pair| self.layer_of[pair[0]] < self.layer_of[pair[1]]);
             steps.extend(descending.map(|pair| (pair[0], pair[1], weight)));
         }

@@ -2,16 +2,16 @@
 
 mod align;
 mod channel;
-mod cut;
 mod layers;
 mod ports;
+mod variant;
 
-use cut::{Cut, Look, Spacing};
 use layers::Layers;
 use ports::Ports;
+use variant::{BoxStyle, Spacing, Variant};
 
 use super::caption::{self, Caption};
-use super::geometry::{Heading, Size};
+use super::geometry::{Dimensions, Heading};
 use super::outline::Outline;
 use super::{Layout, nets};
 use crate::plan::Plan;
@@ -19,11 +19,11 @@ use crate::plan::Plan;
 /// A graph with more slots than this fits no screen, so it gets one plain cut.
 const MOST_SLOTS_TO_FIT: usize = 400;
 /// Lanes show about this much of a title, so boxes that lose more than a small share of it are the worse choice.
-const TELLING_LETTERS: i32 = 36;
+const LANE_TITLE_LETTERS: i32 = 36;
 const MOST_LOST: f64 = 0.15;
 
 /// All that the cuts of one graph have in common.
-struct Skeleton<'a> {
+struct LayeredGraph<'a> {
     outline: &'a Outline,
     captions: Vec<Caption>,
     net_of: Vec<usize>,
@@ -31,7 +31,7 @@ struct Skeleton<'a> {
     ports: Ports,
 }
 
-impl<'a> Skeleton<'a> {
+impl<'a> LayeredGraph<'a> {
     fn new(plan: &Plan, outline: &'a Outline) -> Option<Self> {
         let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |_| true);
         let layers = Layers::new(outline, &net_of)?;
@@ -42,14 +42,14 @@ impl<'a> Skeleton<'a> {
 }
 
 /// The best layout for the room, even if it overflows; none if the graph is too big for boxes at all.
-pub fn arrange(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
-    best(&Skeleton::new(plan, outline)?, room, |_| true)
+pub fn arrange(plan: &Plan, outline: &Outline, room: Dimensions) -> Option<Layout> {
+    best(&LayeredGraph::new(plan, outline)?, room, |_| true)
 }
 
 /// The best layout that is wholly in the room and whose titles can be read, if there is one.
 /// Where `room.height` is `i32::MAX`, the picture may be as long as it likes.
-pub fn fit(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
-    let skeleton = Skeleton::new(plan, outline)?;
+pub fn fit(plan: &Plan, outline: &Outline, room: Dimensions) -> Option<Layout> {
+    let skeleton = LayeredGraph::new(plan, outline)?;
     let Layers { layers, .. } = &skeleton.layers;
     // The smallest box with its wire takes 8 columns or 2 rows, which spares a big graph the search.
     let boxes_in = |layer: &Vec<usize>| layer.iter().filter(|&&slot| slot < outline.nodes.len()).count() as i32;
@@ -59,43 +59,45 @@ pub fn fit(plan: &Plan, outline: &Outline, room: Size) -> Option<Layout> {
     }
     best(&skeleton, room, |layout| {
         let is_inside = layout.size.width <= room.width && layout.size.height <= room.height;
-        is_inside && lost(layout, &skeleton.captions, TELLING_LETTERS) <= MOST_LOST
+        is_inside && lost(layout, &skeleton.captions, LANE_TITLE_LETTERS) <= MOST_LOST
     })
 }
 
-fn best(skeleton: &Skeleton, room: Size, will_do: impl Fn(&Layout) -> bool) -> Option<Layout> {
-    let layouts =
-        cuts(skeleton).into_iter().map(|cut| (cut, cut.lay_out(skeleton))).filter(|(_, layout)| will_do(layout));
-    let scored = layouts.map(|(cut, layout)| (cost(cut, &layout, &skeleton.captions, room), layout));
+fn best(skeleton: &LayeredGraph, room: Dimensions, will_do: impl Fn(&Layout) -> bool) -> Option<Layout> {
+    let layouts = variants(skeleton)
+        .into_iter()
+        .map(|variant| (variant, variant.lay_out(skeleton)))
+        .filter(|(_, layout)| will_do(layout));
+    let scored = layouts.map(|(variant, layout)| (cost(variant, &layout, &skeleton.captions, room), layout));
     scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, layout)| layout)
 }
 
 /// Any of the layouts that [`arrange`] chooses from.
 #[cfg(test)]
 pub fn arrange_anyhow(plan: &Plan, outline: &Outline, rng: &mut fastrand::Rng) -> Option<Layout> {
-    let skeleton = Skeleton::new(plan, outline)?;
-    rng.choice(cuts(&skeleton)).map(|cut| cut.lay_out(&skeleton))
+    let skeleton = LayeredGraph::new(plan, outline)?;
+    rng.choice(variants(&skeleton)).map(|variant| variant.lay_out(&skeleton))
 }
 
-fn cuts(skeleton: &Skeleton) -> Vec<Cut> {
-    let Skeleton { layers, ports, .. } = skeleton;
+fn variants(skeleton: &LayeredGraph) -> Vec<Variant> {
+    let LayeredGraph { layers, ports, .. } = skeleton;
     if layers.place.len() > MOST_SLOTS_TO_FIT {
         let is_deep = layers.layers.iter().all(|layer| layer.len() < layers.layers.len());
         let flow = if is_deep { Heading::Down } else { Heading::Right };
-        return vec![Cut { flow, look: Look::Card, columns: 32, lines: 2, spacing: Spacing::Close }];
+        return vec![Variant { flow, look: BoxStyle::Card, columns: 32, lines: 2, spacing: Spacing::Close }];
     }
-    let cards = [(56, 2), (32, 3), (22, 3), (16, 3), (12, 4), (8, 4), (24, 1)].map(|size| (Look::Card, size));
-    let chips = [(48, 1), (26, 1), (18, 1)].map(|size| (Look::Chip, size));
-    let mut cuts = Vec::new();
+    let cards = [(56, 2), (32, 3), (22, 3), (16, 3), (12, 4), (8, 4), (24, 1)].map(|size| (BoxStyle::Card, size));
+    let chips = [(48, 1), (26, 1), (18, 1)].map(|size| (BoxStyle::Chip, size));
+    let mut variants = Vec::new();
     for flow in [Heading::Right, Heading::Down] {
         // A single row has one port at each end.
         let chips_will_do = flow == Heading::Down || ports.busiest.iter().all(|&ports| ports == 1);
         for &(look, (columns, lines)) in cards.iter().chain(chips.iter().filter(|_| chips_will_do)) {
             let spacings = [Spacing::Roomy, Spacing::Apart, Spacing::Close, Spacing::Tight];
-            cuts.extend(spacings.map(|spacing| Cut { flow, look, columns, lines, spacing }));
+            variants.extend(spacings.map(|spacing| Variant { flow, look, columns, lines, spacing }));
         }
     }
-    cuts
+    variants
 }
 
 /// The share of the titles' letters that the boxes leave out, counting at most `most` letters a title.
@@ -110,22 +112,22 @@ fn share(part: i32, whole: i32) -> f64 {
 }
 
 /// Being wholly visible matters most, then whole titles, then looks.
-fn cost(cut: Cut, layout: &Layout, captions: &[Caption], room: Size) -> f64 {
+fn cost(variant: Variant, layout: &Layout, captions: &[Caption], room: Dimensions) -> f64 {
     let (wide, tall) = (share(layout.size.width, room.width), share(layout.size.height, room.height));
     let overflow = 2.0 * (wide - 1.0).max(0.0) + (tall - 1.0).max(0.0);
     // Once it has to be scrolled anyway, a little more scrolling is better than cramped boxes or bent wires.
-    let nuisances = u8::from(wide > 1.0 && tall > 1.0) + u8::from(cut.spacing == Spacing::Tight);
-    let hidden = if overflow > 0.0 { 100.0 + 10.0 * (overflow.ln_1p() + f64::from(nuisances)) } else { 0.0 };
+    let flaws = u8::from(wide > 1.0 && tall > 1.0) + u8::from(variant.spacing == Spacing::Tight);
+    let hidden = if overflow > 0.0 { 100.0 + 10.0 * (overflow.ln_1p() + f64::from(flaws)) } else { 0.0 };
     let lost = lost(layout, captions, i32::MAX);
     let clipped = if lost > 0.0 { 3.0 + 90.0 * lost } else { 0.0 };
     let lines = share(layout.nodes.iter().map(|node| node.lines.len() as i32).sum(), captions.len() as i32);
     let misshapen = if room.height == i32::MAX { f64::from(layout.size.height).ln() } else { (wide / tall).ln().abs() };
-    let cramped = match cut.spacing {
+    let cramped = match variant.spacing {
         Spacing::Tight => 6.0,
         Spacing::Close => 3.0,
         Spacing::Apart => 2.0,
         Spacing::Roomy => 0.0,
     };
-    let cramped = cramped + if cut.look == Look::Chip { 12.0 } else { 0.0 };
+    let cramped = cramped + if variant.look == BoxStyle::Chip { 12.0 } else { 0.0 };
     hidden + clipped + 3.0 * lines + 2.0 * misshapen + cramped
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::layers::Layers;
-use crate::diagram::outline::{Outline, Role};
+use crate::diagram::outline::{Outline, WireRole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Side {
+pub enum PortSide {
     /// Faces the layer before.
     In,
     Out,
@@ -14,7 +14,7 @@ pub enum Side {
 
 pub struct Port {
     pub slot: usize,
-    pub side: Side,
+    pub side: PortSide,
     pub net: usize,
     /// Its place among the `count` ports on this side of the slot.
     pub rank: i32,
@@ -33,7 +33,7 @@ pub struct Ports {
     /// For each wire, its hops along its path.
     pub hops: Vec<Vec<Hop>>,
     /// Every hop to a next layer once, with the most important role that it carries.
-    pub forward: BTreeMap<Hop, Role>,
+    pub forward: BTreeMap<Hop, WireRole>,
     /// For each slot, the most ports that either side has.
     pub busiest: Vec<i32>,
 }
@@ -44,7 +44,7 @@ impl Ports {
         let mut this = Self { ports: Vec::new(), hops: Vec::new(), forward: BTreeMap::new(), busiest };
         let mut known = HashMap::new();
         for ((wire, path), &net) in outline.wires.iter().zip(&layers.paths).zip(net_of) {
-            let mut port = |slot: usize, side: Side, is_end: bool| {
+            let mut port = |slot: usize, side: PortSide, is_end: bool| {
                 // Each kind needs its own arrowhead, and a wire from a node to itself needs two ports.
                 *known.entry((slot, side, net, is_end.then_some(wire.kind))).or_insert_with(|| {
                     this.ports.push(Port { slot, side, net, rank: 0, count: 1 });
@@ -53,10 +53,11 @@ impl Ports {
             };
             let mut hops = Vec::new();
             for pair in path.windows(2) {
-                let side = if layers.layer_of[pair[0]] == layers.layer_of[pair[1]] { Side::Out } else { Side::In };
-                let from = port(pair[0], Side::Out, false);
+                let side =
+                    if layers.layer_of[pair[0]] == layers.layer_of[pair[1]] { PortSide::Out } else { PortSide::In };
+                let from = port(pair[0], PortSide::Out, false);
                 let hop = Hop { from, to: port(pair[1], side, pair[1] < outline.nodes.len()) };
-                if side == Side::In {
+                if side == PortSide::In {
                     let role = this.forward.entry(hop).or_insert(wire.role);
                     *role = wire.role.min(*role);
                 }
@@ -74,12 +75,12 @@ impl Ports {
         for hop in self.hops.iter().flatten() {
             for (near, far) in [(hop.from, hop.to), (hop.to, hop.from)] {
                 let [here, there] = [near, far].map(|port| layers.place[self.ports[port].slot] as f64);
-                let turns_back = self.ports[hop.to].side == Side::Out;
+                let turns_back = self.ports[hop.to].side == PortSide::Out;
                 pull[near].0 += if turns_back { f64::INFINITY.copysign(there - here) } else { there };
                 pull[near].1 += 1.0;
             }
         }
-        let sides: Vec<(usize, Side)> = self.ports.iter().map(|port| (port.slot, port.side)).collect();
+        let sides: Vec<(usize, PortSide)> = self.ports.iter().map(|port| (port.slot, port.side)).collect();
         let centre = |port: usize| pull[port].0 / pull[port].1;
         let mut sorted: Vec<usize> = (0..self.ports.len()).collect();
         sorted.sort_by(|&a, &b| sides[a].cmp(&sides[b]).then(centre(a).total_cmp(&centre(b))));

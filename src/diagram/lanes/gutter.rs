@@ -7,28 +7,28 @@
 use std::collections::BTreeMap;
 
 use crate::diagram::nets;
-use crate::diagram::outline::{Outline, Role, Wire, WireKind};
+use crate::diagram::outline::{Outline, Wire, WireKind, WireRole};
 
 /// A net that spans more rows than this may not take one of the last free lanes.
 const LONG_NET: usize = 60;
 
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct LaneLimits {
     pub lanes: usize,
     /// An ordinary wire that spans more rows than this gets no lane.
     pub longest_wire: usize,
 }
 
-impl Budget {
+impl LaneLimits {
     fn allows(self, wire: Wire) -> bool {
-        wire.kind != WireKind::Excludes && (wire.role != Role::Ordinary || wire.to - wire.from <= self.longest_wire)
+        wire.kind != WireKind::Excludes && (wire.role != WireRole::Ordinary || wire.to - wire.from <= self.longest_wire)
     }
 }
 
 /// A lane and a row.
 type Corner = (usize, i32);
 
-pub struct Seat {
+pub struct MarkerPlace {
     pub lane: usize,
     pub row: i32,
     /// A wire that enters the marker from above.
@@ -45,7 +45,7 @@ pub struct Path {
 }
 
 #[derive(Clone, Copy)]
-struct Lane {
+struct GutterLane {
     net: usize,
     /// The wires in it that have yet to arrive.
     live: usize,
@@ -64,7 +64,7 @@ struct Arrival {
 
 /// What the stroke on one side of a marker does.
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum SideUse {
     Free,
     /// Gathers lanes that end, in this kind of arrowhead.
     Gathers(WireKind),
@@ -73,10 +73,10 @@ enum Side {
 }
 
 /// How a node's arrivals fare if it sits in one lane.
-struct Seating {
+struct LaneChoice {
     lane: usize,
     /// Left, then right.
-    sides: [Side; 2],
+    sides: [SideUse; 2],
     /// For each arrival, whether it is drawn.
     drawn: Vec<bool>,
     above: Option<usize>,
@@ -90,20 +90,20 @@ pub struct Gutter<'a> {
     last_source: Vec<usize>,
     /// The first lane that is not kept for the critical path.
     first_open: usize,
-    budget: Budget,
-    lanes: Vec<Lane>,
+    budget: LaneLimits,
+    lanes: Vec<GutterLane>,
     /// For each wire on its way, its lane and its path so far.
     under_way: Vec<Option<(usize, Path)>>,
     row: i32,
-    pub seats: Vec<Seat>,
+    pub markers: Vec<MarkerPlace>,
     pub paths: Vec<Path>,
     pub lanes_used: usize,
 }
 
 impl<'a> Gutter<'a> {
-    pub fn new(outline: &'a Outline, budget: Budget) -> Self {
+    pub fn new(outline: &'a Outline, budget: LaneLimits) -> Self {
         let net_of = nets::bundle(outline.nodes.len(), &outline.wires, |wire| {
-            wire.role != Role::Critical && budget.allows(wire)
+            wire.role != WireRole::Critical && budget.allows(wire)
         });
         let (mut reach, mut last_source) = (vec![0; net_of.len()], vec![0; net_of.len()]);
         for (wire, &net) in outline.wires.iter().zip(&net_of) {
@@ -119,22 +119,23 @@ impl<'a> Gutter<'a> {
             last_source,
             first_open,
             budget,
-            lanes: vec![Lane { net: 0, live: 0, used: -1 }; lanes],
+            lanes: vec![GutterLane { net: 0, live: 0, used: -1 }; lanes],
             under_way: vec![None; outline.wires.len()],
             row: 0,
-            seats: Vec::new(),
+            markers: Vec::new(),
             paths: Vec::new(),
             lanes_used: 1,
         };
-        (0..outline.nodes.len()).for_each(|node| gutter.seat(node));
-        gutter.close_ranks();
+        (0..outline.nodes.len()).for_each(|node| gutter.marker_lane(node));
+        gutter.drop_empty_lanes();
         gutter
     }
 
     /// Takes out the lanes that nothing was drawn in.
-    fn close_ranks(&mut self) {
+    fn drop_empty_lanes(&mut self) {
         let corners = self.paths.iter_mut().flat_map(|path| &mut path.corners).map(|corner| &mut corner.0);
-        let lanes: Vec<&mut usize> = corners.chain(self.seats.iter_mut().map(|seat| &mut seat.lane)).collect();
+        let lanes: Vec<&mut usize> =
+            corners.chain(self.markers.iter_mut().map(|marker_lane| &mut marker_lane.lane)).collect();
         let mut is_used = vec![false; self.lanes.len()];
         lanes.iter().for_each(|lane| is_used[**lane] = true);
         let used_before = |lane: usize| is_used[..lane].iter().filter(|&&is_used| is_used).count();
@@ -142,19 +143,23 @@ impl<'a> Gutter<'a> {
         self.lanes_used = used_before(is_used.len()).max(1);
     }
 
-    fn seat(&mut self, node: usize) {
+    fn marker_lane(&mut self, node: usize) {
         let arrivals = self.arrivals(node);
         let departures = self.departures(node);
-        let mut seating = self.best_seating(node, &arrivals, &departures);
-        let above = seating.above.map(|arrival| &arrivals[arrival]);
+        let mut choice = self.best_seating(node, &arrivals, &departures);
+        let above = choice.above.map(|arrival| &arrivals[arrival]);
         // The sign of a condition gets a row of its own, or it would seem to belong to the task above.
         let has_sign = above.is_some_and(|arrival| arrival.head.0.is_conditional());
         self.row += i32::from(has_sign);
-        self.seats.push(Seat { lane: seating.lane, row: self.row, entering: above.map(|arrival| arrival.wires[0]) });
-        self.lanes_used = self.lanes_used.max(seating.lane + 1);
-        self.arrive(&arrivals, &seating);
+        self.markers.push(MarkerPlace {
+            lane: choice.lane,
+            row: self.row,
+            entering: above.map(|arrival| arrival.wires[0]),
+        });
+        self.lanes_used = self.lanes_used.max(choice.lane + 1);
+        self.arrive(&arrivals, &choice);
         let is_on_a_fan = arrivals.iter().any(|arrival| !arrival.is_last);
-        self.depart(node, departures, &mut seating, is_on_a_fan);
+        self.depart(node, departures, &mut choice, is_on_a_fan);
         self.row += 1;
     }
 
@@ -164,7 +169,7 @@ impl<'a> Gutter<'a> {
         for &index in &self.outline.touching[node] {
             if let Some((lane, _)) = self.under_way[index] {
                 let wire = self.outline.wires[index];
-                groups.entry((lane, (wire.kind, wire.role == Role::Closing))).or_default().push(index);
+                groups.entry((lane, (wire.kind, wire.role == WireRole::Closing))).or_default().push(index);
             }
         }
         let arrival = |((lane, head), wires): ((usize, _), Vec<usize>)| Arrival {
@@ -195,7 +200,7 @@ impl<'a> Gutter<'a> {
     }
 
     fn is_closing(&self, wires: &[usize]) -> bool {
-        self.outline.wires[wires[0]].role == Role::Closing
+        self.outline.wires[wires[0]].role == WireRole::Closing
     }
 
     /// A lane that already carries the net of these wires.
@@ -203,9 +208,9 @@ impl<'a> Gutter<'a> {
         self.lanes.iter().position(|lane| lane.live > 0 && lane.net == self.net_of[wires[0]])
     }
 
-    fn best_seating(&self, node: usize, arrivals: &[Arrival], departures: &[Vec<usize>]) -> Seating {
+    fn best_seating(&self, node: usize, arrivals: &[Arrival], departures: &[Vec<usize>]) -> LaneChoice {
         if self.outline.nodes[node].critical {
-            return Seating::new(0, arrivals);
+            return LaneChoice::new(0, arrivals);
         }
         let ends_here = |lane: usize| {
             arrivals
@@ -214,10 +219,10 @@ impl<'a> Gutter<'a> {
         };
         let joins: Vec<usize> = departures.iter().filter_map(|wires| self.lane_of(wires)).collect();
         let closes_a_cycle = departures.iter().any(|wires| self.is_closing(wires));
-        let cost = |seating: &Seating| {
-            let lost = arrivals.iter().zip(&seating.drawn).filter(|(_, drawn)| !**drawn);
+        let cost = |choice: &LaneChoice| {
+            let lost = arrivals.iter().zip(&choice.drawn).filter(|(_, drawn)| !**drawn);
             let lost: usize = lost.map(|(arrival, _)| if arrival.head.1 { 4 } else { 1 }).sum();
-            let no_side = |lane: usize| seating.sides[usize::from(lane > seating.lane)] != Side::Free;
+            let no_side = |lane: usize| choice.sides[usize::from(lane > choice.lane)] != SideUse::Free;
             let unjoined = joins.iter().filter(|&&lane| no_side(lane)).count();
             let cornered = closes_a_cycle && no_side(usize::MAX);
             let touched = arrivals
@@ -225,22 +230,22 @@ impl<'a> Gutter<'a> {
                 .filter(|arrival| !arrival.head.1)
                 .map(|arrival| arrival.lane)
                 .chain(joins.iter().copied());
-            let distance: usize = touched.map(|lane| lane.abs_diff(seating.lane)).sum();
-            (lost + usize::from(cornered), unjoined, seating.above.is_none(), distance + seating.lane)
+            let distance: usize = touched.map(|lane| lane.abs_diff(choice.lane)).sum();
+            (lost + usize::from(cornered), unjoined, choice.above.is_none(), distance + choice.lane)
         };
         let open = (self.first_open..self.lanes.len()).filter(|&lane| self.lanes[lane].live == 0 || ends_here(lane));
         // One lane is always left free, so there is a seat.
-        let seatings = open.map(|lane| Seating::new(lane, arrivals));
-        seatings.min_by_key(cost).unwrap_or_else(|| Seating::new(self.lanes.len() - 1, arrivals))
+        let choices = open.map(|lane| LaneChoice::new(lane, arrivals));
+        choices.min_by_key(cost).unwrap_or_else(|| LaneChoice::new(self.lanes.len() - 1, arrivals))
     }
 
-    fn arrive(&mut self, arrivals: &[Arrival], seating: &Seating) {
-        for (arrival, &drawn) in arrivals.iter().zip(&seating.drawn) {
+    fn arrive(&mut self, arrivals: &[Arrival], choice: &LaneChoice) {
+        for (arrival, &drawn) in arrivals.iter().zip(&choice.drawn) {
             self.lanes[arrival.lane].live -= arrival.wires.len();
             self.lanes[arrival.lane].used = self.row;
             for &wire in &arrival.wires {
                 let Some((_, mut path)) = self.under_way[wire].take().filter(|_| drawn) else { continue };
-                path.corners.extend([(arrival.lane, self.row), (seating.lane, self.row)]);
+                path.corners.extend([(arrival.lane, self.row), (choice.lane, self.row)]);
                 if self.outline.wires[wire].to < self.outline.wires[wire].from {
                     path.corners.reverse();
                 }
@@ -250,42 +255,46 @@ impl<'a> Gutter<'a> {
         }
     }
 
-    fn depart(&mut self, node: usize, departures: Vec<Vec<usize>>, seating: &mut Seating, is_on_a_fan: bool) {
-        let (seat, row) = (seating.lane, self.row);
-        let side_of = |lane: usize| usize::from(lane > seat);
+    fn depart(&mut self, node: usize, departures: Vec<Vec<usize>>, choice: &mut LaneChoice, is_on_a_fan: bool) {
+        let (marker_lane, row) = (choice.lane, self.row);
+        let side_of = |lane: usize| usize::from(lane > marker_lane);
         for wires in departures {
             let is_closing = self.is_closing(&wires);
-            if let Some(lane) = self.lane_of(&wires).filter(|&lane| seating.sides[side_of(lane)] == Side::Free) {
-                seating.sides[side_of(lane)] = Side::Taken;
-                self.enter(lane, &wires, &[(seat, row), (lane, row)]);
+            if let Some(lane) = self.lane_of(&wires).filter(|&lane| choice.sides[side_of(lane)] == SideUse::Free) {
+                choice.sides[side_of(lane)] = SideUse::Taken;
+                self.enter(lane, &wires, &[(marker_lane, row), (lane, row)]);
                 continue;
             }
-            let is_critical = self.outline.wires[wires[0]].role == Role::Critical;
+            let is_critical = self.outline.wires[wires[0]].role == WireRole::Critical;
             if !is_critical && !self.can_spare_a_lane(self.reach[self.net_of[wires[0]]] - node) {
                 continue;
             }
-            let mut free: Vec<usize> = self.free_lanes().filter(|&lane| lane != seat).collect();
+            let mut free: Vec<usize> = self.free_lanes().filter(|&lane| lane != marker_lane).collect();
             if is_closing {
                 // On the outside, it leaves the other side of every marker to the wires that it goes back over.
                 free.reverse();
             } else {
-                free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(seat)));
+                free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(marker_lane)));
             }
-            let takes = |side: Side| side == Side::Free || side == Side::Feeds && !is_closing;
-            let sideways =
-                free.iter().find(|&&lane| self.lanes[lane].used < row && takes(seating.sides[side_of(lane)]));
+            let takes = |side: SideUse| side == SideUse::Free || side == SideUse::Feeds && !is_closing;
+            let sideways = free.iter().find(|&&lane| self.lanes[lane].used < row && takes(choice.sides[side_of(lane)]));
             // Where a fan opens and closes again, its later nodes need this seat, between the two trunks.
-            let leaves_seat = is_on_a_fan && sideways.is_some() && self.last_source[self.net_of[wires[0]]] > node;
-            if is_critical || !is_closing && !leaves_seat && seat >= self.first_open && self.lanes[seat].live == 0 {
-                self.enter(seat, &wires, &[(seat, row)]);
+            let keeps_lane_free = is_on_a_fan && sideways.is_some() && self.last_source[self.net_of[wires[0]]] > node;
+            if is_critical
+                || !is_closing
+                    && !keeps_lane_free
+                    && marker_lane >= self.first_open
+                    && self.lanes[marker_lane].live == 0
+            {
+                self.enter(marker_lane, &wires, &[(marker_lane, row)]);
             } else if let Some(&lane) = sideways {
-                seating.sides[side_of(lane)] = if is_closing { Side::Taken } else { Side::Feeds };
-                self.enter(lane, &wires, &[(seat, row), (lane, row)]);
+                choice.sides[side_of(lane)] = if is_closing { SideUse::Taken } else { SideUse::Feeds };
+                self.enter(lane, &wires, &[(marker_lane, row), (lane, row)]);
             } else if let Some(&lane) = free.first().filter(|_| !is_closing) {
                 // Both sides are in use, so the wires fork off in a row of their own.
                 self.row = row + 1;
-                self.lanes[seat].used = self.row;
-                self.enter(lane, &wires, &[(seat, row), (seat, row + 1), (lane, row + 1)]);
+                self.lanes[marker_lane].used = self.row;
+                self.enter(lane, &wires, &[(marker_lane, row), (marker_lane, row + 1), (lane, row + 1)]);
             }
         }
     }
@@ -302,30 +311,30 @@ impl<'a> Gutter<'a> {
     fn enter(&mut self, lane: usize, wires: &[usize], corners: &[Corner]) {
         let joins = self.lanes[lane].live > 0;
         self.lanes[lane] =
-            Lane { net: self.net_of[wires[0]], live: self.lanes[lane].live + wires.len(), used: self.row };
+            GutterLane { net: self.net_of[wires[0]], live: self.lanes[lane].live + wires.len(), used: self.row };
         for &wire in wires {
             self.under_way[wire] = Some((lane, Path { wire, corners: corners.to_vec(), joins }));
         }
     }
 }
 
-impl Seating {
+impl LaneChoice {
     fn new(lane: usize, arrivals: &[Arrival]) -> Self {
-        let mut seating = Self { lane, sides: [Side::Free; 2], drawn: Vec::new(), above: None };
+        let mut choice = Self { lane, sides: [SideUse::Free; 2], drawn: Vec::new(), above: None };
         for (index, arrival) in arrivals.iter().enumerate() {
             let (kind, is_closing) = arrival.head;
             let gathers = arrival.is_last && !is_closing;
-            let side = &mut seating.sides[usize::from(arrival.lane > lane)];
+            let side = &mut choice.sides[usize::from(arrival.lane > lane)];
             let drawn = if arrival.lane == lane {
-                *seating.above.get_or_insert(index) == index
-            } else if *side == Side::Free {
-                *side = if gathers { Side::Gathers(kind) } else { Side::Taken };
+                *choice.above.get_or_insert(index) == index
+            } else if *side == SideUse::Free {
+                *side = if gathers { SideUse::Gathers(kind) } else { SideUse::Taken };
                 true
             } else {
-                gathers && *side == Side::Gathers(kind)
+                gathers && *side == SideUse::Gathers(kind)
             };
-            seating.drawn.push(drawn);
+            choice.drawn.push(drawn);
         }
-        seating
+        choice
     }
 }

@@ -2,25 +2,25 @@
 
 mod gutter;
 
-use gutter::{Budget, Gutter};
+use gutter::{Gutter, LaneLimits};
 
 use super::caption::{self, Caption};
-use super::geometry::{Point, Region, Size};
-use super::outline::{Outline, Role, WireKind};
-use super::{Form, Layout, Placed, Route, glyph};
+use super::geometry::{Dimensions, Point, Region};
+use super::outline::{Outline, WireKind, WireRole};
+use super::{Layout, LayoutForm, Placed, WireRoute, glyph};
 use crate::plan::Plan;
 
 /// More lanes than this cannot be followed by eye, however wide the screen.
-const OPEN: Budget = Budget { lanes: 14, longest_wire: usize::MAX };
+const OPEN: LaneLimits = LaneLimits { lanes: 14, longest_wire: usize::MAX };
 /// Where many wires would be stubs anyway, a wall of long lines helps nobody: a few lanes serve the short ones.
-const CROWDED: Budget = Budget { lanes: 7, longest_wire: 12 };
+const CROWDED: LaneLimits = LaneLimits { lanes: 7, longest_wire: 12 };
 const LONGEST_TITLE: i32 = 64;
 /// More stubs than this on a row are taken to need all the room there is.
 const MOST_MEASURED_STUBS: usize = 12;
 
 /// Where the parts of every row start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Columns {
+pub struct RowColumns {
     pub status: i32,
     pub title: i32,
     pub detail_end: i32,
@@ -42,7 +42,7 @@ impl Stub {
     pub fn text(&self, plan: &Plan, outline: &Outline, previous: Option<char>) -> String {
         let wire = outline.wires[self.wire];
         let mut text = if previous == Some(self.sign) { String::new() } else { format!("{} ", self.sign) };
-        text.extend((wire.role == Role::Closing).then_some(glyph::CLOSES_LOOP));
+        text.extend((wire.role == WireRole::Closing).then_some(glyph::CLOSES_LOOP));
         text.extend(glyph::condition(wire.kind));
         text + &caption::name(plan, &outline.nodes[self.other])
     }
@@ -63,8 +63,9 @@ pub fn stubs_of(outline: &Outline, is_stub: &[bool], node: usize) -> Vec<Stub> {
 }
 
 pub fn arrange(plan: &Plan, outline: &Outline, width: i32) -> Layout {
-    let within =
-        |budget: Budget| Gutter::new(outline, Budget { lanes: budget.lanes.min(width as usize / 3 / 2), ..budget });
+    let within = |budget: LaneLimits| {
+        Gutter::new(outline, LaneLimits { lanes: budget.lanes.min(width as usize / 3 / 2), ..budget })
+    };
     let mut gutter = within(OPEN);
     let wanting_lanes = outline.wires.iter().filter(|wire| wire.kind != WireKind::Excludes).count();
     if gutter.lanes_used > CROWDED.lanes && gutter.paths.len() * 4 < wanting_lanes * 3 {
@@ -76,26 +77,26 @@ pub fn arrange(plan: &Plan, outline: &Outline, width: i32) -> Layout {
     gutter.paths.iter().for_each(|path| stubs[path.wire] = false);
     let (columns, end) = columns(plan, outline, &stubs, (lanes - 1) * pitch + 2, width);
 
-    let place = |(layer, seat): (usize, &gutter::Seat)| Placed {
-        region: Region::new(Point::new(0, seat.row), Size { width: end, height: 1 }),
+    let place = |(layer, seat): (usize, &gutter::MarkerPlace)| Placed {
+        region: Region::new(Point::new(0, seat.row), Dimensions { width: end, height: 1 }),
         layer,
         marker: (seat.lane as i32 * pitch, seat.entering),
         ..Placed::default()
     };
     let route = |path: &gutter::Path| {
         let points = path.corners.iter().map(|&(lane, row)| Point::new(lane as i32 * pitch, row)).collect();
-        let route = Route { joins: path.joins, ..Route::new(path.wire, points) };
+        let route = WireRoute { joins: path.joins, ..WireRoute::new(path.wire, points) };
         // A marker that is entered from above is itself the arrowhead.
         if route.arrival.is_vertical() { route } else { route.stopping_short() }
     };
-    let nodes = gutter.seats.iter().enumerate().map(place).collect();
-    let mut layout = Layout::new(Form::Lanes(columns), nodes, gutter.paths.iter().map(route).collect());
+    let nodes = gutter.markers.iter().enumerate().map(place).collect();
+    let mut layout = Layout::new(LayoutForm::Lanes(columns), nodes, gutter.paths.iter().map(route).collect());
     layout.size.width = layout.size.width.min(width);
     Layout { stubs, ..layout }
 }
 
 /// Shares the width between titles and stubs, and returns where rows end.
-fn columns(plan: &Plan, outline: &Outline, is_stub: &[bool], status: i32, width: i32) -> (Columns, i32) {
+fn columns(plan: &Plan, outline: &Outline, is_stub: &[bool], status: i32, width: i32) -> (RowColumns, i32) {
     let (mut id, mut label, mut stubs) = (0, 0, 0);
     for (index, node) in outline.nodes.iter().enumerate() {
         let caption = Caption::of(plan, node);
@@ -114,6 +115,6 @@ fn columns(plan: &Plan, outline: &Outline, is_stub: &[bool], status: i32, width:
     let room = (width - title - 1).max(0);
     let label = label.min(room - stubs.min(room / 3));
     let numbered = outline.nodes.iter().all(|node| plan[node.tasks[0]].id.number().is_some());
-    let columns = Columns { status, title, detail_end: title + label, stubs: title + label + 1, numbered };
+    let columns = RowColumns { status, title, detail_end: title + label, stubs: title + label + 1, numbered };
     (columns, (columns.stubs + stubs).min(width).max(1))
 }

@@ -2,7 +2,7 @@
 
 use super::Pen;
 use crate::diagram::Diagram;
-use crate::diagram::canvas::{Part, Tag};
+use crate::diagram::canvas::{CellTag, NodePart};
 use crate::diagram::caption::{self, Caption};
 use crate::diagram::geometry::{Heading, Region};
 use crate::diagram::glyph::{self, Arms, Stroke};
@@ -16,7 +16,7 @@ pub fn card(diagram: &Diagram, pen: &mut Pen, caption: &Caption, status: Option<
         (false, false) => Stroke::Light,
         (false, true) => Stroke::Dashed,
     };
-    pen.canvas.fill(region, Tag::Node(pen.node, Part::Padding));
+    pen.canvas.fill(region, CellTag::Node(pen.node, NodePart::Padding));
     for point in region.overlap(pen.canvas.window).into_iter().flat_map(Region::points) {
         let (upright, level) = (point.x == first.x || point.x == last.x, point.y == first.y || point.y == last.y);
         if !upright && !level {
@@ -30,32 +30,32 @@ pub fn card(diagram: &Diagram, pen: &mut Pen, caption: &Caption, status: Option<
         if let Some(wire @ (Stroke::Dashed | Stroke::Light | Stroke::Heavy)) = leaving {
             arms[flow as usize] = wire;
         }
-        pen.canvas.put(point, glyph::line(arms), Tag::Node(pen.node, Part::Frame));
+        pen.canvas.put(point, glyph::line(arms), CellTag::Node(pen.node, NodePart::Frame));
     }
 
-    (pen.end, pen.space) = (last.x, Part::Rim);
+    (pen.end, pen.space) = (last.x, NodePart::Rim);
     if status.is_some() || !caption.id.is_empty() || caption.issue.is_some() {
-        pen.go(first.x + 1, first.y).write(" ", Part::Rim);
-        pen.word(status.unwrap_or_default(), Part::Status).word(&caption.id, Part::Id).issue(caption);
+        pen.go(first.x + 1, first.y).write(" ", NodePart::Rim);
+        pen.word(status.unwrap_or_default(), NodePart::Status).word(&caption.id, NodePart::Id).issue(caption);
     }
     // Wires leave through the bottom when the flow is downwards.
     let detail_row = if flow.is_vertical() { first.y } else { last.y };
-    pen.go(last.x - caption::width(&caption.detail) - 2, detail_row).write(" ", Part::Rim);
-    pen.word(&caption.detail, Part::Detail);
+    pen.go(last.x - caption::width(&caption.detail) - 2, detail_row).write(" ", NodePart::Rim);
+    pen.word(&caption.detail, NodePart::Detail);
     let top = first.y + (region.height() - placed.lines.len() as i32) / 2;
     for (y, line) in (top..).zip(&placed.lines) {
         let indent = if flow.is_vertical() { (region.width() - caption::width(line)) / 2 } else { 2 };
-        pen.go(first.x + indent, y).write(line, Part::Title);
+        pen.go(first.x + indent, y).write(line, NodePart::Title);
     }
 }
 
 pub fn chip(diagram: &Diagram, pen: &mut Pen, caption: &Caption, status: Option<&str>) {
     let placed = &diagram.layout.nodes[pen.node];
     let Region { first, last } = placed.region;
-    pen.canvas.fill(placed.region, Tag::Node(pen.node, Part::Padding));
-    pen.write("[", Part::Frame).write(status.unwrap_or_default(), Part::Status).write(" ", Part::Padding);
-    pen.word(&caption.id, Part::Id).issue(caption).write(&placed.lines[0], Part::Title);
+    pen.canvas.fill(placed.region, CellTag::Node(pen.node, NodePart::Padding));
+    pen.write("[", NodePart::Frame).write(status.unwrap_or_default(), NodePart::Status).write(" ", NodePart::Padding);
+    pen.word(&caption.id, NodePart::Id).issue(caption).write(&placed.lines[0], NodePart::Title);
     let detail_end = last.x - i32::from(status.is_none());
-    pen.go(detail_end - caption::width(&caption.detail), first.y).write(&caption.detail, Part::Detail);
-    pen.go(last.x, first.y).write("]", Part::Frame);
+    pen.go(detail_end - caption::width(&caption.detail), first.y).write(&caption.detail, NodePart::Detail);
+    pen.go(last.x, first.y).write("]", NodePart::Frame);
 }

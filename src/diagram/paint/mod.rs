@@ -4,27 +4,27 @@ mod boxes;
 mod rows;
 mod wires;
 
-use super::canvas::{Canvas, Part, Tag};
+use super::canvas::{CellGrid, CellTag, NodePart};
 use super::caption::Caption;
 use super::geometry::{Point, Region};
-use super::{Diagram, Form};
+use super::{Diagram, LayoutForm};
 use crate::plan::Plan;
 
 /// What changes from frame to frame. None of it moves anything.
-pub struct Overlay<'a> {
+pub struct PaintState<'a> {
     /// A node's run status, one cell wide.
     pub status: &'a dyn Fn(usize) -> Option<&'static str>,
     /// Where wires cross or share a trunk, the cell goes to the one with the higher emphasis.
     pub emphasis: &'a dyn Fn(usize) -> u8,
 }
 
-impl Overlay<'_> {
+impl PaintState<'_> {
     pub const NONE: Self = Self { status: &|_| None, emphasis: &|_| 0 };
 }
 
 impl Diagram {
-    pub fn paint(&self, plan: &Plan, window: Region, overlay: &Overlay) -> Canvas {
-        let mut canvas = Canvas::new(window);
+    pub fn paint(&self, plan: &Plan, window: Region, overlay: &PaintState) -> CellGrid {
+        let mut canvas = CellGrid::new(window);
         let wires = wires::paint(self, overlay, &mut canvas);
         for (node, placed) in self.layout.nodes.iter().enumerate() {
             if placed.region.overlap(window).is_none() {
@@ -32,12 +32,12 @@ impl Diagram {
             }
             let caption = Caption::of(plan, &self.outline.nodes[node]);
             let (at, end) = (placed.region.first, placed.region.last.x + 1);
-            let pen = &mut Pen { canvas: &mut canvas, node, at, end, space: Part::Padding };
+            let pen = &mut Pen { canvas: &mut canvas, node, at, end, space: NodePart::Padding };
             let status = (overlay.status)(node);
             match self.layout.form {
-                Form::Cards(flow) => boxes::card(self, pen, &caption, status, flow, &wires),
-                Form::Chips(_) => boxes::chip(self, pen, &caption, status),
-                Form::Lanes(columns) => rows::row(self, plan, pen, &caption, status, columns),
+                LayoutForm::Cards(flow) => boxes::card(self, pen, &caption, status, flow, &wires),
+                LayoutForm::Chips(_) => boxes::chip(self, pen, &caption, status),
+                LayoutForm::Lanes(columns) => rows::row(self, plan, pen, &caption, status, columns),
             }
         }
         canvas
@@ -46,13 +46,13 @@ impl Diagram {
 
 /// Writes the parts of one node, one after another.
 struct Pen<'a> {
-    canvas: &'a mut Canvas,
+    canvas: &'a mut CellGrid,
     node: usize,
     at: Point,
     /// The first column that it may not write in.
     end: i32,
     /// What the space after a word counts as.
-    space: Part,
+    space: NodePart,
 }
 
 impl Pen<'_> {
@@ -61,18 +61,18 @@ impl Pen<'_> {
         self
     }
 
-    fn write(&mut self, text: &str, part: Part) -> &mut Self {
-        self.at = self.canvas.write(self.at, self.end, text, Tag::Node(self.node, part));
+    fn write(&mut self, text: &str, part: NodePart) -> &mut Self {
+        self.at = self.canvas.write(self.at, self.end, text, CellTag::Node(self.node, part));
         self
     }
 
     /// The text and a space, unless it is empty.
-    fn word(&mut self, text: &str, part: Part) -> &mut Self {
+    fn word(&mut self, text: &str, part: NodePart) -> &mut Self {
         let space = self.space;
         if text.is_empty() { self } else { self.write(text, part).write(" ", space) }
     }
 
     fn issue(&mut self, caption: &Caption) -> &mut Self {
-        self.word(&caption.issue.map(String::from).unwrap_or_default(), Part::Issue)
+        self.word(&caption.issue.map(String::from).unwrap_or_default(), NodePart::Issue)
     }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::Overlay;
-use crate::diagram::canvas::{Canvas, Cell, Symbol, Tag};
+use super::PaintState;
+use crate::diagram::canvas::{Cell, CellGrid, CellTag, Symbol};
 use crate::diagram::geometry::Region;
 use crate::diagram::glyph::{self, Arms, Stroke};
 use crate::diagram::outline::WireKind;
-use crate::diagram::{Diagram, Route};
+use crate::diagram::{Diagram, WireRoute};
 
 /// A wire, ordered by its claim to the cells that it shares.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
+struct RankedWire {
     emphasis: u8,
     stroke: Stroke,
     wire: usize,
@@ -19,14 +19,14 @@ struct Claim {
 
 /// All the wires in one cell.
 #[derive(Clone, Copy, Default)]
-struct Meeting {
+struct Junction {
     arms: Arms,
     is_joint: bool,
-    level: Option<Claim>,
-    upright: Option<Claim>,
+    level: Option<RankedWire>,
+    upright: Option<RankedWire>,
 }
 
-impl Meeting {
+impl Junction {
     fn shown(self) -> Option<(Arms, usize)> {
         let [up, down, left, right] = self.arms;
         match (self.level, self.upright) {
@@ -41,15 +41,15 @@ impl Meeting {
 }
 
 /// Returns the strokes that leave each cell of the canvas.
-pub fn paint(diagram: &Diagram, overlay: &Overlay, canvas: &mut Canvas) -> Vec<Arms> {
+pub fn paint(diagram: &Diagram, overlay: &PaintState, canvas: &mut CellGrid) -> Vec<Arms> {
     let window = canvas.window;
     let claim =
-        |wire| Claim { emphasis: (overlay.emphasis)(wire), stroke: Stroke::of(diagram.outline.wires[wire]), wire };
+        |wire| RankedWire { emphasis: (overlay.emphasis)(wire), stroke: Stroke::of(diagram.outline.wires[wire]), wire };
     let visible = diagram.layout.routes.iter().filter(|route| route.bounds.overlap(window).is_some());
-    let mut routes: Vec<(Claim, &Route)> = visible.map(|route| (claim(route.wire), route)).collect();
+    let mut routes: Vec<(RankedWire, &WireRoute)> = visible.map(|route| (claim(route.wire), route)).collect();
     routes.sort_unstable_by_key(|&(claim, _)| claim);
 
-    let mut meetings = vec![Meeting::default(); canvas.cells.len()];
+    let mut junctions = vec![Junction::default(); canvas.cells.len()];
     // The thousands of wires of a wide fan run down one trunk, which needs painting once for each stroke.
     let mut painted = HashSet::new();
     for &(claim, route) in routes.iter().rev() {
@@ -62,44 +62,44 @@ pub fn paint(diagram: &Diagram, overlay: &Overlay, canvas: &mut Canvas) -> Vec<A
             }
 
             for (point, index) in stretch.points().filter_map(|point| Some((point, canvas.index(point)?))) {
-                let meeting = &mut meetings[index];
+                let junction = &mut junctions[index];
                 for (arm, end) in [(heading, pair[1]), (heading.opposite(), pair[0])] {
                     if point == end {
-                        meeting.is_joint = true;
+                        junction.is_joint = true;
                     } else {
-                        meeting.arms[arm as usize] = meeting.arms[arm as usize].max(claim.stroke);
+                        junction.arms[arm as usize] = junction.arms[arm as usize].max(claim.stroke);
                     }
                 }
-                let strongest = if heading.is_vertical() { &mut meeting.upright } else { &mut meeting.level };
+                let strongest = if heading.is_vertical() { &mut junction.upright } else { &mut junction.level };
                 strongest.get_or_insert(claim);
             }
         }
     }
-    for (cell, meeting) in canvas.cells.iter_mut().zip(&meetings) {
-        if let Some((arms, wire)) = meeting.shown() {
-            *cell = Cell { symbol: Symbol::Char(glyph::line(arms)), tag: Tag::Wire(wire) };
+    for (cell, junction) in canvas.cells.iter_mut().zip(&junctions) {
+        if let Some((arms, wire)) = junction.shown() {
+            *cell = Cell { symbol: Symbol::Char(glyph::line(arms)), tag: CellTag::Wire(wire) };
         }
     }
     routes.iter().for_each(|(_, route)| mark_ends(diagram, route, canvas));
-    meetings.iter().map(|meeting| meeting.arms).collect()
+    junctions.iter().map(|junction| junction.arms).collect()
 }
 
-fn mark_ends(diagram: &Diagram, route: &Route, canvas: &mut Canvas) {
+fn mark_ends(diagram: &Diagram, route: &WireRoute, canvas: &mut CellGrid) {
     let wire = diagram.outline.wires[route.wire];
     let end = route.points[route.points.len() - 1];
-    canvas.put(end, glyph::head(wire, route.arrival), Tag::Wire(route.wire));
+    canvas.put(end, glyph::head(wire, route.arrival), CellTag::Wire(route.wire));
     if let Some(sign) = glyph::condition(wire.kind) {
         // Between two lanes there is room for one mark only.
         let replaces_head = diagram.layout.is_lanes() && !route.arrival.is_vertical();
         let place = if replaces_head { end } else { end.step(route.arrival.opposite()) };
-        canvas.put(place, sign, Tag::Condition(route.wire));
+        canvas.put(place, sign, CellTag::Condition(route.wire));
     }
     let [start, next, ..] = route.points[..] else { return };
     let heading = start.heading_to(next);
     if wire.kind == WireKind::Excludes {
-        canvas.put(start.step(heading), glyph::EXCLUDES, Tag::Wire(route.wire));
+        canvas.put(start.step(heading), glyph::EXCLUDES, CellTag::Wire(route.wire));
     } else if route.joins {
         // Without it, feeding a lane would look much like waiting for it.
-        canvas.put(next.step(heading.opposite()), glyph::joining(heading), Tag::Wire(route.wire));
+        canvas.put(next.step(heading.opposite()), glyph::joining(heading), CellTag::Wire(route.wire));
     }
 }

@@ -1,7 +1,7 @@
-mod reader;
+mod picture_reader;
 
 use fastrand::Rng;
-use reader::{Reader, Reading};
+use picture_reader::{PictureReader, SeenWire};
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
@@ -18,7 +18,7 @@ const KINDS: [EdgeKind; 5] = [
 ];
 
 /// Sparse or dense, of mixed kinds or of one, and now and then with repeated edges and cycles.
-fn tangle(rng: &mut Rng) -> Plan {
+fn random_plan(rng: &mut Rng) -> Plan {
     let mut draft = random(rng, 22);
     let ids: Vec<_> = draft.tasks.iter().map(|task| task.id.clone()).collect();
     let mut link = |a: usize, b: usize, kind| {
@@ -44,14 +44,14 @@ fn tangle(rng: &mut Rng) -> Plan {
 }
 
 fn whole(plan: &Plan) -> Outline {
-    Outline::new(plan, Scope::Whole, &BTreeSet::new())
+    Outline::new(plan, Subgraph::Whole, &BTreeSet::new())
 }
 
-fn reading(outline: &Outline, wire: Wire) -> Reading {
+fn reading(outline: &Outline, wire: Wire) -> SeenWire {
     let [from, to] = [wire.from, wire.to].map(|node| outline.nodes[node].tasks[0].index());
     match wire.kind {
         WireKind::Excludes => (from.min(to), from.max(to), wire.kind),
-        WireKind::Follows if wire.role == Role::Closing => (from, to, WireKind::Precedes),
+        WireKind::Follows if wire.role == WireRole::Closing => (from, to, WireKind::Precedes),
         kind => (from, to, kind),
     }
 }
@@ -63,15 +63,15 @@ fn assert_reads_true(plan: &Plan, diagram: &Diagram) {
     println!("{picture}\n");
     let stubs: BTreeSet<usize> = layout.stubs().collect();
     let routed = (0..outline.wires.len()).filter(|wire| !stubs.contains(wire));
-    let expected: BTreeSet<Reading> = routed.map(|wire| reading(outline, outline.wires[wire])).collect();
-    assert_eq!(Reader::new(&lines, plan.len(), layout.is_lanes(), layout.flow()).read(), expected);
+    let expected: BTreeSet<SeenWire> = routed.map(|wire| reading(outline, outline.wires[wire])).collect();
+    assert_eq!(PictureReader::new(&lines, plan.len(), layout.is_lanes(), layout.flow()).read(), expected);
     assert!(picture.chars().all(|symbol| symbol.is_ascii() || glyph::ascii(symbol).is_some()));
 }
 
 #[test]
 fn the_lines_between_boxes_read_as_exactly_the_wires() {
     for_seeds(400, |rng| {
-        let plan = tangle(rng);
+        let plan = random_plan(rng);
         let outline = whole(&plan);
         let layout = boxes::arrange_anyhow(&plan, &outline, rng).unwrap();
         assert_eq!(layout.stubs().count(), 0);
@@ -82,8 +82,8 @@ fn the_lines_between_boxes_read_as_exactly_the_wires() {
 #[test]
 fn the_lanes_read_as_exactly_the_wires_that_are_not_stubs() {
     for_seeds(500, |rng| {
-        let (plan, width) = (tangle(rng), rng.i32(50..130));
-        let diagram = Diagram::new(&plan, whole(&plan), Preference::Lanes, Size { width, height: 20 });
+        let (plan, width) = (random_plan(rng), rng.i32(50..130));
+        let diagram = Diagram::new(&plan, whole(&plan), Preference::Lanes, Dimensions { width, height: 20 });
         assert_reads_true(&plan, &diagram);
         for (node, placed) in diagram.outline.nodes.iter().zip(&diagram.layout.nodes) {
             assert!(placed.marker.0 < width / 3);
@@ -100,7 +100,7 @@ fn crowded_lanes_read_true_and_name_both_ends_of_every_stub() {
         let mut draft = sketch(&tasks, &pairs.map(|(from, to)| format!("t{from}>t{to} ")).collect::<String>());
         draft.tasks.iter_mut().enumerate().for_each(|(index, task)| task.title = format!("T{index}."));
         let plan = Plan::from(draft);
-        let diagram = Diagram::new(&plan, whole(&plan), Preference::Lanes, Size { width: 400, height: 20 });
+        let diagram = Diagram::new(&plan, whole(&plan), Preference::Lanes, Dimensions { width: 400, height: 20 });
         assert_reads_true(&plan, &diagram);
         let lines = diagram.lines(&plan);
         let names = |task: usize, sign: char, other: usize| {
@@ -153,14 +153,14 @@ fn implied_edges_are_found_across_batches() {
 #[test]
 fn any_window_shows_its_part_of_the_whole() {
     for_seeds(60, |rng| {
-        let plan = tangle(rng);
+        let plan = random_plan(rng);
         let preference = if rng.bool() { Preference::Lanes } else { Preference::Boxes };
-        let diagram = Diagram::new(&plan, whole(&plan), preference, Size { width: 80, height: 20 });
+        let diagram = Diagram::new(&plan, whole(&plan), preference, Dimensions { width: 80, height: 20 });
         let size = diagram.layout.size;
-        let all = diagram.paint(&plan, Region::new(Point::default(), size), &Overlay::NONE);
+        let all = diagram.paint(&plan, Region::new(Point::default(), size), &PaintState::NONE);
         let mut corner = || Point::new(rng.i32(0..size.width), rng.i32(0..size.height));
         let window = Region::spanning(corner(), corner());
-        for (point, cell) in window.points().zip(diagram.paint(&plan, window, &Overlay::NONE).cells) {
+        for (point, cell) in window.points().zip(diagram.paint(&plan, window, &PaintState::NONE).cells) {
             assert_eq!(cell, all.cells[all.index(point).unwrap()], "at {point:?}");
         }
     });
@@ -175,8 +175,8 @@ fn odd_characters_keep_borders_straight_and_codes_out() {
     for_seeds(60, |rng| {
         let outline = whole(&plan);
         let diagram = Diagram { layout: boxes::arrange_anyhow(&plan, &outline, rng).unwrap(), outline };
-        let size = Size { width: rng.i32(1..30), ..diagram.layout.size };
-        let canvas = diagram.paint(&plan, Region::new(Point::new(rng.i32(0..20), 0), size), &Overlay::NONE);
+        let size = Dimensions { width: rng.i32(1..30), ..diagram.layout.size };
+        let canvas = diagram.paint(&plan, Region::new(Point::new(rng.i32(0..20), 0), size), &PaintState::NONE);
         for row in canvas.cells.chunks(size.width as usize) {
             let mut column = 0;
             for (x, cell) in row.iter().enumerate() {
@@ -196,7 +196,7 @@ fn odd_characters_keep_borders_straight_and_codes_out() {
 #[test]
 fn every_task_can_be_reached_from_every_other() {
     for_seeds(60, |rng| {
-        let plan = tangle(rng);
+        let plan = random_plan(rng);
         let outline = whole(&plan);
         let boxes = boxes::arrange_anyhow(&plan, &outline, rng).unwrap();
         for layout in [boxes, lanes::arrange(&plan, &outline, 80)] {
@@ -217,13 +217,13 @@ fn every_task_can_be_reached_from_every_other() {
 #[test]
 fn folds_and_scopes_keep_each_task_once_and_wires_forwards() {
     for_seeds(200, |rng| {
-        let plan = tangle(rng);
+        let plan = random_plan(rng);
         let folds: BTreeSet<_> = plan.stages().iter().map(|stage| stage.id).filter(|_| rng.bool()).collect();
-        let outline = Outline::new(&plan, Scope::Whole, &folds);
+        let outline = Outline::new(&plan, Subgraph::Whole, &folds);
         assert_eq!(outline.nodes.iter().map(|node| node.tasks.len()).sum::<usize>(), plan.len());
         assert_eq!(outline.nodes.iter().filter(|node| node.folded.is_some()).count(), folds.len());
         let centre = TaskIx::new(rng.usize(..plan.len()));
-        let near = Outline::new(&plan, Scope::Around(centre), &folds);
+        let near = Outline::new(&plan, Subgraph::Around(centre), &folds);
         assert!(
             plan.waits_for(centre).iter().chain(plan.holds_up(centre)).all(|link| near.node_of[link.task].is_some())
         );
@@ -235,7 +235,7 @@ fn folds_and_scopes_keep_each_task_once_and_wires_forwards() {
 fn printing_keeps_to_the_width() {
     assert!(as_lines(&Draft::default().into(), 80).is_empty());
     for_seeds(60, |rng| {
-        let (plan, width) = (tangle(rng), rng.usize(..100));
+        let (plan, width) = (random_plan(rng), rng.usize(..100));
         assert!(as_lines(&plan, width).iter().all(|line| line.width() <= width));
     });
 }

@@ -11,7 +11,7 @@ use crate::plan::{Direction, Size, TaskId};
 const LONGEST_DETAIL_WORDS: usize = 40;
 
 #[derive(Default)]
-pub struct Item {
+pub struct ChecklistItem {
     pub line: usize,
     pub id: String,
     /// All that follows the checkbox, still escaped, as the notes are.
@@ -21,8 +21,8 @@ pub struct Item {
     pub settings: Vec<String>,
 }
 
-impl Item {
-    pub fn entry(&self, names: &Names) -> Result<TaskEntry, FormatError> {
+impl ChecklistItem {
+    pub fn entry(&self, names: &ItemIds) -> Result<TaskEntry, FormatError> {
         let mut entry = self.settings()?;
         entry.id.clone_from(&self.id);
         entry.direction = self.direction.map(|direction| direction.lowercase().into());
@@ -39,7 +39,7 @@ impl Item {
     }
 
     /// A detail that names a task and is no link, such as "aftr 2".
-    pub fn unread_link(&self, names: &Names) -> Option<String> {
+    pub fn unread_link(&self, names: &ItemIds) -> Option<String> {
         let (_, written) = named(&self.words)?.1.rsplit_once(BEFORE_DETAILS)?;
         let is_unread = |detail: &&str| {
             Detail::parse(detail, names).is_none()
@@ -66,7 +66,7 @@ impl Item {
 }
 
 /// Fills in the details at the end of an item's words, and returns the title before them.
-fn take_details<'a>(entry: &mut TaskEntry, words: &'a str, names: &Names, is_ours: bool) -> &'a str {
+fn take_details<'a>(entry: &mut TaskEntry, words: &'a str, names: &ItemIds, is_ours: bool) -> &'a str {
     // People type a hyphen or brackets for our dash, but their titles have those too: there, every detail must fit.
     for (open, close) in [(BEFORE_DETAILS, ""), (" – ", ""), (" -- ", ""), (" - ", ""), (" (", ")")] {
         let Some((title, written)) = words.strip_suffix(close).and_then(|words| words.rsplit_once(open)) else {
@@ -90,7 +90,7 @@ fn take_details<'a>(entry: &mut TaskEntry, words: &'a str, names: &Names, is_our
 }
 
 /// People type a comma for our dot. It ends a detail only where another begins, as lists of ids have commas too.
-fn split_details<'a>(written: &'a str, names: &Names) -> Vec<&'a str> {
+fn split_details<'a>(written: &'a str, names: &ItemIds) -> Vec<&'a str> {
     let mut details = Vec::new();
     for part in written.split(BETWEEN_DETAILS) {
         let mut start = 0;
@@ -118,7 +118,7 @@ enum Detail {
 }
 
 impl Detail {
-    fn parse(words: &str, names: &Names) -> Option<Self> {
+    fn parse(words: &str, names: &ItemIds) -> Option<Self> {
         if let Some((key, list)) = (0..).zip(LINK_WORDS).find_map(|(key, around)| Some((key, between(words, around)?)))
         {
             let ids = |name: String| match names.id(&name) {
@@ -140,7 +140,7 @@ impl Detail {
     }
 
     /// A detail with words after it, as in "after 2 (done on Monday)".
-    fn with_remark(words: &str, names: &Names) -> Option<Vec<Self>> {
+    fn with_remark(words: &str, names: &ItemIds) -> Option<Vec<Self>> {
         let spaces: Vec<usize> = words.match_indices(' ').map(|(at, _)| at).take(LONGEST_DETAIL_WORDS).collect();
         spaces.into_iter().rev().find_map(|at| {
             let detail = Self::parse(&words[..at], names).filter(|detail| detail.fits(names))?;
@@ -148,7 +148,7 @@ impl Detail {
         })
     }
 
-    fn fits(&self, names: &Names) -> bool {
+    fn fits(&self, names: &ItemIds) -> bool {
         !matches!(self, Self::Links(_, ids) if ids.iter().any(|id| !names.known.contains(id)))
     }
 
@@ -166,13 +166,13 @@ impl Detail {
 }
 
 /// The ids of the page's items.
-pub struct Names {
+pub struct ItemIds {
     known: HashSet<String>,
 }
 
-impl Names {
+impl ItemIds {
     /// Gives each item its id. One that has none, or is a copy of an earlier line, gets a fresh one.
-    pub fn give(items: &mut [Item]) -> Self {
+    pub fn give(items: &mut [ChecklistItem]) -> Self {
         let mut known = HashSet::new();
         for item in items.iter_mut() {
             item.id = named(&item.words).map(|(id, _)| id).filter(|id| known.insert(id.clone())).unwrap_or_default();

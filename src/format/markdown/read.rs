@@ -5,10 +5,10 @@
 use std::collections::HashMap;
 
 use super::escape::unescape;
-use super::item::{Item, Names, between, named};
+use super::item::{ChecklistItem, ItemIds, between, named};
 use super::*;
 use crate::decompose::Reader;
-use crate::format::plan_file::{self, Step};
+use crate::format::plan_file::{self, PathSegment};
 use crate::format::{FormatError, PlanFile};
 use crate::plan::{Direction, Draft, Issue, IssueCode, Limit, Severity, StageId};
 
@@ -22,17 +22,17 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
-    let mut page = Page::default();
+    let mut page = ChecklistReader::default();
     for (number, line) in (1..).zip(text.lines()) {
         page.take(number, line);
         Limit::Tasks.check(page.items.len())?;
     }
-    let Page { title, intention, notes, questions, order, mut items, .. } = page;
-    let names = Names::give(&mut items);
+    let ChecklistReader { title, intention, notes, questions, order, mut items, .. } = page;
+    let names = ItemIds::give(&mut items);
     let rank: HashMap<String, usize> = order.iter().map(|name| names.id(name)).zip(0..).collect();
     // An added item stays behind the one that it was written under.
     let mut last = 0;
-    let mut ranked: Vec<(usize, Item)> = Vec::new();
+    let mut ranked: Vec<(usize, ChecklistItem)> = Vec::new();
     for item in items {
         last = rank.get(&item.id).copied().unwrap_or(last);
         ranked.push((last, item));
@@ -42,8 +42,9 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     let mut file = PlanFile::default();
     (file.intention, file.notes) = (if intention.is_empty() { title } else { Some(intention.join("\n")) }, notes);
     file.task = ranked.iter().map(|(_, item)| item.entry(&names)).collect::<Result<_, _>>()?;
-    let line_of =
-        |path: &[Step]| if let Some(&Step::Item(index)) = path.get(1) { Some(ranked[index].1.line) } else { None };
+    let line_of = |path: &[PathSegment]| {
+        if let Some(&PathSegment::Item(index)) = path.get(1) { Some(ranked[index].1.line) } else { None }
+    };
     let mut draft = file.into_draft_with_lines(reader, &line_of)?;
     draft.issues =
         questions.into_iter().map(|words| Issue::new(Severity::Info, IssueCode::VagueWording, words)).collect();
@@ -79,7 +80,7 @@ impl Section {
 }
 
 #[derive(Default)]
-struct Page {
+struct ChecklistReader {
     section: Section,
     /// The indent of the last item, while deeper lines still belong to it.
     open_item: Option<usize>,
@@ -88,10 +89,10 @@ struct Page {
     notes: Vec<String>,
     questions: Vec<String>,
     order: Vec<String>,
-    items: Vec<Item>,
+    items: Vec<ChecklistItem>,
 }
 
-impl Page {
+impl ChecklistReader {
     fn take(&mut self, number: usize, written: &str) {
         let spaced = plain_spaces(written);
         let (line, indent) = (spaced.trim(), spaced.len() - spaced.trim_start().len());
@@ -115,7 +116,12 @@ impl Page {
             || (marker == Marker::Bullet && !is_nested && matches!(self.section, Section::Stage(_)))
         {
             let direction = if let Section::Stage(direction) = self.section { Some(direction) } else { None };
-            self.items.push(Item { line: number, words: words.replace("~~", ""), direction, ..Item::default() });
+            self.items.push(ChecklistItem {
+                line: number,
+                words: words.replace("~~", ""),
+                direction,
+                ..ChecklistItem::default()
+            });
             self.open_item = Some(indent);
         } else if let Some(item) = self.items.last_mut().filter(|_| is_nested) {
             let is_cut_short = item.words.len() < LONGEST_WRAPPED_TITLE

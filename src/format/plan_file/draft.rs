@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use super::problem::{Problem, quoted};
 use super::{
-    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PlanFile, SAID_SO, Step, Syntax, TaskEntry, inferred,
+    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PathSegment, PlanFile, SAID_SO, Syntax, TaskEntry,
+    inferred,
 };
 use crate::decompose::Reader;
 use crate::format::FormatError;
@@ -18,7 +19,7 @@ use crate::text;
 
 const AGENT_TOOLS: [&str; 4] = ["read_file", "list_dir", "write_file", "run_command"];
 
-type LineOf<'a> = &'a dyn Fn(&[Step]) -> Option<usize>;
+type LineOf<'a> = &'a dyn Fn(&[PathSegment]) -> Option<usize>;
 
 impl PlanFile {
     pub(in crate::format) fn into_draft_with_lines(
@@ -35,12 +36,13 @@ impl PlanFile {
             let line = line_of(&problem.path);
             problem.at_line(line)
         };
-        let places = places(&self.task, self.syntax, line_of).map_err(located)?;
-        let edges = explained(edges(&mut self.task, &places, line_of), self.reasons.edges);
-        let task = |(index, entry): (usize, TaskEntry)| Place { index, id: entry.id.trim().into() }.task(entry, reader);
+        let index_by_id = index_by_id(&self.task, self.syntax, line_of).map_err(located)?;
+        let edges = explained(edges(&mut self.task, &index_by_id, line_of), self.reasons.edges);
+        let task =
+            |(index, entry): (usize, TaskEntry)| TaskChecker { index, id: entry.id.trim().into() }.task(entry, reader);
         let mut tasks = self.task.into_iter().enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
         for entry in self.reasons.directions {
-            let task = places.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
+            let task = index_by_id.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
             if let Some(task) = task.filter(|task| entry.direction.parse() == Ok(task.direction)) {
                 task.direction_reason = entry.reason;
             }
@@ -53,40 +55,45 @@ impl PlanFile {
     }
 }
 
-fn places(entries: &[TaskEntry], syntax: Syntax, line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
-    let mut places = HashMap::with_capacity(entries.len());
+fn index_by_id(entries: &[TaskEntry], syntax: Syntax, line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
+    let mut index_by_id = HashMap::with_capacity(entries.len());
     for (index, entry) in entries.iter().enumerate() {
-        let place = Place { index, id: entry.id.trim().into() };
-        if place.id.as_str().is_empty() {
+        let checker = TaskChecker { index, id: entry.id.trim().into() };
+        if checker.id.as_str().is_empty() {
             let suggestion = format!("Give it a short name, such as {}.", syntax.pair("id", r#""build""#));
-            return Err(place.refuse("id", "every task needs an id", &suggestion));
+            return Err(checker.refuse("id", "every task needs an id", &suggestion));
         }
-        if place.id.as_str().contains(text::is_terminal_code) {
-            return Err(place.refuse("id", "an id cannot hold a line break or control code", "Remove that character."));
+        if checker.id.as_str().contains(text::is_terminal_code) {
+            return Err(checker.refuse(
+                "id",
+                "an id cannot hold a line break or control code",
+                "Remove that character.",
+            ));
         }
-        if let Some(first) = places.insert(place.id.clone(), index) {
-            let line = line_of(&Place { index: first, id: place.id.clone() }.path("id"));
+        if let Some(first) = index_by_id.insert(checker.id.clone(), index) {
+            let line = line_of(&TaskChecker { index: first, id: checker.id.clone() }.path("id"));
             let first = line.map_or(format!("task number {}", first + 1), |line| format!("the task on line {line}"));
-            return Err(place.refuse(
+            return Err(checker.refuse(
                 "id",
                 &format!("duplicate id: {first} has it too"),
                 "Give one of them another id.",
             ));
         }
     }
-    Ok(places)
+    Ok(index_by_id)
 }
 
-fn edges(entries: &mut [TaskEntry], places: &HashMap<TaskId, usize>, line_of: LineOf) -> Vec<Edge> {
+fn edges(entries: &mut [TaskEntry], index_by_id: &HashMap<TaskId, usize>, line_of: LineOf) -> Vec<Edge> {
     let mut edges = Vec::new();
     for (index, entry) in entries.iter_mut().enumerate() {
-        let place = Place { index, id: entry.id.trim().into() };
+        let checker = TaskChecker { index, id: entry.id.trim().into() };
         for ((key, kind), ids) in LINK_KEYS.into_iter().zip(entry.links()) {
             for (item, id) in ids.iter().map(|id| id.trim()).enumerate() {
                 // The plan reports a link to a missing task, and quotes its reason.
-                let line = (!places.contains_key(id)).then(|| line_of(&place.path(&format!("{key}.{item}")))).flatten();
+                let line =
+                    (!index_by_id.contains_key(id)).then(|| line_of(&checker.path(&format!("{key}.{item}")))).flatten();
                 let reason = line.map_or(SAID_SO.into(), |line| format!("line {line} says so"));
-                edges.push(Edge::between(id.into(), place.id.clone(), kind, Basis::Stated, reason));
+                edges.push(Edge::between(id.into(), checker.id.clone(), kind, Basis::Stated, reason));
             }
         }
     }
@@ -113,12 +120,12 @@ fn explained(written: Vec<Edge>, reasons: Vec<EdgeReason>) -> Vec<Edge> {
 }
 
 /// The task being checked.
-struct Place {
+struct TaskChecker {
     index: usize,
     id: TaskId,
 }
 
-impl Place {
+impl TaskChecker {
     fn task(&self, entry: TaskEntry, reader: &Reader) -> Result<Task, Problem> {
         let title = entry.title.map(|title| self.words("title", title)).transpose()?;
         let implied = inferred(reader, self.id.clone(), title.as_deref().unwrap_or(self.id.as_str()));
@@ -170,9 +177,9 @@ impl Place {
     }
 
     /// `keys` leads on from the task: "ensures.0.state_check".
-    fn path(&self, keys: &str) -> Vec<Step> {
-        let step = |key: &str| key.parse().map_or_else(|_| Step::Key(key.into()), Step::Item);
-        [step("task"), Step::Item(self.index)].into_iter().chain(keys.split('.').map(step)).collect()
+    fn path(&self, keys: &str) -> Vec<PathSegment> {
+        let step = |key: &str| key.parse().map_or_else(|_| PathSegment::Key(key.into()), PathSegment::Item);
+        [step("task"), PathSegment::Item(self.index)].into_iter().chain(keys.split('.').map(step)).collect()
     }
 
     fn refuse(&self, keys: &str, what: &str, suggestion: &str) -> Problem {

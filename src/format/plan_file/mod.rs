@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-pub(super) use problem::Step;
+pub(super) use problem::PathSegment;
 pub(super) use source::{parse, read, recognises};
 use syntax::Syntax;
 pub(super) use write::{SETTINGS, estimate, links, settings, write};

@@ -11,14 +11,14 @@ use crate::text;
 
 /// One step of the way from the top of a file to a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum PathSegment {
     Key(String),
     Item(usize),
 }
 
 #[derive(Debug)]
 pub struct Problem {
-    pub path: Vec<Step>,
+    pub path: Vec<PathSegment>,
     message: String,
     suggestion: String,
 }
@@ -42,16 +42,18 @@ pub fn quoted(value: &str) -> String {
 
 impl Problem {
     /// `id` names the task that the path leads into, if it has a name.
-    pub fn new(path: Vec<Step>, id: Option<&str>, what: &str, suggestion: impl Into<String>) -> Self {
+    pub fn new(path: Vec<PathSegment>, id: Option<&str>, what: &str, suggestion: impl Into<String>) -> Self {
         let (task, keys) = match path.as_slice() {
-            [Step::Key(list), Step::Item(index), keys @ ..] if list == "task" || list == "tasks" => {
+            [PathSegment::Key(list), PathSegment::Item(index), keys @ ..] if list == "task" || list == "tasks" => {
                 let name = id.filter(|id| !id.trim().is_empty()).map_or(format!("number {}", index + 1), quoted);
                 (Some(format!("task {name}")), keys)
             }
             keys => (None, keys),
         };
-        let keys: Vec<&str> =
-            keys.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).collect();
+        let keys: Vec<&str> = keys
+            .iter()
+            .filter_map(|step| if let PathSegment::Key(key) = step { Some(key.as_str()) } else { None })
+            .collect();
         let mut message =
             task.into_iter().chain((!keys.is_empty()).then(|| keys.join("."))).collect::<Vec<_>>().join(", ");
         _ = write!(message, "{}{}", if message.is_empty() { "" } else { ": " }, opening(what, 300));
@@ -66,15 +68,15 @@ impl Problem {
 /// Rewords serde's refusal of a key or of a value's type.
 pub fn of_shape<'a>(path: &Path, refusal: &str, syntax: Syntax, id_of: impl Fn(usize) -> Option<&'a str>) -> Problem {
     let step = |segment: &Segment| match segment {
-        Segment::Seq { index } => Some(Step::Item(*index)),
-        Segment::Map { key } => Some(Step::Key(key.clone())),
+        Segment::Seq { index } => Some(PathSegment::Item(*index)),
+        Segment::Map { key } => Some(PathSegment::Key(key.clone())),
         Segment::Enum { .. } | Segment::Unknown => None,
     };
-    let mut path: Vec<Step> = path.iter().filter_map(step).collect();
-    let id = if let Some(&Step::Item(index)) = path.get(1) { id_of(index) } else { None };
+    let mut path: Vec<PathSegment> = path.iter().filter_map(step).collect();
+    let id = if let Some(&PathSegment::Item(index)) = path.get(1) { id_of(index) } else { None };
     if let Some((key, known)) = refusal.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"))
     {
-        path.pop_if(|last| *last == Step::Key(key.into()));
+        path.pop_if(|last| *last == PathSegment::Key(key.into()));
         let known = text::backticked(known);
         let lowercase = key.to_lowercase();
         let other_name =
@@ -84,7 +86,8 @@ pub fn of_shape<'a>(path: &Path, refusal: &str, syntax: Syntax, id_of: impl Fn(u
         let what = format!("unknown key {} (did you mean \"{nearest}\"?)", quoted(key));
         return Problem::new(path, id, &what, format!("The keys here are {}.", text::listed(known, usize::MAX)));
     }
-    let key = path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+    let key =
+        path.iter().rev().find_map(|step| if let PathSegment::Key(key) = step { Some(key.as_str()) } else { None });
     let suggestion = match key.unwrap_or("task") {
         "task" | "tasks" => syntax.list_the_tasks().into(),
         key => format!("Write it like {}.", syntax.example(key)),

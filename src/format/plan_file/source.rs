@@ -5,11 +5,11 @@ use std::cell::LazyCell;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{PlanFile, Step, Syntax, problem};
+use super::{PathSegment, PlanFile, Syntax, problem};
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::Draft;
-use crate::text::{Lines, straightened_toml};
+use crate::text::{LineIndex, straightened_toml};
 
 /// Whether it opens as TOML does, and has a `[[task]]` header.
 pub fn recognises(text: &str) -> bool {
@@ -25,14 +25,14 @@ pub fn recognises(text: &str) -> bool {
 pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     let (file, text) = parse(text)?;
     // Only a file with a fault needs its lines.
-    let located = LazyCell::new(|| (document(&text), Lines::of(&text)));
+    let located = LazyCell::new(|| (document(&text), LineIndex::of(&text)));
     file.into_draft_with_lines(reader, &|path| {
         let (mut value, mut start) = (&located.0, None);
         for inner in path.iter().map_while(|step| {
             let inner = match step {
-                Step::Key(key) if key == "task" => value.get("task").or(value.get("tasks")),
-                Step::Key(key) => value.get(key.as_str()),
-                Step::Item(index) => value.get(*index),
+                PathSegment::Key(key) if key == "task" => value.get("task").or(value.get("tasks")),
+                PathSegment::Key(key) => value.get(key.as_str()),
+                PathSegment::Item(index) => value.get(*index),
             }?;
             value = inner.get_ref();
             Some(inner)
@@ -71,7 +71,7 @@ fn shaped(parsed: toml::Deserializer, text: &str) -> Result<PlanFile, FormatErro
 }
 
 fn line_of(error: &toml::de::Error, text: &str) -> Option<usize> {
-    error.span().map(|span| Lines::of(text).at(span.start))
+    error.span().map(|span| LineIndex::of(text).at(span.start))
 }
 
 fn document(text: &str) -> DeValue<'_> {

@@ -8,7 +8,7 @@ use ratatui::widgets::{Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Drawn, Lens};
-use crate::diagram::{Diagram, Region, Role, WireKind};
+use crate::diagram::{Diagram, Region, WireKind, WireRole};
 use crate::plan::{Origin, Plan, Severity, Task};
 use crate::text;
 use crate::tui::theme;
@@ -26,20 +26,20 @@ pub struct Mark {
 /// The marks that the diagram uses, those that most need explaining first.
 pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
     let Diagram { outline, layout } = diagram;
-    let role = |role: Role| outline.wires.iter().any(|wire| wire.role == role);
-    let kind = |kind: WireKind| outline.wires.iter().any(|wire| wire.kind == kind && wire.role != Role::Closing);
+    let role = |role: WireRole| outline.wires.iter().any(|wire| wire.role == role);
+    let kind = |kind: WireKind| outline.wires.iter().any(|wire| wire.kind == kind && wire.role != WireRole::Closing);
     let issue = |severity: Severity| outline.nodes.iter().any(|node| node.issue == Some(severity));
     let task =
         |test: fn(&Task) -> bool| outline.nodes.iter().any(|node| node.folded.is_none() && test(&plan[node.tasks[0]]));
     let (error, warning) = (theme::severity(Severity::Error), theme::severity(Severity::Warning));
     let downwards = layout.flow().is_vertical();
     let has_stubs = layout.stubs().any(|wire| outline.wires[wire].kind != WireKind::Excludes);
-    let closing = outline.wires.iter().filter(|wire| wire.role == Role::Closing).count();
-    let closing_stubs = layout.stubs().filter(|&wire| outline.wires[wire].role == Role::Closing).count();
+    let closing = outline.wires.iter().filter(|wire| wire.role == WireRole::Closing).count();
+    let closing_stubs = layout.stubs().filter(|&wire| outline.wires[wire].role == WireRole::Closing).count();
     let marks = [
         (closing > closing_stubs, "══", theme::BAD, ["closes a cycle", "cycle"]),
         (closing_stubs > 0, "↺", theme::BAD, ["closes a cycle", "cycle"]),
-        (role(Role::Critical), "━━", theme::PLAIN, ["critical", "critical"]),
+        (role(WireRole::Critical), "━━", theme::PLAIN, ["critical", "critical"]),
         (kind(WireKind::IfSucceeds), "╌✓", theme::GOOD, ["if it succeeds", "if ok"]),
         (kind(WireKind::IfFails), "╌✗", theme::BAD, ["if it fails", "if fails"]),
         (kind(WireKind::Excludes), "⊘", theme::PLAIN, ["never together", "apart"]),

@@ -9,20 +9,20 @@ use crate::plan::{Link, Plan, TaskIx};
 use crate::tui::theme;
 
 #[derive(Clone, Copy)]
-pub struct Light {
+pub struct Highlight {
     pub style: Style,
     /// One edge joins it to the selection.
     pub is_direct: bool,
 }
 
-pub struct Lights {
+pub struct Highlights {
     pub selected: Option<usize>,
     /// The nodes on each side, and whether one edge joins them to the selection.
     upstream: HashMap<usize, bool>,
     downstream: HashMap<usize, bool>,
 }
 
-impl Lights {
+impl Highlights {
     pub fn new(diagram: &Diagram, plan: &Plan, selected: Option<usize>) -> Self {
         let Diagram { outline, layout } = diagram;
         // In a plan too big to see whole, all that lies beyond the neighbours would be nearly everything.
@@ -48,12 +48,12 @@ impl Lights {
         Self { selected, upstream, downstream }
     }
 
-    pub fn node(&self, node: usize) -> Option<Light> {
-        let on = |side: &HashMap<usize, bool>, style| side.get(&node).map(|&is_direct| Light { style, is_direct });
+    pub fn node(&self, node: usize) -> Option<Highlight> {
+        let on = |side: &HashMap<usize, bool>, style| side.get(&node).map(|&is_direct| Highlight { style, is_direct });
         on(&self.upstream, theme::UPSTREAM).or_else(|| on(&self.downstream, theme::DOWNSTREAM))
     }
 
-    pub fn wire(&self, wire: Wire) -> Option<Light> {
+    pub fn wire(&self, wire: Wire) -> Option<Highlight> {
         let [leaves, enters] = [wire.from, wire.to].map(|node| Some(node) == self.selected);
         let within = |side: &HashMap<usize, bool>| side.contains_key(&wire.from) && side.contains_key(&wire.to);
         let style = match wire.kind {
@@ -62,6 +62,6 @@ impl Lights {
             _ if leaves || within(&self.downstream) => theme::DOWNSTREAM,
             _ => return None,
         };
-        Some(Light { style, is_direct: leaves || enters })
+        Some(Highlight { style, is_direct: leaves || enters })
     }
 }

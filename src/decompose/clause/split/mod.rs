@@ -4,9 +4,9 @@ mod unmarked;
 
 use super::link;
 use super::opening::{ANY_MARK, Opening};
-use super::verb::{self, Setting, is_imperative};
+use super::verb::{self, VerbContext, is_imperative};
 use crate::decompose::duration;
-use crate::decompose::lexicon::{Cue, Form, Lexicon};
+use crate::decompose::lexicon::{Cue, Lexicon, VerbForm};
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
 
@@ -58,9 +58,9 @@ struct Scan<'l, 't> {
     joint: Joint,
     is_command: bool,
     /// The form that a second verb joined by "and" would take, besides the base.
-    echoed_form: Option<Form>,
+    echoed_form: Option<VerbForm>,
     has_verb: bool,
-    setting: Setting,
+    context: VerbContext,
     /// Inside "that…" or "so that…", which describe and do not instruct.
     in_description: bool,
     in_purpose: bool,
@@ -72,12 +72,12 @@ impl<'l, 't> Scan<'l, 't> {
     fn new(lexicon: &'l Lexicon, words: Words<'t>, opening: Opening<'t>, joint: Joint) -> Self {
         let body = words.from(opening.length);
         let is_command =
-            opening.link.is_none() && (opening.is_request() || is_imperative(lexicon, body, Setting::Start));
+            opening.link.is_none() && (opening.is_request() || is_imperative(lexicon, body, VerbContext::Start));
         let echoed_form = body
             .first()
             .and_then(|token| token.verb)
             .map(|verb| verb.form)
-            .filter(|form| matches!(form, Form::Gerund | Form::Past));
+            .filter(|form| matches!(form, VerbForm::Gerund | VerbForm::Past));
         let has_verb =
             is_command || echoed_form.is_some() || joint == Joint::And && verb::gapped_participle(body).is_some();
         Self {
@@ -88,7 +88,7 @@ impl<'l, 't> Scan<'l, 't> {
             is_command,
             echoed_form,
             has_verb,
-            setting: Setting::Terse,
+            context: VerbContext::Terse,
             in_description: false,
             in_purpose: false,
             is_passive: false,
@@ -107,7 +107,7 @@ impl<'l, 't> Scan<'l, 't> {
                     return (at, joint);
                 }
                 if joint == Joint::Comma && self.has_verb {
-                    self.setting = if self.setting == Setting::Terse { Setting::Full } else { self.setting };
+                    self.context = if self.context == VerbContext::Terse { VerbContext::Full } else { self.context };
                 }
                 at += length;
                 continue;
@@ -132,22 +132,24 @@ impl<'l, 't> Scan<'l, 't> {
             && (token.is([Cue::Be, Cue::Auxiliary]) || matches!(&*token.word, "be" | "been"))
         {
             let form = next.past(Cue::Adverb).first().and_then(|token| token.verb).map(|verb| verb.form);
-            self.echoed_form = form.filter(|form| matches!(form, Form::Past | Form::Gerund)).or(self.echoed_form);
+            self.echoed_form =
+                form.filter(|form| matches!(form, VerbForm::Past | VerbForm::Gerund)).or(self.echoed_form);
         }
-        if matches!(&*token.word, "need" | "needs") && next.first().is_some_and(|next| next.has_form(Form::Gerund)) {
-            self.echoed_form = Some(Form::Gerund);
+        if matches!(&*token.word, "need" | "needs") && next.first().is_some_and(|next| next.has_form(VerbForm::Gerund))
+        {
+            self.echoed_form = Some(VerbForm::Gerund);
         }
-        self.is_passive |= token.verb.is_some_and(|verb| verb.form == Form::Past && verb.is_work)
+        self.is_passive |= token.verb.is_some_and(|verb| verb.form == VerbForm::Past && verb.is_work)
             && !next.first().is_some_and(Token::is_content)
-            && (self.echoed_form == Some(Form::Past)
+            && (self.echoed_form == Some(VerbForm::Past)
                 || self.words[body..].starts(Cue::Want)
                 || matches!(self.words.word(body), "get" | "have")
                 || self.words[body..at].at_most(4).has_word(&["wants"]));
-        self.echoed_form = self.echoed_form.or(self.is_passive.then_some(Form::Past));
+        self.echoed_form = self.echoed_form.or(self.is_passive.then_some(VerbForm::Past));
         if self.words[at..].starts(Cue::Listing) && token.word != "like" {
-            self.setting = Setting::Listing;
-        } else if token.is(Cue::Determiner) && self.setting == Setting::Terse {
-            self.setting = Setting::Full;
+            self.context = VerbContext::Listing;
+        } else if token.is(Cue::Determiner) && self.context == VerbContext::Terse {
+            self.context = VerbContext::Full;
         }
         let verb_follows = next.first().is_some_and(|token| token.verb.is_some() || token.is_grammatical());
         let is_relative = matches!(&*token.word, "that" | "which" | "who")
@@ -157,7 +159,7 @@ impl<'l, 't> Scan<'l, 't> {
         self.in_description |= is_relative;
         self.in_purpose |= token.word == "to"
             && self.is_command
-            && next.first().is_some_and(|token| token.has_form(Form::Base) && !token.is(Cue::Compounding))
+            && next.first().is_some_and(|token| token.has_form(VerbForm::Base) && !token.is(Cue::Compounding))
             && next.get(1).is_some_and(|token| !token.is_mark() && !token.is(Cue::Conjunction));
     }
 
@@ -204,19 +206,19 @@ impl<'l, 't> Scan<'l, 't> {
         if has_comma && is_remark(body, joint == Joint::Break) {
             return true;
         }
-        let setting = match () {
+        let context = match () {
             () if joint == Joint::Break || !self.has_verb && has_comma && self.is_preface() || next.length > length => {
-                Setting::Start
+                VerbContext::Start
             }
-            () if !self.is_command && self.opening.link.is_some() && has_comma => Setting::Start,
-            () if at == self.opening.length + 1 && self.is_command => Setting::Start,
-            () if !self.has_verb || (self.in_purpose || self.in_description) && !has_comma => Setting::Listing,
-            () => self.setting,
+            () if !self.is_command && self.opening.link.is_some() && has_comma => VerbContext::Start,
+            () if at == self.opening.length + 1 && self.is_command => VerbContext::Start,
+            () if !self.has_verb || (self.in_purpose || self.in_description) && !has_comma => VerbContext::Listing,
+            () => self.context,
         };
         if !has_comma && self.shares_inner_verb(at, body) {
             return false;
         }
-        if is_imperative(self.lexicon, body, setting)
+        if is_imperative(self.lexicon, body, context)
             || (body.first().is_some_and(|token| token.code().is_some())
                 && self.words[at - 1].code().is_some()
                 && at == self.opening.length + 1)
@@ -225,8 +227,10 @@ impl<'l, 't> Scan<'l, 't> {
         }
         let echoes = self.echoed_form.is_some_and(|form| body[0].has_form(form))
             && (body[0].verb.is_some_and(|verb| verb.is_work) || body.is_at(1, [Cue::Determiner, Cue::Pronoun]));
-        let lists_work =
-            rest[0].word == ":" && !self.is_command && body[0].has_form(Form::Gerund) && body.is_at(1, Cue::Determiner);
+        let lists_work = rest[0].word == ":"
+            && !self.is_command
+            && body[0].has_form(VerbForm::Gerund)
+            && body.is_at(1, Cue::Determiner);
         if lists_work || self.is_passive && verb::gapped_participle(body).is_some() {
             return true;
         }
@@ -247,8 +251,8 @@ impl<'l, 't> Scan<'l, 't> {
     /// "endpoints that read and write the table", "a script to fetch and parse the feed".
     fn shares_inner_verb(&self, at: usize, next: Words) -> bool {
         let is_bare_verb = at >= self.opening.length + 2
-            && self.words[at - 1].has_form(Form::Base)
-            && next.first().is_some_and(|token| token.has_form(Form::Base));
+            && self.words[at - 1].has_form(VerbForm::Base)
+            && next.first().is_some_and(|token| token.has_form(VerbForm::Base));
         let before = self.words.word(at.saturating_sub(2));
         is_bare_verb
             && (matches!(before, "that" | "which" | "can")

@@ -3,8 +3,8 @@
 use super::Scan;
 use crate::decompose::clause::link;
 use crate::decompose::clause::opening::Opening;
-use crate::decompose::clause::verb::{Setting, is_imperative};
-use crate::decompose::lexicon::{Cue, Form};
+use crate::decompose::clause::verb::{VerbContext, is_imperative};
+use crate::decompose::lexicon::{Cue, VerbForm};
 use crate::decompose::words::WordsExt;
 
 impl Scan<'_, '_> {
@@ -20,7 +20,7 @@ impl Scan<'_, '_> {
         // "which Anna then approves"
         let parts_subject_from_verb = before.is([Cue::GivenName, Cue::Role])
             && self.words[..at].iter().rev().take(4).any(|token| matches!(&*token.word, "which" | "that"))
-            && rest.get(1).is_some_and(|verb| verb.has_form(Form::Present));
+            && rest.get(1).is_some_and(|verb| verb.has_form(VerbForm::Present));
         if rest.word(0) == "then" && !in_verb_group && !parts_subject_from_verb
             || rest.starts(Cue::Then) && rest.word(0) == "followed" && self.is_command
         {
@@ -31,7 +31,7 @@ impl Scan<'_, '_> {
             && before.word == "to"
             && at > self.opening.length + 3
             && !rest[0].is(Cue::Done)
-            && is_imperative(self.lexicon, rest, Setting::Full)
+            && is_imperative(self.lexicon, rest, VerbContext::Full)
         {
             return true;
         }
@@ -40,7 +40,9 @@ impl Scan<'_, '_> {
                 let is_negated = self.opening.asks.has(Cue::Forbid) || self.words[..at].at_most(12).mentions(Cue::Not);
                 return is_negated
                     && rest.get(1).is_some_and(|next| {
-                        next.has_form(Form::Gerund) || next.is(Cue::Determiner) || !self.is_command && next.is_content()
+                        next.has_form(VerbForm::Gerund)
+                            || next.is(Cue::Determiner)
+                            || !self.is_command && next.is_content()
                     });
             }
             let asks = link.said.len() == 1
@@ -69,14 +71,14 @@ impl Scan<'_, '_> {
     /// Whether the words so far agree with the verb at `at`: "the tests need", but not "the code block".
     fn could_be_subject(&self, at: usize) -> bool {
         let before = &self.words[at - 1];
-        let agrees = !self.words[at].has_form(Form::Base)
+        let agrees = !self.words[at].has_form(VerbForm::Base)
             || before.is_plural()
             || before.is_number()
             || before.is([Cue::Modal, Cue::Able, Cue::Not, Cue::Adverb, Cue::ManyBack])
             || before.word == "to"
             || self.words[..at].at_most(8).mentions(Cue::Conjunction);
-        agrees && !before.is(Cue::Person) && !self.words[self.opening.length].has_form(Form::Gerund)
-            || agrees && self.words[at].has_form(Form::Present)
+        agrees && !before.is(Cue::Person) && !self.words[self.opening.length].has_form(VerbForm::Gerund)
+            || agrees && self.words[at].has_form(VerbForm::Present)
             || before.is(Cue::Be)
     }
 
@@ -111,7 +113,7 @@ impl Scan<'_, '_> {
         if self.is_command {
             let runs_on = matches!([rest.word(0), rest.word(1)], ["it", "is"])
                 || rest.word(0) == "its"
-                    && rest.get(1).is_some_and(|next| next.has_form(Form::Gerund))
+                    && rest.get(1).is_some_and(|next| next.has_form(VerbForm::Gerund))
                     && before.is_content()
                     && at > self.opening.length + 2;
             let takes_clause =
@@ -119,7 +121,7 @@ impl Scan<'_, '_> {
             return runs_on && !takes_clause;
         }
         let may_ask = rest.starts([Cue::Person, Cue::Courtesy, Cue::Able]) || rest.word(0) == "let";
-        if !rest[0].is_grammatical() && !rest[0].has_form(Form::Base) || !may_ask && !self.is_preface() {
+        if !rest[0].is_grammatical() && !rest[0].has_form(VerbForm::Base) || !may_ask && !self.is_preface() {
             return false;
         }
         let next = Opening::of(self.lexicon, rest);
@@ -137,7 +139,7 @@ impl Scan<'_, '_> {
             && matches!(condition.word(1), "does" | "do")
             && !rest[0].is([Cue::Success, Cue::Failure, Cue::Not])
         {
-            return is_imperative(self.lexicon, body, Setting::Full);
+            return is_imperative(self.lexicon, body, VerbContext::Full);
         }
         let subject_is_over = self.has_verb
             || before.is([Cue::Done, Cue::Day])
@@ -147,7 +149,7 @@ impl Scan<'_, '_> {
                 && self.opening.link.is_some_and(|link| link.said.word(0) == "on")
             || self.opening.link.is_some() && body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
         let has_ended = before.is([Cue::Done, Cue::Success, Cue::Failure])
-            || before.has_form(Form::Past)
+            || before.has_form(VerbForm::Past)
             || body.is_at(1, [Cue::Determiner, Cue::Pronoun]);
         let follows_verb_group = before.is([Cue::Be, Cue::Auxiliary, Cue::Determiner, Cue::Adverb])
             || matches!(&*before.word, "be" | "been" | "being")
@@ -160,6 +162,6 @@ impl Scan<'_, '_> {
             && (!rest[0].is([Cue::Done, Cue::Success])
                 || before.is(Cue::Success) && matches!(rest.word(0), "go" | "start" | "finish" | "begin"))
             && body.first().is_some_and(|token| token.verb.is_some() && token.word != "back")
-            && is_imperative(self.lexicon, body, Setting::Terse)
+            && is_imperative(self.lexicon, body, VerbContext::Terse)
     }
 }

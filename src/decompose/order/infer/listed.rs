@@ -2,33 +2,33 @@
 
 use super::{WINDOW, layer, thing};
 use crate::decompose::intent::Intent;
-use crate::decompose::lexicon::{Cue, Kind, Stem};
+use crate::decompose::lexicon::{Cue, Stem, WorkKind};
 use crate::decompose::order::Orderer;
-use crate::decompose::order::graph::Cause;
-use crate::decompose::outline::{Entry, Statement};
+use crate::decompose::order::graph::EdgeCause;
+use crate::decompose::outline::{OutlineEntry, Statement};
 use crate::plan::Direction;
 
 /// Looks at each such list as a whole, before any of its tasks is placed.
-pub fn survey_lists(orderer: &mut Orderer, entries: &[Entry]) {
+pub fn survey_lists(orderer: &mut Orderer, entries: &[OutlineEntry]) {
     for run in entries.chunk_by(|one, next| is_one_job(one) && is_one_job(next)) {
         let tasks: Vec<usize> =
             run.iter().flat_map(statements).flat_map(|statement| orderer.tasks_of(&statement.subject)).collect();
         if run.iter().flat_map(statements).any(is_ordered) {
             continue;
         }
-        tasks.chunks(WINDOW).for_each(|tasks| put_makers_first(orderer, tasks));
+        tasks.chunks(WINDOW).for_each(|tasks| put_producers_first(orderer, tasks));
         let intents: Vec<&Intent> = tasks.iter().map(|&task| &orderer.intents[task]).collect();
         if tasks.len() <= WINDOW && are_unrelated(&intents) && !is_procedure(&intents) {
-            tasks.iter().skip(1).for_each(|&task| orderer.states[task].is_errand = true);
+            tasks.iter().skip(1).for_each(|&task| orderer.states[task].is_unrelated_job = true);
         }
     }
 }
 
 /// "Publish the chart, check the chart, write the chart": it has to exist first, and is checked before it goes out.
-fn put_makers_first(orderer: &mut Orderer, tasks: &[usize]) {
+fn put_producers_first(orderer: &mut Orderer, tasks: &[usize]) {
     for &maker in tasks.iter().skip(1) {
         let made = &orderer.intents[maker];
-        let is_made = made.kind == Kind::Build || made.topic.verb == Some(Stem::of("write"));
+        let is_made = made.kind == WorkKind::Build || made.topic.verb == Some(Stem::of("write"));
         if !is_made || made.topic.is_indefinite || made.topic.object_length == 0 {
             continue;
         }
@@ -48,7 +48,7 @@ fn put_makers_first(orderer: &mut Orderer, tasks: &[usize]) {
         {
             continue;
         }
-        let cause = Cause::inferred(format!("{} has to exist first", thing(made)));
+        let cause = EdgeCause::inferred(format!("{} has to exist first", thing(made)));
         let (checks, deliveries): (Vec<usize>, Vec<usize>) =
             users.iter().partition(|&&task| orderer.intents[task].task.direction == Direction::West);
         for &user in &users {
@@ -58,20 +58,20 @@ fn put_makers_first(orderer: &mut Orderer, tasks: &[usize]) {
         for (&check, &delivery) in
             checks.iter().flat_map(|check| deliveries.iter().map(move |delivery| (check, delivery)))
         {
-            orderer.graph.link_if_consistent(check, delivery, &Cause::inferred("a delivery waits for its checks"));
+            orderer.graph.link_if_consistent(check, delivery, &EdgeCause::inferred("a delivery waits for its checks"));
         }
     }
 }
 
-fn statements<'e, 't>(entry: &'e Entry<'t>) -> &'e [Statement<'t>] {
+fn statements<'e, 't>(entry: &'e OutlineEntry<'t>) -> &'e [Statement<'t>] {
     match entry {
-        Entry::Item { statement, sequence: None } => std::slice::from_ref(statement),
-        Entry::Sentence(statements) => statements,
+        OutlineEntry::Item { statement, sequence: None } => std::slice::from_ref(statement),
+        OutlineEntry::Sentence(statements) => statements,
         _ => &[],
     }
 }
 
-fn is_one_job(entry: &Entry) -> bool {
+fn is_one_job(entry: &OutlineEntry) -> bool {
     matches!(statements(entry), [only] if !is_ordered(only))
 }
 
@@ -83,7 +83,7 @@ fn are_unrelated(intents: &[&Intent]) -> bool {
     let stands_alone = |(at, intent): (usize, &&Intent)| {
         let topic = &intent.topic;
         let points_back = topic.is_generic
-            || topic.object_length == 0 && intent.kind != Kind::Contact
+            || topic.object_length == 0 && intent.kind != WorkKind::Contact
             || topic.cues.has([Cue::OneBack, Cue::ManyBack, Cue::AllBack]);
         !(points_back && at > 0) && intents[..at].iter().all(|earlier| !earlier.topic.shares_noun(topic))
     };
@@ -94,11 +94,13 @@ fn is_procedure(intents: &[&Intent]) -> bool {
     let count = |holds: &dyn Fn(&Intent) -> bool| intents.iter().filter(|intent| holds(intent)).count();
     let directions: Vec<Direction> = intents.iter().map(|intent| intent.task.direction).collect();
     let goes_round = directions.is_sorted() && directions.first() != directions.last();
-    let steps = count(&|intent| matches!(intent.kind, Kind::Operate | Kind::Prepare));
+    let steps = count(&|intent| matches!(intent.kind, WorkKind::Operate | WorkKind::Prepare));
     goes_round
         || 2 * steps >= intents.len()
         || intents.first().is_some_and(|first| first.topic.is_groundwork)
-        || count(&|intent| matches!(intent.kind, Kind::Deploy | Kind::Integrate | Kind::Design | Kind::Decide)) > 0
+        || count(&|intent| {
+            matches!(intent.kind, WorkKind::Deploy | WorkKind::Integrate | WorkKind::Design | WorkKind::Decide)
+        }) > 0
         || directions.contains(&Direction::East)
         || count(&|intent| layer(intent).is_some()) > 1
 }

@@ -1,14 +1,14 @@
 //! Where the text is silent: a task waits for what it uses, a check for what it checks, a delivery for its checks.
 
-mod custom;
+mod convention;
 mod listed;
 
 pub use listed::survey_lists;
 
 use super::Orderer;
-use super::graph::Cause;
+use super::graph::EdgeCause;
 use crate::decompose::intent::Intent;
-use crate::decompose::lexicon::{Cue, Kind};
+use crate::decompose::lexicon::{Cue, WorkKind};
 use crate::decompose::words::with_article;
 use crate::plan::Direction::{North, South, West};
 
@@ -21,39 +21,39 @@ type Guesses = Vec<(usize, String)>;
 /// `recent` are the tasks just before `task`, and `open` those that nothing waits for yet.
 pub fn guess(orderer: &mut Orderer, task: usize, recent: &[usize], open: impl Fn() -> Vec<usize>, is_addition: bool) {
     let Some(&previous) = recent.last() else { return };
-    let scene = Scene { orderer, task, previous, recent, own: &orderer.intents[task] };
+    let scene = GuessInput { orderer, task, previous, recent, own: &orderer.intents[task] };
 
     let mut guesses = scene.by_layer();
     if guesses.is_empty() {
         guesses = scene.by_pronoun(&open);
         guesses.extend(scene.by_noun());
         if !(is_addition && scene.own.task.direction != West) {
-            guesses.extend(scene.by_custom(&open, !guesses.is_empty()));
+            guesses.extend(scene.by_convention(&open, !guesses.is_empty()));
         }
     }
     for (earlier, reason) in guesses {
-        orderer.graph.link_if_consistent(earlier, task, &Cause::inferred(reason));
+        orderer.graph.link_if_consistent(earlier, task, &EdgeCause::inferred(reason));
     }
 }
 
 /// "When the migration ends, send the email" still waits for the task that writes the email.
-pub fn find_makers(orderer: &mut Orderer, task: usize, recent: &[usize]) {
+pub fn find_producers(orderer: &mut Orderer, task: usize, recent: &[usize]) {
     for &maker in recent {
         let (made, own) = (&orderer.intents[maker], &orderer.intents[task]);
-        let is_made = matches!(made.kind, Kind::Design | Kind::Build | Kind::Document)
+        let is_made = matches!(made.kind, WorkKind::Design | WorkKind::Build | WorkKind::Document)
             && !orderer.states[maker].is_failure_branch;
         if is_made
             && made.topic.head().is_some()
             && made.topic.head() == own.topic.head()
             && made.task.direction < own.task.direction
         {
-            let cause = Cause::inferred(format!("it uses the work on {}", thing(made)));
+            let cause = EdgeCause::inferred(format!("it uses the work on {}", thing(made)));
             orderer.graph.link_if_consistent(maker, task, &cause);
         }
     }
 }
 
-struct Scene<'s, 'l> {
+struct GuessInput<'s, 'l> {
     orderer: &'s Orderer<'l>,
     task: usize,
     own: &'s Intent,
@@ -67,7 +67,7 @@ fn thing(intent: &Intent) -> String {
 }
 
 fn layer(intent: &Intent) -> Option<usize> {
-    let is_made = matches!(intent.kind, Kind::Build | Kind::Design | Kind::Prepare);
+    let is_made = matches!(intent.kind, WorkKind::Build | WorkKind::Design | WorkKind::Prepare);
     LAYERS.iter().rposition(|&layer| intent.topic.head_cues.has(layer)).filter(|_| is_made)
 }
 
@@ -75,13 +75,13 @@ fn layer(intent: &Intent) -> Option<usize> {
 fn is_like_work(earlier: &Intent, later: &Intent) -> bool {
     let builds_on =
         earlier.topic.head().is_some_and(|head| later.topic.nouns[later.topic.object_length..].contains(&head));
-    let tells = |intent: &Intent| matches!(intent.kind, Kind::Document | Kind::Announce | Kind::Contact);
+    let tells = |intent: &Intent| matches!(intent.kind, WorkKind::Document | WorkKind::Announce | WorkKind::Contact);
     let same_verb = earlier.topic.verb == later.topic.verb && earlier.kind == later.kind;
     (same_verb && !builds_on)
         || (earlier.kind == later.kind && tells(earlier) && !later.topic.cues.has([Cue::OneBack, Cue::ManyBack]))
 }
 
-impl Scene<'_, '_> {
+impl GuessInput<'_, '_> {
     fn intent(&self, task: usize) -> &Intent {
         &self.orderer.intents[task]
     }
@@ -113,7 +113,7 @@ impl Scene<'_, '_> {
             .iter()
             .all(|&task| self.intent(task).task.direction != South || layer(self.intent(task)).is_some());
         match () {
-            () if self.own.kind != Kind::Test
+            () if self.own.kind != WorkKind::Test
                 || !self.own.topic.is_generic
                 || !all_layered
                 || cues.has(Cue::InnerTest) && cues.has(Cue::OuterTest) =>
@@ -122,7 +122,7 @@ impl Scene<'_, '_> {
             }
             () if self.recent.iter().any(|&task| {
                 self.intent(task).task.direction == North
-                    || self.intent(task).kind == Kind::Test && self.intent(task).topic.verb != self.own.topic.verb
+                    || self.intent(task).kind == WorkKind::Test && self.intent(task).topic.verb != self.own.topic.verb
             }) =>
             {
                 Vec::new()
@@ -180,8 +180,10 @@ impl Scene<'_, '_> {
                 .is_some_and(|verb| own.nouns.contains(&verb) && !(own.is_indefinite && own.head() == Some(verb)));
             let changes_direction = other.task.direction < self.own.task.direction && own.shares_noun(theirs);
             let is_beside = is_like_work(other, self.own)
-                || (other.task.direction == West && self.own.kind == Kind::Document)
-                || (other.kind == Kind::Document && self.own.task.direction != North && own.head() != theirs.head());
+                || (other.task.direction == West && self.own.kind == WorkKind::Document)
+                || (other.kind == WorkKind::Document
+                    && self.own.task.direction != North
+                    && own.head() != theirs.head());
             !is_beside && ((names_its_object && !are_siblings) || names_its_work || changes_direction)
         };
         let reason = |thing: &str| match self.own.task.direction {

@@ -1,22 +1,22 @@
 //! Branches on how a task ends: "if it passes", "if not", "otherwise".
 
-use super::{Floor, Sequencer};
-use crate::decompose::order::graph::Cause;
-use crate::decompose::order::reference::Target;
-use crate::decompose::order::stated::Pending;
+use super::{Prerequisites, Sequencer};
+use crate::decompose::order::graph::EdgeCause;
+use crate::decompose::order::reference::Referent;
+use crate::decompose::order::stated::PendingTie;
 use crate::plan::{Direction, EdgeKind, Outcome};
 
 impl Sequencer<'_, '_> {
     pub(super) fn branch(
         &mut self,
-        tie: &Pending,
+        tie: &PendingTie,
         targets: &[usize],
         outcome: Outcome,
-        cause: &Cause,
+        cause: &EdgeCause,
         tasks: &[usize],
     ) {
         let is_check = |task: &usize| self.orderer.intents[*task].task.direction == Direction::West;
-        let is_vague = !matches!(tie.target, Target::Tasks { .. });
+        let is_vague = !matches!(tie.target, Referent::Tasks { .. });
         let asked = match &self.condition {
             // "If it passes, ship. If it fails, revert": the second "it" is the first.
             Some((asked, before)) if is_vague && *before != outcome && !targets.last().is_some_and(is_check) => {
@@ -28,21 +28,21 @@ impl Sequencer<'_, '_> {
         if tie.leads {
             self.enter_branch(asked, outcome, cause);
         } else {
-            self.orderer.meet(&tie.demand, tasks, &asked, true);
+            self.orderer.meet(&tie.relation, tasks, &asked, true);
             self.condition = Some((asked, outcome));
         }
     }
 
-    fn enter_branch(&mut self, asked: Vec<usize>, outcome: Outcome, cause: &Cause) {
-        (self.frame.floor, self.frame.horizon) = (Floor::on(asked.clone(), cause), self.next());
+    fn enter_branch(&mut self, asked: Vec<usize>, outcome: Outcome, cause: &EdgeCause) {
+        (self.group.prerequisites, self.group.guess_start) = (Prerequisites::on(asked.clone(), cause), self.next());
         (self.condition, self.branch_start) = (Some((asked, outcome)), Some(self.next()));
     }
 
-    pub(super) fn otherwise(&mut self, cause: Cause) {
+    pub(super) fn otherwise(&mut self, cause: EdgeCause) {
         let latest = || (self.placed.last().copied().into_iter().collect(), Outcome::Success);
         let (asked, outcome) = self.condition.clone().unwrap_or_else(latest);
         let opposite = if outcome == Outcome::Success { Outcome::Failure } else { Outcome::Success };
-        self.enter_branch(asked, opposite, &Cause { kind: EdgeKind::Enables(opposite), ..cause });
+        self.enter_branch(asked, opposite, &EdgeCause { kind: EdgeKind::Enables(opposite), ..cause });
     }
 
     /// What "if the disk is full" asks about, which a later "if not" asks about too.

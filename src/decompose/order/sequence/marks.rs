@@ -1,8 +1,8 @@
 //! What "then", "first" and "meanwhile" do to the step that is being built.
 
-use super::{Floor, Sequencer};
+use super::{Prerequisites, Sequencer};
 use crate::decompose::lexicon::Cue;
-use crate::decompose::order::graph::Cause;
+use crate::decompose::order::graph::EdgeCause;
 use crate::decompose::order::infer;
 use crate::decompose::order::stated::says;
 use crate::decompose::outline::Statement;
@@ -12,20 +12,20 @@ use crate::plan::EdgeKind;
 impl Sequencer<'_, '_> {
     pub(super) fn obey_marks(&mut self, statement: &Statement, tasks: &[usize], start: usize, opens_sentence: bool) {
         let marks = statement.marks;
-        let cause = Cause::stated(EdgeKind::MustPrecede, says(marks.said));
+        let cause = EdgeCause::stated(EdgeKind::MustPrecede, says(marks.said));
         let has_earlier = !self.placed.is_empty();
         let has_peers = tasks.len() > 1 || !opens_sentence;
         if statement.opens_topic && has_earlier && !marks.has([Cue::Then, Cue::Finally]) {
-            (self.frame.track, self.frame.floor) = (self.next(), self.frame.base.clone());
-            self.frame.horizon = if self.frame.is_parallel { self.next() } else { self.frame.horizon };
+            (self.group.line_start, self.group.prerequisites) = (self.next(), self.group.base.clone());
+            self.group.guess_start = if self.group.is_parallel { self.next() } else { self.group.guess_start };
         }
         if marks.has(Cue::Foremost) {
-            self.orderer.foremost.extend(tasks.iter().map(|&task| (task, cause.clone())));
-            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
+            self.orderer.before_all.extend(tasks.iter().map(|&task| (task, cause.clone())));
+            (self.group.prerequisites, self.group.guess_start) = (Prerequisites::default(), self.next());
         } else if marks.has(Cue::AtEnd)
             || marks.has(Cue::Finally) && !has_earlier && self.in_sentence && statement.ties.is_empty()
         {
-            self.orderer.hindmost.extend(tasks.iter().map(|&task| (task, cause.clone())));
+            self.orderer.after_all.extend(tasks.iter().map(|&task| (task, cause.clone())));
             tasks.iter().for_each(|&task| self.orderer.states[task].is_apart = true);
         } else if marks.has([Cue::Beforehand, Cue::First])
             && has_earlier
@@ -40,14 +40,14 @@ impl Sequencer<'_, '_> {
                 .filter(|&task| self.orderer.graph.before(task).iter().all(|&earlier| earlier < from || earlier > task))
                 .collect();
             self.orderer.pulled_ahead = Some((later, cause));
-            (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.next());
+            (self.group.prerequisites, self.group.guess_start) = (self.group.base.clone(), self.next());
             return;
         } else if marks.has(Cue::Otherwise) {
             self.otherwise(cause);
         } else if marks.has(Cue::Finally) {
-            self.step_after(if opens_sentence { self.frame.start } else { self.frame.track }, &cause);
+            self.step_after(if opens_sentence { self.group.start } else { self.group.line_start }, &cause);
         } else if marks.has(Cue::Then) {
-            let since = if opens_sentence { self.frame.track } else { start.max(self.frame.track) };
+            let since = if opens_sentence { self.group.line_start } else { start.max(self.group.line_start) };
             self.step_after(if self.next() > since { since } else { 0 }, &cause);
             // "Paint it. It has to be washed and then sanded first."
             if !opens_sentence
@@ -55,18 +55,22 @@ impl Sequencer<'_, '_> {
                 && self.orderer.pulled_ahead.as_ref().is_some_and(|(later, _)| later.iter().all(|&task| task < start))
             {
                 let own = self.placed.last().copied().into_iter().collect();
-                self.frame.floor = Floor::on(own, &cause);
+                self.group.prerequisites = Prerequisites::on(own, &cause);
                 return;
             }
         } else if marks.has(Cue::Together) && has_peers {
             return;
         } else if marks.has(Cue::Apart) {
-            (self.frame.floor, self.frame.horizon) = (Floor::default(), self.next());
-            self.frame.track =
-                if marks.said.span().0 < statement.subject.words.span().0 { self.next() } else { self.frame.track };
+            (self.group.prerequisites, self.group.guess_start) = (Prerequisites::default(), self.next());
+            self.group.line_start = if marks.said.span().0 < statement.subject.words.span().0 {
+                self.next()
+            } else {
+                self.group.line_start
+            };
         } else if marks.has(Cue::Meanwhile) {
-            self.frame.floor = if opens_sentence { self.last_sentence.1.clone() } else { self.frame.floor.clone() };
-            self.frame.horizon = self.next();
+            self.group.prerequisites =
+                if opens_sentence { self.last_sentence.1.clone() } else { self.group.prerequisites.clone() };
+            self.group.guess_start = self.next();
         } else if !opens_sentence {
             return;
         }

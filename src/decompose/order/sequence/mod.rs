@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use marks::shares_step_with;
 
-use super::graph::Cause;
-use super::reference::Target;
-use super::stated::{Demand, Pending, Wording, says};
+use super::graph::EdgeCause;
+use super::reference::Referent;
+use super::stated::{PendingTie, Relation, Wording, says};
 use super::{Orderer, infer};
 use crate::decompose::lexicon::{Cue, Cues};
 use crate::decompose::outline::{Sequence, Statement};
@@ -19,41 +19,41 @@ use crate::plan::{Basis, EdgeKind, Outcome};
 
 /// What every task of the current step waits for.
 #[derive(Clone, Default)]
-struct Floor {
-    waits: Vec<(usize, Cause)>,
+struct Prerequisites {
+    waits: Vec<(usize, EdgeCause)>,
     uses: usize,
 }
 
-impl Floor {
-    fn on(tasks: Vec<usize>, cause: &Cause) -> Self {
+impl Prerequisites {
+    fn on(tasks: Vec<usize>, cause: &EdgeCause) -> Self {
         Self { waits: tasks.into_iter().map(|task| (task, cause.clone())).collect(), uses: 0 }
     }
 }
 
 /// A group, or the whole text.
 #[derive(Clone, Default)]
-struct Frame {
+struct GroupState {
     start: usize,
     /// Where the current line of work began: "then" looks no further back.
-    track: usize,
+    line_start: usize,
     /// Guesses look no further back than this.
-    horizon: usize,
-    floor: Floor,
+    guess_start: usize,
+    prerequisites: Prerequisites,
     /// What the group as a whole waits for.
-    base: Floor,
+    base: Prerequisites,
     is_parallel: bool,
 }
 
 pub struct Sequencer<'o, 'l> {
     orderer: &'o mut Orderer<'l>,
-    frame: Frame,
-    outer: Vec<Frame>,
+    group: GroupState,
+    outer: Vec<GroupState>,
     /// The tasks so far that nothing waits for yet.
     open: BTreeSet<usize>,
     /// The tasks so far, in written order.
     placed: Vec<usize>,
     /// The first task of the sentence before, and what that sentence began by waiting for.
-    last_sentence: (usize, Floor),
+    last_sentence: (usize, Prerequisites),
     in_sentence: bool,
     scans: place::ScanBudget,
     /// The tasks whose outcome the latest "if" asked about, and which outcome.
@@ -69,7 +69,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         let (open, last_sentence) = Default::default();
         Self {
             orderer,
-            frame: Frame::default(),
+            group: GroupState::default(),
             outer: Vec::new(),
             open,
             placed: Vec::new(),
@@ -97,18 +97,18 @@ impl<'o, 'l> Sequencer<'o, 'l> {
     }
 
     /// Starts a step that waits for everything since `start`.
-    fn step_after(&mut self, start: usize, cause: &Cause) {
+    fn step_after(&mut self, start: usize, cause: &EdgeCause) {
         let tasks = self.open_since(start);
         if !tasks.is_empty() {
-            self.frame.floor = Floor::on(tasks, cause);
-            self.frame.horizon = self.next();
+            self.group.prerequisites = Prerequisites::on(tasks, cause);
+            self.group.guess_start = self.next();
         }
     }
 
     /// Guesses that the next sentence waits for everything since `start`.
     fn go_on_after(&mut self, start: usize) {
-        let cause = Cause::inferred("the text tells its steps in order, and that one comes earlier");
-        self.frame.floor = Floor::on(self.open_since(start), &cause);
+        let cause = EdgeCause::inferred("the text tells its steps in order, and that one comes earlier");
+        self.group.prerequisites = Prerequisites::on(self.open_since(start), &cause);
     }
 
     fn follow(&mut self, sequence: Sequence) {
@@ -118,7 +118,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                 format!("it stands under the later heading \"{}\"", crate::text::clip(&title.written(), 40))
             }
         };
-        self.step_after(self.frame.start, &Cause::stated(EdgeKind::MustPrecede, reason));
+        self.step_after(self.group.start, &EdgeCause::stated(EdgeKind::MustPrecede, reason));
     }
 
     pub fn open_group(&mut self, sequence: Option<Sequence>, marks: Cues) {
@@ -126,29 +126,40 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             self.follow(sequence);
         }
         let start = self.next();
-        let horizon =
-            if marks.has([Cue::Meanwhile, Cue::Apart]) || self.frame.is_parallel { start } else { self.frame.horizon };
-        let floor = if marks.has(Cue::Apart) { Floor::default() } else { self.frame.floor.clone() };
-        let is_parallel = marks.has(Cue::Together) || self.frame.is_parallel && self.frame.start == start;
-        let inner = Frame { start, track: start, horizon, base: floor.clone(), floor, is_parallel };
-        self.outer.push(std::mem::replace(&mut self.frame, inner));
+        let guess_start = if marks.has([Cue::Meanwhile, Cue::Apart]) || self.group.is_parallel {
+            start
+        } else {
+            self.group.guess_start
+        };
+        let prerequisites =
+            if marks.has(Cue::Apart) { Prerequisites::default() } else { self.group.prerequisites.clone() };
+        let is_parallel = marks.has(Cue::Together) || self.group.is_parallel && self.group.start == start;
+        let inner = GroupState {
+            start,
+            line_start: start,
+            guess_start,
+            base: prerequisites.clone(),
+            prerequisites,
+            is_parallel,
+        };
+        self.outer.push(std::mem::replace(&mut self.group, inner));
     }
 
     pub fn close_group(&mut self) {
-        self.frame = self.outer.pop().unwrap_or_default();
+        self.group = self.outer.pop().unwrap_or_default();
     }
 
     /// An item of a list whose order is given elsewhere.
-    pub fn dictated_item(&mut self, statement: &Statement) {
+    pub fn explicitly_ordered_item(&mut self, statement: &Statement) {
         for task in self.orderer.tasks_of(&statement.subject) {
             self.record(task);
         }
     }
 
-    pub fn item(&mut self, statement: &Statement, sequence: Option<Sequence>, pending: Vec<Pending>) {
+    pub fn item(&mut self, statement: &Statement, sequence: Option<Sequence>, pending: Vec<PendingTie>) {
         let is_beside = statement.marks.has([Cue::Meanwhile, Cue::Apart, Cue::Together])
-            || pending.iter().any(|tie| matches!(tie.demand, Demand::Join));
-        let before = (self.frame.floor.clone(), self.frame.horizon);
+            || pending.iter().any(|tie| matches!(tie.relation, Relation::Join));
+        let before = (self.group.prerequisites.clone(), self.group.guess_start);
         let tasks = self.orderer.tasks_of(&statement.subject);
         let is_placed = tasks
             .iter()
@@ -158,40 +169,41 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             self.follow(sequence);
         }
         let start =
-            self.placed.last().copied().filter(|_| statement.marks.has(Cue::Beforehand)).unwrap_or(self.frame.start);
+            self.placed.last().copied().filter(|_| statement.marks.has(Cue::Beforehand)).unwrap_or(self.group.start);
         self.in_sentence = false;
         self.orderer.pulled_ahead = None;
-        self.place_statement(statement, pending, start, self.frame.is_parallel, false);
+        self.place_statement(statement, pending, start, self.group.is_parallel, false);
         if sequence.is_none() && (is_conditional || statement.marks.has(Cue::Apart)) {
-            (self.frame.floor, self.frame.horizon) = before;
+            (self.group.prerequisites, self.group.guess_start) = before;
         }
         if statement.marks.has(Cue::First) && sequence.is_none() {
-            self.frame.floor = Floor::on(tasks, &Cause::stated(EdgeKind::MustPrecede, says(statement.marks.said)));
+            self.group.prerequisites =
+                Prerequisites::on(tasks, &EdgeCause::stated(EdgeKind::MustPrecede, says(statement.marks.said)));
         }
     }
 
-    pub fn sentence(&mut self, statements: &[Statement], pending: Vec<Vec<Pending>>) {
-        let (start, floor) = (self.next(), self.frame.floor.clone());
+    pub fn sentence(&mut self, statements: &[Statement], pending: Vec<Vec<PendingTie>>) {
+        let (start, prerequisites) = (self.next(), self.group.prerequisites.clone());
         self.in_sentence = true;
-        let mut firsts: Option<(usize, Cause)> = None;
-        let mut leads_into: Vec<(Demand, Vec<usize>)> = Vec::new();
+        let mut firsts: Option<(usize, EdgeCause)> = None;
+        let mut leads_into: Vec<(Relation, Vec<usize>)> = Vec::new();
         for (index, (statement, mut pending)) in statements.iter().zip(pending).enumerate() {
             let tasks = self.orderer.tasks_of(&statement.subject);
             if tasks.is_empty() {
-                self.frame.is_parallel |= statement.marks.has(Cue::Together) && self.placed.is_empty();
+                self.group.is_parallel |= statement.marks.has(Cue::Together) && self.placed.is_empty();
                 self.place_named(statement);
                 continue;
             }
             if statement.marks.has([Cue::First, Cue::Foremost])
-                && self.placed.last().is_none_or(|&last| last < self.frame.track)
+                && self.placed.last().is_none_or(|&last| last < self.group.line_start)
             {
-                firsts = Some((self.next(), Cause::stated(EdgeKind::MustPrecede, says(statement.marks.said))));
+                firsts = Some((self.next(), EdgeCause::stated(EdgeKind::MustPrecede, says(statement.marks.said))));
             }
-            for tie in pending.extract_if(.., |tie| tie.leads && matches!(tie.demand, Demand::Precede(_))) {
-                leads_into.push((tie.demand, self.tasks_meant(&tie.target, start)));
+            for tie in pending.extract_if(.., |tie| tie.leads && matches!(tie.relation, Relation::Precede(_))) {
+                leads_into.push((tie.relation, self.tasks_meant(&tie.target, start)));
             }
-            for (demand, later) in &leads_into {
-                self.orderer.meet(demand, &tasks, later, true);
+            for (relation, later) in &leads_into {
+                self.orderer.meet(relation, &tasks, later, true);
             }
             let is_loose = shares_step_with(statements, index, Cue::Together)
                 || shares_step_with(statements, index, Cue::Exclusive);
@@ -201,10 +213,10 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                     .iter()
                     .copied()
                     .rev()
-                    .take_while(|&task| task >= start.max(self.frame.horizon))
+                    .take_while(|&task| task >= start.max(self.group.guess_start))
                     .chain(tasks)
                     .collect();
-                self.orderer.exclude(&step, &Cause::stated(EdgeKind::Blocks, says(statement.marks.said)));
+                self.orderer.exclude(&step, &EdgeCause::stated(EdgeKind::Blocks, says(statement.marks.said)));
             }
             self.place_statement(
                 statement,
@@ -217,17 +229,17 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         if self.next() == start {
             return;
         }
-        let (sentence_before, _) = std::mem::replace(&mut self.last_sentence, (start, floor));
-        match firsts.filter(|(first, _)| self.frame.horizon <= *first) {
+        let (sentence_before, _) = std::mem::replace(&mut self.last_sentence, (start, prerequisites));
+        match firsts.filter(|(first, _)| self.group.guess_start <= *first) {
             Some((first, cause)) => self.step_after(first, &cause),
-            None if self.frame.floor.waits.iter().any(|(_, cause)| cause.kind.condition().is_some()) => {
-                (self.frame.floor, self.frame.horizon) = (self.frame.base.clone(), self.frame.track);
+            None if self.group.prerequisites.waits.iter().any(|(_, cause)| cause.kind.condition().is_some()) => {
+                (self.group.prerequisites, self.group.guess_start) = (self.group.base.clone(), self.group.line_start);
             }
             // A sentence with no word of order of its own probably belongs after the last "then".
-            None if self.frame.horizon >= start
-                && self.frame.floor.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) =>
+            None if self.group.guess_start >= start
+                && self.group.prerequisites.waits.iter().any(|(_, cause)| cause.basis == Basis::Stated) =>
             {
-                self.go_on_after(self.frame.horizon);
+                self.go_on_after(self.group.guess_start);
             }
             None if statements[0].marks.has(Cue::Meanwhile) && sentence_before < start => {
                 self.go_on_after(sentence_before);
@@ -240,7 +252,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
     fn place_statement(
         &mut self,
         statement: &Statement,
-        pending: Vec<Pending>,
+        pending: Vec<PendingTie>,
         start: usize,
         is_loose: bool,
         in_order: bool,
@@ -253,9 +265,10 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
         self.obey_marks(statement, &tasks, start, opens_sentence);
         if in_order && !opens_sentence {
-            self.step_after(start, &Cause::stated(EdgeKind::MustPrecede, "the text gives them in order"));
+            self.step_after(start, &EdgeCause::stated(EdgeKind::MustPrecede, "the text gives them in order"));
         }
-        let mut has_floor = statement.marks.has([Cue::Then, Cue::Finally]) && !self.frame.floor.waits.is_empty();
+        let mut has_floor =
+            statement.marks.has([Cue::Then, Cue::Finally]) && !self.group.prerequisites.waits.is_empty();
         for tie in pending {
             let mut targets = self.tasks_meant(&tie.target, start);
             match tie.wording {
@@ -264,35 +277,36 @@ impl<'o, 'l> Sequencer<'o, 'l> {
                     targets = self.open_since(if opens_sentence { self.last_sentence.0 } else { start })
                 }
                 // "While it runs, write the notes. When it ends, restart."
-                Wording::It if matches!(tie.demand, Demand::Wait(_)) => {
-                    if let Some((running, _)) = self.running.take().filter(|(_, beside)| *beside >= self.frame.horizon)
+                Wording::It if matches!(tie.relation, Relation::Wait(_)) => {
+                    if let Some((running, _)) =
+                        self.running.take().filter(|(_, beside)| *beside >= self.group.guess_start)
                     {
                         targets = running;
                     }
                 }
                 _ => {}
             }
-            if let Demand::Wait(cause) = &tie.demand
+            if let Relation::Wait(cause) = &tie.relation
                 && let Some(outcome) = cause.kind.condition()
             {
                 self.branch(&tie, &targets, outcome, cause, &tasks);
-            } else if let (Demand::Wait(cause), true) = (&tie.demand, tie.leads) {
+            } else if let (Relation::Wait(cause), true) = (&tie.relation, tie.leads) {
                 if !std::mem::replace(&mut has_floor, true) {
-                    self.frame.floor = Floor::default();
+                    self.group.prerequisites = Prerequisites::default();
                 }
-                self.frame.floor.waits.splice(..0, Floor::on(targets, cause).waits);
-                self.frame.horizon = self.next();
-            } else if let (Demand::Join, true) = (&tie.demand, tie.leads) {
+                self.group.prerequisites.waits.splice(..0, Prerequisites::on(targets, cause).waits);
+                self.group.guess_start = self.next();
+            } else if let (Relation::Join, true) = (&tie.relation, tie.leads) {
                 self.running = Some((targets.clone(), self.next()));
                 for &later in targets.iter().filter(|&target| Some(target) > tasks.first()) {
                     self.orderer.states[later].beside.extend(tasks.first());
                 }
                 let earlier = targets.first().map_or(Vec::new(), |&target| self.orderer.graph.before(target).to_vec());
-                self.frame.floor =
-                    Floor::on(earlier, &Cause::inferred("the work that it runs beside waits for that too"));
-                self.frame.horizon = self.next();
+                self.group.prerequisites =
+                    Prerequisites::on(earlier, &EdgeCause::inferred("the work that it runs beside waits for that too"));
+                self.group.guess_start = self.next();
             } else {
-                self.orderer.meet(&tie.demand, &tasks, &targets, true);
+                self.orderer.meet(&tie.relation, &tasks, &targets, true);
             }
         }
         let is_tied = !statement.ties.is_empty()
@@ -303,7 +317,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             .iter()
             .rev()
             .take(infer::WINDOW)
-            .take_while(|&&task| task >= start.max(self.frame.horizon))
+            .take_while(|&&task| task >= start.max(self.group.guess_start))
             .last()
             .copied();
         for (at, &task) in tasks.iter().enumerate() {
@@ -313,7 +327,11 @@ impl<'o, 'l> Sequencer<'o, 'l> {
             self.orderer.states[task].is_prose = self.in_sentence;
             self.orderer.states[task].is_placed &= !statement.marks.has([Cue::Then, Cue::Finally]);
             if is_tied && self.orderer.states[task].beside.is_empty() {
-                infer::find_makers(self.orderer, task, &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..]);
+                infer::find_producers(
+                    self.orderer,
+                    task,
+                    &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..],
+                );
             }
             self.place(task, true, statement.marks.has(Cue::Also));
         }
@@ -329,16 +347,16 @@ impl<'o, 'l> Sequencer<'o, 'l> {
         }
     }
 
-    fn tasks_meant(&self, target: &Target, start: usize) -> Vec<usize> {
+    fn tasks_meant(&self, target: &Referent, start: usize) -> Vec<usize> {
         match target {
-            Target::Tasks { tasks, .. } => tasks.clone(),
-            Target::All => self.open_since(if self.next() > start + 1 {
+            Referent::Tasks { tasks, .. } => tasks.clone(),
+            Referent::All => self.open_since(if self.next() > start + 1 {
                 start
             } else {
-                self.frame.start.min(self.next().saturating_sub(1))
+                self.group.start.min(self.next().saturating_sub(1))
             }),
-            Target::Latest => self.open.last().or(self.placed.last()).copied().into_iter().collect(),
-            Target::Unknown => Vec::new(),
+            Referent::Latest => self.open.last().or(self.placed.last()).copied().into_iter().collect(),
+            Referent::Unknown => Vec::new(),
         }
     }
 }

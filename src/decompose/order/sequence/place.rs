@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::Sequencer;
-use crate::decompose::order::graph::Cause;
+use crate::decompose::order::graph::EdgeCause;
 use crate::decompose::order::{Orderer, infer};
 use crate::plan::{Basis, Limit};
 
@@ -28,33 +28,34 @@ impl Sequencer<'_, '_> {
                 self.orderer.graph.link_if_consistent(
                     earlier,
                     task,
-                    &Cause::inferred("the work that it runs beside waits for that too"),
+                    &EdgeCause::inferred("the work that it runs beside waits for that too"),
                 );
             }
         } else if !state.is_apart && !state.is_placed {
-            let is_guessed = self.frame.floor.waits.first().is_some_and(|(_, cause)| cause.basis == Basis::Inferred);
+            let is_guessed =
+                self.group.prerequisites.waits.first().is_some_and(|(_, cause)| cause.basis == Basis::Inferred);
             self.stand_on_floor(task, |_| !(is_addition && is_guessed));
             if may_guess {
-                let horizon = self.frame.horizon;
+                let guess_start = self.group.guess_start;
                 let recent = &self.placed[self.placed.len().saturating_sub(infer::WINDOW)..];
                 let recent: Vec<usize> = recent
                     .iter()
                     .copied()
                     .filter(|&other| {
-                        other >= horizon
+                        other >= guess_start
                             && !self.orderer.states[other].is_apart
                             && !self.orderer.states[other].is_failure_branch
-                            || other >= horizon && self.orderer.states[task].is_failure_branch
+                            || other >= guess_start && self.orderer.states[task].is_failure_branch
                     })
                     .collect();
                 // Work on the subject of its own group does not wait for the other groups.
                 let topic = &self.orderer.intents[task].topic;
                 let is_on_subject =
-                    |&other: &usize| other >= self.frame.start && self.orderer.intents[other].topic.shares_noun(topic);
+                    |&other: &usize| other >= self.group.start && self.orderer.intents[other].topic.shares_noun(topic);
                 let reach = if !topic.is_generic && recent.iter().any(is_on_subject) {
-                    horizon.max(self.frame.start)
+                    guess_start.max(self.group.start)
                 } else {
-                    horizon
+                    guess_start
                 };
                 infer::guess(self.orderer, task, &recent, || self.scans.take(self.open.range(reach..)), is_addition);
             }
@@ -66,16 +67,19 @@ impl Sequencer<'_, '_> {
     }
 
     fn stand_on_floor(&mut self, task: usize, applies: impl Fn(usize) -> bool) {
-        let floor = &mut self.frame.floor;
-        floor.uses += 1;
-        if floor.waits.len() > WIDEST_JOIN && floor.uses > WIDEST_JOIN && floor.waits[0].1.kind.condition().is_none() {
+        let prerequisites = &mut self.group.prerequisites;
+        prerequisites.uses += 1;
+        if prerequisites.waits.len() > WIDEST_JOIN
+            && prerequisites.uses > WIDEST_JOIN
+            && prerequisites.waits[0].1.kind.condition().is_none()
+        {
             let milestone = self.orderer.add_milestone(task);
-            floor.waits.iter().for_each(|(earlier, cause)| self.orderer.graph.link(*earlier, milestone, cause));
-            floor.waits = vec![(milestone, floor.waits[0].1.clone())];
+            prerequisites.waits.iter().for_each(|(earlier, cause)| self.orderer.graph.link(*earlier, milestone, cause));
+            prerequisites.waits = vec![(milestone, prerequisites.waits[0].1.clone())];
         }
-        let is_single = floor.waits.len() == 1;
+        let is_single = prerequisites.waits.len() == 1;
         for (earlier, cause) in
-            floor.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
+            prerequisites.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
         {
             // A lone "then" that contradicts the rest of the text is a cycle for the writer to see.
             if is_single && cause.basis == Basis::Stated {
@@ -84,7 +88,7 @@ impl Sequencer<'_, '_> {
                 self.orderer.graph.link_if_consistent(*earlier, task, cause);
             }
         }
-        let in_failure = floor
+        let in_failure = prerequisites
             .waits
             .iter()
             .any(|(earlier, cause)| cause.is_failure() || self.orderer.states[*earlier].is_failure_branch && is_single);

@@ -1,14 +1,14 @@
 //! The order that custom gives to kinds of work, whatever they are about.
 
-use super::{Guesses, Scene, WINDOW, is_like_work, layer, thing};
+use super::{GuessInput, Guesses, WINDOW, is_like_work, layer, thing};
 use crate::decompose::intent::Intent;
-use crate::decompose::lexicon::{Cue, Kind};
+use crate::decompose::lexicon::{Cue, WorkKind};
 use crate::plan::Direction::{East, South, West};
 
-impl Scene<'_, '_> {
-    pub(super) fn by_custom(&self, open: &impl Fn() -> Vec<usize>, is_linked: bool) -> Guesses {
+impl GuessInput<'_, '_> {
+    pub(super) fn by_convention(&self, open: &impl Fn() -> Vec<usize>, is_linked: bool) -> Guesses {
         let (own, previous) = (self.own, self.intent(self.previous));
-        if self.orderer.states[self.task].is_errand {
+        if self.orderer.states[self.task].is_unrelated_job {
             return self.like_previous(previous);
         }
         let open_where = |keep: &dyn Fn(&Intent) -> bool| -> Vec<usize> {
@@ -20,55 +20,55 @@ impl Scene<'_, '_> {
             tasks
         };
         let is_own_errand = !own.topic.is_generic && !is_linked;
-        let has_delivered = matches!(previous.kind, Kind::Deploy | Kind::Test | Kind::Integrate);
+        let has_delivered = matches!(previous.kind, WorkKind::Deploy | WorkKind::Test | WorkKind::Integrate);
         match own.kind {
-            Kind::Test | Kind::Review | Kind::Monitor | Kind::Integrate => {
-                if (is_linked && !own.topic.is_generic && own.kind != Kind::Integrate)
-                    || (own.kind == Kind::Review && is_own_errand && !has_delivered)
+            WorkKind::Test | WorkKind::Review | WorkKind::Monitor | WorkKind::Integrate => {
+                if (is_linked && !own.topic.is_generic && own.kind != WorkKind::Integrate)
+                    || (own.kind == WorkKind::Review && is_own_errand && !has_delivered)
                 {
                     return Vec::new();
                 }
                 let is_peer = |other: &Intent| {
                     other.kind == own.kind && (other.topic.verb == own.topic.verb || !own.topic.is_generic)
-                        || other.kind == Kind::Document
+                        || other.kind == WorkKind::Document
                 };
-                let verb = if own.kind == Kind::Integrate {
+                let verb = if own.kind == WorkKind::Integrate {
                     "a join waits for its parts, such as"
                 } else {
                     "a check waits for what it checks:"
                 };
                 self.each(open_where(&|other| !is_peer(other)), |thing| format!("{verb} {thing}"))
             }
-            Kind::Document
+            WorkKind::Document
                 if is_own_errand && previous.task.direction != East || is_linked && !own.topic.is_generic =>
             {
                 Vec::new()
             }
-            Kind::Document => self.each(open_where(&|other| other.kind != Kind::Document), |thing| {
+            WorkKind::Document => self.each(open_where(&|other| other.kind != WorkKind::Document), |thing| {
                 format!("it describes the work on {thing}")
             }),
-            Kind::Contact | Kind::Deliver
+            WorkKind::Contact | WorkKind::Deliver
                 if is_own_errand
-                    && (own.kind == Kind::Contact || own.topic.object_length > 0)
+                    && (own.kind == WorkKind::Contact || own.topic.object_length > 0)
                     && !has_delivered
                     && !self.is_in_flow()
-                    && previous.kind != Kind::Document =>
+                    && previous.kind != WorkKind::Document =>
             {
                 Vec::new()
             }
-            Kind::Announce
+            WorkKind::Announce
                 if is_own_errand
-                    && previous.kind == Kind::Acquire
+                    && previous.kind == WorkKind::Acquire
                     && !self.is_in_flow()
                     && (own.topic.has_name || self.sentence_start().is_none()) =>
             {
                 Vec::new()
             }
-            Kind::Deploy | Kind::Deliver | Kind::Announce | Kind::Contact => {
+            WorkKind::Deploy | WorkKind::Deliver | WorkKind::Announce | WorkKind::Contact => {
                 let is_rehearsal = |other: &Intent| {
                     other.topic.cues.has(Cue::RehearsalPlace) && !own.topic.cues.has(Cue::RehearsalPlace)
                 };
-                let tells = |intent: &Intent| matches!(intent.kind, Kind::Announce | Kind::Contact);
+                let tells = |intent: &Intent| matches!(intent.kind, WorkKind::Announce | WorkKind::Contact);
                 let is_peer =
                     |other: &Intent| (is_like_work(other, own) && !is_rehearsal(other)) || (tells(other) && tells(own));
                 let reason = |task: usize| match self.intent(task).task.direction {
@@ -81,16 +81,19 @@ impl Scene<'_, '_> {
                 && previous.task.direction == East
                 && !(previous.topic.has_name
                     && is_own_errand
-                    && own.kind >= Kind::Change
+                    && own.kind >= WorkKind::Change
                     && self.sentence_start().is_none()) =>
             {
                 self.each(open_where(&|other| other.task.direction == East), |thing| {
                     format!("it acts on what is found out about {thing}")
                 })
             }
-            Kind::Operate if !is_like_work(previous, own) => self.each(
+            WorkKind::Operate if !is_like_work(previous, own) => self.each(
                 open_where(&|other| {
-                    !matches!(other.kind, Kind::Document | Kind::Acquire | Kind::Contact | Kind::Deliver)
+                    !matches!(
+                        other.kind,
+                        WorkKind::Document | WorkKind::Acquire | WorkKind::Contact | WorkKind::Deliver
+                    )
                 }),
                 |thing| format!("it is a step that follows the work on {thing}"),
             ),
@@ -123,40 +126,48 @@ impl Scene<'_, '_> {
             return None;
         }
         Some(match (previous.kind, own.kind) {
-            (Kind::Research | Kind::Gather, Kind::Analyze | Kind::Decide)
-            | (Kind::Gather, Kind::Research)
-            | (Kind::Analyze | Kind::Test, Kind::Decide)
-                if own.kind == Kind::Decide || self.sentence_start().is_some() =>
+            (WorkKind::Research | WorkKind::Gather, WorkKind::Analyze | WorkKind::Decide)
+            | (WorkKind::Gather, WorkKind::Research)
+            | (WorkKind::Analyze | WorkKind::Test, WorkKind::Decide)
+                if own.kind == WorkKind::Decide || self.sentence_start().is_some() =>
             {
                 "it works on what that task finds"
             }
-            (Kind::Prepare, _)
-                if own.kind != Kind::Acquire
+            (WorkKind::Prepare, _)
+                if own.kind != WorkKind::Acquire
                     && own.task.direction == South
                     && (self.sentence_start().is_some()
-                        || own.kind != Kind::Prepare
+                        || own.kind != WorkKind::Prepare
                             && (previous.topic.is_groundwork
                                 || self.orderer.states[self.task].is_prose && !own.task.optional)) =>
             {
                 "getting ready comes first"
             }
-            (Kind::Build, Kind::Build)
+            (WorkKind::Build, WorkKind::Build)
                 if layer(previous) == Some(0) && layer(own) == Some(0) && previous.topic.head() != own.topic.head() =>
             {
                 "it rests on the data layer before it"
             }
-            (Kind::Acquire, Kind::Build) if self.sentence_start().is_some() => "what it is made of has to be got first",
-            (Kind::Design, Kind::Build) => "building follows the design",
-            (Kind::Test | Kind::Review | Kind::Monitor, Kind::Fix) => "it mends what the check finds",
-            (Kind::Test | Kind::Deploy | Kind::Operate | Kind::Integrate, Kind::Remove) => {
+            (WorkKind::Acquire, WorkKind::Build) if self.sentence_start().is_some() => {
+                "what it is made of has to be got first"
+            }
+            (WorkKind::Design, WorkKind::Build) => "building follows the design",
+            (WorkKind::Test | WorkKind::Review | WorkKind::Monitor, WorkKind::Fix) => "it mends what the check finds",
+            (WorkKind::Test | WorkKind::Deploy | WorkKind::Operate | WorkKind::Integrate, WorkKind::Remove) => {
                 "the old is removed only when the new is in place"
             }
-            (Kind::Deploy | Kind::Operate, Kind::Gather | Kind::Analyze) => "it looks at the result of that step",
-            (Kind::Build, Kind::Analyze) if self.sentence_start().is_some() => "it looks at what that task makes",
-            (Kind::Operate, _) if self.orderer.states[self.task].is_prose && own.kind != Kind::Acquire => {
+            (WorkKind::Deploy | WorkKind::Operate, WorkKind::Gather | WorkKind::Analyze) => {
+                "it looks at the result of that step"
+            }
+            (WorkKind::Build, WorkKind::Analyze) if self.sentence_start().is_some() => {
+                "it looks at what that task makes"
+            }
+            (WorkKind::Operate, _) if self.orderer.states[self.task].is_prose && own.kind != WorkKind::Acquire => {
                 "the text tells a procedure, step by step"
             }
-            (Kind::Prepare, Kind::Research | Kind::Gather | Kind::Analyze) if self.sentence_start().is_some() => {
+            (WorkKind::Prepare, WorkKind::Research | WorkKind::Gather | WorkKind::Analyze)
+                if self.sentence_start().is_some() =>
+            {
                 "getting ready comes first"
             }
             _ if self.is_in_flow() => "the sentence lists its steps in order",
@@ -169,7 +180,7 @@ impl Scene<'_, '_> {
         let earlier = self.orderer.graph.before(self.previous).iter().take(WINDOW).copied();
         let is_shared = |&task: &usize| {
             self.recent.contains(&task)
-                && (self.intent(task).task.direction == East || self.intent(task).kind == Kind::Design)
+                && (self.intent(task).task.direction == East || self.intent(task).kind == WorkKind::Design)
                 && previous.kind == self.own.kind
         };
         self.each(earlier.filter(is_shared), |thing| format!("it acts on the work on {thing}"))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::diagram::{Heading, Point, Region, Size, WireKind};
+use crate::diagram::{Dimensions, Heading, Point, Region, WireKind};
 
 const HEADINGS: [Heading; 4] = [Heading::Up, Heading::Down, Heading::Left, Heading::Right];
 /// For each heading, the glyphs with a line that leaves that way.
@@ -15,9 +15,9 @@ const WITH_ARM: [&str; 4] = [
 const MARKERS: &str = "●▼▽";
 
 /// From, to and kind. Tasks go by the number in their title, such as "T12.".
-pub type Reading = (usize, usize, WireKind);
+pub type SeenWire = (usize, usize, WireKind);
 
-pub struct Reader {
+pub struct PictureReader {
     cells: HashMap<Point, char>,
     /// The task of each cell of a box, or of a lane's marker.
     owners: HashMap<Point, usize>,
@@ -25,22 +25,22 @@ pub struct Reader {
     flow: Heading,
 }
 
-impl Reader {
+impl PictureReader {
     pub fn new(lines: &[String], tasks: usize, in_lanes: bool, flow: Heading) -> Self {
         let row =
             |(y, line): (i32, &String)| (0..).zip(line.chars()).map(|(x, c)| (Point::new(x, y), c)).collect::<Vec<_>>();
         let cells = (0..).zip(lines).flat_map(row).collect();
-        let mut reader = Self { cells, owners: HashMap::new(), in_lanes, flow };
+        let mut picture_reader = Self { cells, owners: HashMap::new(), in_lanes, flow };
         for task in 0..tasks {
             let find = |(y, line): (i32, &String)| {
                 Some(Point::new(line[..line.find(&format!("T{task}."))?].chars().count() as i32, y))
             };
             let title = (0..).zip(lines).find_map(find).expect("every title shows");
-            for point in reader.body(title).points() {
-                assert_eq!(reader.owners.insert(point, task), None, "boxes overlap");
+            for point in picture_reader.body(title).points() {
+                assert_eq!(picture_reader.owners.insert(point, task), None, "boxes overlap");
             }
         }
-        reader
+        picture_reader
     }
 
     fn at(&self, point: Point) -> char {
@@ -59,7 +59,7 @@ impl Reader {
     fn body(&self, title: Point) -> Region {
         if self.in_lanes {
             let marker = self.seek(title, Heading::Left, |point| MARKERS.contains(self.at(point)));
-            return Region::new(marker, Size { width: 1, height: 1 });
+            return Region::new(marker, Dimensions { width: 1, height: 1 });
         }
         let is_side = |point| self.has_arm(point, Heading::Up) || "[]".contains(self.at(point));
         let [left, right] = [Heading::Left, Heading::Right].map(|heading| self.seek(title, heading, is_side));
@@ -68,7 +68,7 @@ impl Reader {
     }
 
     /// Every dependency that the lines suggest, found by walking back from each arrowhead.
-    pub fn read(&self) -> BTreeSet<Reading> {
+    pub fn read(&self) -> BTreeSet<SeenWire> {
         let mut found = BTreeSet::new();
         for (&point, &task) in &self.owners {
             for back in HEADINGS {

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::Skeleton;
-use super::align::{Alignment, Tie};
+use super::LayeredGraph;
+use super::align::{Alignment, Segment};
 use super::channel::{Channel, Pins};
-use super::ports::{Port, Side};
+use super::ports::{Port, PortSide};
 use crate::diagram::caption::{self, Caption, spaced_width};
-use crate::diagram::geometry::{Heading, Point, Region, Size};
-use crate::diagram::{Form, Layout, Placed, Route};
+use crate::diagram::geometry::{Dimensions, Heading, Point, Region};
+use crate::diagram::{Layout, LayoutForm, Placed, WireRoute};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Look {
+pub enum BoxStyle {
     /// A border around the title.
     Card,
     /// One row in brackets.
@@ -19,10 +19,10 @@ pub enum Look {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cut {
+pub struct Variant {
     /// Right or down.
     pub flow: Heading,
-    pub look: Look,
+    pub look: BoxStyle,
     /// The room for a title.
     pub columns: i32,
     pub lines: usize,
@@ -48,9 +48,9 @@ struct Band {
     first_track: i32,
 }
 
-impl Cut {
-    pub(super) fn lay_out(self, skeleton: &Skeleton) -> Layout {
-        let Skeleton { outline, captions, layers, ports, .. } = skeleton;
+impl Variant {
+    pub(super) fn lay_out(self, skeleton: &LayeredGraph) -> Layout {
+        let LayeredGraph { outline, captions, layers, ports, .. } = skeleton;
         let titles: Vec<Vec<String>> =
             captions.iter().map(|caption| caption::wrap(&caption.title, self.columns, self.lines)).collect();
         let mut depths = vec![0; layers.layers.len()];
@@ -68,8 +68,8 @@ impl Cut {
         for (port, &pin) in ports.ports.iter().zip(&pins) {
             let layer = layers.layer_of[port.slot];
             match port.side {
-                Side::Out => nets[layer].entry(port.net).or_default().entries.push(pin),
-                Side::In => nets[layer - 1].entry(port.net).or_default().exits.push(pin),
+                PortSide::Out => nets[layer].entry(port.net).or_default().entries.push(pin),
+                PortSide::In => nets[layer - 1].entry(port.net).or_default().exits.push(pin),
             }
         }
         let channels: Vec<Channel> = nets.into_iter().map(Channel::route).collect();
@@ -84,7 +84,8 @@ impl Cut {
         let nodes = titles.into_iter().enumerate().map(place).collect();
         let routes =
             (0..outline.wires.len()).map(|wire| self.route(skeleton, wire, &pins, &bands, &channels)).collect();
-        let form = if self.look == Look::Card { Form::Cards(self.flow) } else { Form::Chips(self.flow) };
+        let form =
+            if self.look == BoxStyle::Card { LayoutForm::Cards(self.flow) } else { LayoutForm::Chips(self.flow) };
         Layout::new(form, nodes, routes)
     }
 
@@ -105,17 +106,17 @@ impl Cut {
         let title_width = title.iter().map(|line| caption::width(line)).max().unwrap_or(0);
         let heading = 2 + spaced_width(&caption.id) + caption.issue_width();
         let detail = spaced_width(&caption.detail);
-        let Size { width, height } = match self.look {
-            Look::Chip => Size { width: heading + title_width + detail + 2, height: 1 },
-            Look::Card => {
+        let Dimensions { width, height } = match self.look {
+            BoxStyle::Chip => Dimensions { width: heading + title_width + detail + 2, height: 1 },
+            BoxStyle::Card => {
                 let border = if self.is_vertical() { heading + detail + 5 } else { heading.max(detail) + 3 };
-                Size { width: border.max(title_width + 4), height: title.len() as i32 + 2 }
+                Dimensions { width: border.max(title_width + 4), height: title.len() as i32 + 2 }
             }
         };
         match (self.is_vertical(), self.look) {
             (true, _) => (height, width.max(2 * ports + 3)),
-            (false, Look::Card) => (width, height.max(ports + 2)),
-            (false, Look::Chip) => (width, height),
+            (false, BoxStyle::Card) => (width, height.max(ports + 2)),
+            (false, BoxStyle::Chip) => (width, height),
         }
     }
 
@@ -125,17 +126,17 @@ impl Cut {
         (breadth - 1 - (port.count - 1) * pitch) / 2 + port.rank * pitch
     }
 
-    fn align(self, skeleton: &Skeleton, breadths: &[i32], offsets: &[i32]) -> Vec<i32> {
-        let Skeleton { outline, layers, ports, .. } = skeleton;
+    fn align(self, skeleton: &LayeredGraph, breadths: &[i32], offsets: &[i32]) -> Vec<i32> {
+        let LayeredGraph { outline, layers, ports, .. } = skeleton;
         let apart = i32::from(self.spacing >= Spacing::Apart);
         let gap = if self.is_vertical() { 1 + 2 * apart } else { apart };
         let extents: Vec<i32> = breadths.iter().map(|breadth| breadth + gap).collect();
-        let ties = ports.forward.iter().map(|(hop, &role)| {
+        let segments = ports.forward.iter().map(|(hop, &role)| {
             let (upper, lower) = (ports.ports[hop.from].slot, ports.ports[hop.to].slot);
-            Tie { upper, lower, offset: offsets[hop.from] - offsets[hop.to], role }
+            Segment { upper, lower, offset: offsets[hop.from] - offsets[hop.to], role }
         });
-        let ties: Vec<Tie> = ties.collect();
-        Alignment { layers, nodes: outline.nodes.len(), extents: &extents, ties: &ties }
+        let segments: Vec<Segment> = segments.collect();
+        Alignment { layers, nodes: outline.nodes.len(), extents: &extents, segments: &segments }
             .solve(self.spacing == Spacing::Tight)
     }
 
@@ -143,8 +144,8 @@ impl Cut {
         1 + i32::from(self.is_roomy() && !self.is_vertical())
     }
 
-    fn bands(self, skeleton: &Skeleton, depths: &[i32], channels: &[Channel]) -> Vec<Band> {
-        let Skeleton { outline, layers, .. } = skeleton;
+    fn bands(self, skeleton: &LayeredGraph, depths: &[i32], channels: &[Channel]) -> Vec<Band> {
+        let LayeredGraph { outline, layers, .. } = skeleton;
         // The cells before the first track and after the last, where marks sit clear of any crossing.
         let (least_lead, least_tail) = match (self.is_vertical(), self.is_roomy()) {
             (true, _) => (0, 1),
@@ -172,12 +173,19 @@ impl Cut {
         (0..depths.len()).map(band).collect()
     }
 
-    fn route(self, skeleton: &Skeleton, wire: usize, pins: &[i32], bands: &[Band], channels: &[Channel]) -> Route {
-        let Skeleton { outline, net_of, layers, ports, .. } = skeleton;
+    fn route(
+        self,
+        skeleton: &LayeredGraph,
+        wire: usize,
+        pins: &[i32],
+        bands: &[Band],
+        channels: &[Channel],
+    ) -> WireRoute {
+        let LayeredGraph { outline, net_of, layers, ports, .. } = skeleton;
         let (net, hops) = (net_of[wire], &ports.hops[wire]);
         let on_border = |port: usize| {
             let band = bands[layers.layer_of[ports.ports[port].slot]];
-            let along = if ports.ports[port].side == Side::In { band.start } else { band.start + band.depth - 1 };
+            let along = if ports.ports[port].side == PortSide::In { band.start } else { band.start + band.depth - 1 };
             self.point(along, pins[port])
         };
         let mut points = vec![on_border(hops[0].from)];
@@ -198,6 +206,6 @@ impl Cut {
         if layers.paths[wire][0] != outline.wires[wire].from {
             points.reverse();
         }
-        Route::new(wire, points).stopping_short()
+        WireRoute::new(wire, points).stopping_short()
     }
 }
