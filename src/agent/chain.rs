@@ -32,7 +32,7 @@ pub trait Provider: Send + Sync {
     fn complete(&self, model: &str, request: &Request, cx: &Context) -> Result<Reply, ProviderError>;
 }
 
-/// A provider's place in a [`Chain`]: its name, its models and how patient to be with it.
+/// A provider's place in a [`Chain`]: its name, its models and its retries.
 pub struct Route {
     name: String,
     provider: Box<dyn Provider>,
@@ -145,7 +145,7 @@ impl Chain {
                     _ => reason,
                 }));
             };
-            // A model that thinks its turn is over says nothing again, unless it is asked to go on.
+            // A model that gave an empty reply would give another, so it is asked to continue.
             if error == ProviderError::Empty {
                 request.to_mut().messages.push(Message::User("Please continue, and give your answer.".into()));
             }

@@ -30,7 +30,7 @@ impl fmt::Display for Exit {
     }
 }
 
-/// What checks need to know of some work. It sees the output as it streams by, so a cut hides nothing from it.
+/// What checks need to know of some work. It sees all the output as it streams by, even what is later truncated.
 pub struct Evidence {
     /// `None` for work that is not a command.
     pub exit: Option<Exit>,

@@ -1,4 +1,4 @@
-//! The surroundings of a call: its folder, its shell, when to stop and whom to tell.
+//! What a call runs with: its folder, its shell, its stop signal and its event listener.
 
 use std::path::Path;
 use std::time::{Duration, Instant};

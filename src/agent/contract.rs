@@ -50,7 +50,7 @@ impl Contract {
 fn judge(checks: &[Check], output: &str, cx: &Context, breach: fn(String) -> Error) -> Result<(), Error> {
     let evidence = Evidence::of_answer(checks, output.as_bytes());
     let run = async |command: &str| Ok(Exit::Code(cx.shell(command)?.exit_code));
-    // A run's driver awaits its commands. This shell blocks instead, so the first poll has the verdict.
+    // `verify` is async for the driver. This shell blocks, so the future is ready at its first poll.
     let verdict =
         pin!(verify(checks, &evidence, cx.folder().ok(), run)).poll(&mut task::Context::from_waker(Waker::noop()));
     cx.check_stop()?;

@@ -15,7 +15,7 @@ const KEYS: [&str; 11] =
     ["id", "title", "direction", "estimate", "quote", "run", "notes", "after", "if_succeeded", "if_failed", "not_with"];
 const LISTS: [&str; 5] = ["notes", "after", "if_succeeded", "if_failed", "not_with"];
 const MOST_PROBLEMS: usize = 8;
-/// One word in common with the text is chance, not a quotation.
+/// A shorter quote could match the text by chance.
 const SHORTEST_QUOTE: usize = 4;
 
 const SHAPE: &str = r#"You plan work. Reply with one JSON object and nothing else, in this shape:
@@ -139,7 +139,7 @@ impl PlanRequest<'_> {
         let mut uses: HashMap<(usize, usize), usize> = HashMap::new();
         quoted.iter().flatten().for_each(|span| *uses.entry((span.0, span.1)).or_default() += 1);
         let task = |(task, quoted): (&Task, &Option<Span>)| {
-            // Words that several tasks claim are a goal, which implies them.
+            // Words that several tasks quote are a goal, so those tasks count as implied.
             let span = quoted.filter(|span| uses[&(span.0, span.1)] == 1).or_else(|| find(&task.title));
             Task {
                 id: ids[&task.id].clone(),

@@ -34,7 +34,7 @@ pub struct Token<'a> {
     /// Whether a space stands before it.
     pub spaced: bool,
     pub possessive: bool,
-    /// It had a capital only because it opened a sentence, and has moved since.
+    /// Write it in lower case: it opened a sentence, and has been moved.
     pub lowered: bool,
     pub verb: Option<Verb<'a>>,
     pub stem: Stem,
@@ -44,7 +44,7 @@ pub struct Token<'a> {
     pub cues: Cues,
 }
 
-/// The words that hold a sentence together and name nothing.
+/// Function words, which name nothing.
 const GRAMMATICAL: Cues = {
     use Cue::*;
     Cues::of(&[
@@ -100,12 +100,12 @@ impl<'a> Token<'a> {
         Self { end: self.end, ..Self::new(lexicon, word, word.into(), self.start, Shape::Word) }
     }
 
-    /// This word, understood just before `place`.
+    /// A copy of this word, inserted before `place` with an empty span.
     pub fn moved_to(&self, place: &Token) -> Self {
         Self { start: place.start, end: place.start, spaced: true, ..self.clone() }
     }
 
-    /// This word as part of a phrase that is understood at `place`.
+    /// The same for a word of a phrase, which keeps its own spacing.
     pub fn moved_keeping_space(&self, place: &Token) -> Self {
         Self { spaced: self.spaced, ..self.moved_to(place) }
     }

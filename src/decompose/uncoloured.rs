@@ -25,7 +25,7 @@ impl Uncoloured {
         (!cuts.is_empty()).then(|| Self { text: text + &original[copied..], cuts })
     }
 
-    /// Makes a draft of this text one of the original.
+    /// Moves the spans of a draft of the plain text to their places in the original.
     pub fn restore(&self, draft: &mut Draft, original: &str) {
         let removed = |cuts: usize| self.cuts[..cuts].last().map_or(0, |cut| cut.1);
         let tasks = draft.tasks.iter_mut().map(|task| &mut task.span);

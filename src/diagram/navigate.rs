@@ -49,7 +49,7 @@ impl Diagram {
         (0..self.outline.nodes.len()).filter(|&other| among(other)).min_by_key(|&other| self.distance(node, other))
     }
 
-    /// In boxes it never passes over a layer that it could stop in, so that every layer can be reached.
+    /// In boxes it stops in the nearest layer that it can, so that every layer can be reached.
     fn follow(&self, node: usize, forwards: bool) -> Option<usize> {
         let ends: Vec<(usize, WireRole)> = if forwards {
             self.outline.outputs(node).map(|wire| (wire.to, wire.role)).collect()

@@ -9,15 +9,18 @@ use petgraph::graph::DiGraph;
 use super::reduce;
 use crate::plan::{EdgeKind, Outcome, PerTask, Plan, Severity, StageId, TaskIx};
 
-/// A neighbourhood takes in a further ring of tasks only while it stays this small.
+/// A neighbourhood is widened by another step only while it has at most this many tasks.
 const SMALL_NEIGHBOURHOOD: usize = 12;
 const NEIGHBOURHOOD_RINGS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subgraph {
+    /// Every task.
     #[default]
     Whole,
+    /// Only the critical path.
     CriticalPath,
+    /// One task and its neighbours.
     Around(TaskIx),
 }
 
@@ -32,7 +35,7 @@ pub struct Node {
     pub issue: Option<Severity>,
 }
 
-/// Where two wires join the same tasks, the kind that sorts first says more.
+/// Where two wires join the same tasks, the kind that sorts first is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WireKind {
     IfSucceeds,
@@ -64,11 +67,13 @@ impl WireKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WireRole {
+    /// On the critical path.
     Critical,
     /// Part of a cycle.
     Loop,
     /// The edge without which there would be no cycle.
     Closing,
+    /// None of the above.
     Ordinary,
 }
 

@@ -7,9 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Direction {
+    /// Finds out.
     East,
+    /// Makes or changes.
     South,
+    /// Checks or joins.
     West,
+    /// Delivers or tells.
     North,
 }
 

@@ -13,9 +13,13 @@ const DEFAULT_RETRY_ATTEMPTS: u8 = 3;
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum OnFailure {
+    /// Nothing: the task has failed, and what waits for it is held.
     Retry,
+    /// The task is skipped, and the run goes on.
     Skip,
+    /// The task's alternative is tried.
     Alternative,
+    /// The run stops.
     Abort,
 }
 

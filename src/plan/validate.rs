@@ -109,7 +109,7 @@ fn of_task(plan: &Plan, index: TaskIx) -> Vec<Issue> {
     issues
 }
 
-/// The same work twice in a stage, with no order between the two, is more likely a slip than a plan.
+/// Warns of the same title twice in a stage with no order between the two, which is probably a mistake.
 fn repeats(plan: &Plan) -> Vec<Issue> {
     let mut issues = Vec::new();
     for group in plan.parallel_groups() {

@@ -1,4 +1,4 @@
-//! What a step does. Tasks go by the names in the file until a plan says which they are.
+//! What a step does. Tasks are held by name, and looked up in the plan when the step is played.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;

@@ -60,7 +60,7 @@ impl Provider for Scripted {
 }
 
 impl AgentScript {
-    /// What the run hears of the attempt. One that succeeds is left to end at its estimate, like any simulated work.
+    /// The attempt's executor events. A success has no final event: it ends at its estimate, like any simulated work.
     pub fn executor_events(&self, run: &Run) -> Result<VecDeque<ExecutorEvent>, String> {
         let (plan, task) = (run.plan(), task_in(run.plan(), &self.task)?);
         let index = plan.named(&self.task).filter(|&index| run.task(index).progress == Progress::Running);

@@ -1,4 +1,4 @@
-//! Turns a script into cues, one at a time, looking at the plan and the run as they now are.
+//! Turns a script into directives, one at a time, from the current plan and run.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,15 +9,20 @@ use super::{Directive, Scenario};
 use crate::plan::{Plan, PlanId};
 use crate::run::{ExecutorEvent, Mode, Run};
 
-/// What is next within a step.
+/// The phases of a step, in order.
 #[derive(Clone, Copy)]
 enum StepPhase {
+    /// Switch to its view.
     Show,
+    /// Select its task.
     Select,
+    /// Show its caption.
     Say,
+    /// Do its action.
     Act,
-    /// How many events it has asked for, and how many the run had when it last asked.
+    /// Simulate. Holds how many events it has asked for, and how many the run had when it last asked.
     Play(usize, Option<usize>),
+    /// Check its expectations.
     Check,
 }
 
@@ -26,7 +31,7 @@ pub struct Player {
     step: usize,
     phase: StepPhase,
     said: usize,
-    /// What a scripted agent did, and the run has yet to hear.
+    /// A scripted agent's events that have not been given to the run yet.
     executor_events: VecDeque<ExecutorEvent>,
     surprises: Vec<String>,
 }
@@ -44,7 +49,7 @@ impl Player {
     }
 
     /// `run` is `None` until the first `Request`, `Executor` or `Step` has made the front start a simulation.
-    /// What no longer fits, because a presenter has changed things, is passed over.
+    /// A step that no longer applies, because the user has changed the plan or the run, is skipped.
     pub fn next(&mut self, plan: &Plan, run: Option<&Run>) -> Option<Directive> {
         while let Some(step) = self.steps.get(self.step) {
             if let Some(event) = self.executor_events.pop_front() {
@@ -100,7 +105,7 @@ impl Player {
             StepPhase::Play(played, events_before) => {
                 let Some(until) = &step.play else { return Ok(None) };
                 let events = run.map_or(0, Run::events);
-                // A front that did not take the last step, or went back, would be asked for ever.
+                // Stop if the run has not advanced since the last request, or this would loop for ever.
                 if events_before.is_some_and(|before| events <= before) {
                     return Ok(None);
                 }
@@ -123,7 +128,7 @@ impl Player {
     }
 }
 
-/// The cue, unless the front would have to refuse it.
+/// The directive, unless the front would have to refuse it.
 fn if_accepted(directive: Directive, plan: &Plan, run: Option<&Run>) -> Result<Directive, String> {
     match &directive {
         Directive::Edit(edit) => drop(plan.edited(edit.clone()).map_err(|error| error.to_string())?),

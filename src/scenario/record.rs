@@ -56,7 +56,7 @@ fn caption(run: &Run, entry: &Entry) -> String {
     string(&text::clip(&format!("{}.", run.narrate(entry).words), CAPTION_COLUMNS))
 }
 
-/// A choice first clears the faults that called for it, and is known by the event that follows.
+/// A resume first clears the faults that led to it, so the entry after those identifies it.
 fn main_entry(entries: &[Entry]) -> &Entry {
     let is_clearing = |entry: &&Entry| matches!(entry.event, Event::Task(_, TaskEvent::FaultCleared));
     let is_choice = |entry: &&Entry| {
@@ -85,7 +85,7 @@ fn explanation(run: &Run, entries: &[Entry]) -> Option<(StepAction, usize)> {
     })
 }
 
-/// What a person may have done to bring the event about, the plainest first.
+/// The actions that could have caused the event, simplest first.
 fn causes(event: &Event) -> Vec<StepAction> {
     let (task, event) = match event {
         Event::Task(task, event) => (task.to_string(), event),

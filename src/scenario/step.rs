@@ -23,12 +23,19 @@ pub struct Step {
 /// How far a step plays. Playing also stops where the run ends or needs a choice.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Until {
+    /// This many events.
     Events(usize),
+    /// The run's end.
     End,
+    /// The next checkpoint.
     Checkpoint,
+    /// The next failure of any task.
     Failure,
+    /// The named task starts.
     Started(String),
+    /// The named task completes.
     Completed(String),
+    /// The named task fails.
     Failed(String),
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a user's text as text on its way to a terminal, and fits it to a width.
+//! Makes a user's text safe to print, and fits it to a width.
 
 mod colours;
 mod escape_code;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use toml::de::DeTable;
 
-/// A mended quote can uncover another, but not for long.
+/// Straightening one line can reveal an error in another, so it is repeated up to this many times.
 const MENDING_ROUNDS: usize = 3;
 
 /// Straightens quotes and spaces, but only on lines that do not parse: elsewhere they may be meant.

@@ -17,7 +17,7 @@ fn inside(path: &str, cx: &Context) -> Result<(PathBuf, PathBuf), String> {
     let folder = cx.folder()?.canonicalize().map_err(trouble("the working folder"))?;
     let whole = folder.join(path);
     let outside = || format!("{path} is outside the working folder");
-    // A link that leads nowhere counts as there, and then fails to resolve: writing to it would make its target.
+    // A dangling symlink counts as existing, so that it fails to resolve: writing to it would create its target.
     let existing = whole.ancestors().find(|part| part.symlink_metadata().is_ok()).ok_or_else(outside)?;
     let real = existing.canonicalize().map_err(|_| format!("{path} goes through a link that leads nowhere"))?;
     let rest = whole.strip_prefix(existing).map_err(|_| outside())?;

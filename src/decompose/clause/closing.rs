@@ -1,4 +1,4 @@
-//! What stands after a clause's last word of substance.
+//! Order marks and courtesies at the end of a clause: "first", "please".
 
 use super::opening::{ANY_MARK, LONGEST_OPENING, Marks};
 use crate::decompose::lexicon::Cue;

@@ -29,14 +29,14 @@ pub struct Clause<'t> {
     pub joint: Joint,
     pub link: Option<ClauseLink<'t>>,
     pub marks: Marks<'t>,
-    /// From its joint to its last mark.
+    /// All its tokens, with the opening and the closing marks.
     pub whole: Words<'t>,
     /// Without what opens and closes it.
     pub body: Words<'t>,
     pub mood: Mood<'t>,
     /// Whether it is a second verb or subject under the opening of the clause before it.
     pub continues: bool,
-    /// Whether its opening says "not", or holds it back.
+    /// Whether its opening negates or postpones it.
     pub is_held: bool,
 }
 

@@ -10,6 +10,7 @@ use crate::decompose::words::{Words, WordsExt};
 /// How sure it is that an action is a task of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Force {
+    /// Plainly requested: always a task.
     Asked,
     /// A wish for a thing, which the next sentence may spell out.
     Wanted,
@@ -35,9 +36,11 @@ pub struct Imperative<'t> {
 
 #[derive(Clone, Debug)]
 pub enum Mood<'t> {
+    /// Asks for something.
     Acts(Imperative<'t>),
-    /// With what is forbidden, which "until" turns into a task.
+    /// Forbids something, which "until" turns into a task.
     Forbids(Option<Imperative<'t>>),
+    /// Gives background.
     States,
     /// Courtesy, or nothing at all.
     Idle,

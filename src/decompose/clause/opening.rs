@@ -35,7 +35,7 @@ pub const ANY_MARK: Cues = Cues::of(&MARKS);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks<'t> {
     pub cues: Cues,
-    /// The first of them that bears on order.
+    /// The first of the words that affects order, for quoting in a reason.
     pub said: Words<'t>,
 }
 
@@ -44,7 +44,7 @@ impl<'t> Marks<'t> {
         self.cues.has(any_of)
     }
 
-    /// Takes every meaning of exactly these words.
+    /// Adds each mark that these words, taken whole, are listed under.
     pub fn take(&mut self, words: Words<'t>) {
         for mark in MARKS.into_iter().filter(|&mark| words.cue(mark).is_some_and(|(_, length)| length == words.len())) {
             self.cues.add(mark);
@@ -301,7 +301,7 @@ fn hedged_be(words: Words) -> Option<usize> {
     (words.is_at(0, Cue::Be) && leads && rest.len() + 1 < words.len()).then(|| words.len() - rest.len() + 2)
 }
 
-/// Whether a mark is one here: not in "after that migration", "last week" or "parallel builds".
+/// Whether the words are an order mark here. They are not in "after that migration" or "parallel builds".
 fn stands_alone(lexicon: &Lexicon, words: Words, length: usize) -> bool {
     let is_doubtful = matches!(
         words.word(length - 1),

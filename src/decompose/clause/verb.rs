@@ -7,7 +7,7 @@ use crate::decompose::words::WordsExt;
 /// How far ahead a subject's verb is looked for.
 const LONGEST_SUBJECT: usize = 9;
 
-/// What came before, which decides how much doubt a verb can bear.
+/// What precedes a word. It decides how readily a word that could be a noun is taken for a verb.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VerbContext {
     /// Nothing that a noun could continue.
@@ -130,7 +130,7 @@ fn stands_without_object(lexicon: &Lexicon, base: &str) -> bool {
     base == "build" || lexicon.verbs_from(base).iter().any(|known| known.rest.is_empty() && is_step(known.meaning))
 }
 
-/// A word that no dictionary has is a verb if it has an object, or is made like one.
+/// An unknown word is a verb if it has an object, or the form of a verb.
 fn is_unlisted_verb(lexicon: &Lexicon, words: &[Token], has_object: bool, context: VerbContext) -> bool {
     let word = &*words[0].word;
     if words[0].is_plural()

@@ -115,7 +115,7 @@ fn is_separator(token: &Token) -> bool {
     matches!(&*token.word, "," | "and") && !token.is_literal()
 }
 
-/// "Test A and B in parallel on two machines", "update A and, separately, B": a mark among the objects.
+/// Removes a word of order from among the objects: "update A and, separately, B".
 pub fn take_mark_among_objects(clause: &mut Clause) {
     let Mood::Acts(action) = &mut clause.mood else { return };
     let words = &action.words[..];

@@ -101,7 +101,7 @@ pub fn read(lexicon: &Lexicon, words: &[Token]) -> Classification {
     }
 }
 
-/// A verb that its object gives another kind: "scan the photos", "make a test call".
+/// The kind, where the object changes what the verb means: "scan the photos", "make a test call".
 fn by_sense(lexicon: &Lexicon, words: &[Token]) -> Option<Classification> {
     let (verb, rest) = words.split_first().filter(|(verb, _)| verb.is_word())?;
     let (verb, object) = (verb.base(), object(rest));
@@ -204,7 +204,7 @@ pub fn object<'w, 'a>(words: &'w [Token<'a>]) -> &'w [Token<'a>] {
 pub fn of_object(lexicon: &Lexicon, object: &[Token]) -> Option<(WorkKind, String)> {
     let object = &object[..object.len() - object.iter().rev().take_while(|token| token.is_number()).count()];
     let (head, before) = object.split_last()?;
-    // CHANGELOG.md and docs/setup.md are known by their first part.
+    // A path is looked up by its first part: CHANGELOG.md, docs/setup.md.
     let word = if head.is_literal() { head.word.split(['.', '/']).next()? } else { &head.word };
     let fits = |rest: &[String]| {
         rest.len() <= before.len() && rest.iter().zip(before.iter().rev()).all(|(word, token)| token.word == *word)

@@ -19,7 +19,7 @@ const MOST_NOUNS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub struct Intent {
-    /// Its id is given last, when it is known which intents are tasks.
+    /// Its id is empty until restatements have been dropped and the tasks are numbered.
     pub task: Task,
     pub kind: WorkKind,
     pub topic: Topic,
@@ -138,7 +138,7 @@ impl Intent {
             Some(evidence) => format!("\"{evidence}\" {}", info.does),
             None => "no word says what kind of work it is, and most work makes or changes something".into(),
         };
-        // A passive's words have been reordered.
+        // The span runs from the earliest token to the latest, since a passive has been reordered.
         let (starts, ends) = (words.iter().map(|token| token.start), words.iter().map(|token| token.end));
         task.span = starts.min().zip(ends.max()).map(|(start, end)| Span(start, end));
         task.hard_to_undo = info.hard_to_undo || words.starts(Cue::Irreversible);
@@ -163,7 +163,8 @@ impl Intent {
         self.task.span.unwrap_or(Span(0, 0))
     }
 
-    /// Gives back words that seemed to name another task and do not: "retry when the network is back".
+    /// Puts back into the title words that were taken for a reference but name no task: "retry when the network is
+    /// back".
     /// `text` is how they read in the title.
     pub fn restore(&mut self, words: &[Token], text: &str, leads: bool) {
         let (span, own) = (words.span(), self.span());
@@ -180,7 +181,7 @@ impl Intent {
     }
 }
 
-/// The usual length of a kind of work is a person's; a machine runs most commands in about a minute.
+/// Also guesses one minute: the lexicon's estimates are for people, and commands are quicker.
 pub fn give_command(task: &mut Task, command: &str) {
     task.work = Work::Command(command.to_owned());
     if task.estimate.is_guess() {

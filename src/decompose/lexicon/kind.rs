@@ -35,7 +35,7 @@ pub enum WorkKind {
 pub struct KindInfo {
     pub name: WorkKind,
     pub direction: Direction,
-    /// The end of "such a task…".
+    /// Completes the phrase "such a task…" in a reason.
     pub does: String,
     #[serde(rename = "usualEstimateSeconds", serialize_with = "as_seconds")]
     pub estimate: Millis,

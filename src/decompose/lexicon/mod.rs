@@ -222,7 +222,7 @@ impl Lexicon {
         let listed = DICTIONARY.usage(base);
         match self.verbs.get_key_value(base) {
             Some((base, phrases)) => {
-                // "figure" is work because of "figure out"; "unit test" does not make "unit" so.
+                // A phrasal verb ("figure out") makes its first word a verb of work; a compound ("unit test") does not.
                 let is_work =
                     phrases.iter().any(|phrase| phrase.rest.first().is_none_or(|second| self.is_particle(second)));
                 let unlisted = if is_work { WordUsage::Verb } else { WordUsage::Noun };
@@ -238,7 +238,7 @@ impl Lexicon {
             .any(|phrase| phrase.rest.is_empty() && matches!(phrase.meaning, Cue::Particle | Cue::Preposition))
     }
 
-    /// The verb inside a coined one: "run" in "re-run", "pin" in "unpin".
+    /// The verb after a prefix: "run" in "re-run", "pin" in "unpin".
     pub fn verb_within(&self, word: &str) -> Option<Verb<'_>> {
         let after_prefix = ["re", "un", "de", "pre", "auto"].iter().filter_map(|prefix| word.strip_prefix(prefix));
         let parts = word

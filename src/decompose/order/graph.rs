@@ -94,7 +94,7 @@ impl IntentGraph {
             && reachable(&self.after, self.after[from].iter().take(SEARCH_BUDGET)).contains(&to)
     }
 
-    /// Without the guesses that close a cycle or that a longer path implies.
+    /// The edges, less the guessed ones that close a cycle or that a longer path implies.
     pub fn into_arcs(mut self) -> Vec<IntentEdge> {
         let is_order = |arc: &&IntentEdge| arc.cause.kind != EdgeKind::Blocks;
         let pairs =
@@ -131,7 +131,7 @@ impl IntentGraph {
 /// The tasks that a breadth-first search from `starts` meets within the budget.
 fn reachable<'g>(next: &[Vec<usize>], starts: impl Iterator<Item = &'g usize>) -> Vec<usize> {
     let mut seen = Vec::new();
-    // Tells most unseen tasks at a glance, which saves looking through `seen`.
+    // A small filter: most unseen tasks miss it, which saves a scan of `seen`.
     let mut may_be_seen = [false; FILTER_SIZE];
     let mut meet = |task: usize, seen: &mut Vec<usize>| {
         if seen.len() < SEARCH_BUDGET

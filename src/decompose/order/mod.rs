@@ -1,4 +1,4 @@
-//! The fifth layer: the outline becomes edges. What the text says comes first, then where tasks stand, then guesses.
+//! The fifth layer: the outline becomes edges. Stated order comes first, then position in the text, then guesses.
 
 mod constraints;
 mod graph;
@@ -33,9 +33,11 @@ pub struct Ordered {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ListMembership {
+    /// In prose, or in a list without numbers.
     Elsewhere,
+    /// An item of a numbered list.
     NumberedItem,
-    /// An item of a list whose whole order a passage gives.
+    /// An item of a list whose order is stated in full elsewhere in the text.
     ExplicitlyOrderedItem,
 }
 

@@ -1,4 +1,4 @@
-//! Finds the tasks that words point at: "the migration", "once the tests pass", "2 and 3".
+//! Resolves references to tasks: "the migration", "once the tests pass", "2 and 3".
 
 use std::collections::HashMap;
 
@@ -63,7 +63,7 @@ impl<'l> IntentIndex<'l> {
         found
     }
 
-    /// An action that is named in passing is no task if it points at one.
+    /// Drops an action that is only mentioned, if it refers to another task.
     pub fn drop_restatements(&self, intents: &mut [Intent]) {
         let is_passing = |intent: &Intent| matches!(intent.force, Force::Named | Force::Permitted | Force::Alluded);
         for index in 0..intents.len() {

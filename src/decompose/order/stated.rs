@@ -16,17 +16,22 @@ use crate::text;
 /// "A and B can't run together" is not spelled out for more tasks than this.
 const MOST_EXCLUSIVE: usize = 32;
 
-/// What a tie asks of its host.
+/// How a tie relates its own task to the tasks that it names.
 #[derive(Clone, Debug)]
 pub enum Relation {
+    /// It waits for them.
     Wait(EdgeCause),
+    /// They wait for it.
     Precede(EdgeCause),
+    /// It runs beside them.
     Join,
+    /// It never runs beside them.
     Exclude(EdgeCause),
+    /// No order follows.
     Nothing,
 }
 
-/// A tie that can be settled only when its host's turn comes.
+/// A tie that is resolved later, when the sequencer reaches its task.
 pub struct PendingTie {
     pub relation: Relation,
     pub target: Referent,
@@ -161,7 +166,7 @@ impl Orderer<'_> {
         }
     }
 
-    /// Adds the edges that need no sense of sequence, and returns the other ties.
+    /// Adds the edges that do not depend on position, and returns the other ties.
     pub(super) fn tie(&mut self, statement: &Statement, previous: &[usize], place: ListMembership) -> Vec<PendingTie> {
         let subjects = self.subjects(statement, previous);
         let adds_tasks = !self.tasks_of(&statement.subject).is_empty();
@@ -236,7 +241,7 @@ impl Orderer<'_> {
                 && (matches!(target, Referent::Latest | Referent::All) || words.starts(Cue::Person));
             for &subject_task in subjects {
                 let intent = &mut self.intents[subject_task];
-                // A long clause of time would bury a short title.
+                // A long time clause becomes a note, to keep the title short.
                 if is_aside && (1..words.len().saturating_sub(3)).contains(&intent.topic.nouns.len()) {
                     intent.task.notes.push(tie.words.written());
                 } else {

@@ -16,7 +16,8 @@ use crate::plan::{Estimate, Span};
 const LONGEST_LABEL: usize = 6;
 
 impl<'t> OutlineBuilder<'t> {
-    /// "Don't touch it until you have taken a backup" is a note, and asks for the backup too.
+    /// Reads the condition of a prohibition. "Don't touch it until you have taken a backup" is a note, and a backup
+    /// task.
     pub(super) fn read_prohibition_condition(
         &mut self,
         state: &mut SentenceState<'t>,
@@ -36,7 +37,7 @@ impl<'t> OutlineBuilder<'t> {
         }
     }
 
-    /// ", which takes an hour", "The build takes ten minutes."
+    /// Takes an estimate or an owner for an earlier task: ", which takes an hour", "The build takes ten minutes."
     pub(super) fn take_fact(
         &mut self,
         state: &mut SentenceState<'t>,

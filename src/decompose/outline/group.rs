@@ -58,7 +58,7 @@ impl<'t> OutlineBuilder<'t> {
     pub(super) fn close_while(&mut self, closes: impl Fn(Opener) -> bool) {
         while let Some(group) = self.groups.last().filter(|group| closes(group.opener)) {
             let (opener, title, first_intent) = (group.opener, group.title, group.first_intent);
-            // "## 2. Restart the server", with no steps under it, is the step.
+            // A heading with no steps under it is itself a step: "## 2. Restart the server".
             let name = title
                 .past(Cue::Step)
                 .from(usize::from(title.past(Cue::Step).first().is_some_and(|first| first.is_number())))

@@ -1,4 +1,4 @@
-//! What words with no request in them say about order, where no set phrase fits: "in whatever order suits you".
+//! Finds order in free wording that the lexicon does not list: "in whatever order suits you".
 
 use crate::decompose::clause::Marks;
 use crate::decompose::lexicon::Cue;
@@ -20,7 +20,7 @@ pub fn says_any_order(words: Words) -> bool {
         || is_open && words.has_word(&["order", "sequence", "ordering", "first"])
 }
 
-/// The mark that the words just before a request amount to.
+/// The order mark, such as "meanwhile", that the words before a request mean.
 pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
     let points_back = words.mentions([Cue::OneBack, Cue::ManyBack, Cue::Result])
         || words.has_word(&["what", "whatever", "whichever"]);

@@ -26,14 +26,14 @@ use crate::plan::{Issue, Span};
 /// How far back a sentence looks for the task that it speaks of.
 const LOOK_BACK: usize = 32;
 
-/// Words that stand for tasks: their own intents if they have any, and otherwise whatever they refer to.
+/// Words that mean tasks: the intents that they add, or else the ones that they refer to.
 #[derive(Clone, Debug)]
 pub struct Mention<'t> {
     pub words: Words<'t>,
     pub intents: Range<usize>,
 }
 
-/// "after the build", "if it passes".
+/// A phrase that relates a task to another: "after the build", "if it passes".
 #[derive(Clone, Debug)]
 pub struct Tie<'t> {
     pub link: ClauseLink<'t>,
@@ -57,7 +57,7 @@ pub struct Statement<'t> {
     pub list: usize,
 }
 
-/// Why a group or an item waits for all that stands before it.
+/// Why a group or an item waits for everything above it.
 #[derive(Clone, Copy, Debug)]
 pub enum Sequence<'t> {
     Numbered,
@@ -66,21 +66,16 @@ pub enum Sequence<'t> {
 
 #[derive(Clone, Debug)]
 pub enum OutlineEntry<'t> {
-    Open {
-        sequence: Option<Sequence<'t>>,
-        marks: Cues,
-    },
+    /// A group begins.
+    Open { sequence: Option<Sequence<'t>>, marks: Cues },
+    /// The innermost open group ends.
     Close,
-    Item {
-        statement: Statement<'t>,
-        sequence: Option<Sequence<'t>>,
-    },
+    /// A list item.
+    Item { statement: Statement<'t>, sequence: Option<Sequence<'t>> },
+    /// A sentence of prose.
     Sentence(Vec<Statement<'t>>),
     /// A sentence that orders steps by their numbers.
-    Constraint {
-        words: Words<'t>,
-        list: usize,
-    },
+    Constraint { words: Words<'t>, list: usize },
 }
 
 #[derive(Debug, Default)]

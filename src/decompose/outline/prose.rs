@@ -17,11 +17,11 @@ use crate::plan::Span;
 pub struct SentenceState<'t> {
     pub sentence: Words<'t>,
     pub statements: Vec<Statement<'t>>,
-    /// Ties that wait for the clause they lead into.
+    /// Ties that came before their main clause, which is still to be read.
     pub ties: Vec<Tie<'t>>,
     pub marks: Marks<'t>,
     pub owner: Option<String>,
-    /// "On the backend," and "On Monday,".
+    /// An opening phrase that applies to the whole sentence: "On the backend,", "On Monday,".
     pub preface: Option<Words<'t>>,
     pub background: Vec<Words<'t>>,
 }
@@ -305,7 +305,7 @@ impl<'t> OutlineBuilder<'t> {
         for words in each.into_iter().filter(|words| !words.trimmed().is_empty()) {
             let mut intent = Intent::new(self.lexicon, &words, force);
             intent.task.owner.clone_from(&action.owner);
-            // Where every word is understood from elsewhere, the task lies on its clause.
+            // A task whose words were all supplied from other clauses gets the span of its own clause.
             intent.task.span = intent.task.span.filter(|span| span.0 < span.1).or(Some(clause.whole.span()));
             if points_back {
                 intent.topic.cues.add(Cue::OneBack);
@@ -330,7 +330,7 @@ fn lead_in<'t>(clause: &Clause<'t>, later: &[Clause<'t>]) -> Option<Marks<'t>> {
     let next = later.first().filter(|next| next.action().is_some() && next.link.is_none())?;
     let has_subject = clause::subject_length(clause.body).is_some();
     let is_set_off = next.whole.word(0) == ":" || next.joint == Joint::Comma && !next.marks.has(Cue::Then);
-    // "in whatever order suits you": the mark is known, and the rest only rounds it off.
+    // A known mark may have filler after it: "in whatever order suits you".
     let rounded = || {
         Some(clause.marks).filter(|marks| {
             marks.has([Cue::Together, Cue::Apart]) && clause.body.len() <= 4

@@ -24,7 +24,7 @@ pub struct Goal<'t> {
 }
 
 impl<'t> Goal<'t> {
-    /// Nothing where the words are one particular step: "fix the typo in `main.rs`".
+    /// `None` for a specific instruction, which needs no expanding: "fix the typo in `main.rs`".
     pub fn of(lexicon: &Lexicon, words: Words<'t>) -> Option<Self> {
         let is_extra = |token: &Token| matches!(&*token.word, "with" | "using" | "via");
         let core = &words[..words.iter().position(is_extra).unwrap_or(words.len())];

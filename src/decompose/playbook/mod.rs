@@ -1,4 +1,4 @@
-//! Playbooks, which grow a one-line goal into a plan round the four directions.
+//! Playbooks, which expand a one-line goal into tasks in all four directions.
 
 mod goal;
 
@@ -131,10 +131,10 @@ impl Playbook {
         self.verbs.iter().any(|verb| goal.starts_with(verb)) && (self.nouns.is_empty() || goal.holds_any(&self.nouns))
     }
 
-    /// Puts implied tasks round the draft's one task. `task` makes a task from a title.
+    /// Adds implied tasks before and after the draft's one task. `task` makes a task from a title.
     pub fn expand(&self, goal: &Goal, draft: &mut Draft, task: impl Fn(TaskId, &str) -> Task) {
         let Some(stated) = draft.tasks.pop() else { return };
-        // A step that is left out stands for what it would have waited for.
+        // A step that waits for an omitted step waits for that step's own prerequisites.
         let mut ends: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut ancestors: Vec<Vec<usize>> = Vec::new();
         for step in &self.tasks {

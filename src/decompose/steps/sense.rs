@@ -1,4 +1,4 @@
-//! Which way the words round two steps order them.
+//! How the words around two step numbers relate those steps.
 
 use crate::decompose::lexicon::Cue;
 use crate::decompose::words::{Words, WordsExt};

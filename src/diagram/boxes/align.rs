@@ -35,7 +35,8 @@ impl Alignment<'_> {
     pub fn solve(&self, tight: bool) -> Vec<i32> {
         let AlignedSlots { column_of, shift } = self.columns(tight);
         let slots = column_of.len();
-        // For each column, its neighbours with the least distance to them, and the places that its ties pull it to.
+        // For each column, its neighbours with the least distance to them, and the places that would straighten its
+        // wires.
         let mut ahead = vec![Vec::new(); slots];
         let (mut behind, mut pulls) = (ahead.clone(), ahead.clone());
         for pair in self.layers.layers.iter().flat_map(|layer| layer.windows(2)) {
@@ -85,7 +86,7 @@ impl Alignment<'_> {
         starts.map(|start| start - first).collect()
     }
 
-    /// Straightens ties in order of importance. Straight ties never cross, so the columns can be put in one order.
+    /// Straightens segments in order of importance. Straight ones never cross, so the columns can be put in one order.
     fn columns(&self, tight: bool) -> AlignedSlots {
         let Layers { layers, layer_of, place, .. } = self.layers;
         let mut below = vec![Vec::new(); place.len()];

@@ -1,4 +1,4 @@
-//! Boxes in layers: tries several cuts of the same layered graph, and keeps the one that suits the room best.
+//! Boxes in layers: tries several variants of the same layered graph, and keeps the one that fits best.
 
 mod align;
 mod channel;
@@ -16,13 +16,13 @@ use super::outline::Outline;
 use super::{Layout, nets};
 use crate::plan::Plan;
 
-/// A graph with more slots than this fits no screen, so it gets one plain cut.
+/// A graph with more slots than this fits no screen, so only one variant is tried.
 const MOST_SLOTS_TO_FIT: usize = 400;
 /// Lanes show about this much of a title, so boxes that lose more than a small share of it are the worse choice.
 const LANE_TITLE_LETTERS: i32 = 36;
 const MOST_LOST: f64 = 0.15;
 
-/// All that the cuts of one graph have in common.
+/// What all variants of one graph share.
 struct LayeredGraph<'a> {
     outline: &'a Outline,
     captions: Vec<Caption>,

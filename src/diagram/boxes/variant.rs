@@ -101,7 +101,7 @@ impl Variant {
         if self.is_vertical() { Point::new(across, along) } else { Point::new(along, across) }
     }
 
-    /// A box's extent along the flow and across it. There is always room for a status, so none moves a box.
+    /// A box's extent along the flow and across it. Room for a status is reserved, so that showing one moves nothing.
     fn measure(self, caption: &Caption, title: &[String], ports: i32) -> (i32, i32) {
         let title_width = title.iter().map(|line| caption::width(line)).max().unwrap_or(0);
         let heading = 2 + spaced_width(&caption.id) + caption.issue_width();

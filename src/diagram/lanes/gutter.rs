@@ -1,4 +1,4 @@
-//! Seats each node in a lane and finds lanes for its wires, from the top row down.
+//! Gives each node a lane and finds lanes for its wires, from the top row down.
 //!
 //! A line is read downwards and sideways, never up. So one stroke along a row may gather any lanes that end there, or
 //! feed any lanes that start there, but a lane that passes through has the stroke to itself: anything more would leak
@@ -65,14 +65,17 @@ struct Arrival {
 /// What the stroke on one side of a marker does.
 #[derive(Clone, Copy, PartialEq)]
 enum SideUse {
+    /// There is no stroke yet.
     Free,
     /// Gathers lanes that end, in this kind of arrowhead.
     Gathers(WireKind),
+    /// Leads to lanes that start here, and may lead to more.
     Feeds,
+    /// Carries a wire that no other may share it with.
     Taken,
 }
 
-/// How a node's arrivals fare if it sits in one lane.
+/// One possible lane for a node's marker, and which of its arrivals could then be drawn.
 struct LaneChoice {
     lane: usize,
     /// Left, then right.
@@ -234,7 +237,7 @@ impl<'a> Gutter<'a> {
             (lost + usize::from(cornered), unjoined, choice.above.is_none(), distance + choice.lane)
         };
         let open = (self.first_open..self.lanes.len()).filter(|&lane| self.lanes[lane].live == 0 || ends_here(lane));
-        // One lane is always left free, so there is a seat.
+        // One lane is always left free, so there is always a choice.
         let choices = open.map(|lane| LaneChoice::new(lane, arrivals));
         choices.min_by_key(cost).unwrap_or_else(|| LaneChoice::new(self.lanes.len() - 1, arrivals))
     }
@@ -271,14 +274,15 @@ impl<'a> Gutter<'a> {
             }
             let mut free: Vec<usize> = self.free_lanes().filter(|&lane| lane != marker_lane).collect();
             if is_closing {
-                // On the outside, it leaves the other side of every marker to the wires that it goes back over.
+                // A closing wire takes the outermost lane, which leaves the markers' other side free for the wires that
+                // it passes.
                 free.reverse();
             } else {
                 free.sort_by_key(|&lane| (lane >= self.lanes_used, lane.abs_diff(marker_lane)));
             }
             let takes = |side: SideUse| side == SideUse::Free || side == SideUse::Feeds && !is_closing;
             let sideways = free.iter().find(|&&lane| self.lanes[lane].used < row && takes(choice.sides[side_of(lane)]));
-            // Where a fan opens and closes again, its later nodes need this seat, between the two trunks.
+            // In a fan that opens and closes again, later nodes need this lane, between the two trunks.
             let keeps_lane_free = is_on_a_fan && sideways.is_some() && self.last_source[self.net_of[wires[0]]] > node;
             if is_critical
                 || !is_closing
@@ -303,7 +307,7 @@ impl<'a> Gutter<'a> {
         (self.first_open..self.lanes.len()).filter(|&lane| self.lanes[lane].live == 0)
     }
 
-    /// One lane stays free to seat the next node, and a few more for short wires.
+    /// One lane stays free for the next node's marker, and a few more for short wires.
     fn can_spare_a_lane(&self, rows: usize) -> bool {
         self.free_lanes().count() > if rows > LONG_NET { (self.lanes.len() * 2 / 3).max(1) } else { 1 }
     }

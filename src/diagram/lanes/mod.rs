@@ -12,7 +12,7 @@ use crate::plan::Plan;
 
 /// More lanes than this cannot be followed by eye, however wide the screen.
 const OPEN: LaneLimits = LaneLimits { lanes: 14, longest_wire: usize::MAX };
-/// Where many wires would be stubs anyway, a wall of long lines helps nobody: a few lanes serve the short ones.
+/// For a graph where many wires would be stubs anyway: a few lanes, for short wires only.
 const CROWDED: LaneLimits = LaneLimits { lanes: 7, longest_wire: 12 };
 const LONGEST_TITLE: i32 = 64;
 /// More stubs than this on a row are taken to need all the room there is.

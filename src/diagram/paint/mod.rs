@@ -10,7 +10,7 @@ use super::geometry::{Point, Region};
 use super::{Diagram, LayoutForm};
 use crate::plan::Plan;
 
-/// What changes from frame to frame. None of it moves anything.
+/// What changes from frame to frame, without changing the layout.
 pub struct PaintState<'a> {
     /// A node's run status, one cell wide.
     pub status: &'a dyn Fn(usize) -> Option<&'static str>,

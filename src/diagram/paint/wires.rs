@@ -9,7 +9,7 @@ use crate::diagram::glyph::{self, Arms, Stroke};
 use crate::diagram::outline::WireKind;
 use crate::diagram::{Diagram, WireRoute};
 
-/// A wire, ordered by its claim to the cells that it shares.
+/// A wire, ordered so that the greater is drawn in a cell that two share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RankedWire {
     emphasis: u8,
@@ -99,7 +99,7 @@ fn mark_ends(diagram: &Diagram, route: &WireRoute, canvas: &mut CellGrid) {
     if wire.kind == WireKind::Excludes {
         canvas.put(start.step(heading), glyph::EXCLUDES, CellTag::Wire(route.wire));
     } else if route.joins {
-        // Without it, feeding a lane would look much like waiting for it.
+        // The arrow tells a wire that joins a lane from one that leaves it.
         canvas.put(next.step(heading.opposite()), glyph::joining(heading), CellTag::Wire(route.wire));
     }
 }

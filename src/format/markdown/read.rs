@@ -58,12 +58,18 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Section {
+    /// Before the first section heading.
     #[default]
     Top,
+    /// Under a stage's heading, where bullets are tasks.
     Stage(Direction),
+    /// Under "Open questions".
     Questions,
+    /// Under "Problems", whose items are worked out again.
     Problems,
+    /// Under "As first written".
     Intention,
+    /// Under any other heading, where lines are notes.
     Other,
 }
 

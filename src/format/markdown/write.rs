@@ -123,7 +123,7 @@ impl<'a> Checklist<'a> {
             other => (None, other),
         };
         in_words.iter().for_each(|title| _ = writeln!(page, "  - {FALLBACK}{}", escape(title, "")));
-        // A command never travels without its checks and its undo.
+        // Every setting is written, so that a command read back still has its checks and its undo.
         for setting in settings(&Task { alternative, ..task.clone() }, &self.reader) {
             _ = writeln!(page, "  - {}", code(&setting));
         }

@@ -119,7 +119,7 @@ fn explained(written: Vec<Edge>, reasons: Vec<EdgeReason>) -> Vec<Edge> {
     explained.iter().chain(&written).filter(|edge| open.remove(&edge.meaning())).cloned().collect()
 }
 
-/// The task being checked.
+/// Checks one task, and knows where it stands for the errors.
 struct TaskChecker {
     index: usize,
     id: TaskId,

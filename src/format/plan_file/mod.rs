@@ -162,12 +162,12 @@ fn drop_nulls(json: &mut serde_json::Value) {
     json.as_array_mut().into_iter().flatten().for_each(drop_nulls);
 }
 
-/// Gives a draft that came back from an editor what a file cannot say.
+/// Copies to an edited draft what a plan file cannot hold: spans, issues and retired ids.
 pub fn carry_over(old: &Draft, new: &mut Draft) {
     let highest = old.tasks.iter().filter_map(|task| task.id.number()).fold(old.retired_number, usize::max);
     let in_use = new.tasks.iter().any(|task| task.id.number() >= Some(highest));
     new.retired_number = if in_use { old.retired_number } else { highest };
-    // Spans and what reading found hold only for the words that they came from.
+    // Spans and the reader's issues refer to the intention, so they are kept only if that is unchanged.
     if new.intention == old.intention {
         let spans: HashMap<_, _> = old.tasks.iter().map(|task| (&task.id, task.span)).collect();
         new.tasks.iter_mut().for_each(|task| task.span = spans.get(&task.id).copied().flatten());

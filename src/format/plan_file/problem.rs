@@ -9,7 +9,7 @@ use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::text;
 
-/// One step of the way from the top of a file to a value.
+/// A key or an index on the way from the top of a file to a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PathSegment {
     Key(String),
@@ -23,7 +23,7 @@ pub struct Problem {
     suggestion: String,
 }
 
-/// What other tools call our keys. No count of differing letters would find these.
+/// What other tools call our keys. Edit distance would not find these.
 const OTHER_NAMES: [(&str, &[&str]); 9] = [
     ("after", &["depends_on", "depends", "dependencies", "deps", "needs"]),
     ("run", &["command", "cmd", "script", "shell"]),

@@ -73,7 +73,8 @@ fn link_key(kind: EdgeKind) -> usize {
     LINK_KEYS.iter().position(|(_, written)| *written == kind).unwrap_or(0)
 }
 
-/// The edges before those that read back as they are, and in their order, with no reason given.
+/// The edges that need an entry in `[reasons]`: all but a tail that reads back the same, in the same order, without
+/// one.
 fn to_explain<'a>(plan: &'a Plan, links: &PerTask<[Vec<usize>; 4]>) -> &'a [Edge] {
     let mut edges = plan.edges();
     for &place in links.values().flatten().flatten().rev() {

@@ -61,7 +61,7 @@ impl Palette<'_> {
     fn state(&self, node: usize) -> NodeState {
         *self.states.borrow_mut().entry(node).or_insert_with(|| {
             let tasks = self.diagram.outline.nodes[node].tasks.iter().copied();
-            // A folded stage shows the status that most needs a look, and is done only when all of it is.
+            // A folded stage shows its most urgent status, and is done only when all its tasks are.
             let urgency = |badge: &Badge| {
                 let rising = [theme::MUTED, theme::CAUTION, theme::ACCENT, theme::ATTENTION, theme::BAD];
                 rising.iter().position(|style| style.fg == badge.style.fg)
@@ -71,7 +71,7 @@ impl Palette<'_> {
         })
     }
 
-    /// The selection's own wires come first, and a cycle is never drawn over by less.
+    /// The selection's own wires are drawn on top, and a cycle over ordinary wires.
     fn emphasis(&self, wire: usize) -> u8 {
         let wire = self.diagram.outline.wires[wire];
         match self.lights.wire(wire) {
@@ -117,7 +117,7 @@ impl Palette<'_> {
         };
         let style = match part {
             NodePart::Frame if node.in_loop => theme::BAD,
-            // In a run the frame tells the status alone, or a green task of the south would look done.
+            // During a run the frame shows only the status: SOUTH is green, which would look like "done".
             NodePart::Frame => state.badge.map_or(direction, |badge| badge.style),
             NodePart::Status => state.badge.map_or(theme::PLAIN, |badge| badge.style),
             NodePart::Issue => node.issue.map_or(theme::PLAIN, |severity| theme::severity(severity).style),
@@ -128,7 +128,7 @@ impl Palette<'_> {
             NodePart::Detail => theme::MUTED,
             NodePart::Padding | NodePart::Rim => theme::PLAIN,
         };
-        // The bar of the selection leaves a card's border, and a row's status, in their colours.
+        // The selection's background does not cover a card's border or a row's status.
         let is_on_bar = match part {
             NodePart::Title | NodePart::Padding => true,
             NodePart::Id | NodePart::Detail | NodePart::Issue => !layout.has_borders(),

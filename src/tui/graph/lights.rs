@@ -1,4 +1,4 @@
-//! What the selection lights up: what it waits for, and what it holds up.
+//! Highlights for the selection: what it waits for, and what waits for it.
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ pub struct Highlights {
 impl Highlights {
     pub fn new(diagram: &Diagram, plan: &Plan, selected: Option<usize>) -> Self {
         let Diagram { outline, layout } = diagram;
-        // In a plan too big to see whole, all that lies beyond the neighbours would be nearly everything.
+        // In a large plan only direct neighbours are highlighted, or nearly every node would be.
         let spreads = !layout.is_lanes() && diagram.is_small();
         let side = |links: fn(&Plan, TaskIx) -> &[Link], next: &dyn Fn(usize) -> Vec<usize>| {
             let tasks = selected.iter().flat_map(|&node| &outline.nodes[node].tasks);

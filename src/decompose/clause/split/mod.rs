@@ -243,7 +243,7 @@ impl<'l, 't> Scan<'l, 't> {
             || (self.opening.link.is_some() && has_comma && self.has_verb)
     }
 
-    /// "On Monday," or "After the release,": words that set the scene for a clause.
+    /// An opening phrase with no verb: "On Monday,", "After the release,".
     fn is_preface(&self) -> bool {
         self.opening.link.is_some() || self.words.is_at(self.opening.length, Cue::Preposition)
     }

@@ -1,4 +1,4 @@
-//! The order that custom gives to kinds of work, whatever they are about.
+//! The conventional order of kinds of work, whatever their subjects: build before test, test before deploy.
 
 use super::{GuessInput, Guesses, WINDOW, is_like_work, layer, thing};
 use crate::decompose::intent::Intent;
@@ -112,7 +112,7 @@ impl GuessInput<'_, '_> {
         self.orderer.states[self.task].in_prose_after
     }
 
-    /// Whether the sentence is telling a procedure: the task before this one already waits for something.
+    /// Whether the sentence describes a procedure: the task before this one already waits for something.
     fn is_in_flow(&self) -> bool {
         let differs = self.intent(self.previous).kind != self.own.kind;
         self.sentence_start().is_some_and(|start| {

@@ -1,4 +1,4 @@
-//! Where the text is silent: a task waits for what it uses, a check for what it checks, a delivery for its checks.
+//! Guesses unstated order: a task waits for what it uses, a check for what it checks, a delivery for its checks.
 
 mod convention;
 mod listed;

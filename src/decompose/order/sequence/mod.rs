@@ -1,4 +1,4 @@
-//! The order that comes from where tasks stand: "then", "meanwhile", numbered lists, phases.
+//! Order from position in the text: "then", "meanwhile", numbered lists, phases.
 
 mod branch;
 mod marks;

@@ -81,7 +81,7 @@ impl Sequencer<'_, '_> {
         for (earlier, cause) in
             prerequisites.waits.iter().filter(|(earlier, _)| applies(*earlier) || *earlier >= self.orderer.written)
         {
-            // A lone "then" that contradicts the rest of the text is a cycle for the writer to see.
+            // A stated link to a single task is kept even if it makes a cycle, so that the writer sees the conflict.
             if is_single && cause.basis == Basis::Stated {
                 self.orderer.graph.link(*earlier, task, cause);
             } else {
