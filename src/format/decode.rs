@@ -2,31 +2,21 @@
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::FormatError;
 
-/// Tells the detector to expect Western text. Without it, "Pay £5" is taken for Central European, and reads "Pay Ł5".
-const WESTERN_DOMAIN: &[u8] = b"uk";
-
-/// Reads UTF-8, UTF-16 with a BOM, and legacy encodings such as Windows-1252. Ends every line in `\n`.
+/// Reads UTF-8, UTF-16 and Windows-1252, with or without a BOM, and ends every line in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
-    let (text, encoding, damaged) = if is_meant_as_utf8(bytes) { UTF_8 } else { legacy_encoding(bytes) }.decode(bytes);
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
     let text = if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")) } else { text };
     let suggestion = "Save it as plain text in UTF-8, or paste its words.";
     // Text that is valid UTF-8 may hold a stray code. Anything else that is full of them is not text.
+    let is_code = |c: &char| c.is_control() && !"\n\t\x0b\x0c\x1b".contains(*c);
     let tolerated = if encoding == UTF_8 { text.len() / 10 + 4 } else { text.len() / 100 };
-    if text.contains('\0')
-        || text.starts_with("%PDF-")
-        || text.chars().filter(|&c| is_stray_code(c)).count() > tolerated
-    {
-        let message = if could_be_utf16(bytes) {
-            "this is not UTF-8 text: it looks like UTF-16 without a byte order mark"
-        } else {
-            "this is a binary file, not text"
-        };
-        return Err(FormatError::invalid(None, message, suggestion));
+    if text.contains('\0') || text.starts_with("%PDF-") || text.chars().filter(is_code).count() > tolerated {
+        return Err(FormatError::invalid(None, "this is a binary file, not text", suggestion));
     }
     if damaged {
         let line = text.split('\n').position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|index| index + 1);
@@ -35,73 +25,46 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// Whether it is UTF-8, whole or damaged. The detector would read a file with one cut character as "cafÃ©".
-fn is_meant_as_utf8(bytes: &[u8]) -> bool {
-    let (mut whole, mut broken) = (0, 0);
+/// chardetng would misread Windows-1252 ("375ºF" as "375慚") and damaged UTF-8, and does not know UTF-16.
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    // In UTF-16, every ASCII character has a zero on the same side.
+    let zeros = |side: usize| bytes.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
+    let (first, second) = (zeros(0), zeros(1));
+    if bytes.len().is_multiple_of(2) && first.max(second) > (4 * first.min(second)).max(bytes.len() / 32).max(1) {
+        return if second > first { UTF_16LE } else { UTF_16BE };
+    }
+    // Windows-1252 all but never forms a UTF-8 character by chance, so where most do, the rest is damage.
+    let (mut formed, mut broken) = (0, 0);
     for chunk in bytes.utf8_chunks() {
-        whole += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        formed += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         broken += usize::from(!chunk.invalid().is_empty());
     }
-    whole >= broken
-}
-
-/// Only chooses the words of a refusal: without the mark, the byte order would be a guess.
-fn could_be_utf16(bytes: &[u8]) -> bool {
-    let reads_as = |utf16: &'static Encoding| utf16.decode_without_bom_handling_and_without_replacement(bytes);
-    bytes.contains(&0)
-        && [UTF_16LE, UTF_16BE].into_iter().filter_map(reads_as).any(|text| !text.contains(is_stray_code))
-}
-
-fn is_stray_code(c: char) -> bool {
-    c.is_control() && !"\n\r\t\x0b\x0c\x1b".contains(c)
-}
-
-fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Deny)
+    if broken > formed { WINDOWS_1252 } else { UTF_8 }
 }
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-
     use super::*;
 
     const CLEAN: &str = "Book the café\n“Pay” €5\n";
 
-    fn utf16(text: &str) -> [Vec<u8>; 2] {
-        [u16::to_le_bytes, u16::to_be_bytes].map(|order| text.encode_utf16().flat_map(order).collect())
-    }
-
     #[test]
     fn every_encoding_and_line_end_gives_the_same_text() {
         for text in [CLEAN.to_owned(), CLEAN.replace('\n', "\r\n"), CLEAN.replace('\n', "\r")] {
-            let marked = format!("\u{feff}{text}");
-            let others = [WINDOWS_1252.encode(&text).0.into_owned(), text.into_bytes(), marked.clone().into_bytes()];
-            for bytes in utf16(&marked).into_iter().chain(others) {
-                assert_eq!(decode(&bytes).as_deref(), Ok(CLEAN));
+            assert_eq!(decode(&WINDOWS_1252.encode(&text).0).as_deref(), Ok(CLEAN));
+            for text in [format!("\u{feff}{text}"), text] {
+                let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+                for bytes in [text.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+                    assert_eq!(decode(&bytes).as_deref(), Ok(CLEAN));
+                }
             }
         }
     }
 
     #[test]
-    fn a_legacy_encoding_is_detected() {
-        for (encoding, text) in [
-            (WINDOWS_1252, "Pay £5"),
-            (WINDOWS_1252, "Measure 5 µm"),
-            (WINDOWS_1252, "Fix the naïve parser"),
-            (WINDOWS_1251, "Написать отчёт, затем отправить его команде"),
-            (SHIFT_JIS, "テストを書いて、それから全部実行する"),
-        ] {
-            assert_eq!(decode(&encoding.encode(text).0).as_deref(), Ok(text));
-        }
-    }
-
-    #[test]
-    fn utf16_without_a_mark_is_refused_by_name() {
-        for bytes in [CLEAN, "Go", "Написать отчёт", "日本語\n"].into_iter().flat_map(utf16) {
-            assert!(decode(&bytes).unwrap_err().to_string().contains("UTF-16 without a byte order mark"), "{bytes:?}");
+    fn short_western_text_is_never_taken_for_another_script() {
+        for text in ["Pay £5", "Measure 5 µm", "Fix the naïve parser", "Preheat the oil to 375ºF/190ºC"] {
+            assert_eq!(decode(&WINDOWS_1252.encode(text).0).as_deref(), Ok(text));
         }
     }
 
