@@ -20,6 +20,8 @@ pub trait WordsExt {
     fn mentions(&self, any_of: impl Into<Cues>) -> bool;
     /// Whether any token is one of these lower-case words.
     fn has_word(&self, any_of: &[&str]) -> bool;
+    /// The same, but not in quotes or backticks.
+    fn has_unquoted_word(&self, any_of: &[&str]) -> bool;
     /// What follows the cues at the start.
     fn past(&self, any_of: impl Into<Cues>) -> &Self;
     /// From `index` on, which may lie past the end.
@@ -69,6 +71,10 @@ impl WordsExt for [Token<'_>] {
 
     fn has_word(&self, any_of: &[&str]) -> bool {
         self.iter().any(|token| any_of.contains(&&*token.word))
+    }
+
+    fn has_unquoted_word(&self, any_of: &[&str]) -> bool {
+        self.split(|token| !token.is_word()).any(|words| words.has_word(any_of))
     }
 
     fn past(&self, any_of: impl Into<Cues>) -> &Self {

@@ -10,20 +10,20 @@ const LONGEST_LEAD_IN: usize = 12;
 /// "they are independent", "the order of those three doesn't matter".
 pub fn says_any_order(words: Words) -> bool {
     let is_open = words.mentions(Cue::Not)
-        && words.has_word(&["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
-        || words.has_word(&["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
+        && words.has_unquoted_word(&["matter", "important", "care", "mind", "fussed", "fixed", "set", "particular"])
+        || words.has_unquoted_word(&["irrelevant", "unimportant", "arbitrary", "flexible", "whichever", "whatever"]);
     let can_coincide = words.mentions(Cue::Able)
         && !words.mentions(Cue::Not)
-        && words.has_word(&["together", "parallel", "parallelised", "parallelized"]);
+        && words.has_unquoted_word(&["together", "parallel", "parallelised", "parallelized"]);
     words.mentions(Cue::Independent)
         || can_coincide
-        || is_open && words.has_word(&["order", "sequence", "ordering", "first"])
+        || is_open && words.has_unquoted_word(&["order", "sequence", "ordering", "first"])
 }
 
 /// The order mark, such as "meanwhile", that the words before a request mean.
 pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
     let points_back = words.mentions([Cue::OneBack, Cue::ManyBack, Cue::Result])
-        || words.has_word(&["what", "whatever", "whichever"]);
+        || words.has_unquoted_word(&["what", "whatever", "whichever"]);
     let is_clock =
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && (word.contains(':') || word.ends_with('m'));
     let cue = match () {
@@ -36,7 +36,9 @@ pub fn lead_in_mark(words: Words<'_>, has_subject: bool) -> Option<Marks<'_>> {
             Cue::Then
         }
         () if has_subject => return None,
-        () if words.has_word(&["apart", "aside", "unrelated", "separate", "separately", "irrespective"]) => Cue::Apart,
+        () if words.has_unquoted_word(&["apart", "aside", "unrelated", "separate", "separately", "irrespective"]) => {
+            Cue::Apart
+        }
         () if words.mentions(Cue::Day)
             || words.word(0) == "at" && (is_clock(words.word(1)) || matches!(words.word(2), "am" | "pm")) =>
         {

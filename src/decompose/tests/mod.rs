@@ -78,6 +78,12 @@ fn a_circle_in_the_subject_is_a_warning_and_one_among_tasks_an_error() {
 }
 
 #[test]
+fn a_quoted_word_says_nothing_about_order() {
+    let edges = |title: &str| read(&format!("# {title}\n1. Paint the fence\n2. Book the hall")).edges.len();
+    assert_eq!([edges("The order is arbitrary"), edges("The \"order\" is \"arbitrary\"")], [0, 1]);
+}
+
+#[test]
 fn after_must_follow_and_then_must_precede() {
     let kind = |text: &str| read(text).edges[0].kind;
     assert_eq!(kind("Wash the car after buying soap"), EdgeKind::MustFollow);

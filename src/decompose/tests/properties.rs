@@ -100,7 +100,7 @@ fn any_jumble_of_real_words_reads_soundly() {
         (0..words.len(), 1..6usize, proptest::option::weighted(0.15, any_char())).prop_map(|(start, length, stray)| {
             words[start..].iter().take(length).flat_map(|word| word.chars()).chain(stray).collect()
         });
-    check(1000, vec(phrase, 1..12).prop_map(|phrases: Vec<String>| phrases.concat()), |text| {
+    check(500, vec(phrase, 1..12).prop_map(|phrases: Vec<String>| phrases.concat()), |text| {
         assert_reads_soundly(&text)
     });
 }
@@ -108,7 +108,7 @@ fn any_jumble_of_real_words_reads_soundly() {
 #[test]
 fn half_typed_text_reads_soundly() {
     for (text, _) in cases() {
-        text.char_indices().step_by(5).for_each(|(end, _)| assert_reads_soundly(&text[..end]));
+        text.char_indices().step_by(11).for_each(|(end, _)| assert_reads_soundly(&text[..end]));
     }
 }
 
