@@ -50,10 +50,10 @@ impl Contract {
 fn judge(checks: &[Check], output: &str, cx: &Context, breach: fn(String) -> Error) -> Result<(), Error> {
     let evidence = Evidence::of_answer(checks, output.as_bytes());
     let run = async |command: &str| Ok(Exit::Code(cx.shell(command)?.exit_code));
-    // A run's driver awaits its commands. This shell blocks instead, so the first poll has the verdict.
+    // `verify` is async for the driver. This shell blocks, so the future is ready at its first poll.
     let verdict =
         pin!(verify(checks, &evidence, cx.folder().ok(), run)).poll(&mut task::Context::from_waker(Waker::noop()));
-    cx.go_on()?;
+    cx.check_stop()?;
     match verdict {
         Poll::Ready(verdict) => verdict.map_err(breach),
         Poll::Pending => Err(Error::Stopped),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::lexicon::{Cue, Cues, Form, Lexicon, Phrase, Stem, Verb};
+use super::lexicon::{Cue, Cues, Lexicon, Phrase, Stem, Verb, VerbForm};
 
 /// An opening quote or bracket with no partner within this many bytes is a stray mark.
 const LONGEST_ENCLOSURE: usize = 400;
@@ -34,7 +34,7 @@ pub struct Token<'a> {
     /// Whether a space stands before it.
     pub spaced: bool,
     pub possessive: bool,
-    /// It had a capital only because it opened a sentence, and has moved since.
+    /// Write it in lower case: it opened a sentence, and has been moved.
     pub lowered: bool,
     pub verb: Option<Verb<'a>>,
     pub stem: Stem,
@@ -44,7 +44,7 @@ pub struct Token<'a> {
     pub cues: Cues,
 }
 
-/// The words that hold a sentence together and name nothing.
+/// Function words, which name nothing.
 const GRAMMATICAL: Cues = {
     use Cue::*;
     Cues::of(&[
@@ -78,7 +78,7 @@ impl<'a> Token<'a> {
         phrases.iter().rev().take_while(|phrase| phrase.rest.is_empty()).for_each(|phrase| cues.add(phrase.meaning));
         let mistyped = || if phrases.is_empty() { lexicon.mistyped_verb(&word) } else { None };
         let verb = is_word.then(|| lexicon.verb(&word).or_else(mistyped)).flatten();
-        let stem = Stem::of(verb.filter(|verb| verb.form == Form::Past).map_or(&word, |verb| verb.base));
+        let stem = Stem::of(verb.filter(|verb| verb.form == VerbForm::Past).map_or(&word, |verb| verb.base));
         Self {
             text,
             word,
@@ -100,12 +100,12 @@ impl<'a> Token<'a> {
         Self { end: self.end, ..Self::new(lexicon, word, word.into(), self.start, Shape::Word) }
     }
 
-    /// This word, understood just before `place`.
+    /// A copy of this word, inserted before `place` with an empty span.
     pub fn moved_to(&self, place: &Token) -> Self {
         Self { start: place.start, end: place.start, spaced: true, ..self.clone() }
     }
 
-    /// This word as part of a phrase that is understood at `place`.
+    /// The same for a word of a phrase, which keeps its own spacing.
     pub fn moved_keeping_space(&self, place: &Token) -> Self {
         Self { spaced: self.spaced, ..self.moved_to(place) }
     }
@@ -145,7 +145,7 @@ impl<'a> Token<'a> {
             && !["ss", "us", "is"].iter().any(|ending| self.word.ends_with(ending))
     }
 
-    pub fn has_form(&self, form: Form) -> bool {
+    pub fn has_form(&self, form: VerbForm) -> bool {
         self.verb.is_some_and(|verb| verb.form == form)
     }
 

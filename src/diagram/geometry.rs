@@ -37,11 +37,21 @@ pub enum Heading {
 
 impl Heading {
     pub fn offset(self) -> (i32, i32) {
-        [(0, -1), (0, 1), (-1, 0), (1, 0)][self as usize]
+        match self {
+            Self::Up => (0, -1),
+            Self::Down => (0, 1),
+            Self::Left => (-1, 0),
+            Self::Right => (1, 0),
+        }
     }
 
     pub fn opposite(self) -> Self {
-        [Self::Down, Self::Up, Self::Right, Self::Left][self as usize]
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
     }
 
     pub fn is_vertical(self) -> bool {
@@ -50,7 +60,7 @@ impl Heading {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Size {
+pub struct Dimensions {
     pub width: i32,
     pub height: i32,
 }
@@ -63,7 +73,7 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn new(first: Point, size: Size) -> Self {
+    pub fn new(first: Point, size: Dimensions) -> Self {
         Self { first, last: Point::new(first.x + size.width - 1, first.y + size.height - 1) }
     }
 

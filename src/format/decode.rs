@@ -25,6 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// chardetng would misread Windows-1252 ("375ºF" as "375慚") and damaged UTF-8, and does not know UTF-16.
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // In UTF-16, every ASCII character has a zero on the same side.
     let zeros = |side: usize| bytes.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
@@ -57,6 +58,13 @@ mod tests {
                     assert_eq!(decode(&bytes).as_deref(), Ok(CLEAN));
                 }
             }
+        }
+    }
+
+    #[test]
+    fn short_western_text_is_never_taken_for_another_script() {
+        for text in ["Pay £5", "Measure 5 µm", "Fix the naïve parser", "Preheat the oil to 375ºF/190ºC"] {
+            assert_eq!(decode(&WINDOWS_1252.encode(text).0).as_deref(), Ok(text));
         }
     }
 

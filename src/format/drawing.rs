@@ -3,17 +3,21 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::prompt::opening;
 use crate::plan::{Direction, EdgeKind, Outcome, Plan, Stage, TaskIx};
+use crate::text;
 
 const LABEL_CHARS: usize = 240;
 const LINE_COLUMNS: usize = 32;
 
 /// Border and fill. A picture has no terminal foreground, so NORTH is grey on white.
 fn colours(direction: Direction) -> (&'static str, &'static str) {
-    [("#b8860b", "#fdf3d0"), ("#2e7d32", "#e2f3e0"), ("#1565c0", "#e0edfb"), ("#555555", "#ffffff")][direction as usize]
+    match direction {
+        Direction::East => ("#b8860b", "#fdf3d0"),
+        Direction::South => ("#2e7d32", "#e2f3e0"),
+        Direction::West => ("#1565c0", "#e0edfb"),
+        Direction::North => ("#555555", "#ffffff"),
+    }
 }
 
 fn heading(stage: &Stage) -> String {
@@ -35,14 +39,14 @@ fn caption(plan: &Plan, task: TaskIx) -> [String; 2] {
     [opening(&label, LABEL_CHARS), format!("{}{}", task.estimate, owner.unwrap_or_default())]
 }
 
-struct Line {
+struct DrawnEdge {
     earlier: String,
     later: String,
     kind: EdgeKind,
     critical: bool,
 }
 
-impl Line {
+impl DrawnEdge {
     fn words(&self) -> Option<&'static str> {
         match self.kind {
             EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
@@ -53,12 +57,12 @@ impl Line {
     }
 }
 
-fn lines(plan: &Plan) -> impl Iterator<Item = Line> {
+fn lines(plan: &Plan) -> impl Iterator<Item = DrawnEdge> {
     let path: HashSet<&[TaskIx]> = plan.critical_path().windows(2).collect();
     plan.edges().iter().filter_map(move |edge| {
         let (earlier, later) = (plan.find(edge.ends().0.as_str())?, plan.find(edge.ends().1.as_str())?);
         let critical = edge.kind != EdgeKind::Blocks && path.contains([earlier, later].as_slice());
-        Some(Line { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
+        Some(DrawnEdge { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
     })
 }
 
@@ -153,12 +157,7 @@ pub fn dot(plan: &Plan) -> String {
 fn dot_text(paragraphs: impl IntoIterator<Item = String>, columns: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for paragraph in paragraphs {
-        for (place, word) in paragraph.split(' ').enumerate() {
-            match lines.last_mut().filter(|line| place > 0 && line.width() + word.width() < columns) {
-                Some(line) => _ = write!(line, " {word}"),
-                None => lines.push(word.into()),
-            }
-        }
+        lines.extend(text::wrap_whole_words(&paragraph, columns).into_iter().map(|row| paragraph[row].to_owned()));
     }
     let escaped = |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     lines.iter().map(escaped).collect::<Vec<_>>().join("\\n")

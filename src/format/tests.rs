@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::plan::samples::{for_seeds, random, sketch};
+use crate::plan::samples::{SIZES, for_seeds, random, sketch};
 use crate::plan::*;
 use crate::text::is_terminal_code;
 
@@ -123,6 +123,20 @@ fn markdown_reads_back_as_the_same_tasks_and_order() {
 }
 
 #[test]
+fn an_estimate_keeps_its_unit_and_range_through_each_export() {
+    for written in SIZES {
+        let draft = parse(&format!("[[task]]\nid = 'a'\nestimate = '{written}'")).unwrap();
+        assert_eq!(draft.tasks[0].estimate, Estimate::Stated(written.parse().unwrap()));
+        for file in [Format::Toml, Format::Markdown].map(|format| exported(&draft, format)) {
+            assert!(file.contains(written), "{file}");
+            assert_eq!(parse(&file).unwrap().tasks[0].estimate, draft.tasks[0].estimate, "{file}");
+        }
+    }
+    let guess = parse("[[task]]\nid = 'a'\nestimate = '~3-5d'").unwrap();
+    assert_eq!(guess.tasks[0].estimate, Estimate::Guessed(Millis::DAY.times(5)));
+}
+
+#[test]
 fn a_renderer_shows_a_checklist_title_as_it_is() {
     use pulldown_cmark::{Event, Parser};
     for_seeds(300, |rng| {
@@ -180,6 +194,21 @@ fn a_checklist_takes_what_people_do_to_it() {
 }
 
 #[test]
+fn a_checklist_is_read_where_commonmark_finds_no_list() {
+    let page = exported(&sketch("a b", "a>b"), Format::Markdown);
+    let original = parse(&page).unwrap();
+    for pasted in [
+        format!("```\n{page}```\n"),
+        page.lines().map(|line| format!("    {line}\n")).collect(),
+        page.replace("- [ ]", "[ ]"),
+        page.replace("- [ ]", "• [ ]"),
+        page.replace(' ', "\u{a0}"),
+    ] {
+        assert_eq!(parse(&pasted).as_ref(), Ok(&original), "{pasted}");
+    }
+}
+
+#[test]
 fn a_file_written_by_hand_is_exported_without_reasons() {
     let draft = parse(EVERY_KEY).unwrap();
     assert_eq!(draft.tasks[1].strategy().to_string(), "retry: 3 attempts, 1s backoff");
@@ -233,6 +262,28 @@ fn json_faults_name_the_task_and_the_key() {
     };
     assert_eq!(refusal(json!({"id": "b", "attempts": 0})), r#"task "b", attempts: 0 is outside 1 to 5"#);
     assert_eq!(refusal(json!({"id": "b", "cmd": "ls"})), r#"task "b": unknown key "cmd" (did you mean "run"?)"#);
+}
+
+#[test]
+fn a_suggestion_is_in_the_syntax_of_its_source() {
+    let suggestion = |outcome: Result<Draft, FormatError>| match outcome {
+        Err(FormatError::Invalid { suggestion, .. }) => suggestion,
+        other => panic!("{other:?}"),
+    };
+    let of_json = |tasks: Value| {
+        suggestion(PlanFile::from_json(json!({"tasks": tasks})).and_then(|file| file.into_draft(&Reader::default())))
+    };
+    for tasks in [json!([]), json!("build"), json!(["build"])] {
+        assert_eq!(of_json(tasks), r#"Give a list of tasks: {"tasks": [{"id": "build"}]}."#);
+    }
+    assert_eq!(of_json(json!([{}])), r#"Give it a short name, such as "id": "build"."#);
+    assert_eq!(of_json(json!([{"ensures": 1}])), r#"Write it like "ensures": [{ "file_exists": "Cargo.lock" }]."#);
+
+    let of_toml = |text: &str| suggestion(parse(text));
+    assert_eq!(of_toml("task = []"), r#"Add a task: a line [[task]], and under it id = "build"."#);
+    assert_eq!(of_toml("[[task]]"), r#"Give it a short name, such as id = "build"."#);
+    assert_eq!(of_toml("[[task]]\nensures = 1"), r#"Write it like ensures = [{ file_exists = "Cargo.lock" }]."#);
+    assert_eq!(of_toml("syntax = 'Json'\n[[task]]"), "The keys here are intention, notes, task, tasks and reasons.");
 }
 
 #[test]

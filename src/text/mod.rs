@@ -1,14 +1,18 @@
-//! Keeps a user's text as text on its way to a terminal, and fits it to a width.
+//! Makes a user's text safe to print, and fits it to a width.
 
 mod colours;
+mod escape_code;
 mod pasted_toml;
+mod wrap;
 
 use std::borrow::Cow;
 
 pub use colours::{colours_left_on, text_and_colours, without_codes};
-pub use pasted_toml::{Lines, straightened_toml};
+pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
+pub use pasted_toml::{LineIndex, straightened_toml};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
+pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};
 
 /// Control codes, and the marks that reorder or break a line and so could disguise a command.
 pub fn is_terminal_code(c: char) -> bool {

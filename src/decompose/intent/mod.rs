@@ -3,24 +3,25 @@
 mod coordination;
 mod kind;
 
-pub use coordination::{distributed, enumerated, lift_inner_mark, share_objects};
+pub use coordination::{distributed, enumerated, share_objects, take_mark_among_objects};
 pub use kind::{object, of_object};
 
 use super::clause::Force;
 use super::duration;
-use super::lexicon::{Cue, Cues, Kind, Lexicon, Stem};
+use super::lexicon::{Cue, Cues, Lexicon, Stem, WorkKind};
 use super::token::Token;
-use super::words::{WordsExt, capitalised};
-use crate::plan::{Estimate, Millis, Span, Task, TaskId, Work};
+use super::words::WordsExt;
+use crate::plan::{Estimate, Millis, Size, Span, Task, TaskId, Work};
+use crate::text::capitalised;
 
 /// Only the first nouns of a long task are compared with other tasks.
 const MOST_NOUNS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub struct Intent {
-    /// Its id is given last, when it is known which intents are tasks.
+    /// Its id is empty until restatements have been dropped and the tasks are numbered.
     pub task: Task,
-    pub kind: Kind,
+    pub kind: WorkKind,
     pub topic: Topic,
     pub force: Force,
     /// How many words its verb takes: two in "look into".
@@ -127,33 +128,33 @@ impl Topic {
 
 impl Intent {
     pub fn new(lexicon: &Lexicon, words: &[Token], force: Force) -> Self {
-        let reading = kind::read(lexicon, words);
-        let info = lexicon.kind(reading.kind);
+        let classification = kind::read(lexicon, words);
+        let info = lexicon.kind(classification.kind);
         let keeps_case =
             words.first().is_none_or(|first| !first.is_word() || first.text.chars().skip(1).any(char::is_uppercase));
         let title = if keeps_case { words.written() } else { capitalised(&words.written()) };
         let mut task = Task::new(TaskId::from(""), title, info.direction, Estimate::Guessed(info.estimate));
-        task.direction_reason = match &reading.evidence {
+        task.direction_reason = match &classification.evidence {
             Some(evidence) => format!("\"{evidence}\" {}", info.does),
             None => "no word says what kind of work it is, and most work makes or changes something".into(),
         };
-        // A passive's words have been reordered.
+        // The span runs from the earliest token to the latest, since a passive has been reordered.
         let (starts, ends) = (words.iter().map(|token| token.start), words.iter().map(|token| token.end));
         task.span = starts.min().zip(ends.max()).map(|(start, end)| Span(start, end));
         task.hard_to_undo = info.hard_to_undo || words.starts(Cue::Irreversible);
-        task.outputs.extend(output(words.from(reading.verb_length)));
+        task.outputs.extend(output(words.from(classification.verb_length)));
         if let Some(command) = kind::command(words) {
             give_command(&mut task, command);
         }
-        if let Some(length) = lasting(words) {
-            task.estimate = Estimate::stated(length);
+        if let Some(size) = lasting(words) {
+            task.estimate = Estimate::Stated(size);
         }
         Self {
             task,
-            kind: reading.kind,
-            topic: Topic::of(lexicon, words, reading.verb_length),
+            kind: classification.kind,
+            topic: Topic::of(lexicon, words, classification.verb_length),
             force,
-            verb_length: reading.verb_length,
+            verb_length: classification.verb_length,
             is_task: true,
         }
     }
@@ -162,7 +163,8 @@ impl Intent {
         self.task.span.unwrap_or(Span(0, 0))
     }
 
-    /// Gives back words that seemed to name another task and do not: "retry when the network is back".
+    /// Puts back into the title words that were taken for a reference but name no task: "retry when the network is
+    /// back".
     /// `text` is how they read in the title.
     pub fn restore(&mut self, words: &[Token], text: &str, leads: bool) {
         let (span, own) = (words.span(), self.span());
@@ -179,7 +181,7 @@ impl Intent {
     }
 }
 
-/// The usual length of a kind of work is a person's; a machine runs most commands in about a minute.
+/// Also guesses one minute: the lexicon's estimates are for people, and commands are quicker.
 pub fn give_command(task: &mut Task, command: &str) {
     task.work = Work::Command(command.to_owned());
     if task.estimate.is_guess() {
@@ -201,10 +203,10 @@ fn output(rest: &[Token]) -> Option<String> {
 }
 
 /// "simmer for 20 minutes" and "wait an hour" say how long they take.
-fn lasting(words: &[Token]) -> Option<Millis> {
+fn lasting(words: &[Token]) -> Option<Size> {
     let starts = (1..words.len().min(24)).filter(|&at| at == 1 || words.word(at - 1) == "for");
     starts
         .filter(|&at| words.starts(Cue::LastingVerb) || at == 1 && matches!(words.word(0), "spend" | "take"))
         .find_map(|at| duration::leading(words[at..].past(Cue::Roughly)))
-        .map(|(length, _)| length)
+        .map(|(size, _)| size)
 }

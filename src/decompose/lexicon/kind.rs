@@ -5,7 +5,7 @@ use crate::plan::{Direction, Millis};
 /// A kind of work, as named in `kinds.toml`. Where nothing else decides, work goes in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum WorkKind {
     Research,
     Gather,
     Analyze,
@@ -33,9 +33,9 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct KindInfo {
-    pub name: Kind,
+    pub name: WorkKind,
     pub direction: Direction,
-    /// The end of "such a task…".
+    /// Completes the phrase "such a task…" in a reason.
     pub does: String,
     #[serde(rename = "usualEstimateSeconds", serialize_with = "as_seconds")]
     pub estimate: Millis,

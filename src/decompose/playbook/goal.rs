@@ -1,9 +1,10 @@
 //! A one-line goal, taken apart into the words that fill a playbook's blanks.
 
 use crate::decompose::intent;
-use crate::decompose::lexicon::{Cue, Kind, Lexicon, Stem};
+use crate::decompose::lexicon::{Cue, Lexicon, Stem, WorkKind};
 use crate::decompose::token::{Shape, Token};
-use crate::decompose::words::{Words, WordsExt, capitalised};
+use crate::decompose::words::{Words, WordsExt};
+use crate::text::capitalised;
 
 pub const BLANKS: [&str; 6] = ["goal", "thing", "problem", "target", "with", "using"];
 /// A goal with more words than this before any "with" is a particular instruction.
@@ -23,7 +24,7 @@ pub struct Goal<'t> {
 }
 
 impl<'t> Goal<'t> {
-    /// Nothing where the words are one particular step: "fix the typo in `main.rs`".
+    /// `None` for a specific instruction, which needs no expanding: "fix the typo in `main.rs`".
     pub fn of(lexicon: &Lexicon, words: Words<'t>) -> Option<Self> {
         let is_extra = |token: &Token| matches!(&*token.word, "with" | "using" | "via");
         let core = &words[..words.iter().position(is_extra).unwrap_or(words.len())];
@@ -40,7 +41,7 @@ impl<'t> Goal<'t> {
         };
         let is_chore = words.starts(Cue::LightVerb)
             && intent::of_object(lexicon, intent::object(rest))
-                .is_some_and(|(kind, _)| matches!(kind, Kind::Test | Kind::Review));
+                .is_some_and(|(kind, _)| matches!(kind, WorkKind::Test | WorkKind::Review));
         let to = rest.iter().position(|token| matches!(&*token.word, "to" | "onto"));
         let target = to
             .map(|to| &rest[to + 1..])

@@ -1,4 +1,4 @@
-//! Playbooks, which grow a one-line goal into a plan round the four directions.
+//! Playbooks, which expand a one-line goal into tasks in all four directions.
 
 mod goal;
 
@@ -59,12 +59,12 @@ pub struct Playbook {
     #[serde(default)]
     nouns: Vec<String>,
     #[serde(rename(deserialize = "task"))]
-    tasks: Vec<Step>,
+    tasks: Vec<PlaybookStep>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Step {
+struct PlaybookStep {
     id: Spanned<String>,
     title: Spanned<String>,
     #[serde(default)]
@@ -131,10 +131,10 @@ impl Playbook {
         self.verbs.iter().any(|verb| goal.starts_with(verb)) && (self.nouns.is_empty() || goal.holds_any(&self.nouns))
     }
 
-    /// Puts implied tasks round the draft's one task. `task` makes a task from a title.
+    /// Adds implied tasks before and after the draft's one task. `task` makes a task from a title.
     pub fn expand(&self, goal: &Goal, draft: &mut Draft, task: impl Fn(TaskId, &str) -> Task) {
         let Some(stated) = draft.tasks.pop() else { return };
-        // A step that is left out stands for what it would have waited for.
+        // A step that waits for an omitted step waits for that step's own prerequisites.
         let mut ends: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut ancestors: Vec<Vec<usize>> = Vec::new();
         for step in &self.tasks {
@@ -177,7 +177,7 @@ impl Playbook {
         }
     }
 
-    fn adjust(&self, step: &Step, task: &mut Task) {
+    fn adjust(&self, step: &PlaybookStep, task: &mut Task) {
         task.estimate = step.estimate.map_or(task.estimate, |length| Estimate::Guessed(length.0));
         if let Some(AnyCase(direction)) = step.direction.filter(|chosen| chosen.0 != task.direction) {
             task.direction = direction;
@@ -186,7 +186,7 @@ impl Playbook {
     }
 }
 
-impl Step {
+impl PlaybookStep {
     fn is_goal(&self) -> bool {
         self.title.get_ref() == "{goal}"
     }

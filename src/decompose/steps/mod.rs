@@ -3,16 +3,16 @@
 mod groups;
 mod sense;
 
-use groups::Group;
+use groups::StepGroup;
 pub use groups::groups;
-use sense::{Sense, by_opening, sense};
+use sense::{StepRelation, by_opening, sense};
 
 use super::clause;
 use super::duration;
 use super::lexicon::{Cue, Lexicon};
 use super::token::Token;
 use super::words::{Words, WordsExt};
-use crate::plan::Millis;
+use crate::plan::Size;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -22,7 +22,7 @@ pub enum Rule {
     First(Vec<usize>),
     Last(Vec<usize>),
     Optional(Vec<usize>),
-    Lasts(Vec<usize>, Millis),
+    Lasts(Vec<usize>, Size),
 }
 
 /// Whether the sentence only says how numbered steps relate, and asks for nothing new.
@@ -58,7 +58,7 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
     {
         let later = self::groups(&sentence[comma..])
             .into_iter()
-            .map(|group| Group { place: group.place.start + comma..group.place.end + comma, ..group });
+            .map(|group| StepGroup { place: group.place.start + comma..group.place.end + comma, ..group });
         groups = self::groups(&sentence[..comma]).into_iter().chain(later).collect();
     }
     let gap = |index: usize| {
@@ -66,11 +66,11 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
             index.checked_sub(1).map_or(0, |before| groups.get(before).map_or(sentence.len(), |group| group.place.end));
         &sentence[start..groups.get(index).map_or(sentence.len(), |group| group.place.start).max(start)]
     };
-    let lengths = groups.iter().enumerate().filter_map(|(index, group)| {
+    let sizes = groups.iter().enumerate().filter_map(|(index, group)| {
         let before = || duration::whole(gap(0)).filter(|_| index == 0);
-        Some(Rule::Lasts(group.numbers.clone(), length_at_start(gap(index + 1)).or_else(before)?))
+        Some(Rule::Lasts(group.numbers.clone(), size_at_start(gap(index + 1)).or_else(before)?))
     });
-    let mut rules: Vec<Rule> = lengths.collect();
+    let mut rules: Vec<Rule> = sizes.collect();
     let (mut subject, mut opening) = (0, gap(0));
     for index in 1..=groups.len() {
         let (between, is_first) = (gap(index), index == subject + 1);
@@ -99,26 +99,26 @@ pub fn rules(sentence: Words) -> Vec<Rule> {
             groups[index].numbers.clone(),
         );
         let closing = if index + 1 == groups.len() { gap(index + 1) } else { &[] };
-        let by_number = if left.first() <= right.first() { Sense::Forward } else { Sense::Backward };
+        let by_number = if left.first() <= right.first() { StepRelation::Forward } else { StepRelation::Backward };
         rules.push(match sense(if is_first { opening } else { &[] }, between, closing).unwrap_or(by_number) {
-            Sense::Forward => Rule::Order { earlier: left, later: right },
-            Sense::Backward => Rule::Order { earlier: right, later: left },
-            Sense::Parallel => Rule::Parallel([right, left].concat()),
-            Sense::Exclusive => Rule::Exclusive([left, right].concat()),
+            StepRelation::Forward => Rule::Order { earlier: left, later: right },
+            StepRelation::Backward => Rule::Order { earlier: right, later: left },
+            StepRelation::Parallel => Rule::Parallel([right, left].concat()),
+            StepRelation::Exclusive => Rule::Exclusive([left, right].concat()),
         });
     }
     rules
 }
 
 /// "step 2 takes an hour and…", "step 2, which takes an hour, …", "step 2 (1h)".
-fn length_at_start(words: Words) -> Option<Millis> {
+fn size_at_start(words: Words) -> Option<Size> {
     let words = words.first().and_then(Token::aside).unwrap_or(words).trimmed();
     let end = words.iter().position(|token| matches!(&*token.word, "," | ";" | "and" | "but" | "while"));
     duration::whole(words).or_else(|| duration::whole(&words[..end?]))
 }
 
 /// "step 3 comes between steps 1 and 4".
-fn between_two(middle: &Group, words: Words, ends: &Group) -> Option<[Rule; 2]> {
+fn between_two(middle: &StepGroup, words: Words, ends: &StepGroup) -> Option<[Rule; 2]> {
     let [first, last] = ends.numbers[..] else { return None };
     (words.last()?.word == "between").then(|| {
         let middle = || middle.numbers.clone();
@@ -150,17 +150,22 @@ fn of_one_group(numbers: Vec<usize>, opening: Words, closing: Words) -> Option<R
     if duration::whole(closing).is_some() {
         return None;
     }
-    let names = |any_of: &[&str]| closing.iter().any(|token| any_of.contains(&&*token.word));
-    let names_the_rest = names(&["all", "other", "others", "everything", "rest", "anything"]);
+    let names_the_rest = closing.has_word(&["all", "other", "others", "everything", "rest", "anything"]);
     let direction = sense(&[], closing, &[]);
     Some(match () {
-        () if names(&["previous", "preceding"]) && !names_the_rest && direction == Some(Sense::Backward) => {
+        () if closing.has_word(&["previous", "preceding"])
+            && !names_the_rest
+            && direction == Some(StepRelation::Backward) =>
+        {
             Rule::Order { earlier: vec![numbers.first()?.checked_sub(1)?], later: numbers }
         }
-        () if names_the_rest && closing.mentions([Cue::Before, Cue::Precedes]) && direction == Some(Sense::Forward) => {
+        () if names_the_rest
+            && closing.mentions([Cue::Before, Cue::Precedes])
+            && direction == Some(StepRelation::Forward) =>
+        {
             Rule::First(numbers)
         }
-        () if names_the_rest && direction == Some(Sense::Backward) && !says(&[Cue::Not]) => Rule::Last(numbers),
+        () if names_the_rest && direction == Some(StepRelation::Backward) && !says(&[Cue::Not]) => Rule::Last(numbers),
         () if says(&[Cue::Exclusive]) || says(&[Cue::Not]) && says(&[Cue::Meanwhile]) => Rule::Exclusive(numbers),
         () if says(&[Cue::Together, Cue::Independent, Cue::Apart, Cue::AllBack])
             && !says(&[Cue::After, Cue::Before, Cue::First, Cue::Finally]) =>

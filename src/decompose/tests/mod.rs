@@ -78,6 +78,12 @@ fn a_circle_in_the_subject_is_a_warning_and_one_among_tasks_an_error() {
 }
 
 #[test]
+fn a_quoted_word_says_nothing_about_order() {
+    let edges = |title: &str| read(&format!("# {title}\n1. Paint the fence\n2. Book the hall")).edges.len();
+    assert_eq!([edges("The order is arbitrary"), edges("The \"order\" is \"arbitrary\"")], [0, 1]);
+}
+
+#[test]
 fn after_must_follow_and_then_must_precede() {
     let kind = |text: &str| read(text).edges[0].kind;
     assert_eq!(kind("Wash the car after buying soap"), EdgeKind::MustFollow);
@@ -101,11 +107,50 @@ fn spans_lie_on_the_words_of_coloured_text() {
 }
 
 #[test]
+fn a_list_is_read_where_commonmark_finds_none() {
+    for text in [
+        "• Build it\n  $ make\n• Ship it",
+        "a) Build it\n$ make\nb) Ship it",
+        "    - Build it\n      $ make\n    - Ship it",
+        "Step 1: Build it\n    ```sh\n    make\n    ```\nStep 2: Ship it",
+        "1. Build it\n   ```sh\nmake\n   ```\n2. Ship it",
+    ] {
+        let draft = read(text);
+        let tasks: Vec<_> = draft.tasks.iter().map(|task| (&*task.title, task.work.command())).collect();
+        assert_eq!(tasks, [("Build it", Some("make")), ("Ship it", None)], "{text}");
+    }
+}
+
+#[test]
 fn a_command_is_guessed_to_take_a_minute() {
     let draft = read("1. Run `make test`\n2. Build it\n   $ make\n3. `make install` (5 min)");
     let minute = crate::plan::Millis::MINUTE;
     let estimates: Vec<Estimate> = draft.tasks.iter().map(|task| task.estimate).collect();
     assert_eq!(estimates, [Estimate::Guessed(minute), Estimate::Guessed(minute), Estimate::stated(minute.times(5))]);
+}
+
+#[test]
+fn an_estimate_keeps_its_unit_and_range() {
+    for (text, size) in [
+        ("Paint the door (2 weeks)", "2w"),
+        ("Paint the door (36h)", "36h"),
+        ("Paint the door (3-5d)", "3-5d"),
+        ("Paint the door (3–5 days)", "3-5d"),
+        ("Paint the door (3-5 working days)", "3-5d"),
+        ("Paint the door (5-3d)", "3d"),
+        ("Paint the door, which takes two or three weeks", "2-3w"),
+        ("Paint the door (a day and a half)", "1.5d"),
+        ("Paint the door. The painting takes 1 week and 2 days.", "1w 2d"),
+        ("Simmer for 24 to 48 hours", "24-48h"),
+        ("1. Paint the door\n2. Wash the car\n\nStep 1 takes 2 months.", "2mo"),
+    ] {
+        assert_eq!(read(text).tasks[0].estimate, Estimate::Stated(size.parse().unwrap()), "{text}");
+    }
+    for size in crate::plan::samples::SIZES {
+        let mut draft = read("1. Paint the door\n2. Wash the car");
+        draft.tasks[0].estimate = Estimate::Stated(size.parse().unwrap());
+        assert_eq!(read(&as_text(&draft)).tasks[0].estimate, draft.tasks[0].estimate, "{size}");
+    }
 }
 
 #[test]

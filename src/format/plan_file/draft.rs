@@ -1,23 +1,25 @@
 //! Checks a plan file's values and makes a draft of them.
 
 use std::collections::{HashMap, HashSet};
+use std::str::FromStr;
 
 use super::problem::{Problem, quoted};
 use super::{
-    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PlanFile, SAID_SO, Step, TaskEntry, inferred,
+    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PathSegment, PlanFile, SAID_SO, Syntax, TaskEntry,
+    inferred,
 };
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::plan::{
     ATTEMPTS, AgentSpec, Alternative, Basis, Check, Direction, Draft, Edge, EdgeKind, Estimate, Limit, Millis,
-    OnFailure, Origin, Outcome, RecoveryChoice, Task, TaskId, Work,
+    OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskId, Work,
 };
 use crate::text;
 
 const AGENT_TOOLS: [&str; 4] = ["read_file", "list_dir", "write_file", "run_command"];
 
-type LineOf<'a> = &'a dyn Fn(&[Step]) -> Option<usize>;
+type LineOf<'a> = &'a dyn Fn(&[PathSegment]) -> Option<usize>;
 
 impl PlanFile {
     pub(in crate::format) fn into_draft_with_lines(
@@ -28,19 +30,19 @@ impl PlanFile {
         Limit::Tasks.check(self.task.len())?;
         Limit::Edges.check(self.task.iter_mut().flat_map(TaskEntry::links).map(|ids| ids.len()).sum())?;
         if self.task.is_empty() {
-            let suggestion = "Add a task: a line [[task]], and under it id = \"build\".";
-            return Err(FormatError::invalid(None, "the plan has no tasks", suggestion));
+            return Err(FormatError::invalid(None, "the plan has no tasks", self.syntax.add_a_task()));
         }
         let located = |problem: Problem| {
             let line = line_of(&problem.path);
             problem.at_line(line)
         };
-        let places = places(&self.task, line_of).map_err(located)?;
-        let edges = explained(edges(&mut self.task, &places, line_of), self.reasons.edges);
-        let task = |(index, entry): (usize, TaskEntry)| Place { index, id: entry.id.trim().into() }.task(entry, reader);
+        let index_by_id = index_by_id(&self.task, self.syntax, line_of).map_err(located)?;
+        let edges = explained(edges(&mut self.task, &index_by_id, line_of), self.reasons.edges);
+        let task =
+            |(index, entry): (usize, TaskEntry)| TaskChecker { index, id: entry.id.trim().into() }.task(entry, reader);
         let mut tasks = self.task.into_iter().enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
         for entry in self.reasons.directions {
-            let task = places.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
+            let task = index_by_id.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
             if let Some(task) = task.filter(|task| entry.direction.parse() == Ok(task.direction)) {
                 task.direction_reason = entry.reason;
             }
@@ -53,39 +55,45 @@ impl PlanFile {
     }
 }
 
-fn places(entries: &[TaskEntry], line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
-    let mut places = HashMap::with_capacity(entries.len());
+fn index_by_id(entries: &[TaskEntry], syntax: Syntax, line_of: LineOf) -> Result<HashMap<TaskId, usize>, Problem> {
+    let mut index_by_id = HashMap::with_capacity(entries.len());
     for (index, entry) in entries.iter().enumerate() {
-        let place = Place { index, id: entry.id.trim().into() };
-        if place.id.as_str().is_empty() {
-            return Err(place.refuse("id", "every task needs an id", "Give it a short name, such as id = \"build\"."));
+        let checker = TaskChecker { index, id: entry.id.trim().into() };
+        if checker.id.as_str().is_empty() {
+            let suggestion = format!("Give it a short name, such as {}.", syntax.pair("id", r#""build""#));
+            return Err(checker.refuse("id", "every task needs an id", &suggestion));
         }
-        if place.id.as_str().contains(text::is_terminal_code) {
-            return Err(place.refuse("id", "an id cannot hold a line break or control code", "Remove that character."));
+        if checker.id.as_str().contains(text::is_terminal_code) {
+            return Err(checker.refuse(
+                "id",
+                "an id cannot hold a line break or control code",
+                "Remove that character.",
+            ));
         }
-        if let Some(first) = places.insert(place.id.clone(), index) {
-            let line = line_of(&Place { index: first, id: place.id.clone() }.path("id"));
+        if let Some(first) = index_by_id.insert(checker.id.clone(), index) {
+            let line = line_of(&TaskChecker { index: first, id: checker.id.clone() }.path("id"));
             let first = line.map_or(format!("task number {}", first + 1), |line| format!("the task on line {line}"));
-            return Err(place.refuse(
+            return Err(checker.refuse(
                 "id",
                 &format!("duplicate id: {first} has it too"),
                 "Give one of them another id.",
             ));
         }
     }
-    Ok(places)
+    Ok(index_by_id)
 }
 
-fn edges(entries: &mut [TaskEntry], places: &HashMap<TaskId, usize>, line_of: LineOf) -> Vec<Edge> {
+fn edges(entries: &mut [TaskEntry], index_by_id: &HashMap<TaskId, usize>, line_of: LineOf) -> Vec<Edge> {
     let mut edges = Vec::new();
     for (index, entry) in entries.iter_mut().enumerate() {
-        let place = Place { index, id: entry.id.trim().into() };
+        let checker = TaskChecker { index, id: entry.id.trim().into() };
         for ((key, kind), ids) in LINK_KEYS.into_iter().zip(entry.links()) {
             for (item, id) in ids.iter().map(|id| id.trim()).enumerate() {
                 // The plan reports a link to a missing task, and quotes its reason.
-                let line = (!places.contains_key(id)).then(|| line_of(&place.path(&format!("{key}.{item}")))).flatten();
+                let line =
+                    (!index_by_id.contains_key(id)).then(|| line_of(&checker.path(&format!("{key}.{item}")))).flatten();
                 let reason = line.map_or(SAID_SO.into(), |line| format!("line {line} says so"));
-                edges.push(Edge::between(id.into(), place.id.clone(), kind, Basis::Stated, reason));
+                edges.push(Edge::between(id.into(), checker.id.clone(), kind, Basis::Stated, reason));
             }
         }
     }
@@ -111,13 +119,13 @@ fn explained(written: Vec<Edge>, reasons: Vec<EdgeReason>) -> Vec<Edge> {
     explained.iter().chain(&written).filter(|edge| open.remove(&edge.meaning())).cloned().collect()
 }
 
-/// The task being checked.
-struct Place {
+/// Checks one task, and knows where it stands for the errors.
+struct TaskChecker {
     index: usize,
     id: TaskId,
 }
 
-impl Place {
+impl TaskChecker {
     fn task(&self, entry: TaskEntry, reader: &Reader) -> Result<Task, Problem> {
         let title = entry.title.map(|title| self.words("title", title)).transpose()?;
         let implied = inferred(reader, self.id.clone(), title.as_deref().unwrap_or(self.id.as_str()));
@@ -169,9 +177,9 @@ impl Place {
     }
 
     /// `keys` leads on from the task: "ensures.0.state_check".
-    fn path(&self, keys: &str) -> Vec<Step> {
-        let step = |key: &str| key.parse().map_or_else(|_| Step::Key(key.into()), Step::Item);
-        [step("task"), Step::Item(self.index)].into_iter().chain(keys.split('.').map(step)).collect()
+    fn path(&self, keys: &str) -> Vec<PathSegment> {
+        let step = |key: &str| key.parse().map_or_else(|_| PathSegment::Key(key.into()), PathSegment::Item);
+        [step("task"), PathSegment::Item(self.index)].into_iter().chain(keys.split('.').map(step)).collect()
     }
 
     fn refuse(&self, keys: &str, what: &str, suggestion: &str) -> Problem {
@@ -203,16 +211,17 @@ impl Place {
         Err(self.refuse(key, &what, &format!("Did you mean \"{}\"?", text::nearest(&word, names).unwrap_or_default())))
     }
 
-    fn duration(&self, key: &str, text: &str) -> Result<Millis, Problem> {
+    fn duration<T: FromStr<Err = String>>(&self, key: &str, text: &str) -> Result<T, Problem> {
         let suggestion = "Give a number and a unit: ms, s, m, h, d or w.";
         text.parse().map_err(|refusal: String| self.refuse(key, &refusal, suggestion))
     }
 
     fn estimate(&self, text: &str) -> Result<Estimate, Problem> {
+        let size = |text: &str| self.duration::<Size>("estimate", text);
         match (text.trim().strip_prefix('~'), text.trim().strip_suffix(MEASURED)) {
-            (Some(length), _) => self.duration("estimate", length).map(Estimate::Guessed),
-            (_, Some(length)) => self.duration("estimate", length).map(Estimate::Measured),
-            _ => self.duration("estimate", text).map(Estimate::stated),
+            (Some(guess), _) => size(guess).map(Size::length).map(Estimate::Guessed),
+            (_, Some(measured)) => size(measured).map(Size::length).map(Estimate::Measured),
+            _ => size(text).map(Estimate::Stated),
         }
     }
 

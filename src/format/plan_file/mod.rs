@@ -3,14 +3,16 @@
 mod draft;
 mod problem;
 mod source;
+mod syntax;
 mod write;
 
 use std::collections::HashMap;
 
 use serde::Deserialize;
 
-pub(super) use problem::Step;
+pub(super) use problem::PathSegment;
 pub(super) use source::{parse, read, recognises};
+use syntax::Syntax;
 pub(super) use write::{SETTINGS, estimate, links, settings, write};
 
 use super::FormatError;
@@ -26,6 +28,8 @@ pub struct PlanFile {
     #[serde(alias = "tasks")]
     pub(super) task: Vec<TaskEntry>,
     reasons: Reasons,
+    #[serde(skip)]
+    syntax: Syntax,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -131,16 +135,18 @@ fn inferred(reader: &Reader, id: TaskId, title: &str) -> Task {
 
 impl PlanFile {
     /// Like its `Deserialize`, but an error names the task and the key, and `null` stands for a key left out.
+    /// Suggestions, from here and from [`Self::into_draft`], are written as JSON.
     pub fn from_json(mut json: serde_json::Value) -> Result<Self, FormatError> {
         if json.get("planId").is_some() {
             let message = "this is a plan's JSON report, not a plan file";
             return Err(FormatError::invalid(None, message, "Export the plan as toml, which reads back."));
         }
         drop_nulls(&mut json);
-        serde_path_to_error::deserialize(&json).map_err(|error| {
+        let file = serde_path_to_error::deserialize(&json).map_err(|error| {
             let id = |index: usize| json.get("task").or(json.get("tasks"))?.get(index)?.get("id")?.as_str();
-            problem::of_shape(error.path(), &error.inner().to_string(), id).at_line(None)
-        })
+            problem::of_shape(error.path(), &error.inner().to_string(), Syntax::Json, id).at_line(None)
+        })?;
+        Ok(Self { syntax: Syntax::Json, ..file })
     }
 
     pub fn into_draft(self, reader: &Reader) -> Result<Draft, FormatError> {
@@ -156,12 +162,12 @@ fn drop_nulls(json: &mut serde_json::Value) {
     json.as_array_mut().into_iter().flatten().for_each(drop_nulls);
 }
 
-/// Gives a draft that came back from an editor what a file cannot say.
+/// Copies to an edited draft what a plan file cannot hold: spans, issues and retired ids.
 pub fn carry_over(old: &Draft, new: &mut Draft) {
     let highest = old.tasks.iter().filter_map(|task| task.id.number()).fold(old.retired_number, usize::max);
     let in_use = new.tasks.iter().any(|task| task.id.number() >= Some(highest));
     new.retired_number = if in_use { old.retired_number } else { highest };
-    // Spans and what reading found hold only for the words that they came from.
+    // Spans and the reader's issues refer to the intention, so they are kept only if that is unchanged.
     if new.intention == old.intention {
         let spans: HashMap<_, _> = old.tasks.iter().map(|task| (&task.id, task.span)).collect();
         new.tasks.iter_mut().for_each(|task| task.span = spans.get(&task.id).copied().flatten());
