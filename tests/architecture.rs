@@ -82,3 +82,52 @@ fn the_pure_modules_touch_nothing_outside() {
         }
     }
 }
+
+const FRONTS: [&str; 3] = ["cli", "tui", "mcp"];
+
+#[track_caller]
+fn assert_absent(files: impl IntoIterator<Item = (PathBuf, String)>, names: &[&str]) {
+    let mut files = files.into_iter().peekable();
+    assert!(files.peek().is_some(), "no file to check");
+    for (path, code) in files {
+        assert_eq!(names.iter().find(|name| code.contains(**name)), None, "in {}", path.display());
+    }
+}
+
+#[test]
+fn the_fronts_reach_the_database_and_real_runs_only_through_the_service() {
+    for (path, code) in FRONTS.into_iter().flat_map(sources) {
+        assert_eq!(
+            imports(&code).into_iter().find(|name| ["store", "exec"].contains(name)),
+            None,
+            "in {}",
+            path.display()
+        );
+    }
+    assert_absent(FRONTS.into_iter().flat_map(sources), &["rusqlite", "Journal", "DriverLock", "RequestBatch"]);
+}
+
+#[test]
+fn the_fronts_neither_work_out_a_status_nor_patch_a_hint() {
+    let own_status = ["DriverLost", "is_driven", ".decide(", "run().status()", "run.status() =", ".on_executor_event("];
+    let patched_hint = ["Error { suggestion", "suggestion.replace(", "error.suggestion.contains(", "Error { next"];
+    assert_absent(FRONTS.into_iter().flat_map(sources), &[&own_status[..], &patched_hint].concat());
+}
+
+#[test]
+fn only_the_interfaces_worker_holds_the_service() {
+    // Anything else is lent one inside a job. The terminal makes the one that a demo's worker is given.
+    let is_exempt =
+        |path: &Path| ["tui/mod.rs", "tui/worker.rs", "tui/terminal.rs"].iter().any(|file| path.ends_with(file));
+    let others = sources("tui").into_iter().filter(|(path, _)| !is_exempt(path));
+    assert_absent(others, &[": Service", "<Service", "Service::open", "Connector", "thread::sleep"]);
+}
+
+#[test]
+fn drawing_changes_nothing() {
+    let files = sources("tui");
+    let signatures = files.iter().flat_map(|(path, code)| {
+        code.split("fn draw").skip(1).map(move |rest| (path.clone(), rest.split('{').next().unwrap().to_owned()))
+    });
+    assert_absent(signatures, &["&mut self", "&mut Workspace", "&mut App"]);
+}

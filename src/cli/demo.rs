@@ -91,12 +91,12 @@ pub fn demo(cx: &mut Invocation, args: DemoArgs) -> Result<Outcome> {
             "summary": scenario.summary,
             "transcript": performance.moments.iter().filter_map(moment_json).collect::<Vec<_>>(),
             "status": performance.status(),
-            "surprises": performance.surprises,
+            "surprises": performance.mismatches,
         }));
     } else {
         view::performance(&mut cx.out, &scenario, &performance);
     }
-    Ok(Outcome::Exit(if performance.surprises.is_empty() { Exit::Done } else { Exit::Failed }))
+    Ok(Outcome::Exit(if performance.mismatches.is_empty() { Exit::Done } else { Exit::Failed }))
 }
 
 fn list(cx: &mut Invocation) -> Exit {

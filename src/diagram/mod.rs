@@ -23,7 +23,6 @@ pub use canvas::{CellTag, NodePart, Symbol};
 pub use geometry::{Dimensions, Heading, Point, Region};
 pub use outline::{Outline, Subgraph, Wire, WireKind, WireRole};
 pub use paint::PaintState;
-pub use {Dimensions as Size, Subgraph as Scope};
 
 use crate::plan::Plan;
 

@@ -26,6 +26,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
 }
 
 /// chardetng would misread Windows-1252 ("375ºF" as "375慚") and damaged UTF-8, and does not know UTF-16.
+/// Only among the encodings that Western editors write. A general detector takes a short text such as "Pay £5" or
+/// "375ºF" for another language's, and damaged UTF-8 for Windows-1252, and so would change words silently.
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // In UTF-16, every ASCII character has a zero on the same side.
     let zeros = |side: usize| bytes.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();

@@ -67,11 +67,11 @@ impl Surprises {
 
 impl Expect {
     /// Each expectation that does not hold, in words.
-    pub fn surprises(&self, plan: &Plan, run: Option<&Run>) -> Vec<String> {
-        let mut surprises = Surprises::default();
-        self.check_plan(plan, &mut surprises);
-        self.check_run(run, &mut surprises);
-        surprises.0
+    pub fn mismatches(&self, plan: &Plan, run: Option<&Run>) -> Vec<String> {
+        let mut mismatches = Surprises::default();
+        self.check_plan(plan, &mut mismatches);
+        self.check_run(run, &mut mismatches);
+        mismatches.0
     }
 
     fn check_plan(&self, plan: &Plan, found: &mut Surprises) {

@@ -18,7 +18,6 @@ pub use perform::{Moment, Performance, perform};
 pub use player::Player;
 pub use record::record;
 use step::Step;
-pub use {Directive as Cue, ShownView as Scene};
 
 use crate::decompose::{Options, Reader};
 use crate::format::{self, FormatError, Kind};

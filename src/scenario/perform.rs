@@ -19,19 +19,19 @@ pub enum Moment {
 pub struct Performance {
     pub moments: Vec<Moment>,
     /// Steps that could not be played, and expectations that did not hold.
-    pub surprises: Vec<String>,
+    pub mismatches: Vec<String>,
     plan: Arc<Plan>,
     run: Option<Run>,
 }
 
 pub fn perform(scenario: &Scenario, reader: &Reader) -> Result<Performance, FormatError> {
     let plan = Arc::new(Plan::from(scenario.draft(reader)?));
-    let mut performance = Performance { moments: Vec::new(), surprises: Vec::new(), plan, run: None };
+    let mut performance = Performance { moments: Vec::new(), mismatches: Vec::new(), plan, run: None };
     let mut player = Player::new(scenario.clone());
     while let Some(directive) = player.next(&performance.plan, performance.run.as_ref()) {
         performance.follow(directive);
     }
-    Ok(Performance { surprises: player.into_surprises(), ..performance })
+    Ok(Performance { mismatches: player.into_mismatches(), ..performance })
 }
 
 impl Performance {

@@ -33,7 +33,7 @@ pub struct Player {
     said: usize,
     /// A scripted agent's events that have not been given to the run yet.
     executor_events: VecDeque<ExecutorEvent>,
-    surprises: Vec<String>,
+    mismatches: Vec<String>,
 }
 
 impl Player {
@@ -44,7 +44,7 @@ impl Player {
             phase: StepPhase::Show,
             said: 0,
             executor_events: VecDeque::new(),
-            surprises: Vec::new(),
+            mismatches: Vec::new(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Player {
             match self.advance(plan, run) {
                 Ok(None) => {}
                 Ok(directive) => return directive,
-                Err(surprise) => self.surprises.push(format!("line {line}: {surprise}")),
+                Err(mismatch) => self.mismatches.push(format!("line {line}: {mismatch}")),
             }
         }
         None
@@ -71,8 +71,8 @@ impl Player {
     }
 
     /// What was passed over, and each expectation that did not hold.
-    pub(super) fn into_surprises(self) -> Vec<String> {
-        self.surprises
+    pub(super) fn into_mismatches(self) -> Vec<String> {
+        self.mismatches
     }
 
     fn advance(&mut self, plan: &Plan, run: Option<&Run>) -> Result<Option<Directive>, String> {
@@ -119,8 +119,8 @@ impl Player {
                 Ok(Some(Directive::Step))
             }
             StepPhase::Check => {
-                let surprises = step.expect.iter().flat_map(|expect| expect.surprises(plan, run));
-                self.surprises.extend(surprises.map(|surprise| format!("line {}: {surprise}", step.line)));
+                let mismatches = step.expect.iter().flat_map(|expect| expect.mismatches(plan, run));
+                self.mismatches.extend(mismatches.map(|mismatch| format!("line {}: {mismatch}", step.line)));
                 self.step += 1;
                 Ok(None)
             }

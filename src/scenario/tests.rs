@@ -28,14 +28,14 @@ fn performed(text: &str) -> Result<Performance, FormatError> {
 
 #[test]
 fn every_scenario_goes_as_it_expects() {
-    let mut surprises = Vec::new();
+    let mut mismatches = Vec::new();
     for path in files(&folder()) {
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(text.contains("\n[expect]\n"), "{} expects nothing", path.display());
-        let found = performed(&text).map_or_else(|error| vec![error.to_string()], |performance| performance.surprises);
-        surprises.extend(found.iter().map(|surprise| format!("{}, {surprise}", path.display())));
+        let found = performed(&text).map_or_else(|error| vec![error.to_string()], |performance| performance.mismatches);
+        mismatches.extend(found.iter().map(|mismatch| format!("{}, {mismatch}", path.display())));
     }
-    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
 #[test]
@@ -69,16 +69,16 @@ fn every_kind_of_expectation_can_fail() {
         "elapsed = \"1s\"",
     ];
     let text = format!("{TWO_TASKS}[[step]]\nplay = \"end\"\n[expect]\n{}", wrong.join("\n"));
-    let surprises = performed(&text).unwrap().surprises;
-    assert_eq!(surprises.len(), wrong.len(), "{surprises:#?}");
-    assert_eq!(surprises[0], "line 11: tasks: expected 3, found 2");
+    let mismatches = performed(&text).unwrap().mismatches;
+    assert_eq!(mismatches.len(), wrong.len(), "{mismatches:#?}");
+    assert_eq!(mismatches[0], "line 11: tasks: expected 3, found 2");
 }
 
 #[test]
 fn a_step_that_cannot_be_played_is_a_surprise() {
     let text = format!("{TWO_TASKS}[[step]]\ndo = \"retry\"\n[[step]]\nplay = \"failure\"");
-    let surprises = performed(&text).unwrap().surprises;
-    assert_eq!(surprises, ["line 9: no task has failed", "line 11: the run stopped before what the step plays to"]);
+    let mismatches = performed(&text).unwrap().mismatches;
+    assert_eq!(mismatches, ["line 9: no task has failed", "line 11: the run stopped before what the step plays to"]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_recording_plays_back_to_the_same_journal() {
         let mut run = Run::new(PlanId::fresh(), plan.clone(), Mode::Simulated);
         let journal: Vec<Entry> = (0..rng.usize(..120)).flat_map(|_| act_at_random(rng, &mut run)).collect();
         let performance = performed(&record("A \"title\"\x1b", &plan, &journal)).unwrap();
-        assert_eq!(performance.surprises, [""; 0]);
+        assert_eq!(performance.mismatches, [""; 0]);
         let events = performance.moments.into_iter().filter_map(|moment| match moment {
             Moment::Event(entry, _) => Some(entry),
             _ => None,

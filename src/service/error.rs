@@ -81,6 +81,12 @@ impl Error {
         self
     }
 
+    /// With one more step, before the others.
+    pub fn preceded_by(mut self, next: impl Into<NextStep>) -> Self {
+        self.next.insert(0, next.into());
+        self
+    }
+
     pub fn worded(&self, word: impl Fn(&NextStep) -> String) -> ErrorJson {
         let suggestion = self.next.iter().map(word).collect::<Vec<_>>().join(" ");
         ErrorJson { code: self.code, message: self.message.clone(), suggestion }

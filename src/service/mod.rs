@@ -43,7 +43,7 @@ pub use open_run::{OpenRun, RunCursor, RunUpdate};
 pub use outside::ready_for_work;
 pub use prepared::{CommitOutcome, Committed, Consent, Intent, PlanChange, Prepared, RunSource, Start, Steering};
 pub use preview::{PlannedStep, PlannedTask, Preview, StepRole};
-pub use records::{CheckpointJson, HistoryFormatter, HistoryLine, OutputPiece};
+pub use records::{CheckpointJson, HistoryFormatter, HistoryLine};
 pub use report::Reported;
 pub use revisions::{Revised, edited_plan};
 pub use simulations::PlayingMark;

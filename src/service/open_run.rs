@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Recovery, Result, RunRecord, Service};
+use super::{Recovery, Result, RunRecord, Service, Workflow};
 use crate::plan::{Millis, RunId, TaskIx, WorkflowId};
-use crate::run::{Entry, ExecutorEvent, Mode, Run, Status, TaskStatus};
+use crate::run::{Entry, ExecutorEvent, Mode, Request, Run, Status, TaskStatus};
 use crate::store::{Journal, NewEntries};
 
 #[derive(Clone)]
@@ -112,6 +112,11 @@ impl OpenRun {
     /// How long it has taken: until now while it goes on, otherwise until its last event.
     pub fn elapsed(&self) -> Millis {
         if self.status() == Status::Running { self.now() } else { self.run().clock() }
+    }
+
+    /// Whether it can move to the revision and keep its finished work.
+    pub fn fits(&self, revision: &Workflow) -> bool {
+        self.run().decide(&Request::Revise(revision.plan_id, revision.plan.clone())).is_ok()
     }
 
     /// The first failure that waits for a choice.

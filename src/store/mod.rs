@@ -20,7 +20,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 pub use commit::Commit;
 pub use error::StoreError;
 pub use journal::{Journal, NewEntries};
-pub use lock::{DriverLock, DriverState};
+pub use lock::DriverLock;
 pub use outputs::{Chunk, Output, cut_mark};
 pub use requests::{RequestBatch, RequestId, RequestOutcome};
 pub use runs::{RunRecord, Setup};

@@ -12,7 +12,7 @@ use super::widgets::{line, panel, put_all, span, wrap};
 use super::workspace::{Cause, Purpose, TerminalEffect, Workspace};
 use super::{commands, theme};
 use crate::run::Request;
-use crate::scenario::{Cue, Player, Scenario, Scene};
+use crate::scenario::{Directive, Player, Scenario, ShownView};
 use crate::service::Result;
 
 const STEP_TIME: Duration = Duration::from_millis(450);
@@ -177,33 +177,33 @@ impl Demo {
             let Some(plan) = ws.open.head().cloned() else { return Ok(None) };
             match self.player.next(&plan, ws.open_session().map(|session| session.open.run())) {
                 None => return Ok(None),
-                Some(Cue::Say(caption)) => {
+                Some(Directive::Say(caption)) => {
                     let reading_time = GLANCE + READING_TIME_PER_LETTER * caption.len().min(1000) as u32;
                     (self.caption, self.released) = (caption, false);
                     return Ok(Some(reading_time));
                 }
-                Some(Cue::Show(scene)) => ws.show(match scene {
-                    Scene::Plan => View::Plan,
-                    Scene::Graph => View::Graph,
-                    Scene::Timeline => View::Timeline,
-                    Scene::Run => View::Run,
+                Some(Directive::Show(scene)) => ws.show(match scene {
+                    ShownView::Plan => View::Plan,
+                    ShownView::Graph => View::Graph,
+                    ShownView::Timeline => View::Timeline,
+                    ShownView::Run => View::Run,
                 }),
-                Some(Cue::Select(task)) => ws.open.selected = Some(task),
-                Some(Cue::Edit(edit)) => ws.edit(edit, Cause::Edit("Edited"))?,
+                Some(Directive::Select(task)) => ws.open.selected = Some(task),
+                Some(Directive::Edit(edit)) => ws.edit(edit, Cause::Edit("Edited"))?,
                 // A run refers only to stored revisions.
-                Some(Cue::Request(Request::Revise(_, revised))) => {
+                Some(Directive::Request(Request::Revise(_, revised))) => {
                     ws.session_or_new()?;
                     ws.change_plan(&plan, revised, Cause::Silent)?;
                 }
-                Some(Cue::Request(request)) => {
+                Some(Directive::Request(request)) => {
                     ws.simulate(request)?;
                     ws.open.jobs = ws.session().and_then(|session| session.run().jobs());
                 }
-                Some(Cue::Executor(event)) => {
+                Some(Directive::Executor(event)) => {
                     ws.session_or_new()?.change(|run| run.simulate_executor(event))?;
                     return Ok(Some(STEP_TIME));
                 }
-                Some(Cue::Step) => {
+                Some(Directive::Step) => {
                     ws.session_or_new()?;
                     ws.open.follows_run = true;
                     commands::advance(ws);

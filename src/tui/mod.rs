@@ -77,7 +77,7 @@ fn start(service: Service, reader: Reader, opening: Opening) -> Result<App> {
         }
     };
     let (summaries, opened) = (service.list()?, id.map(|id| Opened::load(&service, id)).transpose()?);
-    let mut app = App::new(Workspace::new(service, reader, purpose)?, summaries);
+    let mut app = App::new(Workspace::new(worker::Worker::new(service)?, reader, purpose), summaries);
     let workspace = &mut app.workspace;
     opened.into_iter().for_each(|opened| workspace.show_opened(opened));
     match opening {

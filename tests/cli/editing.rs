@@ -93,3 +93,34 @@ fn a_run_of_an_earlier_revision_stays_on_it() {
     sandbox.pde(&format!("run {first} --fail 4")).exits(1);
     assert_eq!(sandbox.json("resume last --retry", 0)["planId"], first);
 }
+
+/// An editor during which another terminal applies `elsewhere`.
+fn edit_beside(sandbox: &Sandbox, script: &str, elsewhere: &str) -> Ran {
+    let other = format!("pde export last | sed '{elsewhere}' | pde edit last -f - > /dev/null");
+    sandbox.write("editor", format!("{other}; sed '{script}' \"$1\" > edited && cat edited > \"$1\""));
+    sandbox.sh("EDITOR='sh editor' pde edit last --json")
+}
+
+#[test]
+fn an_edit_that_lands_while_the_editor_is_open_is_merged() {
+    let sandbox = Sandbox::with_plan(SHOP);
+    let edited = edit_beside(&sandbox, "s/Go live/Open the doors/", "s/\"Sam\"/\"Kim\"/").exits(0).json();
+    assert_eq!((&edited["revision"], edited["changes"].as_array().unwrap().len()), (&json!(3), 1));
+    let stored = sandbox.pde("export last").stdout;
+    assert!(stored.contains("Open the doors") && stored.contains("Kim"), "{stored}");
+}
+
+#[test]
+fn an_edit_of_the_same_thing_is_refused_and_its_kept_file_stays_a_change_to_its_base() {
+    let sandbox = Sandbox::with_plan(SHOP);
+    let refused = edit_beside(&sandbox, "s/Go live/Open the doors/; s/\"Sam\"/\"Lee\"/", "s/\"Sam\"/\"Kim\"/").exits(1);
+    assert_eq!(refused.error_code(), "REVISION_CONFLICT");
+
+    let error = refused.json();
+    let command = error["error"]["suggestion"].as_str().unwrap().rsplit('`').nth(1).unwrap();
+    let kept = command.rsplit(' ').next().unwrap();
+    std::fs::write(kept, std::fs::read_to_string(kept).unwrap().replace("Lee", "Sam")).unwrap();
+    assert!(sandbox.sh(command).exits(0).stdout.contains("Merged with what was changed since revision 1."));
+    let stored = sandbox.pde("export last").stdout;
+    assert!(stored.contains("Open the doors") && stored.contains("Kim"), "{stored}");
+}

@@ -62,6 +62,39 @@ fn a_signal_restores_the_terminal_and_keeps_the_typed_text() {
 }
 
 #[test]
+fn text_typed_without_a_pause_outlives_its_terminal() {
+    let sandbox = Sandbox::new();
+    let mut pde = open(&sandbox, "echo $$ > pid; exec pde");
+    pde.wait_for("Intention").send("Paint the fence").wait_for("1 Paint the fence");
+    // On a terminal that has closed, the interface never gets another turn, so nothing may be left to do.
+    let database = rusqlite::Connection::open(sandbox.database()).unwrap();
+    let is_kept = || {
+        database.query_row("SELECT text FROM unplanned_texts", [], |row| row.get(0)) == Ok("Paint the fence".to_owned())
+    };
+    while !is_kept() {
+        // Typing goes on, with never a pause.
+        pde.send("!").wait_for("fence!").send("\x7f");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    sandbox.sh("kill -KILL $(cat pid)").exits(0);
+    open(&sandbox, "exec pde").wait_for("1 Paint the fence");
+}
+
+#[test]
+fn keys_work_while_another_program_locks_the_database() {
+    let sandbox = Sandbox::with_plan("[[task]]\nid = 'paint'\ntitle = 'Paint'");
+    let mut pde = open(&sandbox, "exec pde open last");
+    pde.wait_for("Paint");
+    let other = rusqlite::Connection::open(sandbox.database()).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    pde.send("r it\r").wait_for("Paint it").wait_for("Waiting for the database").send("3").wait_for("With no limit");
+    pde.send("q").wait_for("Waiting for the database...");
+    drop(other);
+    assert_eq!(pde.finish().0, 0);
+    assert!(sandbox.pde("show last").stdout.contains("Paint it"));
+}
+
+#[test]
 fn the_plan_goes_to_the_users_editor_and_comes_back() {
     let sandbox = Sandbox::new();
     sandbox.write("editor.sh", "sed 's/Deploy to staging/Ship it/' \"$1\" > new && cat new > \"$1\"");

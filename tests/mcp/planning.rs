@@ -152,3 +152,27 @@ fn a_revision_keeps_finished_work_even_after_the_run_has_completed() {
     assert_eq!(next["tasks"][0]["inputs"][0]["output"], "parser.rs");
     assert_eq!(client.report("fuzz", "done", "")["status"], "completed");
 }
+
+#[test]
+fn two_clients_that_revise_one_plan_lose_nothing() {
+    let sandbox = Sandbox::new();
+    let (mut first, mut second) = (Client::new(&sandbox), Client::new(&sandbox));
+    first.call("pde_submit_plan", json!({"plan": {"tasks": [{"id": "build"}]}}));
+    let editable = second.call("pde_get_plan", json!({"planId": "last", "editable": true}));
+    let with = |task: serde_json::Value| {
+        let mut editable = editable.clone();
+        editable["plan"]["tasks"].as_array_mut().unwrap().push(task);
+        editable
+    };
+    first.call("pde_submit_plan", with(json!({"id": "test", "after": ["build"]})));
+    second.call("pde_submit_plan", with(json!({"id": "docs"})));
+    let refused = second.refused("pde_submit_plan", with(json!({"id": "test", "title": "Other"})), "REVISION_CONFLICT");
+    assert_says(&refused["error"]["suggestion"], "pde_get_plan");
+    let stored = first.call("pde_get_plan", json!({"planId": "last", "editable": true}));
+    assert_eq!(column(&stored["plan"]["tasks"], "id"), json!(["build", "docs", "test"]));
+
+    first.call("pde_submit_plan", json!({"plan": {"tasks": [{"id": "other"}]}}));
+    let mut misplaced = editable;
+    misplaced["workflowId"] = "last".into();
+    assert_says(&first.refused("pde_submit_plan", misplaced, "INVALID_INPUT")["error"]["message"], "another workflow");
+}

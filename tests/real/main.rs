@@ -1,6 +1,7 @@
 //! Real runs, on the real binary.
 
 mod commands;
+mod confirming;
 mod crashes;
 mod outputs;
 mod recovery;

@@ -1,7 +1,7 @@
 //! The demos, and a scenario as a transcript.
 
 use super::{Console, Line, changes, graph, plan, run::event_line, style};
-use crate::scenario::{Moment, Performance, Scenario, Scene};
+use crate::scenario::{Moment, Performance, Scenario, ShownView};
 
 pub fn demos(out: &mut Console, demos: &[Scenario]) {
     let widest = demos.iter().map(|demo| demo.name.len()).max().unwrap_or(0);
@@ -18,7 +18,7 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
     for moment in &performance.moments {
         // A view that comes back is not printed again.
         if let Moment::View(scene, _) = moment {
-            if shown.contains(scene) || matches!(scene, Scene::Timeline | Scene::Run) {
+            if shown.contains(scene) || matches!(scene, ShownView::Timeline | ShownView::Run) {
                 continue;
             }
             shown.push(*scene);
@@ -29,7 +29,7 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
         }
         match moment {
             Moment::Caption(caption) => out.hanging(Line::of(style::ACCENT, "> "), Line::of(style::STRONG, caption)),
-            Moment::View(Scene::Graph, shown) => graph(out, shown),
+            Moment::View(ShownView::Graph, shown) => graph(out, shown),
             Moment::View(_, shown) => plan(out, shown),
             Moment::Edit(made, edited) => changes(out, made, edited),
             Moment::Event(entry, narration) => {
@@ -37,7 +37,7 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
             }
         }
     }
-    for surprise in &performance.surprises {
-        out.hanging(Line::of(style::BAD.bold(), "not as expected: "), surprise);
+    for mismatch in &performance.mismatches {
+        out.hanging(Line::of(style::BAD.bold(), "not as expected: "), mismatch);
     }
 }

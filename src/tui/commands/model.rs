@@ -127,7 +127,7 @@ pub fn show_answer(ws: &mut Workspace) -> Result<bool> {
     let Some(answer) = request.and_then(|request| request.answer.take()) else { return Ok(false) };
     let still_fits = ws.model.take().is_some_and(|request| request.asked_of == what_is_open(ws));
     let kept = if ws.open.unread_text().is_some() { "Your text is kept." } else { "The plan is as it was." };
-    let proposal = answer.map_err(|error| Error { next: [vec![kept.into()], error.next].concat(), ..error })?;
+    let proposal = answer.map_err(|error| error.preceded_by(kept))?;
     if !still_fits {
         let message = "the plan changed while the model worked, so its answer no longer fits";
         return Err(Error::new(Code::InvalidState, message, "Ask again."));

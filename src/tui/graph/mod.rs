@@ -15,11 +15,11 @@ use ratatui::layout::{Position, Rect};
 use super::theme::Badge;
 pub use crate::diagram::Heading;
 pub use crate::diagram::glyph::ascii;
-use crate::diagram::{Diagram, Outline, Point, Preference, Region, Scope, Size};
+use crate::diagram::{Diagram, Dimensions, Outline, Point, Preference, Region, Subgraph};
 use crate::plan::{Plan, StageId, TaskId, TaskIx};
 
 /// What keys act on until the first frame says how much room there is.
-const ASSUMED_ROOM: Size = Size { width: 80, height: 15 };
+const ASSUMED_ROOM: Dimensions = Dimensions { width: 80, height: 15 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GraphAction {
@@ -36,14 +36,13 @@ pub enum GraphAction {
 
 pub struct Scene<'a> {
     pub plan: &'a Arc<Plan>,
-    pub selected: Option<TaskIx>,
     /// A task's run status; `None` when there is no run.
     pub badge: &'a dyn Fn(TaskIx) -> Option<Badge>,
     /// Whether a task is a hit of the search.
     pub matches: &'a dyn Fn(TaskIx) -> bool,
 }
 
-/// A [`Scope`] that outlasts a revision of the plan.
+/// A [`Subgraph`] that outlasts a revision of the plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 enum Lens {
     #[default]
@@ -63,7 +62,7 @@ struct Options {
 struct Drawn {
     plan: Arc<Plan>,
     options: Options,
-    room: Size,
+    room: Dimensions,
     diagram: Diagram,
     marks: Vec<legend::Mark>,
 }
@@ -196,8 +195,8 @@ impl GraphWidget {
         self.origin.y = settle(self.origin.y.saturating_add(rows), layout.size.height, room.height);
     }
 
-    fn room(&self) -> Size {
-        self.viewport.map_or(ASSUMED_ROOM, |area| Size { width: area.width.into(), height: area.height.into() })
+    fn room(&self) -> Dimensions {
+        self.viewport.map_or(ASSUMED_ROOM, |area| Dimensions { width: area.width.into(), height: area.height.into() })
     }
 
     /// Drops what the plan no longer has, and widens the view to take in a selection that was made elsewhere.
@@ -236,9 +235,9 @@ impl GraphWidget {
             return Arc::clone(drawn);
         }
         let scope = match &self.options.lens {
-            Lens::Whole => Scope::Whole,
-            Lens::CriticalPath => Scope::CriticalPath,
-            Lens::Around(centre) => plan.find(centre.as_str()).map_or(Scope::Whole, Scope::Around),
+            Lens::Whole => Subgraph::Whole,
+            Lens::CriticalPath => Subgraph::CriticalPath,
+            Lens::Around(centre) => plan.find(centre.as_str()).map_or(Subgraph::Whole, Subgraph::Around),
         };
         let outline =
             same.map_or_else(|| Outline::new(plan, scope, &self.options.folds), |same| same.diagram.outline.clone());

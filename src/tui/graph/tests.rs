@@ -66,8 +66,9 @@ impl Screen {
     fn buffer(&mut self) -> Buffer {
         let mut buffer = Buffer::empty(self.area);
         let badge = |_| self.badge;
-        let scene = Scene { plan: &self.plan, selected: self.selected, badge: &badge, matches: &|_| false };
-        self.view.render(&scene, self.area, &mut buffer);
+        let scene = Scene { plan: &self.plan, badge: &badge, matches: &|_| false };
+        self.view.layout(&self.plan, self.selected, self.area);
+        self.view.draw(&scene, self.area, &mut buffer);
         buffer
     }
 
@@ -214,8 +215,9 @@ fn a_folded_stage_shows_its_most_urgent_status_and_its_search_hits() {
         })
     };
     let mut buffer = Buffer::empty(screen.area);
-    let scene = Scene { plan: &screen.plan, selected: screen.selected, badge: &badge, matches: &fifth };
-    screen.view.render(&scene, screen.area, &mut buffer);
+    let scene = Scene { plan: &screen.plan, badge: &badge, matches: &fifth };
+    screen.view.layout(&screen.plan, screen.selected, screen.area);
+    screen.view.draw(&scene, screen.area, &mut buffer);
     assert_eq!(buffer.content.iter().filter(|cell| cell.symbol() == "!").count(), 1);
     assert!(buffer[title].modifier.contains(Modifier::UNDERLINED));
 }

@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::plan::{Direction, EdgeKind, Origin, Outcome, Task};
-use crate::tui::app::TerminalEffect;
+use crate::tui::commands::take_plan_file;
+use crate::tui::workspace::{PlanFileEdit, TerminalEffect};
 
 fn titles(user: &User) -> Vec<&str> {
     user.plan().tasks().iter().map(|task| task.title.as_str()).collect()
@@ -13,14 +14,14 @@ fn enter_goes_on_with_a_list_and_stores_it_on_an_empty_item() {
     let mut user = User::new();
     user.write("1. Write the parser").press("enter").write("Test the parser").press("enter enter");
     assert_eq!(user.plan().intention(), "1. Write the parser\n2. Test the parser");
-    assert!(!user.app.typing);
+    assert!(!user.app.workspace.focus.typing);
 }
 
 #[test]
 fn text_with_no_action_is_refused_and_kept() {
     let mut user = User::new();
     user.write("Thanks!").press("enter").sees("nothing to do");
-    assert_eq!((user.app.editor.text(), user.app.service.list().unwrap().len()), ("Thanks!", 0));
+    assert_eq!((user.stored().len(), user.app.views.plan.text()), (0, "Thanks!"));
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn pasted_control_codes_become_visible_signs() {
 fn earlier_intentions_come_back_with_the_up_key() {
     let mut user = User::with_plan(FEATURE);
     user.press("ctrl-n ↑");
-    assert_eq!(user.app.editor.text(), FEATURE);
+    assert_eq!(user.app.views.plan.text(), FEATURE);
 }
 
 #[test]
@@ -54,7 +55,10 @@ fn every_edit_is_a_revision_that_can_be_undone_and_redone() {
     user.press("u u u u u u u u");
     assert_eq!(titles(&user), ["Write the parser", "Test the parser"]);
     user.press("ctrl-r");
-    assert_eq!((titles(&user)[0], user.app.desk.workflow.as_ref().unwrap().revision), ("Write the parser in Rust", 18));
+    assert_eq!(
+        (titles(&user)[0], user.app.workspace.open.workflow.as_ref().unwrap().revision),
+        ("Write the parser in Rust", 18)
+    );
 }
 
 #[test]
@@ -88,14 +92,14 @@ fn planning_again_warns_before_it_replaces_edits_and_can_be_undone() {
     assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (3, None));
     user.press("u");
     assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (2, Some("Sam")));
-    assert_eq!(user.app.service.list().unwrap().len(), 1);
+    assert_eq!(user.stored().len(), 1);
 }
 
 #[test]
 fn text_about_something_else_is_a_new_workflow() {
     let mut user = User::with_plan("Write the parser");
     user.press("i ctrl-a ctrl-k").write("Paint the fence").press("enter");
-    assert_eq!(user.app.service.list().unwrap().len(), 2);
+    assert_eq!(user.stored().len(), 2);
 }
 
 #[test]
@@ -119,14 +123,17 @@ fn one_key_accepts_the_suggestion_for_an_empty_direction() {
 #[test]
 fn a_plan_file_that_does_not_parse_is_offered_again() {
     let mut user = User::with_plan(FEATURE);
-    let open_editor = |user: &mut User| match user.press("V").app.errands.pop() {
-        Some(TerminalEffect::EditPlanFile(text)) => text,
+    let open_editor = |user: &mut User| match user.press("V").app.workspace.effects.pop() {
+        Some(TerminalEffect::EditPlanFile(file)) => file,
         _ => panic!("no editor was asked for"),
     };
-    let broken = open_editor(&mut user).replace("Deploy", "Ship").replacen("estimate", "estimat", 1);
-    assert!(user.app.take_plan_file(broken.clone()).unwrap_err().message.contains("line"));
-    assert_eq!(open_editor(&mut user), broken);
-    user.app.take_plan_file(broken.replace("estimat ", "estimate ")).unwrap();
+    let PlanFileEdit { base, text } = open_editor(&mut user);
+    let save =
+        |user: &mut User, text| take_plan_file(&mut user.app.workspace, PlanFileEdit { base: base.clone(), text });
+    let broken = text.replace("Deploy", "Ship").replacen("estimate", "estimat", 1);
+    assert!(save(&mut user, broken.clone()).unwrap_err().message.contains("line"));
+    assert_eq!(open_editor(&mut user).text, broken);
+    save(&mut user, broken.replace("estimat ", "estimate ")).unwrap();
     assert_eq!(titles(&user)[5], "Ship");
 }
 
@@ -134,7 +141,7 @@ fn a_plan_file_that_does_not_parse_is_offered_again() {
 fn a_plan_is_copied_and_exported_without_replacing_a_file_unasked() {
     let mut user = User::with_plan(MEETUP);
     assert!(
-        matches!(user.press("y").app.errands.pop(), Some(TerminalEffect::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
+        matches!(user.press("y").app.workspace.effects.pop(), Some(TerminalEffect::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
     );
     let file = tempfile::NamedTempFile::new().unwrap();
     user.press("x d ctrl-u").paste(file.path().to_str().unwrap()).press("enter").sees("Replace the file?");
@@ -149,16 +156,7 @@ fn the_library_is_searched_filtered_and_deleted_from() {
     user.press("space").wait().press("ctrl-n").paste(MEETUP).press("ctrl-s 5").sees("2 workflows");
     user.press("/").write("schema").press("enter").sees("1 workflow of 2").press("esc f n").sees("Hold the meetup");
     user.press("d n").sees("Hold the meetup").press("d y").sees("Nothing matches");
-    assert_eq!(user.app.service.list().unwrap()[0].intention, FEATURE);
-}
-
-#[test]
-fn unplanned_text_is_kept_after_a_pause_and_comes_back_with_its_workflow() {
-    let mut user = User::with_plan("Write the parser");
-    user.wait().press("i").write(", then test the parser").wait();
-    let mut user = User { app: start(user.app.service, Reader::default(), Launch::Editor).unwrap(), ..user };
-    user.press("enter").sees("revision 2").wait();
-    assert_eq!(user.app.service.unplanned_text().unwrap().text, "");
+    assert_eq!(user.stored()[0].intention, FEATURE);
 }
 
 #[test]

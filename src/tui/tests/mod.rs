@@ -4,6 +4,7 @@ mod editing;
 mod random;
 mod running;
 mod screens;
+mod windows;
 
 use std::time::{Duration, Instant};
 
@@ -13,11 +14,13 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
 use super::app::App;
-use super::{Launch, start};
+use super::worker::{Lane, Urgency};
+use super::workspace::Session;
+use super::{Opening, input, screen, start};
 use crate::decompose::Reader;
 use crate::plan::Plan;
 use crate::run::Run;
-use crate::service::Service;
+use crate::service::{ResolvedId, Service};
 
 const FEATURE: &str = "Analyze requirements, create database schema, create API endpoints, write unit tests, \
                        write integration tests, deploy";
@@ -88,11 +91,48 @@ fn key_named(name: &str) -> KeyEvent {
 
 impl User {
     fn new() -> Self {
-        Self::launching(Launch::Editor)
+        Self::launching(Opening::Editor)
     }
 
-    fn launching(launch: Launch) -> Self {
-        Self { app: start(Service::in_memory().unwrap(), Reader::default(), launch).unwrap(), size: (80, 24) }
+    fn launching(opening: Opening) -> Self {
+        Self::of(Service::in_memory().unwrap(), opening)
+    }
+
+    fn of(service: Service, opening: Opening) -> Self {
+        Self { app: start(service, Reader::default(), opening).unwrap(), size: (80, 24) }
+    }
+
+    /// Runs on the worker's own connection, after all that it was given before.
+    fn with_service<T: Send + 'static>(&mut self, job: impl FnOnce(&Service) -> T + Send + 'static) -> T {
+        let (sender, found) = std::sync::mpsc::channel();
+        self.app.workspace.worker.submit(
+            Urgency::Background,
+            move |service| _ = sender.send(job(service)),
+            |_, ()| Ok(false),
+        );
+        self.rest();
+        found.recv().unwrap()
+    }
+
+    fn stored(&mut self) -> Vec<crate::service::Summary> {
+        self.with_service(|service| service.list().unwrap())
+    }
+
+    fn open(&mut self, id: ResolvedId) -> &mut Self {
+        self.app.workspace.open_workflow(id);
+        self.rest()
+    }
+
+    /// Waits for the worker, however slow the machine is.
+    fn rest(&mut self) -> &mut Self {
+        self.app.settle();
+        while [Lane::Database, Lane::Driver].into_iter().any(|lane| self.app.workspace.worker.is_busy(lane)) {
+            let ws = &mut self.app.workspace;
+            let outcome = ws.worker.reply_within(Duration::from_secs(60)).expect("the worker is stuck")(ws);
+            ws.report(outcome.map(drop));
+            self.app.settle();
+        }
+        self
     }
 
     fn with_plan(text: &str) -> Self {
@@ -102,9 +142,9 @@ impl User {
     }
 
     fn send(&mut self, event: Event) -> &mut Self {
-        self.app.handle(event);
-        self.frame();
-        self
+        input::handle(&mut self.app, event);
+        self.rest().frame();
+        self.rest()
     }
 
     /// Key names, separated by spaces.
@@ -131,21 +171,22 @@ impl User {
             }
             now += Duration::from_secs(60);
             self.app.tick(now);
-            self.app.after_frame().unwrap();
+            self.app.after_frame(now);
+            self.rest();
         }
         panic!("the interface never comes to rest");
     }
 
     fn frame(&mut self) -> Buffer {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
-        let buffer = terminal.draw(|frame| self.app.draw(frame)).unwrap().buffer.clone();
-        self.app.after_frame().unwrap();
+        let buffer = terminal.draw(|frame| screen::render(&mut self.app, frame)).unwrap().buffer.clone();
+        self.app.after_frame(Instant::now());
         buffer
     }
 
     fn screen(&mut self) -> String {
         let mut screen = text_of(&self.frame());
-        for summary in self.app.service.list().unwrap() {
+        for summary in self.stored() {
             screen = screen.replace(&summary.id.short(), "[ident.]");
         }
         screen
@@ -159,11 +200,15 @@ impl User {
     }
 
     fn plan(&self) -> &Plan {
-        &self.app.desk.workflow.as_ref().unwrap().plan
+        &self.app.workspace.open.workflow.as_ref().unwrap().plan
+    }
+
+    fn session(&self) -> &Session {
+        self.app.workspace.open_session().unwrap()
     }
 
     fn run(&self) -> &Run {
-        self.app.desk.session.as_ref().unwrap().run()
+        self.session().run()
     }
 }
 

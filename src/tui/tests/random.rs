@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::*;
 use crate::plan::samples::{for_seeds, random};
 use crate::scenario::Scenario;
-use crate::store::ResolvedId;
+use crate::tui::keymap;
 use crate::tui::keys::TABLE;
 use crate::tui::overlay::Overlay;
 
@@ -16,17 +16,18 @@ const SIZES: [(u16, u16); 9] =
     [(0, 0), (1, 1), (59, 30), (60, 18), (61, 19), (80, 24), (109, 20), (110, 18), (140, 50)];
 
 fn all_keys() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().flat_map(|(_, bindings)| bindings.iter().flat_map(|binding| binding.keys.split(' ')))
+    TABLE.iter().flat_map(|group| group.bindings.iter().flat_map(|binding| binding.keys.split(' ')))
 }
 
 fn opening(rng: &mut Rng) -> User {
     if rng.u8(..5) == 0 {
-        return User::launching(Launch::Demo { scenario: rng.choice(Scenario::demos()).unwrap(), by_key: rng.bool() });
+        return User::launching(Opening::Demo { scenario: rng.choice(Scenario::demos()).unwrap(), by_key: rng.bool() });
     }
     let mut user = User::new();
     if rng.bool() {
-        let workflow = user.app.service.save(Plan::from(random(rng, 25))).unwrap();
-        user.app.open_named(ResolvedId::Workflow(workflow.id)).unwrap();
+        let plan = Plan::from(random(rng, 25));
+        let workflow = user.with_service(|service| service.save(plan).unwrap());
+        user.press("esc").open(ResolvedId::Workflow(workflow.id));
     }
     user
 }
@@ -59,12 +60,13 @@ fn act(user: &mut User, rng: &mut Rng) {
             Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
         }
         22..35 => key(all_keys().nth(rng.usize(..all_keys().count())).unwrap()),
-        _ if user.app.overlay.is_some() => {
+        _ if user.app.workspace.focus.overlay.is_some() => {
             key(rng.choice(["enter", "enter", "y", "↓", "↓", "a", "e", "2", "backspace", "esc"]).unwrap())
         }
-        _ => key(rng.choice(user.app.reachable()).unwrap().2[0]),
+        _ => key(rng.choice(keymap::reachable(&user.app)).unwrap().keys[0]),
     };
-    user.app.handle(event);
+    input::handle(&mut user.app, event);
+    user.rest();
 }
 
 #[test]
@@ -74,8 +76,12 @@ fn no_input_makes_it_panic_or_draw_a_control_code() {
         for _ in 0..300 {
             act(&mut user, rng);
             // The one thing that would leave the process: a file in the current folder.
-            user.app.overlay.take_if(|overlay| matches!(overlay, Overlay::Prompt(prompt) if prompt.title == "Save as"));
-            user.app.errands.clear();
+            user.app
+                .workspace
+                .focus
+                .overlay
+                .take_if(|overlay| matches!(overlay, Overlay::Prompt(prompt) if prompt.title == "Save as"));
+            user.app.workspace.effects.clear();
             assert!(!user.frame().content.iter().any(|cell| cell.symbol().contains(crate::text::is_terminal_code)));
         }
     });

@@ -5,8 +5,9 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use super::*;
 use crate::run::{Mode, Report, Status};
 use crate::scenario::Scenario;
-use crate::store::ResolvedId;
+
 use crate::tui::demo::Pace;
+use crate::tui::workspace::Purpose;
 
 fn failed() -> User {
     let mut user = User::with_plan(FEATURE);
@@ -50,11 +51,11 @@ fn a_checkpoint_can_be_read() {
 fn another_choice_in_the_past_forks_and_the_parent_stays() {
     let mut user = failed();
     user.press("r").wait();
-    let parent = user.app.desk.session.as_ref().unwrap().journal.fork(usize::MAX);
-    let (parent_id, _) = parent.record().setup.forked_from.unwrap();
+    let parent = user.session().open.clone();
+    let parent_id = parent.id();
     user.press("[ [ [").sees("attempt 3/3").press("s").wait();
     assert_eq!(attempts(&user), [1, 1, 1, 1, 3, 1]);
-    let stored = user.app.service.started_journal(&parent_id.to_string()).unwrap();
+    let stored = user.with_service(move |service| service.run(parent_id).unwrap());
     assert_eq!(stored.entries(), parent.entries());
     user.press("H ↓ enter");
     assert_eq!(attempts(&user), [1, 1, 1, 1, 4, 1]);
@@ -102,7 +103,7 @@ fn the_mouse_switches_views_selects_and_chooses() {
     let mut user = failed();
     click_on(&mut user, "Graph");
     click_on(&mut user, "Deploy");
-    assert_eq!(user.app.shown().unwrap().task().title, "Deploy");
+    assert_eq!(user.app.workspace.shown().unwrap().task().title, "Deploy");
     click_on(&mut user, "Run");
     click_on(&mut user, "Skip and continue");
     assert_eq!(user.wait().run().status(), Status::Completed);
@@ -113,19 +114,18 @@ fn a_real_run_shows_its_commands_first_and_no_other_key_starts_it() {
     let mut user = User::with_plan(MEETUP);
     user.size = (120, 40);
     user.press("R").sees("make slides").press("enter space n");
-    assert_eq!(user.app.service.list().unwrap()[0].status, Status::Planned);
+    assert_eq!(user.stored()[0].status, Status::Planned);
 }
 
 #[test]
 fn a_reported_run_is_worked_from_the_interface_unless_it_is_read_only() {
     let mut user = User::with_plan(FEATURE);
-    let workflow = ResolvedId::Workflow(user.app.desk.workflow.as_ref().unwrap().id);
-    user.app.service.report(workflow, "1", &Report::Started, None).unwrap();
-    user.app.open_named(workflow).unwrap();
-    user.app.read_only = true;
+    let workflow = ResolvedId::Workflow(user.app.workspace.open.workflow.as_ref().unwrap().id);
+    user.with_service(move |service| drop(service.report(workflow, "1", &Report::Started, None).unwrap()));
+    user.open(workflow).app.workspace.purpose = Purpose::Watch { read_only: true };
     user.press("d C y space e f");
     assert_eq!((user.run().mode(), user.run().events()), (Mode::Reported, 1));
-    user.app.read_only = false;
+    user.app.workspace.purpose = Purpose::Work;
     user.press("d").sees("checkpoint");
 }
 
@@ -141,16 +141,16 @@ fn an_idle_screen_waits_for_nothing() {
 fn every_demo_plays_to_its_end_by_itself() {
     for scenario in Scenario::demos() {
         let name = scenario.name.clone();
-        let mut user = User::launching(Launch::Demo { scenario, by_key: false });
+        let mut user = User::launching(Opening::Demo { scenario, by_key: false });
         assert_eq!(user.wait().app.demo.as_ref().unwrap().pace, Pace::Over, "{name}");
-        assert!(user.app.notice.is_none() && user.app.desk.session.is_some(), "{name}");
+        assert!(user.app.workspace.notice.is_none() && user.app.workspace.open.run.is_some(), "{name}");
     }
 }
 
 #[test]
 fn a_presenter_takes_over_and_gives_back() {
     let scenario = Scenario::demos().into_iter().find(|demo| demo.name == "tour").unwrap();
-    let mut user = User::launching(Launch::Demo { scenario, by_key: true });
+    let mut user = User::launching(Opening::Demo { scenario, by_key: true });
     user.press("enter enter enter .").sees("you have taken over");
     let events = user.run().events();
     assert_eq!(user.wait().run().events(), events);
@@ -164,8 +164,8 @@ fn a_saved_rehearsal_plays_the_same_way() {
     let path = folder.path().join("mine.toml");
     user.press("b").wait().press("P ctrl-u").paste(path.to_str().unwrap()).press("enter");
     let scenario = Scenario::parse("mine", &std::fs::read_to_string(path).unwrap()).unwrap();
-    let mut viewer = User::launching(Launch::Demo { scenario, by_key: false });
-    let entries = |user: &User| user.app.desk.session.as_ref().unwrap().journal.entries().to_vec();
+    let mut viewer = User::launching(Opening::Demo { scenario, by_key: false });
+    let entries = |user: &User| user.session().open.entries().to_vec();
     assert_eq!(entries(viewer.wait()), entries(&user));
 }
 

@@ -10,7 +10,7 @@ use crate::tui::theme;
 
 #[track_caller]
 fn snapshot(name: &str, user: &mut User) {
-    user.app.notice = None;
+    user.app.workspace.notice = None;
     let at = |size| {
         user.size = size;
         user.screen()
@@ -70,13 +70,13 @@ fn a_cycle() {
     snapshot("cycle", &mut user);
     snapshot("cycle_graph", user.press("2"));
     user.press("space").sees("in a circle");
-    assert!(user.app.desk.session.is_none());
+    assert!(user.app.workspace.open.run.is_none());
 }
 
 #[test]
 fn a_demo() {
     let scenario = Scenario::demos().into_iter().find(|demo| demo.name == "retry").unwrap();
-    snapshot("demo", User::launching(Launch::Demo { scenario, by_key: true }).press("enter enter"));
+    snapshot("demo", User::launching(Opening::Demo { scenario, by_key: true }).press("enter enter"));
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Pane for GraphView {
         let Some(shown) = ws.shown() else { return draw_no_plan(area, canvas) };
         let [picture, words] = areas(ws, area);
         let (badge, matches) = (|task| shown.badge(task), |task| shown.matches(task));
-        let scene = Scene { plan: shown.plan, selected: Some(shown.selected), badge: &badge, matches: &matches };
+        let scene = Scene { plan: shown.plan, badge: &badge, matches: &matches };
         self.widget.draw(&scene, picture, canvas.buf);
         canvas.targets.push((picture, Target::Body));
         if !words.is_empty() {

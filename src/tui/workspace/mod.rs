@@ -114,8 +114,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(service: Service, reader: Reader, purpose: Purpose) -> Result<Self> {
-        Ok(Self {
+    pub fn new(worker: Worker, reader: Reader, purpose: Purpose) -> Self {
+        Self {
             reader,
             purpose,
             focus: Focus { view: View::Plan, typing: false, overlay: None, is_narrated: false, page_rows: 10 },
@@ -125,12 +125,12 @@ impl Workspace {
             speed: Speed::default(),
             model: None,
             notice: None,
-            worker: Worker::new(service)?,
+            worker,
             is_touched: false,
             effects: Vec::new(),
             messages: Vec::new(),
             polling: polling::Polling::default(),
-        })
+        }
     }
 
     pub fn may_write(&self) -> bool {

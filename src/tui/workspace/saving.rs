@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Message, PlanFileEdit, Workspace};
 use crate::decompose::ReadError;
-use crate::plan::{Change, Edit, Ids, Plan};
+use crate::plan::{Change, Edit, Ids, Plan, PlanId};
 use crate::run::{Mode, Request};
 use crate::service::{Code, Error, ResolvedId, Result, Revised, Service, Workflow};
 use crate::text;
@@ -33,6 +33,8 @@ pub struct EditHistory {
 }
 
 pub struct PastEdit {
+    /// The id that it was sent to the worker with.
+    sent_as: PlanId,
     pub before: Arc<Plan>,
     pub after: Arc<Plan>,
 }
@@ -46,10 +48,11 @@ impl EditHistory {
     }
 
     /// Puts what was stored in place of what was sent; `None` if nothing was.
-    fn settle(&mut self, sent: &Arc<Plan>, stored: Option<&Revised>) {
+    fn settle(&mut self, sent_as: PlanId, stored: Option<&Revised>) {
         for edits in [&mut self.undo, &mut self.redo] {
-            let Some(place) = edits.iter().rposition(|edit| Arc::ptr_eq(&edit.after, sent)) else { continue };
+            let Some(place) = edits.iter().rposition(|edit| edit.sent_as == sent_as) else { continue };
             let edit = |revised: &Revised| PastEdit {
+                sent_as,
                 before: revised.replaced.plan.clone(),
                 after: revised.stored.plan.clone(),
             };
@@ -157,7 +160,7 @@ impl Workspace {
             return Ok(());
         }
         let next = current.next(plan.clone());
-        self.open.edits.record(PastEdit { before: current.plan.clone(), after: plan }, &cause);
+        self.open.edits.record(PastEdit { sent_as: next.plan_id, before: current.plan.clone(), after: plan }, &cause);
         (self.open.refused_file, self.is_touched) = (None, true);
         self.open.stored.unanswered += 1;
         self.set_workflow(next.clone());
@@ -180,7 +183,7 @@ impl Workspace {
         if self.open.id() != Some(sent.id) {
             return false;
         }
-        self.open.edits.settle(&sent.plan, revised);
+        self.open.edits.settle(sent.plan_id, revised);
         self.open.stored.unanswered = self.open.stored.unanswered.saturating_sub(1);
         self.note_latest(latest);
         true
@@ -255,10 +258,9 @@ impl Workspace {
 
     /// Says so where the open run does not simply follow.
     fn move_run_to(&mut self, revision: &Workflow) -> Result<Option<&'static str>> {
-        let run = self.open_session().map(|session| session.open.run());
-        let Some(run) = run.filter(|run| run.plan_id() != revision.plan_id) else { return Ok(None) };
-        let revise = Request::Revise(revision.plan_id, revision.plan.clone());
-        match (run.mode(), !run.has_ended(), run.decide(&revise).is_ok()) {
+        let open = self.open_session().map(|session| &session.open);
+        let Some(open) = open.filter(|open| open.run().plan_id() != revision.plan_id) else { return Ok(None) };
+        match (open.mode(), !open.run().has_ended(), open.fits(revision)) {
             // Edited commands never start unseen, so a real run moves only with a confirmed choice.
             (Mode::Real, true, _) => return Ok(Some("The run takes it up when you retry or continue")),
             (Mode::Reported, true, false) => {
@@ -267,7 +269,7 @@ impl Workspace {
             (Mode::Reported, true, true) => self.change_stored_run(Service::take_up_revision)?,
             (Mode::Simulated, true, true) => {
                 self.travel(usize::MAX);
-                self.simulate(revise)?;
+                self.simulate(Request::Revise(revision.plan_id, revision.plan.clone()))?;
             }
             _ => self.close_run(),
         }
