@@ -148,7 +148,7 @@ impl Service {
             journal.apply_requests(&RequestBatch {
                 requests: vec![request],
                 output: output.map(Into::into),
-                shown_at: None,
+                ..RequestBatch::default()
             })?;
             Ok(task)
         })

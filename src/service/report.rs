@@ -42,7 +42,7 @@ impl Service {
         let ask = RequestBatch {
             requests: revise.into_iter().chain([request]).collect(),
             output: output.map(Into::into),
-            shown_at: None,
+            ..RequestBatch::default()
         };
         let lock = self.steer(&mut journal, &ask)?;
         Ok(Reported { journal, known, lock })
