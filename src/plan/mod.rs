@@ -1,6 +1,8 @@
 //! Tasks, edges and all that follows from them: stages, validation, the critical path and slack.
 
 mod calendar;
+mod deferred;
+mod diff;
 mod direction;
 mod draft;
 mod edge;
@@ -16,6 +18,7 @@ mod recovery;
 pub mod samples;
 mod settings;
 mod size;
+mod splice;
 mod stage;
 mod task;
 #[cfg(test)]
@@ -25,10 +28,14 @@ mod timing;
 mod validate;
 
 use std::collections::HashMap;
-use std::ops::Index;
+use std::fmt;
+use std::ops::{Deref, Index};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use deferred::Deferred;
+pub use diff::{PlanDiff, StagedDraft};
 pub use direction::Direction;
 pub use draft::Draft;
 pub use edge::{Basis, Edge, EdgeKind, Outcome};
@@ -40,17 +47,32 @@ pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;
 pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
+pub use settings::WorkflowName;
 pub use size::{Amount, Size};
-pub use stage::{Execution, Stage, StageId};
+pub use stage::{Execution, Stage, StageId, StageNumber};
 pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};
 pub use time::Millis;
 pub use timing::Timing;
 
 /// A draft with everything worked out. Any draft gives one: what is wrong with it shows in its issues.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(from = "Draft")]
 pub struct Plan {
+    /// Empty in a deferred plan, so read it through [`Self::draft`].
     draft: Draft,
+    form: Form,
+}
+
+#[derive(Clone)]
+enum Form {
+    Built(Box<Derived>),
+    /// Only a journal's `Revised` events hold one of these.
+    Deferred(Deferred),
+}
+
+/// What follows from a draft.
+#[derive(Clone)]
+pub struct Derived {
     by_id: HashMap<TaskId, TaskIx>,
     graph: Graph,
     exclusions: PerTask<Vec<Link>>,
@@ -58,11 +80,36 @@ pub struct Plan {
     stage_of: PerTask<usize>,
     timing: PerTask<Timing>,
     critical_path: Vec<TaskIx>,
-    issues: Vec<Issue>,
+    issues: OnceLock<Vec<Issue>>,
 }
 
 impl From<Draft> for Plan {
     fn from(draft: Draft) -> Self {
+        Self::derive(draft, None)
+    }
+}
+
+/// Keeps the stages that were stored, whatever today's rule would give.
+impl From<StagedDraft> for Plan {
+    fn from(StagedDraft { draft, stages }: StagedDraft) -> Self {
+        let stages = (stages.len() == draft.tasks.len()).then(|| stages.into_iter().map(StageId::from).collect());
+        Self::derive(draft, stages)
+    }
+}
+
+impl Deref for Plan {
+    type Target = Derived;
+
+    fn deref(&self) -> &Derived {
+        match &self.form {
+            Form::Built(derived) => derived,
+            Form::Deferred(deferred) => deferred.plan(),
+        }
+    }
+}
+
+impl Plan {
+    fn derive(draft: Draft, stages: Option<PerTask<StageId>>) -> Self {
         let by_id: HashMap<TaskId, TaskIx> =
             draft.tasks.iter().enumerate().rev().map(|(index, task)| (task.id.clone(), TaskIx::new(index))).collect();
         let mut arrows = Vec::new();
@@ -78,38 +125,38 @@ impl From<Draft> for Plan {
             }
         }
         let graph = Graph::new(draft.tasks.len(), &arrows);
-        let (stages, stage_of) = stage::assign(&draft.tasks, &graph);
+        let (stages, stage_of) = stage::group(&stages.unwrap_or_else(|| stage::assign(&draft.tasks, &graph)), &graph);
         let (timing, critical_path) = timing::measure(&draft.tasks, &graph);
-        let mut plan =
-            Self { draft, by_id, graph, exclusions, stages, stage_of, timing, critical_path, issues: Vec::new() };
-        plan.issues = validate::issues(&plan);
-        plan
+        let issues = OnceLock::new();
+        let derived = Derived { by_id, graph, exclusions, stages, stage_of, timing, critical_path, issues };
+        Self { draft, form: Form::Built(Box::new(derived)) }
     }
-}
 
-impl Plan {
     pub fn draft(&self) -> &Draft {
-        &self.draft
+        match &self.form {
+            Form::Built(_) => &self.draft,
+            Form::Deferred(deferred) => &deferred.plan().draft,
+        }
     }
 
     pub fn intention(&self) -> &str {
-        &self.draft.intention
+        &self.draft().intention
     }
 
     pub fn tasks(&self) -> &[Task] {
-        &self.draft.tasks
+        &self.draft().tasks
     }
 
     pub fn edges(&self) -> &[Edge] {
-        &self.draft.edges
+        &self.draft().edges
     }
 
     pub fn len(&self) -> usize {
-        self.draft.tasks.len()
+        self.draft().tasks.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.draft.tasks.is_empty()
+        self.draft().tasks.is_empty()
     }
 
     /// Every task, in written order.
@@ -155,7 +202,7 @@ impl Plan {
         self.graph.waits_only_for(task, chosen)
     }
 
-    /// One loop for each knot of tasks: each task comes before the next, and the last before the first.
+    /// One cycle for each strongly connected component, with each task before the next and the last before the first.
     pub fn cycles(&self) -> &[Vec<TaskIx>] {
         &self.graph.cycles
     }
@@ -176,6 +223,11 @@ impl Plan {
 
     pub fn stage_id(&self, task: TaskIx) -> StageId {
         self.stages[self.stage_of[task]].id
+    }
+
+    /// Each task's stage, in written order.
+    pub fn stage_numbers(&self) -> Vec<StageNumber> {
+        self.indexes().map(|task| self.stage_id(task).into()).collect()
     }
 
     pub fn timing(&self, task: TaskIx) -> Timing {
@@ -206,15 +258,18 @@ impl Plan {
 
     /// Errors first.
     pub fn issues(&self) -> &[Issue] {
-        &self.issues
+        match &self.form {
+            Form::Built(derived) => derived.issues.get_or_init(|| validate::issues(self)),
+            Form::Deferred(deferred) => deferred.plan().issues(),
+        }
     }
 
     pub fn first_error(&self) -> Option<&Issue> {
-        self.issues.first().filter(|issue| issue.severity == Severity::Error)
+        self.issues().first().filter(|issue| issue.severity == Severity::Error)
     }
 
     pub fn score(&self, aspect: Aspect) -> u8 {
-        validate::score(&self.issues, aspect)
+        validate::score(self.issues(), aspect)
     }
 }
 
@@ -222,18 +277,24 @@ impl Index<TaskIx> for Plan {
     type Output = Task;
 
     fn index(&self, task: TaskIx) -> &Task {
-        &self.draft.tasks[task.index()]
+        &self.draft().tasks[task.index()]
     }
 }
 
 impl PartialEq for Plan {
     fn eq(&self, other: &Self) -> bool {
-        self.draft == other.draft
+        self.draft() == other.draft()
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan").field("draft", self.draft()).field("stages", &self.stages).finish_non_exhaustive()
     }
 }
 
 impl Serialize for Plan {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.draft.serialize(serializer)
+        self.draft().serialize(serializer)
     }
 }

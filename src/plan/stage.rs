@@ -69,6 +69,22 @@ impl TryFrom<String> for StageId {
     }
 }
 
+/// The stored form of a task's stage: 0 to 3 are east to north on the first lap, 4 to 7 on the second, and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StageNumber(pub u32);
+
+impl From<StageId> for StageNumber {
+    fn from(StageId { lap, direction }: StageId) -> Self {
+        Self(lap.saturating_sub(1).saturating_mul(4) + direction as u32)
+    }
+}
+
+impl From<StageNumber> for StageId {
+    fn from(StageNumber(number): StageNumber) -> Self {
+        Self { lap: number / 4 + 1, direction: Direction::ALL[number as usize % 4] }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Execution {
@@ -85,14 +101,21 @@ pub struct Stage {
     pub tasks: Vec<TaskIx>,
 }
 
-/// The stages, and for each task its stage's place among them.
-pub fn assign(tasks: &[Task], graph: &Graph) -> (Vec<Stage>, PerTask<usize>) {
+/// Each task's stage: the first of its direction that is not before the stage of anything that it waits for.
+pub fn assign(tasks: &[Task], graph: &Graph) -> PerTask<StageId> {
     let first = StageId { lap: 1, direction: Direction::East };
     let mut ids = PerTask::filled(tasks.len(), first);
-    let mut members = BTreeMap::<StageId, Vec<TaskIx>>::new();
     for &task in &graph.order {
         let latest_input = graph.before[task].iter().map(|link| ids[link.task]).fold(first, StageId::max);
         ids[task] = latest_input.next_of(tasks[task.index()].direction);
+    }
+    ids
+}
+
+/// The stages, and for each task its stage's index among them.
+pub fn group(ids: &PerTask<StageId>, graph: &Graph) -> (Vec<Stage>, PerTask<usize>) {
+    let mut members = BTreeMap::<StageId, Vec<TaskIx>>::new();
+    for &task in &graph.order {
         members.entry(ids[task]).or_default().push(task);
     }
     let stages: Vec<Stage> =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::queues::Gate;
 use super::*;
-use crate::plan::{Millis, Plan, StageId, TaskIx};
+use crate::plan::{Millis, Plan, PlanDiff, StageId, TaskIx};
 
 impl Run {
     pub fn apply(&mut self, entry: &Entry) {
@@ -37,10 +37,10 @@ impl Run {
                 }
                 self.phase = if self.mode == Mode::Real { Phase::Paused } else { Phase::Going };
             }
-            Event::Revised(plan_id, plan) => {
-                self.plan_id = *plan_id;
-                self.move_to(plan.clone());
-            }
+            Event::Revised(plan_id, plan) => match plan.diffs_from(std::mem::replace(&mut self.plan_id, *plan_id)) {
+                Some(diffs) => self.apply_diffs(diffs),
+                None => self.move_to(plan.built()),
+            },
             Event::JobsSet(jobs) => {
                 self.jobs = *jobs;
                 self.written_order = self.mode == Mode::Real && *jobs == Some(NonZeroUsize::MIN);
@@ -216,6 +216,18 @@ impl Run {
         standing.skip(stages).for_each(|checkpoint| checkpoint.superseded = true);
     }
 
+    /// Has the same result as [`Self::move_to`], without building a plan where only words change.
+    fn apply_diffs(&mut self, diffs: &[PlanDiff]) {
+        let is_rechecked = |progress| matches!(progress, Progress::NotTaken { .. } | Progress::Waiting(Need::Approval));
+        if !self.plan.try_reword(diffs) {
+            self.move_to(Arc::new(self.plan.with(diffs)));
+        } else if self.tasks_where(is_rechecked).next().is_some() {
+            self.move_to(self.plan.clone());
+        } else {
+            self.supersede_stale_checkpoints();
+        }
+    }
+
     fn move_to(&mut self, plan: Arc<Plan>) {
         let old_plan = std::mem::replace(&mut self.plan, plan.clone());
         let carry =
@@ -247,12 +259,15 @@ impl Run {
                 self.set_progress(task, Progress::NotTaken { provisional });
             }
         }
+        self.supersede_stale_checkpoints();
+    }
 
+    fn supersede_stale_checkpoints(&mut self) {
         let standing = self.checkpoints.iter().filter(|checkpoint| !checkpoint.superseded);
         let holds = |(place, (checkpoint, stage)): &(usize, (&Checkpoint, &crate::plan::Stage))| {
             checkpoint.stage == stage.id && self.queues.stage_is_done(*place)
         };
-        self.keep_checkpoints(standing.zip(plan.stages()).enumerate().take_while(holds).count());
+        self.keep_checkpoints(standing.zip(self.plan.stages()).enumerate().take_while(holds).count());
     }
 
     fn stages_up_to(&self, last: Option<StageId>) -> usize {
