@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
 
-use super::columns::{Json, Time, Word, integer};
+use super::columns::Word;
 use super::outputs::OutputChange;
-use super::{RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
+use super::{Attribution, RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
 use crate::run::{AttemptId, Entry, Mode, Status};
 
 pub struct Commit {
@@ -14,7 +14,7 @@ pub struct Commit {
     pub(super) stored_status: Option<Status>,
     /// The place of the first entry in the journal.
     pub(super) first: usize,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<(Entry, Option<Attribution>)>,
     pub(super) stamp: Timestamp,
     pub(super) outputs: Vec<(AttemptId, OutputChange)>,
     pub(super) answers: Vec<(RequestId, RequestOutcome)>,
@@ -26,13 +26,8 @@ impl Store {
         let (write, record) = (self.write()?, &commit.record);
         let key =
             if commit.stored_status.is_some() { self.key_of(record.id)? } else { self.insert_run(&write, record)? };
-        for (seq, entry) in (commit.first..).zip(&commit.entries) {
-            let mut insert =
-                write.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")?;
-            let values = params![key, integer(seq), integer(entry.at.0), Time(commit.stamp), Json(&entry.event)];
-            if insert.execute(values)? == 0 {
-                return Err(StoreError::WriteConflict);
-            }
+        for (seq, (entry, attribution)) in (commit.first..).zip(&commit.entries) {
+            super::events::insert(&write, key, seq, entry, commit.stamp, attribution.as_ref())?;
         }
         if commit.stored_status.is_some_and(|stored| stored != record.status) {
             let mut update = write.prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?;

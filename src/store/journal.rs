@@ -1,14 +1,18 @@
 //! A run together with its history, and the only way to add to it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use rusqlite::params;
 
-use super::columns::{Json, Time, integer, natural, now};
+use super::columns::now;
+use super::events::{NewEntries, StoredEntry, StoredEvent};
 use super::outputs::OutputChange;
-use super::{Chunk, Commit, RequestBatch, RequestId, RequestOutcome, Result, RunRecord, Setup, Store, Workflow};
-use crate::plan::{Millis, RunId};
+use super::{
+    Attribution, Chunk, Commit, RequestBatch, RequestId, RequestOutcome, Result, RunRecord, Setup, Store, Workflow,
+};
+use crate::plan::{Millis, Plan, RunId};
 use crate::run::{
     AttemptId, Effect, Entry, Event, ExecutorEvent, Mode, Refusal, Request, ResumeOption, Run, Stream, TaskEvent,
 };
@@ -24,13 +28,9 @@ pub struct Journal {
     entries: Vec<Entry>,
     /// When each committed entry was stored.
     stamps: Vec<Timestamp>,
+    /// By the entry's index. Only entries that a request caused have one.
+    attributions: BTreeMap<usize, Attribution>,
     unsaved: Unsaved,
-}
-
-/// Stored entries that a journal has not read yet.
-pub struct NewEntries {
-    first: usize,
-    entries: Vec<(Entry, Timestamp)>,
 }
 
 #[derive(Clone, Default)]
@@ -52,6 +52,7 @@ impl Journal {
             status: origin.status(),
             started_at: now(),
             setup,
+            attribution: Attribution::current_user(),
         };
         Self::empty(record, origin)
     }
@@ -64,6 +65,7 @@ impl Journal {
             origin,
             entries: Vec::new(),
             stamps: Vec::new(),
+            attributions: BTreeMap::new(),
             unsaved: Unsaved::default(),
         }
     }
@@ -84,8 +86,10 @@ impl Journal {
     pub fn fork(&self, events: usize) -> Self {
         let entries = self.entries[..events.min(self.entries.len())].to_vec();
         let setup = Setup { forked_from: Some((self.record.id, entries.len())), ..self.record.setup.clone() };
-        let record = RunRecord { id: RunId::fresh(), setup, ..self.record.clone() };
-        Self { run: self.at(entries.len()), entries, ..Self::empty(record, self.origin.clone()) }
+        let attribution = Attribution::current_user();
+        let record = RunRecord { id: RunId::fresh(), setup, attribution, ..self.record.clone() };
+        let attributions = self.attributions.range(..entries.len()).map(|(&entry, by)| (entry, by.clone())).collect();
+        Self { run: self.at(entries.len()), entries, attributions, ..Self::empty(record, self.origin.clone()) }
     }
 
     pub fn id(&self) -> RunId {
@@ -113,6 +117,11 @@ impl Journal {
         self.stamps.get(entry).copied().unwrap_or_else(now)
     }
 
+    /// Who caused the entry. `None` if it followed by itself, or was stored in format 1.
+    pub fn attribution(&self, entry: usize) -> Option<&Attribution> {
+        self.attributions.get(&entry)
+    }
+
     /// The run as it was after its first `events`.
     pub fn at(&self, events: usize) -> Run {
         let mut run = self.origin.clone();
@@ -131,7 +140,25 @@ impl Journal {
 
     pub fn append(&mut self, event: Event) {
         self.unsaved.effects.extend(self.run.effect(&event));
-        self.entries.push(self.run.record(self.now(), event));
+        // The run takes the whole plan, and the history keeps only what changed.
+        let compact = match &event {
+            Event::Revised(id, plan) => {
+                let diffs = vec![self.run.plan().diff_to(plan)];
+                Some(Event::Revised(*id, Plan::deferred(self.run.plan_id(), self.last_plan(), diffs).into()))
+            }
+            _ => None,
+        };
+        let Entry { at, event } = self.run.record(self.now(), event);
+        self.entries.push(Entry { at, event: compact.unwrap_or(event) });
+    }
+
+    /// The run's plan as the history holds it. Holding the run's own copy would keep one whole plan for each edit.
+    fn last_plan(&self) -> Arc<Plan> {
+        let revised = self.entries.iter().rev().find_map(|entry| match &entry.event {
+            Event::Revised(_, plan) => Some(plan),
+            _ => None,
+        });
+        revised.unwrap_or(self.origin.plan()).clone()
     }
 
     pub fn on_executor_event(&mut self, news: ExecutorEvent) {
@@ -169,6 +196,7 @@ impl Journal {
                 }
             }
         }
+        self.attributions.extend((entries..self.entries.len()).map(|entry| (entry, ask.attribution.clone())));
         let reported = ask.requests.iter().find_map(|request| match request {
             Request::Report(task, _) => self.run.plan().find(task.as_str()),
             _ => None,
@@ -197,6 +225,7 @@ impl Journal {
     fn rewind(&mut self, events: usize) {
         if self.entries.len() > events {
             self.entries.truncate(events);
+            self.attributions.split_off(&events);
             self.run = self.at(events);
         }
     }
@@ -214,10 +243,18 @@ impl Journal {
         if first != self.entries.len() || entries.is_empty() {
             return false;
         }
-        for (entry, stamp) in entries {
+        for StoredEntry { at, event, recorded_at, attribution } in entries {
+            let event = match event {
+                StoredEvent::Complete(event) => event,
+                StoredEvent::Revised(id, diffs) => {
+                    Event::Revised(id, Plan::deferred(self.run.plan_id(), self.last_plan(), diffs).into())
+                }
+            };
+            let entry = Entry { at, event };
             self.run.apply(&entry);
+            self.attributions.extend(attribution.map(|attribution| (self.entries.len(), attribution)));
             self.entries.push(entry);
-            self.stamps.push(stamp);
+            self.stamps.push(recorded_at);
         }
         self.record.status = self.run.status();
         true
@@ -245,11 +282,16 @@ impl Journal {
         if self.is_stored && self.entries.len() == first && outputs.is_empty() && answers.is_empty() {
             return None;
         }
+        let mut record = RunRecord { status: self.run.status(), ..self.record.clone() };
+        for secret in self.origin.plan().draft().settings.parameters.iter().filter(|parameter| parameter.secret) {
+            record.setup.variables.remove(&secret.name);
+        }
+        let attributed = |index: usize| (self.entries[index].clone(), self.attribution(index).cloned());
         Some(Commit {
-            record: RunRecord { status: self.run.status(), ..self.record.clone() },
+            record,
             stored_status: self.is_stored.then_some(self.record.status),
             first,
-            entries: self.entries[first..].to_vec(),
+            entries: (first..self.entries.len()).map(attributed).collect(),
             stamp: now(),
             outputs,
             answers,
@@ -259,18 +301,5 @@ impl Journal {
     fn mark_stored(&mut self, commit: &Commit) {
         (self.is_stored, self.record.status) = (true, commit.record.status);
         self.stamps.resize(self.entries.len(), commit.stamp);
-    }
-}
-
-impl Store {
-    pub fn entries_after(&self, run: RunId, known: usize) -> Result<NewEntries> {
-        let query = "SELECT at, recorded_at, event FROM events WHERE run = ? AND seq >= ? ORDER BY seq";
-        let entry = |row: &rusqlite::Row| {
-            let entry = Entry { at: Millis(natural(row, 0)?), event: row.get::<_, Json<_>>(2)?.0 };
-            Ok((entry, row.get::<_, Time>(1)?.0))
-        };
-        let mut statement = self.db.prepare_cached(query)?;
-        let entries = statement.query_map(params![self.find_key(run)?, integer(known)], entry)?;
-        Ok(NewEntries { first: known, entries: entries.collect::<rusqlite::Result<_>>()? })
     }
 }

@@ -1,10 +1,10 @@
 //! One driver for each run, by a file lock that the system drops when the process dies.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::files::{self, identity};
 use super::{Result, Store};
 use crate::plan::RunId;
 
@@ -41,12 +41,22 @@ fn taken(attempt: std::result::Result<(), TryLockError>) -> Result<bool> {
     }
 }
 
+fn open_lock_file(path: &Path) -> Result<File> {
+    path.parent().map_or(Ok(()), files::create_private_folder)?;
+    Ok(files::private().read(true).append(true).create(true).open(path)?)
+}
+
+/// Waits until no other process is creating or upgrading the database. Every format uses this same file.
+pub(super) fn for_migration(database: &Path) -> Result<File> {
+    let file = open_lock_file(&files::side_folder(database).join("migration.lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
 impl Store {
     /// The folder beside the database for what is not data: locks, and a live run's scratch files.
     pub fn side_folder(&self) -> Option<PathBuf> {
-        let mut name = self.path.clone()?.into_os_string();
-        name.push("-runs");
-        Some(name.into())
+        self.path().map(files::side_folder)
     }
 
     /// For the scratch files of a run that has not ended.
@@ -59,25 +69,14 @@ impl Store {
         Some(self.side_folder()?.join(format!("{run}.log")))
     }
 
-    fn lock_path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
-        Some(self.side_folder()?.join(format!("{name}.lock")))
-    }
-
-    fn lock_file(&self, name: impl std::fmt::Display) -> Result<Option<File>> {
-        let Some(path) = self.lock_path(name) else { return Ok(None) };
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        Ok(Some(File::options().read(true).append(true).create(true).open(path)?))
-    }
-
-    pub(super) fn lock_for_migration(&self) -> Result<Option<File>> {
-        let file = self.lock_file("migration")?;
-        file.iter().try_for_each(File::lock)?;
-        Ok(file)
+    fn lock_path(&self, run: RunId) -> Option<PathBuf> {
+        Some(self.side_folder()?.join(format!("{run}.lock")))
     }
 
     /// `None` while another driver has the run.
     pub fn try_lock(&self, run: RunId) -> Result<Option<DriverLock>> {
-        let Some(file) = self.lock_file(run)? else { return Ok(Some(DriverLock(None))) };
+        let Some(path) = self.lock_path(run) else { return Ok(Some(DriverLock(None))) };
+        let file = open_lock_file(&path)?;
         while !taken(file.try_lock())? {
             // Readers share the lock for a moment; only a driver keeps them out too.
             if !taken(file.try_lock_shared())? {
@@ -91,9 +90,8 @@ impl Store {
 
     /// The lock that a parent process shared. `None` if the file is any other, or another driver has the run.
     pub fn inherit_lock(&self, run: RunId, file: File) -> Result<Option<DriverLock>> {
-        let identity = |found: fs::Metadata| (found.dev(), found.ino());
-        let expected = self.lock_path(run).and_then(|path| fs::metadata(path).ok()).map(identity);
-        let is_held = expected == Some(identity(file.metadata()?)) && taken(file.try_lock())?;
+        let expected = self.lock_path(run).and_then(|path| fs::metadata(path).ok()).as_ref().map(identity);
+        let is_held = expected == Some(identity(&file.metadata()?)) && taken(file.try_lock())?;
         Ok(is_held.then_some(DriverLock(Some(file))))
     }
 

@@ -1,30 +1,39 @@
 //! SQLite: plans, journals, outputs and requests. It knows nothing of how a run is driven or shown.
 
+mod attribution;
 mod columns;
 mod commit;
 mod error;
+mod events;
+pub mod files;
 mod journal;
 mod lock;
 mod open;
 mod outputs;
 mod requests;
+mod revisions;
 mod runs;
 #[cfg(test)]
 mod tests;
+mod unplanned;
+mod upgrade;
 mod workflows;
 
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+pub use attribution::Attribution;
 pub use commit::Commit;
 pub use error::StoreError;
-pub use journal::{Journal, NewEntries};
+pub use events::NewEntries;
+pub use journal::Journal;
 pub use lock::{DriverLock, DriverState};
 pub use outputs::{Chunk, Output, cut_mark};
 pub use requests::{RequestBatch, RequestId, RequestOutcome};
 pub use runs::{RunRecord, Setup};
-pub use workflows::{ResolvedId, Summary, UnplannedText, Workflow};
+pub use unplanned::UnplannedText;
+pub use workflows::{ResolvedId, Summary, Workflow};
 
 type Result<T> = std::result::Result<T, StoreError>;
 

@@ -4,18 +4,50 @@ use rusqlite::{OptionalExtension, Row, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
-use super::{Result, RunRecord, Store};
+use super::{Attribution, Result, RunRecord, Store};
+use crate::plan::PlanId;
 use crate::run::{Refusal, Request};
 
 /// Requests that are granted together or not at all.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RequestBatch {
     pub requests: Vec<Request>,
     /// The output that goes with a report.
     pub output: Option<String>,
     /// How many events the run had when a person was shown what these requests would start.
+    pub shown_at: Option<usize>,
+    /// Stored with each event that the requests cause.
+    pub attribution: Attribution,
+}
+
+/// The stored form of a [`RequestBatch`].
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredBatch<R = StoredRequest> {
+    pub requests: Vec<R>,
+    pub output: Option<String>,
     #[serde(default)]
     pub shown_at: Option<usize>,
+    #[serde(default)]
+    pub attribution: Attribution,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum StoredRequest {
+    /// [`Request::Revise`], without the plan, which is stored as a revision.
+    Revise {
+        revise: PlanId,
+    },
+    Other(Request),
+}
+
+impl From<Request> for StoredRequest {
+    fn from(request: Request) -> Self {
+        match request {
+            Request::Revise(revise, _) => Self::Revise { revise },
+            other => Self::Other(other),
+        }
+    }
 }
 
 pub type RequestOutcome = std::result::Result<(), Refusal>;
@@ -31,7 +63,14 @@ impl From<Request> for RequestBatch {
 
 impl From<Vec<Request>> for RequestBatch {
     fn from(requests: Vec<Request>) -> Self {
-        Self { requests, output: None, shown_at: None }
+        Self { requests, output: None, shown_at: None, attribution: Attribution::current_user() }
+    }
+}
+
+/// No requests yet, from the current user.
+impl Default for RequestBatch {
+    fn default() -> Self {
+        Vec::new().into()
     }
 }
 
@@ -46,16 +85,36 @@ impl RequestId {
 }
 
 impl Store {
-    pub fn post(&self, run: &RunRecord, ask: &RequestBatch) -> Result<RequestId> {
-        self.db.execute("INSERT INTO requests (run, ask) VALUES (?, ?)", params![self.key_of(run.id)?, Json(ask)])?;
-        Ok(RequestId(self.db.last_insert_rowid()))
+    pub fn post(&self, run: &RunRecord, batch: &RequestBatch) -> Result<RequestId> {
+        let RequestBatch { requests, output, shown_at, attribution } = batch.clone();
+        let write = self.write()?;
+        let key = self.key_of(run.id)?;
+        for request in &requests {
+            if let Request::Revise(revision, _) = request {
+                super::revisions::require_stored(&write, *revision)?;
+            }
+        }
+        let requests: Vec<StoredRequest> = requests.into_iter().map(Into::into).collect();
+        let stored = StoredBatch { requests, output, shown_at, attribution };
+        write.execute("INSERT INTO requests (run, batch) VALUES (?, ?)", params![key, Json(stored)])?;
+        let id = RequestId(write.last_insert_rowid());
+        write.commit()?;
+        Ok(id)
     }
 
     /// Oldest first.
     pub fn unanswered(&self, run: &RunRecord) -> Result<Vec<(RequestId, RequestBatch)>> {
-        let query = "SELECT key, ask FROM requests WHERE run = ? AND answer IS NULL ORDER BY key";
-        let open = |row: &Row| Ok((RequestId(row.get(0)?), row.get::<_, Json<_>>(1)?.0));
-        Ok(self.db.prepare_cached(query)?.query_map([self.key_of(run.id)?], open)?.collect::<rusqlite::Result<_>>()?)
+        let query = "SELECT key, batch FROM requests WHERE run = ? AND answer IS NULL ORDER BY key";
+        let with_plan = |request| match request {
+            StoredRequest::Revise { revise } => self.revision(revise).map(|found| Request::Revise(revise, found.plan)),
+            StoredRequest::Other(request) => Ok(request),
+        };
+        let pending = |row: &Row| {
+            let Json(StoredBatch { requests, output, shown_at, attribution }) = row.get(1)?;
+            let requests = requests.into_iter().map(with_plan).collect::<Result<_>>()?;
+            Ok((RequestId(row.get(0)?), RequestBatch { requests, output, shown_at, attribution }))
+        };
+        self.db.prepare_cached(query)?.query_and_then([self.key_of(run.id)?], pending)?.collect()
     }
 
     pub fn is_answered(&self, ticket: RequestId) -> Result<bool> {

@@ -8,7 +8,7 @@ use rusqlite::{OptionalExtension, Row, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Json, Time, Word};
-use super::{Result, Store};
+use super::{Attribution, Result, Store};
 use crate::plan::{PlanId, RunId, WorkflowId, is_default};
 use crate::run::{Mode, Status};
 
@@ -16,7 +16,7 @@ use crate::run::{Mode, Status};
 pub(super) const CURRENT_RUN: &str = "SELECT key FROM runs WHERE workflow = w.id
     ORDER BY mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') DESC, key DESC LIMIT 1";
 
-const COLUMNS: &str = "id, workflow, plan, mode, status, started_at, setup";
+const COLUMNS: &str = "id, workflow, plan, mode, status, started_at, setup, author, happened_at, reason";
 
 /// Where and by what a run was started. The process's own variables are never kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Setup {
     pub folder: PathBuf,
     pub platform: String,
     pub version: String,
-    /// Given with `--set`.
+    /// The run's parameters, as `--set` gives them. Those that the plan calls secret are not stored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variables: BTreeMap<String, String>,
     /// The run whose history this one began as a copy of, and how many events were copied.
@@ -45,18 +45,27 @@ pub struct RunRecord {
     pub status: Status,
     pub started_at: Timestamp,
     pub setup: Setup,
+    /// Who started it.
+    pub attribution: Attribution,
 }
 
 fn record(row: &Row) -> rusqlite::Result<RunRecord> {
-    let (Word(id), Word(workflow), Word(first_plan), Word(mode), Word(status), Time(started_at), Json(setup)) =
-        row.try_into()?;
-    Ok(RunRecord { id, workflow, first_plan, mode, status, started_at, setup })
+    Ok(RunRecord {
+        id: row.get::<_, Word<_>>(0)?.0,
+        workflow: row.get::<_, Word<_>>(1)?.0,
+        first_plan: row.get::<_, Word<_>>(2)?.0,
+        mode: row.get::<_, Word<_>>(3)?.0,
+        status: row.get::<_, Word<_>>(4)?.0,
+        started_at: row.get::<_, Time>(5)?.0,
+        setup: row.get::<_, Json<_>>(6)?.0,
+        attribution: Attribution::read(row, 7)?,
+    })
 }
 
 impl RunRecord {
     pub(super) fn insert(&self, write: &Transaction) -> Result<i64> {
         super::workflows::touch(write, self.workflow)?;
-        let Self { id, workflow, first_plan, mode, status, started_at, setup } = self;
+        let Self { id, workflow, first_plan, mode, status, started_at, setup, attribution } = self;
         let values = params![
             Word(id),
             Word(workflow),
@@ -64,9 +73,12 @@ impl RunRecord {
             Word(mode),
             Word(status),
             Time(*started_at),
-            Json(setup)
+            Json(setup),
+            attribution.author,
+            attribution.happened_at.map(Time),
+            attribution.reason,
         ];
-        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"), values)?;
+        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"), values)?;
         Ok(write.last_insert_rowid())
     }
 
@@ -88,6 +100,7 @@ impl Store {
     pub(super) fn key_of(&self, id: RunId) -> Result<i64> {
         self.find_key(id)?.ok_or(super::StoreError::Gone)
     }
+
     pub fn run(&self, id: RunId) -> Result<RunRecord> {
         Ok(self
             .db

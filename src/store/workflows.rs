@@ -1,14 +1,15 @@
-//! Workflows and the revisions of their plans.
+//! Workflows: creating, revising, listing and deleting them.
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 
-use super::columns::{Json, Time, Word, integer, natural, now};
+use super::columns::{Time, Word, natural, now};
+use super::revisions::{self, Body, Header};
 use super::runs::CURRENT_RUN;
-use super::{Result, RunRecord, Store, StoreError};
-use crate::plan::{Plan, PlanId, RunId, WorkflowId};
+use super::{Attribution, Result, RunRecord, Store, StoreError};
+use crate::plan::{Plan, PlanId, RunId, WorkflowId, WorkflowName};
 use crate::run::{Mode, Status};
 
 /// A workflow at one revision of its plan.
@@ -45,14 +46,6 @@ pub struct Summary {
     pub status: Status,
 }
 
-/// Text that was typed but not planned yet.
-#[derive(Clone, Debug, Default)]
-pub struct UnplannedText {
-    pub text: String,
-    /// The workflow whose intention it changes.
-    pub workflow: Option<WorkflowId>,
-}
-
 /// What an id names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResolvedId {
@@ -75,50 +68,74 @@ pub(super) fn touch(write: &Transaction, id: WorkflowId) -> Result<()> {
     Ok(())
 }
 
-fn insert_plan(write: &Transaction, Workflow { id, plan_id, revision, plan }: &Workflow) -> Result<()> {
-    let (stages, tasks) = (integer(plan.stages().len()), integer(plan.len()));
-    let values = params![Word(plan_id), Word(id), revision, Time(now()), stages, tasks, plan.intention(), Json(plan)];
-    write.execute("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)?;
-    Ok(())
-}
-
-fn workflow(row: &Row) -> rusqlite::Result<Workflow> {
-    let (Word(id), Word(plan_id), revision, Json(plan)) = row.try_into()?;
-    Ok(Workflow { id, plan_id, revision, plan })
-}
-
 impl Store {
     pub fn create_workflow(&self, first: &Workflow) -> Result<()> {
+        let body = Body::whole(first.plan.draft(), &first.plan.stage_numbers())?;
         let write = self.write()?;
         let insert = format!("INSERT INTO workflows (id, created_at, touched) VALUES (?, ?, {NEXT_TOUCH})");
         write.execute(&insert, params![Word(first.id), Time(now())])?;
-        insert_plan(&write, first)?;
+        self.insert_latest(&write, first, &body, &Attribution::current_user())?;
         Ok(write.commit()?)
     }
 
     /// Stores `next`, which [`Workflow::next`] made of `base`. A `WriteConflict` unless `base` is still the latest.
     pub fn add_revision(&self, base: &Workflow, next: &Workflow) -> Result<()> {
+        self.add_revision_by(base, next, &Attribution::current_user())
+    }
+
+    /// The same, for another author or with a reason.
+    pub fn add_revision_by(&self, base: &Workflow, next: &Workflow, attribution: &Attribution) -> Result<()> {
+        // The diff is from what is stored, which need not be the plan that the caller holds.
+        let stored = revisions::read(&self.db, base.plan_id)?;
+        let body = Body::after(&stored.chain, next.plan.draft(), &next.plan.stage_numbers())?;
         let write = self.write()?;
-        if self.latest_plan_id(base.id)? != base.plan_id {
+        if self.latest_plan_id(next.id)? != base.plan_id || next.revision <= stored.number {
             return Err(StoreError::WriteConflict);
         }
         touch(&write, next.id)?;
-        insert_plan(&write, next)?;
+        self.insert_latest(&write, next, &body, attribution)?;
         Ok(write.commit()?)
     }
 
+    /// Adds a revision, and gives its workflow the name and the intention of that revision.
+    fn insert_latest(&self, write: &Transaction, latest: &Workflow, body: &Body, by: &Attribution) -> Result<()> {
+        let (id, name) = (Word(latest.id), latest.plan.draft().settings.name.as_ref());
+        if let Some(name) = name
+            && self.workflow_named(name)?.is_some_and(|other| other != latest.id)
+        {
+            return Err(StoreError::Unusable(format!("another workflow has the name {:?}", name.0)));
+        }
+        write.execute("UPDATE workflows SET name = ? WHERE id = ?", params![name.map(Word), id])?;
+        let upsert = "INSERT INTO intentions VALUES (?1, ?2) ON CONFLICT DO UPDATE SET text = ?2 WHERE text <> ?2";
+        write.execute(upsert, params![id, latest.plan.intention()])?;
+        let header = Header {
+            id: latest.plan_id,
+            workflow: latest.id,
+            number: Some(latest.revision),
+            recorded_at: now(),
+            stage_count: latest.plan.stages().len(),
+            task_count: latest.plan.len(),
+        };
+        Ok(revisions::insert(write, &header, by, body)?)
+    }
+
+    pub fn workflow_named(&self, name: &WorkflowName) -> Result<Option<WorkflowId>> {
+        let query = "SELECT id FROM workflows WHERE name = ?";
+        Ok(self.db.query_row(query, [Word(name)], |row| row.get(0)).optional()?.map(|Word(id)| id))
+    }
+
     pub fn latest_revision(&self, id: WorkflowId) -> Result<Workflow> {
-        let query = "SELECT workflow, id, revision, draft FROM plans WHERE workflow = ? ORDER BY revision DESC LIMIT 1";
-        Ok(self.db.query_row(query, [Word(id)], workflow)?)
+        self.revision(self.latest_plan_id(id)?)
     }
 
     pub fn latest_plan_id(&self, id: WorkflowId) -> Result<PlanId> {
-        let query = "SELECT id FROM plans WHERE workflow = ? ORDER BY revision DESC LIMIT 1";
+        let query = "SELECT id FROM revisions WHERE workflow = ? ORDER BY number DESC LIMIT 1";
         Ok(self.db.query_row(query, [Word(id)], |row| row.get::<_, Word<_>>(0))?.0)
     }
 
     pub fn revision(&self, id: PlanId) -> Result<Workflow> {
-        Ok(self.db.query_row("SELECT workflow, id, revision, draft FROM plans WHERE id = ?", [Word(id)], workflow)?)
+        let revisions::Revision { workflow, number, chain } = revisions::read(&self.db, id)?;
+        Ok(Workflow { id: workflow, plan_id: id, revision: number, plan: Arc::new(chain.plan.into()) })
     }
 
     /// The workflow that was last planned, edited or run.
@@ -131,7 +148,7 @@ impl Store {
     pub fn named(&self, prefix: &str) -> Result<Vec<ResolvedId>> {
         // Every character of an id sorts before "~", so the range is the prefix and uses the indexes.
         let query = "SELECT id, NULL, NULL FROM workflows WHERE id >= ?1 AND id < ?1 || '~'
-                     UNION ALL SELECT workflow, id, NULL FROM plans WHERE id >= ?1 AND id < ?1 || '~'
+                     UNION ALL SELECT workflow, id, NULL FROM revisions WHERE id >= ?1 AND id < ?1 || '~'
                      UNION ALL SELECT workflow, NULL, id FROM runs WHERE id >= ?1 AND id < ?1 || '~'
                      LIMIT 6";
         let named = |row: &Row| {
@@ -147,9 +164,11 @@ impl Store {
     /// Newest first, each with the status that its journal gives.
     pub fn summaries(&self) -> Result<Vec<Summary>> {
         let query = format!(
-            "SELECT w.id, p.id, p.intention, p.stage_count, p.task_count, w.created_at, r.id, r.mode, r.status
+            "SELECT w.id, p.id, i.text, p.stage_count, p.task_count, w.created_at, r.id, r.mode, r.status
              FROM workflows w
-             JOIN plans p ON p.workflow = w.id AND p.revision = (SELECT max(revision) FROM plans WHERE workflow = w.id)
+             JOIN intentions i ON i.workflow = w.id
+             JOIN revisions p
+               ON p.workflow = w.id AND p.number = (SELECT max(number) FROM revisions WHERE workflow = w.id)
              LEFT JOIN runs r ON r.key = ({CURRENT_RUN})
              ORDER BY w.key DESC"
         );
@@ -186,20 +205,5 @@ impl Store {
         let write = self.write()?;
         touch(&write, id)?;
         Ok(write.commit()?)
-    }
-
-    pub fn unplanned_text(&self) -> Result<UnplannedText> {
-        let unsent = |row: &Row| {
-            Ok(UnplannedText { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) })
-        };
-        Ok(self.db.query_row("SELECT text, workflow FROM unsent", [], unsent).optional()?.unwrap_or_default())
-    }
-
-    pub fn keep_unplanned_text(&self, UnplannedText { text, workflow }: &UnplannedText) -> Result<()> {
-        self.db.execute(
-            "REPLACE INTO unsent VALUES (1, ?, (SELECT id FROM workflows WHERE id = ?))",
-            params![text, workflow.map(Word)],
-        )?;
-        Ok(())
     }
 }

@@ -1,3 +1,6 @@
+mod revisions;
+mod upgrade;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
@@ -121,4 +124,38 @@ fn newer_foreign_and_damaged_files_are_left_untouched() {
         fs::write(&path, garbage).unwrap();
         assert!(matches!(refused_and_untouched(&path), StoreError::Corrupt(_)));
     }
+}
+
+#[test]
+fn who_asked_when_and_why_is_stored_with_what_they_caused() {
+    let store = Store::in_memory().unwrap();
+    let mut journal = Journal::begin(&saved(&store), Mode::Reported, Setup::default());
+    journal.commit(&store).unwrap();
+    let happened_at = "2027-03-01T09:00Z".parse().ok();
+    let attribution = Attribution { author: Some("ana".into()), happened_at, reason: Some("it was urgent".into()) };
+    let batch = RequestBatch { attribution: attribution.clone(), ..Request::Report("a".into(), Report::Done).into() };
+    store.post(journal.record(), &batch).unwrap();
+    let (id, received) = store.unanswered(journal.record()).unwrap().remove(0);
+    journal.answer(id, &received);
+    journal.append(journal.run().next_without_driver().unwrap());
+    journal.commit(&store).unwrap();
+
+    let loaded = Journal::load(&store, store.run(journal.id()).unwrap(), None).unwrap();
+    for journal in [loaded.fork(3), loaded] {
+        assert_eq!([0, 1, 2].map(|entry| journal.attribution(entry)), [Some(&attribution), Some(&attribution), None]);
+        assert_eq!(journal.record().attribution, Attribution::current_user());
+    }
+}
+
+#[test]
+fn a_secret_parameter_is_given_to_the_run_and_never_stored() {
+    let (store, mut draft) = (Store::in_memory().unwrap(), sketch("a", ""));
+    draft.settings.parameters = serde_json::from_str(r#"[{"name": "KEY", "secret": true}, {"name": "TAG"}]"#).unwrap();
+    let workflow = Workflow::new(Arc::new(draft.into()));
+    store.create_workflow(&workflow).unwrap();
+    let variables = [("KEY".into(), "hidden".into()), ("TAG".into(), "v2".into())].into();
+    let mut journal = Journal::begin(&workflow, Mode::Real, Setup { variables, ..Setup::default() });
+    journal.commit(&store).unwrap();
+    assert_eq!(journal.record().setup.variables.len(), 2);
+    assert_eq!(store.run(journal.id()).unwrap().setup.variables, [("TAG".into(), "v2".into())].into());
 }
