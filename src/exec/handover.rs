@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{CString, OsStr};
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::{fs, io};
 use super::spawn::variable;
 use crate::plan::{Plan, TaskId, TaskIx};
 use crate::run::{Event, Progress, TaskEvent};
-use crate::store::{Journal, Store, StoreError};
+use crate::store::{Journal, Store, StoreError, files};
 
 const VARIABLE_BYTES: usize = 8 << 10;
 /// Of all of one task's variables, as the system limits the size of an environment.
@@ -45,8 +46,8 @@ impl Handover {
         if self.seen.is_none() {
             _ = fs::remove_dir_all(&self.folder);
             _ = fs::remove_file(self.empty_file());
-            fs::create_dir_all(&self.folder)?;
-            fs::File::options().write(true).create_new(true).mode(0o444).open(self.empty_file())?;
+            files::create_private_folder(&self.folder)?;
+            fs::File::options().write(true).create_new(true).mode(0o400).open(self.empty_file())?;
         }
         let tasks: Vec<TaskIx> = match self.seen.is_none() || events.clone().any(changes_many) {
             true => plan.indexes().collect(),
@@ -78,7 +79,7 @@ impl Handover {
             return Ok(());
         }
         _ = fs::remove_file(path);
-        fs::write(path, result)
+        files::private().write(true).create_new(true).open(path)?.write_all(result)
     }
 
     fn empty_file(&self) -> PathBuf {

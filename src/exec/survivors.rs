@@ -21,7 +21,7 @@ use super::handover::file_name;
 use super::spawn::variable;
 use crate::plan::{Millis, RunId, TaskId, TaskIx};
 use crate::run::{AttemptResult, Phase, Progress, Run};
-use crate::store::Store;
+use crate::store::{Store, files};
 use crate::text;
 
 /// Between SIGTERM and SIGKILL, unless `PDE_GRACE` says otherwise.
@@ -160,9 +160,9 @@ impl Survivors {
 
     /// For a driver, which adds to the record of sessions in `folder`.
     pub fn recording(run: RunId, folder: PathBuf) -> io::Result<Self> {
-        fs::create_dir_all(&folder)?;
+        files::create_private_folder(&folder)?;
         let survivors = Self::of(run, Some(folder));
-        let log = survivors.sessions.as_ref().map(|path| File::options().append(true).create(true).open(path));
+        let log = survivors.sessions.as_ref().map(|path| files::private().append(true).create(true).open(path));
         Ok(Self { log: log.transpose()?, ..survivors })
     }
 

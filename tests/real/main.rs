@@ -3,6 +3,7 @@
 mod commands;
 mod crashes;
 mod outputs;
+mod privacy;
 mod recovery;
 mod scene;
 mod sharing;
