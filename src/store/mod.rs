@@ -3,6 +3,7 @@
 mod attribution;
 mod columns;
 mod commit;
+mod erase;
 mod error;
 mod events;
 pub mod files;

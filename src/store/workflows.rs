@@ -197,6 +197,8 @@ impl Store {
         write.execute("DELETE FROM workflows WHERE id = ?", [Word(id)])?;
         write.commit()?;
         runs.iter().for_each(|run| self.forget_lock(run.id));
+        // The workflow is deleted either way, and a full disk must not make that look like a failure.
+        _ = self.erase_deleted();
         Ok(())
     }
 

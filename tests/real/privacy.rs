@@ -1,6 +1,6 @@
 //! What pde stores is its user's alone.
 
-use crate::scene::RUN;
+use crate::scene::{RUN, Scene};
 use crate::support::Sandbox;
 
 const DATA: &str = if cfg!(target_os = "macos") { "Library/Application Support/pde" } else { ".local/share/pde" };
@@ -33,4 +33,20 @@ fn an_upgrade_makes_private_what_pde_made_and_not_a_folder_that_the_user_chose()
         assert!(sandbox.path(folder).join("pde.db.format-1").exists());
         assert_eq!(shared(&sandbox, folder), still_shared);
     }
+}
+
+#[test]
+fn a_removed_workflow_leaves_no_value_or_output_in_the_file_or_its_log() {
+    // A live driver keeps the log from being deleted when `rm` closes the database.
+    let scene = Scene::chain(["sh hold other"]);
+    let mut other = scene.drive(RUN);
+    scene.held("other");
+    scene.write("secret.toml", "task = [{ id = 'a', run = 'seq 3000 | sed s/$/$TOKEN/ | tr a-z A-Z; false' }]");
+    let holders = |word: &str| scene.sh(&format!("grep -rl {word} pde.db*")).stdout;
+    scene.pde("run -f secret.toml --real --yes --set TOKEN=swordfish").exits(1);
+    assert!(holders("swordfish").contains("pde.db") && holders("SWORDFISH").contains("pde.db"));
+    scene.pde("rm last").exits(0);
+    assert_eq!(holders("swordfish") + &holders("SWORDFISH"), "");
+    scene.release("other");
+    assert_eq!(other.exit(), Some(0));
 }
