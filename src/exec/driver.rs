@@ -15,6 +15,8 @@ pub enum Notice {
     Swept,
     /// Ctrl-C or SIGTERM.
     Interrupt,
+    /// The run's scratch folder was deleted, and with it the lock file and the results that commands read.
+    FolderLost,
     /// Time has passed: requests may have come, and backoffs may have ended.
     Tick,
 }
@@ -48,6 +50,7 @@ struct Driver<'a, E> {
     /// The run goes no further until what was abandoned is gone.
     sweeping: Sweeping,
     interrupted: bool,
+    has_lost_folder: bool,
 }
 
 /// Drives the run until it ends or only a person can move it. The caller holds its lock.
@@ -55,13 +58,14 @@ struct Driver<'a, E> {
 /// After an error nothing more has started, and the journal is as it was last committed.
 pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
     journal.on_executor_event(ExecutorEvent::DriverLost);
-    let mut driver = Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false };
+    let mut driver =
+        Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false, has_lost_folder: false };
     let mut notices = vec![Notice::Tick];
     loop {
         driver.take(notices)?;
         driver.advance()?;
         if driver.is_finished() {
-            return Ok(());
+            return driver.outcome();
         }
         notices = driver.executor.wait(driver.journal);
     }
@@ -75,8 +79,15 @@ impl<E: Executor> Driver<'_, E> {
                 Notice::Event(news) => self.journal.on_executor_event(news),
                 Notice::Swept => self.sweeping = Sweeping::Done,
                 Notice::Interrupt => self.interrupt(),
+                Notice::FolderLost => {
+                    self.has_lost_folder = true;
+                    self.interrupt();
+                }
                 Notice::Tick => ticked = true,
             }
+        }
+        if ticked {
+            self.store.check_not_deleted()?;
         }
         // Whoever asks meanwhile finds the run without a driver in a moment, and takes it over.
         if ticked && !self.interrupted && self.sweeping != Sweeping::Going { self.answer_requests() } else { Ok(()) }
@@ -134,6 +145,13 @@ impl<E: Executor> Driver<'_, E> {
         }
         self.executor.perform(effects, self.journal, self.store);
         Ok(())
+    }
+
+    fn outcome(&self) -> Result<()> {
+        match self.has_lost_folder && !self.journal.run().has_ended() {
+            true => Err(StoreError::Unusable("the run's files in its -runs folder were deleted".into())),
+            false => Ok(()),
+        }
     }
 
     fn is_finished(&self) -> bool {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::io;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -31,6 +32,8 @@ const TICK: Duration = Duration::from_millis(25);
 
 pub struct Shell {
     site: Rc<RunEnvironment>,
+    /// The run's scratch folder, until it is found to be gone.
+    scratch: Option<PathBuf>,
     handover: Handover,
     jobs: Vec<Rc<Job>>,
     notices: mpsc::UnboundedReceiver<Notice>,
@@ -52,7 +55,7 @@ impl Shell {
         variables.insert("PWD".into(), setup.folder.clone().into());
         variables.insert("PDE_RUN_ID".into(), journal.id().to_string().into());
         variables.insert("PDE_OUTPUTS".into(), outputs.clone().into());
-        let survivors = Survivors::recording(journal.id(), scratch)?;
+        let survivors = Survivors::recording(journal.id(), scratch.clone())?;
         variables.retain(|name, _| !survivors.is_marker(name));
 
         let (sender, notices) = mpsc::unbounded_channel();
@@ -68,7 +71,15 @@ impl Shell {
         });
         let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
         tasks.spawn_local(runtime.block_on(async { listen(site.clone()) })?);
-        Ok(Self { site, handover: Handover::new(outputs), jobs: Vec::new(), notices, tasks, runtime })
+        Ok(Self {
+            site,
+            scratch: Some(scratch),
+            handover: Handover::new(outputs),
+            jobs: Vec::new(),
+            notices,
+            tasks,
+            runtime,
+        })
     }
 
     /// Stops what still runs, for a driver that can no longer record it.
@@ -193,7 +204,8 @@ impl Executor for Shell {
     }
 
     fn wait(&mut self, journal: &mut Journal) -> Vec<Notice> {
-        let notices = self.receive();
+        let mut notices = self.receive();
+        notices.extend(self.scratch.take_if(|folder| !folder.is_dir()).map(|_| Notice::FolderLost));
         self.jobs.iter().for_each(|job| job.transcript.borrow_mut().save(journal));
         self.jobs.retain(is_going);
         notices

@@ -36,6 +36,7 @@ impl Store {
         commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, key, attempt))?;
         commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
         write.commit()?;
+        self.check_not_deleted()?;
         if record.has_ended() {
             self.forget_lock(record.id);
         }

@@ -33,6 +33,22 @@ pub(super) fn identity(file: &fs::Metadata) -> (u64, u64) {
     (file.dev(), file.ino())
 }
 
+/// A file that SQLite has open.
+pub(super) struct OpenFile {
+    path: PathBuf,
+    identity: (u64, u64),
+}
+
+impl OpenFile {
+    pub fn at(path: PathBuf) -> Option<Self> {
+        Some(Self { identity: identity(&fs::metadata(&path).ok()?), path })
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|found| identity(&found) == self.identity)
+    }
+}
+
 /// For what an earlier pde made. Of the folders that hold the database, only the default one is known to be pde's.
 pub(super) fn make_all_private(database: &Path) {
     for suffix in ["", "-wal", "-shm"] {

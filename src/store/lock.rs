@@ -5,11 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::files::{self, identity};
+use super::marker::Marker;
 use super::{Result, Store};
 use crate::plan::RunId;
 
 /// The right to drive a run, for as long as this value, or a process that was handed its file, lives.
-pub struct DriverLock(Option<File>);
+pub struct DriverLock {
+    /// Dropped first, so that whoever gets the file next does not find it still set.
+    _marker: Option<Marker>,
+    /// `None` for a database in memory.
+    file: Option<File>,
+}
 
 /// Whether a run has a driver.
 pub enum DriverState {
@@ -29,7 +35,7 @@ impl DriverState {
 impl DriverLock {
     /// For a child process, which inherits the lock with the file.
     pub fn share(&self) -> std::io::Result<Option<File>> {
-        self.0.as_ref().map(File::try_clone).transpose()
+        self.file.as_ref().map(File::try_clone).transpose()
     }
 }
 
@@ -75,7 +81,7 @@ impl Store {
 
     /// `None` while another driver has the run.
     pub fn try_lock(&self, run: RunId) -> Result<Option<DriverLock>> {
-        let Some(path) = self.lock_path(run) else { return Ok(Some(DriverLock(None))) };
+        let Some(path) = self.lock_path(run) else { return Ok(Some(DriverLock { _marker: None, file: None })) };
         let file = open_lock_file(&path)?;
         while !taken(file.try_lock())? {
             // Readers share the lock for a moment; only a driver keeps them out too.
@@ -85,19 +91,34 @@ impl Store {
             file.unlock()?;
             std::thread::sleep(Duration::from_millis(1));
         }
-        Ok(Some(DriverLock(Some(file))))
+        Ok(self.mark(run, file))
+    }
+
+    fn marker(&self, run: RunId) -> Option<Marker> {
+        Marker::of(self.path()?, run)
+    }
+
+    /// `None` if another driver still has the run, by a lock file that was deleted.
+    fn mark(&self, run: RunId, file: File) -> Option<DriverLock> {
+        // Set before the check, so that of two that come at once at least one sees the other.
+        let marker = self.marker(run).inspect(Marker::set);
+        let is_second = marker.as_ref().is_some_and(Marker::is_set_by_another);
+        let lock = DriverLock { _marker: marker, file: Some(file) };
+        (!is_second).then_some(lock)
     }
 
     /// The lock that a parent process shared. `None` if the file is any other, or another driver has the run.
     pub fn inherit_lock(&self, run: RunId, file: File) -> Result<Option<DriverLock>> {
         let expected = self.lock_path(run).and_then(|path| fs::metadata(path).ok()).as_ref().map(identity);
         let is_held = expected == Some(identity(&file.metadata()?)) && taken(file.try_lock())?;
-        Ok(is_held.then_some(DriverLock(Some(file))))
+        // The parent's marker may still be set.
+        Ok(is_held.then(|| DriverLock { _marker: self.marker(run).inspect(Marker::set), file: Some(file) }))
     }
 
     pub fn driver_state(&self, run: RunId) -> Result<DriverState> {
         let file = self.lock_path(run).and_then(|path| File::open(path).ok());
-        let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?;
+        let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?
+            && !self.marker(run).is_some_and(|marker| marker.is_set_by_another());
         Ok(if free { DriverState::Undriven { _hold: file } } else { DriverState::Driven })
     }
 

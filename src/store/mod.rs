@@ -9,6 +9,7 @@ mod events;
 pub mod files;
 mod journal;
 mod lock;
+mod marker;
 mod open;
 mod outputs;
 mod requests;
@@ -28,6 +29,7 @@ pub use attribution::Attribution;
 pub use commit::Commit;
 pub use error::StoreError;
 pub use events::NewEntries;
+use files::OpenFile;
 pub use journal::Journal;
 pub use lock::{DriverLock, DriverState};
 pub use outputs::{Chunk, Output, cut_mark};
@@ -44,6 +46,8 @@ pub struct Store {
     db: Connection,
     /// `None` in memory.
     path: Option<PathBuf>,
+    /// The database and its log, as they were when it was opened for writing.
+    open_files: Vec<OpenFile>,
 }
 
 impl Store {
@@ -62,8 +66,17 @@ impl Store {
         Ok(self.db.pragma_update(None, "wal_autocheckpoint", SHORT_LOG_PAGES)?)
     }
 
+    /// SQLite goes on committing to a file that has been deleted, and nobody could read that back.
+    pub fn check_not_deleted(&self) -> Result<()> {
+        match self.open_files.iter().all(OpenFile::is_in_place) {
+            true => Ok(()),
+            false => Err(StoreError::Unusable("it or its log was deleted or moved while in use".into())),
+        }
+    }
+
     /// Takes the write lock at once, so that it waits its turn rather than failing halfway.
     fn write(&self) -> Result<Transaction<'_>> {
+        self.check_not_deleted()?;
         Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
     }
 }

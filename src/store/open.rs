@@ -8,6 +8,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::files::OpenFile;
 use super::upgrade::{self, FORMAT};
 use super::{Result, Store, StoreError, files};
 
@@ -32,14 +33,16 @@ impl Store {
         }
         let writable = !found.permissions().readonly() && may_write(&path);
         let db = if writable { open_writable(&path)? } else { open_read_only(&path)? };
-        Ok(Self { db, path: Some(path) })
+        let written = ["", "-wal"].into_iter().filter(|_| writable);
+        let open_files = written.filter_map(|suffix| OpenFile::at(files::beside(&path, suffix))).collect();
+        Ok(Self { db, path: Some(path), open_files })
     }
 
     /// A database that ends with the process, for demos.
     pub fn in_memory() -> Result<Self> {
         let mut db = configured(Connection::open_in_memory()?)?;
         upgrade::migrate(&mut db)?;
-        Ok(Self { db, path: None })
+        Ok(Self { db, path: None, open_files: Vec::new() })
     }
 }
 

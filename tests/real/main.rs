@@ -2,6 +2,7 @@
 
 mod commands;
 mod crashes;
+mod deletion;
 mod outputs;
 mod privacy;
 mod recovery;

@@ -159,3 +159,15 @@ fn a_secret_parameter_is_given_to_the_run_and_never_stored() {
     assert_eq!(journal.record().setup.variables.len(), 2);
     assert_eq!(store.run(journal.id()).unwrap().setup.variables, [("TAG".into(), "v2".into())].into());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_lock_outlasts_its_file_and_is_not_shared_with_a_copy_of_the_database() {
+    let (_folder, path) = on_disk();
+    fs::copy(&path, path.with_extension("copy")).unwrap();
+    let (store, run) = (Store::open(&path).unwrap(), crate::plan::RunId::fresh());
+    let _lock = store.try_lock(run).unwrap().unwrap();
+    fs::remove_dir_all(store.side_folder().unwrap()).unwrap();
+    assert!(store.driver_state(run).unwrap().is_driven() && store.try_lock(run).unwrap().is_none());
+    assert!(Store::open(&path.with_extension("copy")).unwrap().try_lock(run).unwrap().is_some());
+}
