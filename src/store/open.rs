@@ -95,7 +95,11 @@ fn configured(db: Connection) -> Result<Connection> {
     db.busy_timeout(BUSY_TIMEOUT)?;
     // Or else SQLite compiles a cached query again for each new value bound to it.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")?;
+    // Without `fullfsync`, a sync on macOS stops at the disk's cache. Other systems ignore it.
+    db.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
+         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )?;
     Ok(db)
 }
 

@@ -171,3 +171,22 @@ fn a_lock_outlasts_its_file_and_is_not_shared_with_a_copy_of_the_database() {
     assert!(store.driver_state(run).unwrap().is_driven() && store.try_lock(run).unwrap().is_none());
     assert!(Store::open(&path.with_extension("copy")).unwrap().try_lock(run).unwrap().is_some());
 }
+
+#[test]
+fn a_commit_is_synced_past_the_disks_cache() {
+    let (_folder, path) = on_disk();
+    let store = Store::open(&path).unwrap();
+    let setting = |name| store.db.pragma_query_value(None, name, |row| row.get::<_, i64>(0)).unwrap();
+    assert_eq!(["synchronous", "fullfsync", "checkpoint_fullfsync"].map(setting), [2, 1, 1]);
+}
+
+#[test]
+fn a_read_only_database_behind_a_symbolic_link_is_read_with_its_log() {
+    let (folder, path) = on_disk();
+    let writer = Store::open(&path).unwrap();
+    saved(&writer);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o400)).unwrap();
+    let link = folder.path().join("link.db");
+    std::os::unix::fs::symlink(&path, &link).unwrap();
+    assert_eq!(Store::open(&link).unwrap().summaries().unwrap().len(), 2);
+}
