@@ -30,7 +30,7 @@ const LINGER: Duration = Duration::from_millis(100);
 pub struct Surroundings<'a> {
     pub folder: &'a Path,
     pub environment: &'a [&'a CStr],
-    /// Its `PATH` is not this process's, so only a shell finds the right program.
+    /// Its `PATH` is not this process's, or depends on the folder, so only a shell finds the right program.
     pub has_own_path: bool,
     pub stdin: &'a File,
 }

@@ -63,7 +63,7 @@ impl Shell {
             folder: setup.folder.clone(),
             outputs: outputs.clone(),
             environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
-            has_own_path: setup.variables.contains_key("PATH"),
+            has_own_path: setup.variables.contains_key("PATH") || path_has_relative_folder(),
             nothing: File::open("/dev/null")?,
             survivors,
             models,
@@ -142,6 +142,10 @@ enum JobKind {
     Attempt,
     Verify,
     Undo,
+}
+
+fn path_has_relative_folder() -> bool {
+    std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|folder| folder.is_relative()))
 }
 
 /// A job's future holds the other reference to it.

@@ -27,7 +27,7 @@ unsafe extern "C" {
 }
 
 pub struct Spawn<'a> {
-    /// The program, which is looked up in this process's `PATH`, and its arguments.
+    /// The program and its arguments. A bare name is looked up in this process's `PATH`, and a path in `folder`.
     pub words: &'a [CString],
     /// Each is `NAME=VALUE`.
     pub environment: &'a [&'a CStr],
@@ -83,6 +83,12 @@ impl Spawn<'_> {
     /// The child's pid is also its group's and its session's. It starts with no signal ignored or blocked.
     pub fn start(&self) -> io::Result<Pid> {
         let program = self.words.first().ok_or(io::ErrorKind::InvalidInput)?;
+        // macOS starts a relative program in the child's folder, but looks for it in ours and reports ENOENT, so the
+        // caller would start it again (rust-lang/rust#80537). `join` leaves an absolute path as it is.
+        let program = match OsStr::from_bytes(program.to_bytes()) {
+            path if path.as_bytes().contains(&b'/') => c_string(self.folder.join(path))?,
+            _ => program.clone(),
+        };
         let folder = c_string(self.folder)?;
         let words = pointers(self.words.iter().map(CString::as_c_str));
         let environment = pointers(self.environment.iter().copied());

@@ -5,6 +5,7 @@ mod crashes;
 mod deletion;
 mod outputs;
 mod privacy;
+mod programs;
 mod recovery;
 mod scene;
 mod sharing;
