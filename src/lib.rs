@@ -6,6 +6,7 @@ mod decompose;
 mod diagram;
 mod exec;
 mod format;
+mod logging;
 mod mcp;
 mod plan;
 mod run;
@@ -18,6 +19,7 @@ mod tui;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
+    logging::init();
     match cli::run() {
         cli::Outcome::Exit(exit) => exit.into(),
         cli::Outcome::Interface(interface) => cli::exit_after(open(*interface)).into(),

@@ -57,6 +57,19 @@ struct Driver<'a, E> {
 ///
 /// After an error nothing more has started, and the journal is as it was last committed.
 pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
+    tracing::info!(run = %journal.id(), "driver started");
+    let driven = drive_until_held(store, journal, executor);
+    let (run, status) = (journal.id(), journal.run().status().name());
+    match &driven {
+        Ok(()) => tracing::info!(%run, status, "driver finished"),
+        // The parser's message can quote what it could not read.
+        Err(StoreError::Corrupt(_)) => tracing::error!(%run, "driver failed: the database is damaged"),
+        Err(error) => tracing::error!(%run, "driver failed: the database {error}"),
+    }
+    driven
+}
+
+fn drive_until_held(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
     journal.on_executor_event(ExecutorEvent::DriverLost);
     let mut driver =
         Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false, has_lost_folder: false };
@@ -94,6 +107,7 @@ impl<E: Executor> Driver<'_, E> {
     }
 
     fn interrupt(&mut self) {
+        tracing::info!(self.has_lost_folder, "driver interrupted");
         self.interrupted = true;
         self.executor.stop_all();
         if *self.journal.run().phase() == Phase::Going {

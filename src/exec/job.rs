@@ -106,7 +106,10 @@ impl Job {
         })?;
         let session = self.site.survivors.record(process.pid, &self.tag);
         self.control.commands.borrow_mut().push(process.pid);
+        let (task, attempt, child) = (self.attempt.task.as_str(), self.attempt.number, process.pid.as_raw());
+        tracing::debug!(task, attempt, child, "command started");
         let exit = process.finish(sink).await;
+        tracing::debug!(task, attempt, child, ?exit, "command ended");
         self.control.commands.borrow_mut().retain(|&pid| pid != session.leader);
         self.control.command_ended.notify_waiters();
         self.site.survivors.record_end(session);

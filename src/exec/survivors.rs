@@ -292,6 +292,7 @@ impl<'a> Sweep<'a> {
 
     /// By group where it can, which also reaches a child that was forked a moment ago.
     fn signal(&self, processes: &[Pid], signal: Signal) {
+        tracing::debug!(%signal, ?processes, "stopping processes");
         let own_group = |&pid: &Pid| nix::unistd::getpgid(Some(pid)).ok().filter(|group| self.sessions.contains(group));
         let mut groups = HashSet::new();
         for pid in processes {

@@ -14,7 +14,7 @@ pub struct Entry {
     pub event: Event,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Task(TaskId, TaskEvent),
@@ -32,7 +32,7 @@ pub enum Event {
     Completed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskEvent {
     Started,
@@ -166,6 +166,14 @@ impl Event {
         match self {
             Self::Task(task, _) => Some(task),
             _ => None,
+        }
+    }
+
+    /// The variant's name, without its contents, for a trace.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Task(_, event) => event.into(),
+            event => event.into(),
         }
     }
 

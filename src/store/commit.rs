@@ -6,6 +6,7 @@ use rusqlite::{Transaction, params};
 use super::columns::Word;
 use super::outputs::OutputChange;
 use super::{Attribution, RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
+use crate::plan::TaskId;
 use crate::run::{AttemptId, Entry, Mode, Status};
 
 pub struct Commit {
@@ -37,6 +38,9 @@ impl Store {
         commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
         write.commit()?;
         self.check_not_deleted()?;
+        for (seq, (Entry { event, .. }, _)) in (commit.first..).zip(&commit.entries) {
+            tracing::debug!(run = %record.id, seq, event = event.kind(), task = event.task().map(TaskId::as_str), "stored");
+        }
         if record.has_ended() {
             self.forget_lock(record.id);
         }
@@ -50,6 +54,7 @@ impl Store {
             return Err(StoreError::WriteConflict);
         }
         let key = record.insert(write)?;
+        tracing::info!(run = %record.id, workflow = %record.workflow, mode = record.mode.name(), "storing a new run");
         if let Some((parent, _)) = record.setup.forked_from {
             let copy = "INSERT INTO outputs SELECT ?, task, attempt, position, stream_offset, is_stderr, bytes
                         FROM outputs WHERE run = (SELECT key FROM runs WHERE id = ?)";

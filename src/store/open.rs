@@ -33,6 +33,7 @@ impl Store {
         }
         let writable = !found.permissions().readonly() && may_write(&path);
         let db = if writable { open_writable(&path)? } else { open_read_only(&path)? };
+        tracing::debug!(?path, writable, "database opened");
         let written = ["", "-wal"].into_iter().filter(|_| writable);
         let open_files = written.filter_map(|suffix| OpenFile::at(files::beside(&path, suffix))).collect();
         Ok(Self { db, path: Some(path), open_files })

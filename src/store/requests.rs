@@ -99,6 +99,7 @@ impl Store {
         write.execute("INSERT INTO requests (run, batch) VALUES (?, ?)", params![key, Json(stored)])?;
         let id = RequestId(write.last_insert_rowid());
         write.commit()?;
+        tracing::debug!(run = %run.id, request = id.0, "request left for the driver");
         Ok(id)
     }
 

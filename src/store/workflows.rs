@@ -116,6 +116,8 @@ impl Store {
             stage_count: latest.plan.stages().len(),
             task_count: latest.plan.len(),
         };
+        let is_diff = matches!(body, Body::Diff(_));
+        tracing::info!(workflow = %latest.id, revision = latest.revision, is_diff, "storing a revision");
         Ok(revisions::insert(write, &header, by, body)?)
     }
 
@@ -198,7 +200,10 @@ impl Store {
         write.commit()?;
         runs.iter().for_each(|run| self.forget_lock(run.id));
         // The workflow is deleted either way, and a full disk must not make that look like a failure.
-        _ = self.erase_deleted();
+        if let Err(error) = self.erase_deleted() {
+            tracing::warn!(%error, "deleted rows may remain in the file or its log");
+        }
+        tracing::info!(workflow = %id, runs = runs.len(), "workflow deleted");
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod crashes;
 mod deletion;
+mod logs;
 mod outputs;
 mod privacy;
 mod programs;

@@ -50,6 +50,7 @@ fn upgrade(db: &mut Connection, path: &Path, format: i64) -> Result<()> {
     lock_out_others(db)?;
     files::make_all_private(path);
     let copy = keep_copy(db, path, format)?;
+    tracing::info!(from = format, to = FORMAT, ?copy, "upgrading the database");
     if let Err(error) = migrate(db) {
         // The database is as it was, and a copy for each failed try would fill the disk.
         if format_of(db).is_ok_and(|found| found == format) {
@@ -58,7 +59,9 @@ fn upgrade(db: &mut Connection, path: &Path, format: i64) -> Result<()> {
         return Err(error);
     }
     // Gives back the space of the old rows, and wipes what an earlier pde deleted. The upgrade is complete without it.
-    _ = db.execute_batch("VACUUM");
+    if let Err(error) = db.execute_batch("VACUUM") {
+        tracing::warn!(%error, "the upgraded database was not compacted");
+    }
     Ok(())
 }
 
