@@ -1,5 +1,7 @@
 //! The one loop that moves a real run: hear news, answer requests, commit, and only then act.
 
+use std::io::Write;
+
 use super::survivors::SweepScope;
 use crate::plan::Millis;
 use crate::run::{Effect, Event, ExecutorEvent, Phase};
@@ -162,10 +164,15 @@ impl<E: Executor> Driver<'_, E> {
     }
 
     fn outcome(&self) -> Result<()> {
-        match self.has_lost_folder && !self.journal.run().has_ended() {
-            true => Err(StoreError::Unusable("the run's files in its -runs folder were deleted".into())),
-            false => Ok(()),
+        if !self.has_lost_folder || self.journal.run().has_ended() {
+            return Ok(());
         }
+        let problem = "the run's files in the -runs folder were deleted";
+        // A detached driver's standard error was among them.
+        if let Ok(Some(mut log)) = self.store.new_driver_log(self.journal.id()) {
+            _ = writeln!(log, "error: the run stopped, as {problem}");
+        }
+        Err(StoreError::Unusable(problem.into()))
     }
 
     fn is_finished(&self) -> bool {

@@ -137,7 +137,7 @@ impl Pipe {
         _ = tokio::time::timeout_at(deadline, until_closed).await;
         // A background child still holds the pipe, and would die of SIGPIPE without a reader that outlives the driver.
         if let Some(Ok(pipe)) = self.open.map(Receiver::into_blocking_fd) {
-            _ = start_detached(&["cat".as_ref()], pipe);
+            _ = start_detached(&["cat".as_ref()], pipe, None);
         }
     }
 }

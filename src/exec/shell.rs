@@ -56,6 +56,8 @@ impl Shell {
         variables.insert("PDE_RUN_ID".into(), journal.id().to_string().into());
         variables.insert("PDE_OUTPUTS".into(), outputs.clone().into());
         let survivors = Survivors::recording(journal.id(), scratch.clone())?;
+        // What an earlier driver left in it no longer explains the run's status.
+        store.new_driver_log(journal.id())?;
         variables.retain(|name, _| !survivors.is_marker(name));
 
         let (sender, notices) = mpsc::unbounded_channel();

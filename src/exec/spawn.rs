@@ -114,14 +114,14 @@ impl Spawn<'_> {
     }
 }
 
-/// Starts a program that outlives this process and its terminal, and whose output goes nowhere.
-pub fn start_detached(words: &[&OsStr], stdin: impl AsFd) -> io::Result<()> {
+/// Starts a program that outlives this process and its terminal, and whose standard output goes nowhere.
+pub fn start_detached(words: &[&OsStr], stdin: impl AsFd, stderr: Option<&File>) -> io::Result<()> {
     let words = words.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
     let variables = std::env::vars_os().map(|(name, value)| variable(name, value)).collect::<io::Result<Vec<_>>>()?;
     let environment: Vec<&CStr> = variables.iter().map(CString::as_c_str).collect();
     let nowhere = File::options().write(true).open("/dev/null")?;
     let folder = Path::new(".");
-    let streams = [stdin.as_fd(), nowhere.as_fd(), nowhere.as_fd()];
+    let streams = [stdin.as_fd(), nowhere.as_fd(), stderr.unwrap_or(&nowhere).as_fd()];
     let child = Spawn { words: &words, environment: &environment, folder, streams }.start()?;
     // Reaped when it ends, should this process still be there.
     _ = std::thread::Builder::new().spawn(move || nix::sys::wait::waitpid(child, None));

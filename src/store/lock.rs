@@ -75,6 +75,14 @@ impl Store {
         Some(self.side_folder()?.join(format!("{run}.log")))
     }
 
+    /// Creates [`Self::driver_log`] or empties it, and opens it for appending.
+    pub fn new_driver_log(&self, run: RunId) -> std::io::Result<Option<File>> {
+        let Some(path) = self.driver_log(run) else { return Ok(None) };
+        path.parent().map_or(Ok(()), files::create_private_folder)?;
+        let file = files::private().append(true).create(true).open(path)?;
+        file.set_len(0).map(|()| Some(file))
+    }
+
     fn lock_path(&self, run: RunId) -> Option<PathBuf> {
         Some(self.side_folder()?.join(format!("{run}.lock")))
     }
@@ -126,6 +134,7 @@ impl Store {
     pub(super) fn forget_lock(&self, run: RunId) {
         // A file that stays behind is only clutter.
         _ = self.lock_path(run).map(fs::remove_file);
+        _ = self.driver_log(run).map(fs::remove_file);
         _ = self.run_folder(run).map(fs::remove_dir_all);
     }
 }

@@ -32,3 +32,36 @@ fn a_trace_that_cannot_be_written_stops_nothing() {
     assert!(scene.sh("PDE_LOG=missing/trace pde list").exits(0).stderr.contains("PDE_LOG"));
     assert_eq!(scene.sh("PDE_LOG= pde list").exits(0).stderr, "");
 }
+
+#[test]
+fn a_detached_drivers_error_is_kept_until_the_next_driver_and_removed_with_the_run() {
+    for (next, end) in [(" --detach", "cancel last"), ("", "rm last")] {
+        // A request that cannot be read makes the driver fail.
+        let scene = Scene::new("{ id = 'a', repeatable = true, run = 'sh hold a; false' }");
+        scene.sh(&format!("umask 022; pde {RUN} --detach")).exits(0);
+        scene.held("a");
+        let log = format!("pde.db-runs/{}.log", scene.status()["runId"].as_str().unwrap());
+        let database = rusqlite::Connection::open(scene.database()).unwrap();
+        database.execute("INSERT INTO requests (run, batch) SELECT key, 'words' FROM runs", []).unwrap();
+        until("the driver's error", || scene.read(&log).contains("hint:").then_some(()));
+        assert!(scene.read(&log).contains("the run stopped") && mode(&scene, &log) == 0o600);
+
+        database.execute("DELETE FROM requests", []).unwrap();
+        scene.release("a");
+        scene.pde(&format!("resume last --yes{next}"));
+        scene.wait_for("failed: failed");
+        assert_eq!(std::fs::read(scene.path(&log)).unwrap(), b"");
+        scene.pde(end).exits(0);
+        assert!(!scene.path(&log).exists());
+    }
+}
+
+#[test]
+fn a_detached_driver_whose_log_was_deleted_writes_a_new_one() {
+    let scene = Scene::chain(["sh hold a"]);
+    scene.pde(&format!("{RUN} --detach")).exits(0);
+    scene.held("a");
+    let log = format!("pde.db-runs/{}.log", scene.status()["runId"].as_str().unwrap());
+    scene.sh("mv pde.db-runs gone").exits(0);
+    until("the driver's error", || scene.read(&log).contains("deleted").then_some(()));
+}
