@@ -1,4 +1,4 @@
-//! An agent's work in a real run. It blocks, so it has a thread, and asks its job to run commands and to pass news on.
+//! An agent's work in a real run. It blocks, so it has a thread, and asks its job to run commands and to pass events on.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ const INPUT_BYTES: usize = 16 << 10;
 const ALL_INPUTS_BYTES: usize = 64 << 10;
 const MOST_INPUTS: usize = 64;
 /// Of each end of a command's output. Both fit in one tool result.
-const END_BYTES: usize = 15 << 10;
+const KEPT_BYTES: usize = 15 << 10;
 
 /// Finds the user's providers, or says why not and what to do. Only an agent's attempt calls it.
 pub type Models = fn() -> Result<Chain, String>;
@@ -42,17 +42,17 @@ pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, S
     let (chain, (sender, mut messages)) = (Arc::new(chain), mpsc::unbounded_channel());
     let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), prompt(job), job.folder().to_owned());
     let (router, is_stopping, to_job) = (chain.clone(), job.stopping(), ToJob(sender));
-    let think = move || {
+    let run_agent = move || {
         let stop = || is_stopping.load(Ordering::SeqCst) || to_job.0.is_closed();
-        let tell = |event| _ = to_job.0.send(Message::Event(event));
-        let cx = Context::new().in_folder(&folder).with_shell(&to_job).stop_when(&stop).on_event(&tell);
+        let notify = |event| _ = to_job.0.send(Message::Event(event));
+        let cx = Context::new().in_folder(&folder).with_shell(&to_job).stop_when(&stop).on_event(&notify);
         let answer = Agent::for_task(&task, &spec).and_then(|agent| agent.router(&*router).work(&prompt, &cx));
         _ = to_job.0.send(Message::Ended(answer));
     };
-    std::thread::Builder::new().spawn(think).map_err(|error| format!("the agent could not be started: {error}"))?;
+    std::thread::Builder::new().spawn(run_agent).map_err(|error| format!("the agent could not be started: {error}"))?;
     loop {
         match messages.recv().await.ok_or("the agent crashed")? {
-            Message::Event(event) => job.tell(ExecutorEvent::Agent(job.attempt.clone(), event.into_note())),
+            Message::Event(event) => job.notify(ExecutorEvent::Agent(job.attempt.clone(), event.into_note())),
             Message::Command(command, outcome) => _ = outcome.send(run_command(job, &command, &chain).await),
             Message::Ended(answer) => {
                 let answer = answer.map_err(|error| error.to_string())?.text + "\n";
@@ -80,9 +80,9 @@ fn prompt(job: &Job) -> String {
 /// The log gets the output only once the command has ended, as a key could be split between two reads.
 async fn run_command(job: &Job, command: &str, chain: &Chain) -> Result<ShellOutput, String> {
     job.write(Stream::Stderr, format!("$ {command}\n").as_bytes());
-    let mut ends = Ends::default();
-    let exit = job.run_without(chain.key_variables(), command, |_, bytes| ends.add(bytes)).await?;
-    let output = chain.redact(&ends.into_text());
+    let mut kept = HeadAndTail::default();
+    let exit = job.run_without(chain.key_variables(), command, |_, bytes| kept.add(bytes)).await?;
+    let output = chain.redact(&kept.into_text());
     job.write(Stream::Stderr, output.as_bytes());
     if !output.is_empty() && !output.ends_with('\n') {
         job.write(Stream::Stderr, b"\n");
@@ -95,18 +95,18 @@ async fn run_command(job: &Job, command: &str, chain: &Chain) -> Result<ShellOut
 
 /// The start and the end of any amount of output.
 #[derive(Default)]
-struct Ends {
+struct HeadAndTail {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     left_out: usize,
 }
 
-impl Ends {
+impl HeadAndTail {
     fn add(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(END_BYTES - self.head.len()));
+        let (head, tail) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
-        self.left_out += self.tail.drain(..self.tail.len().saturating_sub(END_BYTES)).len();
+        self.left_out += self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES)).len();
     }
 
     fn into_text(mut self) -> String {

@@ -22,7 +22,7 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
             Work::Person if task.is_milestone() => Ok(Evidence::of_answer(&task.ensures, &[])),
             Work::Person => return Ending::NeedsPerson,
             Work::Command(command) => run_command(job, command).await,
-            Work::Agent(spec) => match (job.site.models)() {
+            Work::Agent(spec) => match (job.shared.models)() {
                 Ok(chain) => {
                     let answer = agent::work(job, spec, chain).await;
                     answer.map(|answer| Evidence::of_answer(&task.ensures, answer.as_bytes()))

@@ -1,4 +1,4 @@
-//! The real driver loop over a pretend machine, crashed after every single commit of random runs.
+//! The real driver loop over a fake executor, crashed after every single commit of random runs.
 
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
@@ -14,15 +14,15 @@ use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
 use crate::run::*;
 use crate::store::{Chunk, Journal, Setup, Store};
 
-/// Failures and whims stop after this many, so that every run ends.
-const TROUBLES: u32 = 6;
+/// Failures and random requests stop after this many, so that every run ends.
+const MOST_FAULTS: u32 = 6;
 
 struct Crash;
 
 /// Everything that outlives a driver, and the executor of each.
-struct Machine {
+struct FakeExecutor {
     rng: Rng,
-    troubles: u32,
+    faults_left: u32,
     /// How many more commits succeed before the driver dies, and whether the last one's effects still begin.
     crash: Option<(usize, bool)>,
     committed: usize,
@@ -37,49 +37,49 @@ fn output_of(attempt: &AttemptId) -> Vec<u8> {
     format!("{attempt:?}").into_bytes()
 }
 
-impl Machine {
-    fn makes_trouble(&mut self, one_in: u8) -> bool {
-        let strikes = self.troubles > 0 && self.rng.u8(..one_in) == 0;
-        self.troubles -= u32::from(strikes);
-        strikes
+impl FakeExecutor {
+    fn draws_fault(&mut self, one_in: u8) -> bool {
+        let drawn = self.faults_left > 0 && self.rng.u8(..one_in) == 0;
+        self.faults_left -= u32::from(drawn);
+        drawn
     }
 
     fn begin(&mut self, effect: Effect, stored: &Run) {
-        let news = match effect {
+        let event = match effect {
             Effect::Start(task) | Effect::Verify(task) => {
                 let attempt = stored.attempt(task);
                 assert_eq!(stored.task(task).progress, Progress::Running, "it starts before the journal says so");
                 assert!(!self.survivors.contains(&attempt.task), "it runs beside a copy of itself");
                 let ending = match stored.work(task) {
-                    _ if self.makes_trouble(4) => Ending::Failed(Failure::of_work("drawn")),
+                    _ if self.draws_fault(4) => Ending::Failed(Failure::of_work("drawn")),
                     Work::Person if matches!(effect, Effect::Start(_)) => Ending::NeedsPerson,
                     _ => Ending::Succeeded,
                 };
                 ExecutorEvent::Ended(attempt, ending)
             }
             Effect::Undo(task) => {
-                let result = if self.makes_trouble(4) { Err("drawn".into()) } else { Ok(()) };
+                let result = if self.draws_fault(4) { Err("drawn".into()) } else { Ok(()) };
                 ExecutorEvent::UndoEnded(stored.plan()[task].id.clone(), result)
             }
             Effect::StopAll => return self.stop_all(),
             Effect::Sweep(_) => return,
         };
-        self.running.push(news);
+        self.running.push(event);
     }
 
     fn die(&mut self) -> ! {
         self.notices.clear();
-        for news in self.running.drain(..) {
-            if let ExecutorEvent::Ended(attempt, _) = news {
+        for event in self.running.drain(..) {
+            if let ExecutorEvent::Ended(attempt, _) = event {
                 self.survivors.insert(attempt.task);
             }
         }
         resume_unwind(Box::new(Crash))
     }
 
-    fn whim(&mut self, run: &Run) -> Request {
-        let standing = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
-        let targets: Vec<_> = standing.map(|checkpoint| Some(checkpoint.stage)).chain([None]).collect();
+    fn random_request(&mut self, run: &Run) -> Request {
+        let current = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
+        let targets: Vec<_> = current.map(|checkpoint| Some(checkpoint.stage)).chain([None]).collect();
         match self.rng.u8(..8) {
             0 => Request::Cancel,
             1 | 2 => Request::Pause,
@@ -90,20 +90,20 @@ impl Machine {
     }
 
     /// What a person does for a run that has stopped.
-    fn help(&mut self, run: &Run) -> Request {
+    fn unblocking_request(&mut self, run: &Run) -> Request {
         let first =
             |progress| run.tasks_where(|other| other == progress).next().map(|task| run.plan()[task].id.clone());
-        let wishes = [
-            self.makes_trouble(2).then(|| self.whim(run)),
+        let candidates = [
+            self.draws_fault(2).then(|| self.random_request(run)),
             Some(Request::Resume(None, ResumeOption::Retry)),
             first(Progress::Waiting(Need::Approval)).map(Request::Approve),
             first(Progress::Waiting(Need::Step)).map(|task| Request::Report(task, Report::Done)),
         ];
-        wishes.into_iter().flatten().find(|wish| run.decide(wish).is_ok()).unwrap_or(Request::Continue)
+        candidates.into_iter().flatten().find(|request| run.decide(request).is_ok()).unwrap_or(Request::Continue)
     }
 }
 
-impl Executor for Machine {
+impl Executor for FakeExecutor {
     fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store) {
         if std::mem::replace(&mut self.committed, journal.entries().len()) == journal.entries().len() {
             return assert_eq!(effects, []);
@@ -118,14 +118,14 @@ impl Executor for Machine {
         if fatal.is_some() {
             self.die();
         }
-        if self.makes_trouble(12) {
-            store.post(journal.record(), &self.whim(journal.run()).into()).unwrap();
+        if self.draws_fault(12) {
+            store.post(journal.record(), &self.random_request(journal.run()).into()).unwrap();
         }
     }
 
     fn stop_all(&mut self) {
-        for news in &mut self.running {
-            if let ExecutorEvent::Ended(_, ending) = news {
+        for event in &mut self.running {
+            if let ExecutorEvent::Ended(_, ending) = event {
                 *ending = Ending::Stopped;
             }
         }
@@ -139,15 +139,15 @@ impl Executor for Machine {
     fn wait(&mut self, journal: &mut Journal) -> Vec<Notice> {
         assert!(self.running.len() + self.notices.len() > 0, "the driver waits for nothing");
         self.rng.shuffle(&mut self.running);
-        for news in self.running.split_off(self.rng.usize(..=self.running.len())) {
-            if let ExecutorEvent::Ended(attempt, Ending::Succeeded) = &news {
+        for event in self.running.split_off(self.rng.usize(..=self.running.len())) {
+            if let ExecutorEvent::Ended(attempt, Ending::Succeeded) = &event {
                 let chunk = Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes: output_of(attempt) };
                 journal.add_output(attempt.clone(), chunk);
                 self.succeeded.insert(attempt.clone());
             }
-            self.notices.push(Notice::Event(news));
+            self.notices.push(Notice::Event(event));
         }
-        let signal = self.makes_trouble(30).then_some(Notice::Interrupt);
+        let signal = self.draws_fault(30).then_some(Notice::Interrupt);
         self.notices.drain(..).chain(signal).chain([Notice::Tick]).collect()
     }
 }
@@ -171,9 +171,9 @@ fn run_with(store: &Store, plan: &Arc<Plan>, mut rng: Rng, crash: (usize, bool))
     let mut journal = Journal::begin(&workflow, Mode::Real, Setup::default());
     journal.apply_requests(&Request::SetJobs(NonZeroUsize::new(rng.usize(1..4))).into()).unwrap();
     journal.commit(store).unwrap();
-    let mut machine = Machine {
+    let mut executor = FakeExecutor {
         rng,
-        troubles: TROUBLES,
+        faults_left: MOST_FAULTS,
         crash: Some(crash),
         committed: 0,
         running: Vec::new(),
@@ -182,35 +182,35 @@ fn run_with(store: &Store, plan: &Arc<Plan>, mut rng: Rng, crash: (usize, bool))
         succeeded: HashSet::new(),
     };
     for _ in 0..200 {
-        let driven = catch_unwind(AssertUnwindSafe(|| drive(store, &mut journal, &mut machine).unwrap()));
+        let driven = catch_unwind(AssertUnwindSafe(|| drive(store, &mut journal, &mut executor).unwrap()));
         journal = Journal::load(store, store.run(journal.id()).unwrap(), None).unwrap();
         match driven {
             Err(panic) if !panic.is::<Crash>() => resume_unwind(panic),
             _ if journal.run().has_ended() => {
-                ended_rightly(store, &journal, &machine);
-                return machine.crash.is_none();
+                assert_consistent(store, &journal, &executor);
+                return executor.crash.is_none();
             }
             Err(_) => journal.on_executor_event(ExecutorEvent::DriverLost),
-            Ok(()) => assert!(machine.running.is_empty(), "the driver left work running"),
+            Ok(()) => assert!(executor.running.is_empty(), "the driver left work running"),
         }
-        // The choice is recorded before the next driver starts, which so never sees its effects.
-        journal.apply_requests(&machine.help(journal.run()).into()).unwrap();
+        // The request is committed before the next driver starts, so that driver never gets its effects.
+        journal.apply_requests(&executor.unblocking_request(journal.run()).into()).unwrap();
         journal.commit(store).unwrap();
-        machine.committed = journal.entries().len();
+        executor.committed = journal.entries().len();
     }
     panic!("the run never ends: {:#?}", journal.entries());
 }
 
-fn ended_rightly(store: &Store, journal: &Journal, machine: &Machine) {
+fn assert_consistent(store: &Store, journal: &Journal, executor: &FakeExecutor) {
     let run = journal.run();
-    assert_eq!(machine.survivors, HashSet::new());
+    assert_eq!(executor.survivors, HashSet::new());
     assert_eq!(journal.record().status, run.status());
     assert!(run.status() == Status::Cancelled || run.tasks_where(|progress| !progress.is_done()).next().is_none());
     for task in
         run.tasks_where(|progress| progress == Progress::Completed).filter(|&task| run.work(task) != Work::Person)
     {
         let attempt = run.attempt(task);
-        assert!(machine.succeeded.contains(&attempt), "{attempt:?} is completed, but never succeeded");
+        assert!(executor.succeeded.contains(&attempt), "{attempt:?} is completed, but never succeeded");
         assert_eq!(store.output(journal.id(), &attempt, 0).unwrap().stdout(), output_of(&attempt));
     }
     let mut barred: HashMap<&TaskId, &TaskEvent> = HashMap::new();

@@ -1,4 +1,4 @@
-//! The one loop that moves a real run: hear news, answer requests, commit, and only then act.
+//! The one loop that moves a real run: take the executor's events, answer requests, commit, and only then act.
 
 use std::io::Write;
 
@@ -23,25 +23,28 @@ pub enum Notice {
     Tick,
 }
 
-/// Everything of a run that is outside its database.
+/// Starts and stops a run's work. Tests put a fake in place of the real one.
 pub trait Executor {
     /// Called after every commit, with the effects that are now durable.
     fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store);
 
-    /// Asks all work to stop. Each piece still ends with its own news.
+    /// Asks all work to stop. Each job still reports its own end.
     fn stop_all(&mut self);
 
     /// Ends the processes in the scope, and then gives [`Notice::Swept`].
     fn sweep(&mut self, scope: SweepScope);
 
-    /// Blocks until there is something to tell. Output goes into the journal, never later than the news of its end.
+    /// Blocks until there is a notice. A job's output is in the journal before its end is returned.
     fn wait(&mut self, journal: &mut Journal) -> Vec<Notice>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sweeping {
+    /// A sweep must start once no work is being stopped.
     Due,
-    Going,
+    /// The executor is sweeping.
+    Running,
+    /// No abandoned process is left.
     Done,
 }
 
@@ -49,7 +52,7 @@ struct Driver<'a, E> {
     store: &'a Store,
     journal: &'a mut Journal,
     executor: &'a mut E,
-    /// The run goes no further until what was abandoned is gone.
+    /// Nothing starts until the processes of abandoned attempts are gone.
     sweeping: Sweeping,
     interrupted: bool,
     has_lost_folder: bool,
@@ -91,7 +94,7 @@ impl<E: Executor> Driver<'_, E> {
         let mut ticked = false;
         for notice in notices {
             match notice {
-                Notice::Event(news) => self.journal.on_executor_event(news),
+                Notice::Event(event) => self.journal.on_executor_event(event),
                 Notice::Swept => self.sweeping = Sweeping::Done,
                 Notice::Interrupt => self.interrupt(),
                 Notice::FolderLost => {
@@ -104,8 +107,8 @@ impl<E: Executor> Driver<'_, E> {
         if ticked {
             self.store.check_not_deleted()?;
         }
-        // Whoever asks meanwhile finds the run without a driver in a moment, and takes it over.
-        if ticked && !self.interrupted && self.sweeping != Sweeping::Going { self.answer_requests() } else { Ok(()) }
+        // An interrupted driver is about to exit, and the requester then takes the run over.
+        if ticked && !self.interrupted && self.sweeping != Sweeping::Running { self.answer_requests() } else { Ok(()) }
     }
 
     fn interrupt(&mut self) {
@@ -118,10 +121,10 @@ impl<E: Executor> Driver<'_, E> {
     }
 
     fn answer_requests(&mut self) -> Result<()> {
-        for (ticket, ask) in self.store.unanswered(self.journal.record())? {
-            // A request that was withdrawn fails its commit, which must not take any news with it.
+        for (request, batch) in self.store.unanswered(self.journal.record())? {
+            // A request that was withdrawn fails its commit, so commit the executor's events first.
             self.commit()?;
-            self.journal.answer(ticket, &ask);
+            self.journal.answer(request, &batch);
             match self.commit() {
                 Err(StoreError::WriteConflict) => {}
                 other => other?,
@@ -137,7 +140,7 @@ impl<E: Executor> Driver<'_, E> {
             matches!(run.phase(), Phase::Cancelling | Phase::RollingBack { .. }) && run.has_work_in_flight();
         if self.sweeping == Sweeping::Due && !is_stopping {
             let scope = SweepScope::abandoned(run);
-            self.sweeping = if scope.is_some() { Sweeping::Going } else { Sweeping::Done };
+            self.sweeping = if scope.is_some() { Sweeping::Running } else { Sweeping::Done };
             scope.into_iter().for_each(|scope| self.executor.sweep(scope));
         }
         while let Some(event) = self.next() {
@@ -148,7 +151,7 @@ impl<E: Executor> Driver<'_, E> {
 
     fn next(&self) -> Option<Event> {
         match (self.sweeping, self.interrupted) {
-            (Sweeping::Due | Sweeping::Going, _) => None,
+            (Sweeping::Due | Sweeping::Running, _) => None,
             (Sweeping::Done, true) => self.journal.run().next_without_driver(),
             (Sweeping::Done, false) => self.journal.run().next(self.journal.now()),
         }

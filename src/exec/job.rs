@@ -1,4 +1,4 @@
-//! What one piece of a task's work has to work with: commands, output, a timeout and a stop signal.
+//! One attempt, check or undo of a task: its commands, its output, its timeout and its stop signal.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString};
@@ -16,8 +16,8 @@ use tokio::sync::{Notify, mpsc};
 
 use super::agent::Models;
 use super::driver::Notice;
-use super::handover::file_name;
-use super::process::{Process, Surroundings};
+use super::process::{Process, ProcessSettings};
+use super::results::file_name;
 use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
@@ -25,7 +25,7 @@ use crate::plan::{Plan, Task, TaskIx};
 use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, Stream};
 
 /// How long the last output of a killed command is waited for.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What all the jobs of a run share.
 pub struct RunEnvironment {
@@ -34,7 +34,7 @@ pub struct RunEnvironment {
     pub outputs: PathBuf,
     pub environment: Vec<CString>,
     pub has_own_path: bool,
-    pub nothing: File,
+    pub null_device: File,
     pub survivors: Survivors,
     pub models: Models,
     pub notices: mpsc::UnboundedSender<Notice>,
@@ -44,9 +44,9 @@ pub struct Job {
     pub attempt: AttemptId,
     pub plan: Arc<Plan>,
     pub index: TaskIx,
-    pub(super) site: Rc<RunEnvironment>,
+    pub(super) shared: Rc<RunEnvironment>,
     pub(super) tag: Tag,
-    /// Added to the site's environment.
+    /// Added to the run's environment.
     pub(super) variables: Vec<CString>,
     pub(super) transcript: RefCell<Transcript>,
     pub(super) control: Control,
@@ -66,13 +66,13 @@ impl Job {
     }
 
     pub fn folder(&self) -> &Path {
-        &self.site.folder
+        &self.shared.folder
     }
 
     /// The tasks that this one waits for and that left a result, each with it.
     pub fn inputs(&self) -> impl Iterator<Item = (&Task, Vec<u8>)> {
         let tasks = self.plan.waits_for(self.index).iter().map(|link| &self.plan[link.task]);
-        tasks.filter_map(|task| Some((task, std::fs::read(self.site.outputs.join(file_name(&task.id))).ok()?)))
+        tasks.filter_map(|task| Some((task, std::fs::read(self.shared.outputs.join(file_name(&task.id))).ok()?)))
     }
 
     /// Adds to the attempt's output. Standard output is the task's result.
@@ -80,9 +80,9 @@ impl Job {
         self.transcript.borrow_mut().write(stream, bytes);
     }
 
-    pub fn tell(&self, news: ExecutorEvent) {
-        // Nobody listens once the driver has given up.
-        _ = self.site.notices.send(Notice::Event(news));
+    pub fn notify(&self, event: ExecutorEvent) {
+        // The receiver is gone once the driver has failed.
+        _ = self.shared.notices.send(Notice::Event(event));
     }
 
     /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
@@ -104,7 +104,7 @@ impl Job {
             true => format!("the command could not be started: {error}"),
             false => format!("the run's folder {} is gone", self.folder().display()),
         })?;
-        let session = self.site.survivors.record(process.pid, &self.tag);
+        let session = self.shared.survivors.record(process.pid, &self.tag);
         self.control.commands.borrow_mut().push(process.pid);
         let (task, attempt, child) = (self.attempt.task.as_str(), self.attempt.number, process.pid.as_raw());
         tracing::debug!(task, attempt, child, "command started");
@@ -112,25 +112,26 @@ impl Job {
         tracing::debug!(task, attempt, child, ?exit, "command ended");
         self.control.commands.borrow_mut().retain(|&pid| pid != session.leader);
         self.control.command_ended.notify_waiters();
-        self.site.survivors.record_end(session);
+        self.shared.survivors.record_end(session);
         exit.map_err(|error| format!("the command could not be followed: {error}"))
     }
 
     fn start(&self, command: &str, withheld: &[String]) -> io::Result<Process> {
-        let RunEnvironment { folder, environment, has_own_path, nothing, .. } = &*self.site;
+        let RunEnvironment { folder, environment, has_own_path, null_device, .. } = &*self.shared;
         let is_given = |variable: &&CStr| {
             let name = variable.to_bytes().split(|&byte| byte == b'=').next();
             !withheld.iter().any(|withheld| name == Some(withheld.as_bytes()))
         };
         let environment: Vec<&CStr> =
             environment.iter().chain(&self.variables).map(CString::as_c_str).filter(is_given).collect();
-        let around = Surroundings { folder, environment: &environment, has_own_path: *has_own_path, stdin: nothing };
-        Process::start(command, &around)
+        let settings =
+            ProcessSettings { folder, environment: &environment, has_own_path: *has_own_path, stdin: null_device };
+        Process::start(command, &settings)
     }
 
     pub(super) async fn sweep(&self, scope: SweepScope) -> Result<(), String> {
         let commands = self.control.commands.borrow().clone();
-        self.site.survivors.sweep(scope, commands).await
+        self.shared.survivors.sweep(scope, commands).await
     }
 
     /// Set once a timeout or a stop has come, for work on another thread.
@@ -156,19 +157,19 @@ impl Job {
             ending = timeout => ending,
             ending = &mut work => return ending,
         };
-        self.wind_down(work).await;
+        self.stop_processes(work).await;
         ending
     }
 
     /// The work is polled meanwhile, so that what a command prints as it cleans up is read and kept.
-    async fn wind_down(&self, work: impl Future) {
+    async fn stop_processes(&self, work: impl Future) {
         self.control.is_stopping.store(true, Ordering::SeqCst);
         let ended = async {
             if let Err(message) = self.sweep(self.tag.scope()).await {
                 self.write(Stream::Stderr, format!("\n[pde: {message}]\n").as_bytes());
             }
             if !self.control.commands.borrow().is_empty() {
-                _ = tokio::time::timeout(LAST_WORDS, self.control.command_ended.notified()).await;
+                _ = tokio::time::timeout(LAST_OUTPUT_TIMEOUT, self.control.command_ended.notified()).await;
             }
         };
         let read = async {

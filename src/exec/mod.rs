@@ -1,7 +1,7 @@
 //! Real runs: the driver loop, and the executor that starts commands for it.
 //!
 //! The [`driver`] commits events and only then hands their effects to an [`Executor`]. [`Shell`] is the real one: each
-//! attempt is a [`job`] on a single-threaded tokio runtime, which runs while the driver waits for news.
+//! attempt is a [`job`] on a single-threaded tokio runtime, which runs while the driver waits for a notice.
 
 mod agent;
 mod attempt;
@@ -10,9 +10,9 @@ mod command;
 mod crashes;
 mod detach;
 mod driver;
-mod handover;
 mod job;
 mod process;
+mod results;
 mod shell;
 mod spawn;
 mod survivors;

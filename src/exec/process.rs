@@ -27,7 +27,7 @@ const PIPE_BYTES: usize = 1 << 20;
 const LINGER: Duration = Duration::from_millis(100);
 
 /// Where and with what a command runs.
-pub struct Surroundings<'a> {
+pub struct ProcessSettings<'a> {
     pub folder: &'a Path,
     pub environment: &'a [&'a CStr],
     /// Its `PATH` is not this process's, or depends on the folder, so only a shell finds the right program.
@@ -50,16 +50,16 @@ struct Pipe {
 }
 
 impl Process {
-    pub fn start(command: &str, around: &Surroundings) -> io::Result<Self> {
+    pub fn start(command: &str, settings: &ProcessSettings) -> io::Result<Self> {
         let child_ended = signal(SignalKind::child())?;
         let ((stdout, to_stdout), (stderr, to_stderr)) = (Pipe::new(Stream::Stdout)?, Pipe::new(Stream::Stderr)?);
         let start = |words: &[&str]| {
             let words = words.iter().map(c_string).collect::<io::Result<Vec<CString>>>()?;
-            let streams = [around.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
-            Spawn { words: &words, environment: around.environment, folder: around.folder, streams }.start()
+            let streams = [settings.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
+            Spawn { words: &words, environment: settings.environment, folder: settings.folder, streams }.start()
         };
         // What cannot be started directly goes to the shell too, which runs it as a script or says what is wrong.
-        let direct = plain_words(command).filter(|_| !around.has_own_path).and_then(|words| start(&words).ok());
+        let direct = plain_words(command).filter(|_| !settings.has_own_path).and_then(|words| start(&words).ok());
         let pid = direct.map_or_else(|| start(&["/bin/sh", "-c", "--", command]), Ok)?;
         Ok(Self { pid, stdout, stderr, child_ended })
     }
@@ -75,8 +75,8 @@ impl Process {
             }
         };
         let deadline = Instant::now() + LINGER;
-        stdout.take_rest(&mut sink, deadline).await;
-        stderr.take_rest(&mut sink, deadline).await;
+        stdout.drain(&mut sink, deadline).await;
+        stderr.drain(&mut sink, deadline).await;
         Ok(exit)
     }
 }
@@ -115,8 +115,8 @@ impl Pipe {
         }
     }
 
-    async fn take_rest(mut self, sink: &mut impl FnMut(Stream, &[u8]), deadline: Instant) {
-        // Read past tokio, which may not have heard yet of what the pipe holds.
+    async fn drain(mut self, sink: &mut impl FnMut(Stream, &[u8]), deadline: Instant) {
+        // Read directly, as tokio may not have been woken yet for what the pipe holds.
         let (mut buffer, mut taken) = ([0; 4096], 0);
         while let Some(pipe) = self.open.as_ref().filter(|_| taken <= PIPE_BYTES) {
             match nix::unistd::read(pipe, &mut buffer) {

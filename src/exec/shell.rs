@@ -18,8 +18,8 @@ use tokio::time::MissedTickBehavior;
 use super::agent::Models;
 use super::attempt;
 use super::driver::{Executor, Notice};
-use super::handover::Handover;
 use super::job::{Job, RunEnvironment};
+use super::results::ResultFiles;
 use super::spawn::variable;
 use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
@@ -31,10 +31,10 @@ use crate::store::{Journal, Store, StoreError};
 const TICK: Duration = Duration::from_millis(25);
 
 pub struct Shell {
-    site: Rc<RunEnvironment>,
+    shared: Rc<RunEnvironment>,
     /// The run's scratch folder, until it is found to be gone.
     scratch: Option<PathBuf>,
-    handover: Handover,
+    results: ResultFiles,
     jobs: Vec<Rc<Job>>,
     notices: mpsc::UnboundedReceiver<Notice>,
     tasks: LocalSet,
@@ -61,22 +61,22 @@ impl Shell {
         variables.retain(|name, _| !survivors.is_marker(name));
 
         let (sender, notices) = mpsc::unbounded_channel();
-        let site = Rc::new(RunEnvironment {
+        let shared = Rc::new(RunEnvironment {
             folder: setup.folder.clone(),
             outputs: outputs.clone(),
             environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
             has_own_path: setup.variables.contains_key("PATH") || path_has_relative_folder(),
-            nothing: File::open("/dev/null")?,
+            null_device: File::open("/dev/null")?,
             survivors,
             models,
             notices: sender,
         });
         let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
-        tasks.spawn_local(runtime.block_on(async { listen(site.clone()) })?);
+        tasks.spawn_local(runtime.block_on(async { listen(shared.clone()) })?);
         Ok(Self {
-            site,
+            shared,
             scratch: Some(scratch),
-            handover: Handover::new(outputs),
+            results: ResultFiles::new(outputs),
             jobs: Vec::new(),
             notices,
             tasks,
@@ -87,7 +87,7 @@ impl Shell {
     /// Stops what still runs, for a driver that can no longer record it.
     pub fn shut_down(mut self) {
         self.stop_all();
-        while self.jobs.iter().any(is_going) {
+        while self.jobs.iter().any(is_running) {
             self.receive();
         }
     }
@@ -100,14 +100,14 @@ impl Shell {
 
     fn job(&mut self, task: TaskIx, tag: Tag, journal: &Journal, store: &Store) -> Result<Rc<Job>, StoreError> {
         let (plan, attempt) = (journal.run().plan().clone(), journal.run().attempt(task));
-        self.handover.catch_up(journal, store)?;
-        let mut variables: Vec<CString> = self.handover.variables(&plan, task);
+        self.results.sync(journal, store)?;
+        let mut variables: Vec<CString> = self.results.variables(&plan, task);
         variables.push(variable("PDE_TASK_ID", attempt.task.as_str())?);
         variables.push(variable("PDE_ATTEMPT", attempt.number.to_string())?);
-        variables.push(self.site.survivors.marker(&tag)?);
+        variables.push(self.shared.survivors.marker(&tag)?);
         let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
-        let site = self.site.clone();
-        Ok(Rc::new(Job { attempt, plan, index: task, site, tag, variables, transcript, control: Default::default() }))
+        let shared = self.shared.clone();
+        Ok(Rc::new(Job { attempt, plan, index: task, shared, tag, variables, transcript, control: Default::default() }))
     }
 
     fn begin(&mut self, task: TaskIx, kind: JobKind, journal: &Journal, store: &Store) {
@@ -119,7 +119,7 @@ impl Shell {
         };
         let prepared = reported.and_then(|reported| Ok((self.job(task, tag, journal, store)?, reported)));
         self.jobs.extend(prepared.iter().map(|(job, _)| job.clone()));
-        let (work, notices) = (journal.run().work(task), self.site.notices.clone());
+        let (work, notices) = (journal.run().work(task), self.shared.notices.clone());
         self.tasks.spawn_local(async move {
             let ending = match (prepared, kind) {
                 (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
@@ -151,13 +151,13 @@ fn path_has_relative_folder() -> bool {
 }
 
 /// A job's future holds the other reference to it.
-fn is_going(job: &Rc<Job>) -> bool {
+fn is_running(job: &Rc<Job>) -> bool {
     Rc::strong_count(job) > 1
 }
 
 /// Turns time and signals into notices. A second Ctrl-C ends the grace period.
-fn listen(site: Rc<RunEnvironment>) -> io::Result<impl Future<Output = ()>> {
-    // Caught for good, and never listened to. Past a limit on file size, the write then fails and says why.
+fn listen(shared: Rc<RunEnvironment>) -> io::Result<impl Future<Output = ()>> {
+    // The handlers stay installed, so neither signal kills the driver. A write past a size limit returns an error.
     for ignored in [SignalKind::hangup(), SignalKind::from_raw(nix::libc::SIGXFSZ)] {
         drop(signal(ignored)?);
     }
@@ -172,12 +172,12 @@ fn listen(site: Rc<RunEnvironment>) -> io::Result<impl Future<Output = ()>> {
                 _ = terminate.recv() => Notice::Interrupt,
                 _ = ctrl_c.recv() => {
                     if std::mem::replace(&mut interrupted, true) {
-                        site.survivors.end_grace();
+                        shared.survivors.end_grace();
                     }
                     Notice::Interrupt
                 }
             };
-            _ = site.notices.send(notice);
+            _ = shared.notices.send(notice);
         }
     })
 }
@@ -190,7 +190,7 @@ impl Executor for Shell {
                 Effect::Verify(task) => self.begin(task, JobKind::Verify, journal, store),
                 Effect::Undo(task) => self.begin(task, JobKind::Undo, journal, store),
                 Effect::StopAll => self.stop_all(),
-                // The driver asks for it, as the run has to wait for it.
+                // The driver calls `sweep` itself, since it must wait for the result.
                 Effect::Sweep(_) => {}
             }
         }
@@ -201,11 +201,11 @@ impl Executor for Shell {
     }
 
     fn sweep(&mut self, scope: SweepScope) {
-        let site = self.site.clone();
+        let shared = self.shared.clone();
         self.tasks.spawn_local(async move {
             // What cannot be killed is reported by the attempt that it blocks.
-            _ = site.survivors.sweep(scope, Vec::new()).await;
-            _ = site.notices.send(Notice::Swept);
+            _ = shared.survivors.sweep(scope, Vec::new()).await;
+            _ = shared.notices.send(Notice::Swept);
         });
     }
 
@@ -213,7 +213,7 @@ impl Executor for Shell {
         let mut notices = self.receive();
         notices.extend(self.scratch.take_if(|folder| !folder.is_dir()).map(|_| Notice::FolderLost));
         self.jobs.iter().for_each(|job| job.transcript.borrow_mut().save(journal));
-        self.jobs.retain(is_going);
+        self.jobs.retain(is_running);
         notices
     }
 }

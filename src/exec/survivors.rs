@@ -17,7 +17,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpid, getsid};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::handover::file_name;
+use super::results::file_name;
 use super::spawn::variable;
 use crate::plan::{Millis, RunId, TaskId, TaskIx};
 use crate::run::{AttemptResult, Phase, Progress, Run};
@@ -27,11 +27,11 @@ use crate::text;
 /// Between SIGTERM and SIGKILL, unless `PDE_GRACE` says otherwise.
 const GRACE: Duration = Duration::from_secs(5);
 /// What outlives SIGKILL for this long is another user's, or stuck in the kernel.
-const KILL_PATIENCE: Duration = Duration::from_secs(3);
+const KILL_TIMEOUT: Duration = Duration::from_secs(3);
 /// The system rounds a process's start down twice: its boot time, and the time since.
 const START_TOLERANCE_SECONDS: u64 = 2;
 
-/// Whose a command is.
+/// The task or undo that a command belongs to.
 #[derive(Clone, Debug)]
 pub enum Tag {
     Task(TaskId),
@@ -42,13 +42,13 @@ pub enum Tag {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SweepScope {
     Run,
-    /// With those of their undos.
+    /// These tasks and their undos.
     Tasks(Vec<TaskId>),
     Undo(TaskId),
 }
 
 impl Tag {
-    fn words(&self) -> String {
+    fn marker_value(&self) -> String {
         match self {
             Self::Task(id) => format!("task {}", file_name(id)),
             Self::Undo(id) => format!("undo {}", file_name(id)),
@@ -64,7 +64,7 @@ impl Tag {
 }
 
 impl SweepScope {
-    /// What the journal has given up on, and which may still be running. An interrupted task is left alone until a
+    /// Stopped attempts, whose processes may still be running. An interrupted task is left alone until a
     /// person has chosen, as it may yet finish its work.
     pub fn abandoned(run: &Run) -> Option<Self> {
         let rolled_back: HashSet<TaskIx> = match run.phase() {
@@ -90,7 +90,7 @@ impl SweepScope {
             Self::Tasks(ids) => ids.into_iter().flat_map(|id| [Tag::Task(id.clone()), Tag::Undo(id)]).collect(),
             Self::Undo(id) => vec![Tag::Undo(id)],
         };
-        Some(tags.iter().map(Tag::words).collect())
+        Some(tags.iter().map(Tag::marker_value).collect())
     }
 }
 
@@ -110,12 +110,12 @@ impl Session {
         Some(Self { leader, from, until, tag: fields.next()?.into() })
     }
 
-    fn began(&self, process: &Living) -> bool {
+    fn began(&self, process: &LiveProcess) -> bool {
         (self.from.saturating_sub(START_TOLERANCE_SECONDS)..=self.until).contains(&process.started)
     }
 }
 
-struct Living {
+struct LiveProcess {
     pid: Pid,
     parent: Option<Pid>,
     session: Option<Pid>,
@@ -129,8 +129,8 @@ pub struct Survivors {
     sessions: Option<PathBuf>,
     log: Option<File>,
     grace: Cell<Duration>,
-    /// The latest look at the system's processes, which sweeps that go on together share.
-    census: RefCell<Option<(Instant, Rc<[Living]>)>>,
+    /// The latest list of the system's processes, shared by sweeps that run together.
+    process_list: RefCell<Option<(Instant, Rc<[LiveProcess]>)>>,
 }
 
 /// Ends processes of a run that has no driver, and returns once they are gone.
@@ -154,7 +154,7 @@ impl Survivors {
             sessions: folder.map(|folder| folder.join("sessions")),
             log: None,
             grace: Cell::new(grace.map_or(GRACE, Duration::from)),
-            census: RefCell::default(),
+            process_list: RefCell::default(),
         }
     }
 
@@ -171,7 +171,7 @@ impl Survivors {
     }
 
     pub fn marker(&self, tag: &Tag) -> io::Result<CString> {
-        variable(&self.marker, tag.words())
+        variable(&self.marker, tag.marker_value())
     }
 
     /// Sweeps go straight to SIGKILL from now on.
@@ -181,7 +181,7 @@ impl Survivors {
 
     pub fn record(&self, leader: Pid, tag: &Tag) -> Session {
         let now = seconds_now();
-        let session = Session { leader, from: now.saturating_sub(1), until: now, tag: tag.words() };
+        let session = Session { leader, from: now.saturating_sub(1), until: now, tag: tag.marker_value() };
         self.write(&session);
         session
     }
@@ -202,22 +202,22 @@ impl Survivors {
     pub async fn sweep(&self, scope: SweepScope, children: Vec<Pid>) -> Result<(), String> {
         let mut sweep = Sweep::new(self, scope, children);
         loop {
-            let asked = Instant::now();
+            let requested_at = Instant::now();
             tokio::task::yield_now().await;
-            match sweep.advance(asked) {
+            match sweep.advance(requested_at) {
                 Some(result) => return result,
                 None => tokio::time::sleep(sweep.pause()).await,
             }
         }
     }
 
-    fn census_since(&self, asked: Instant) -> Rc<[Living]> {
-        let mut census = self.census.borrow_mut();
-        census.take_if(|(taken, _)| *taken < asked);
-        census.get_or_insert_with(|| (Instant::now(), self.living())).1.clone()
+    fn processes_since(&self, requested_at: Instant) -> Rc<[LiveProcess]> {
+        let mut process_list = self.process_list.borrow_mut();
+        process_list.take_if(|(taken, _)| *taken < requested_at);
+        process_list.get_or_insert_with(|| (Instant::now(), self.live_processes())).1.clone()
     }
 
-    fn living(&self) -> Rc<[Living]> {
+    fn live_processes(&self) -> Rc<[LiveProcess]> {
         // sysinfo would keep a file open for each process, and it raises a limit that commands would inherit.
         let limits = getrlimit(Resource::RLIMIT_NOFILE);
         sysinfo::set_open_files_limit(0);
@@ -230,14 +230,14 @@ impl Survivors {
             |entry: &std::ffi::OsString| Some(entry.to_str()?.strip_prefix(&self.marker)?.strip_prefix('=')?.into());
         let is_alive =
             |process: &&sysinfo::Process| !matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead);
-        let living = system.processes().values().filter(is_alive).map(|process| Living {
+        let live_processes = system.processes().values().filter(is_alive).map(|process| LiveProcess {
             pid: pid(process.pid()),
             parent: process.parent().map(pid),
             session: getsid(Some(pid(process.pid()))).ok(),
             started: process.start_time(),
             tag: process.environ().iter().find_map(tag),
         });
-        living.filter(|process| process.pid != getpid()).collect()
+        live_processes.filter(|process| process.pid != getpid()).collect()
     }
 }
 
@@ -268,15 +268,15 @@ impl<'a> Sweep<'a> {
     }
 
     /// Signals what is left. `None` while there is more to wait for.
-    fn advance(&mut self, asked: Instant) -> Option<Result<(), String>> {
+    fn advance(&mut self, requested_at: Instant) -> Option<Result<(), String>> {
         let is_first = self.found.is_empty();
-        let left = self.find(&self.survivors.census_since(asked));
+        let left = self.find(&self.survivors.processes_since(requested_at));
         if left.is_empty() {
             return Some(Ok(()));
         }
         if self.began.elapsed() >= self.survivors.grace.get() {
             self.signal(&left, Signal::SIGKILL);
-            if self.killing_since.get_or_insert_with(Instant::now).elapsed() > KILL_PATIENCE {
+            if self.killing_since.get_or_insert_with(Instant::now).elapsed() > KILL_TIMEOUT {
                 let pids = text::listed(left.iter().map(Pid::to_string), 5);
                 return Some(Err(format!(
                     "what the task started earlier is still running, and cannot be killed: {pids}"
@@ -304,8 +304,8 @@ impl<'a> Sweep<'a> {
         groups.into_iter().for_each(|group| _ = killpg(group, signal));
     }
 
-    fn find(&mut self, all: &[Living]) -> Vec<Pid> {
-        let mut members: HashMap<Pid, Vec<&Living>> = HashMap::new();
+    fn find(&mut self, all: &[LiveProcess]) -> Vec<Pid> {
+        let mut members: HashMap<Pid, Vec<&LiveProcess>> = HashMap::new();
         all.iter().for_each(|process| {
             process.session.into_iter().for_each(|id| members.entry(id).or_default().push(process))
         });

@@ -15,13 +15,13 @@ const TAIL_CHUNKS: usize = 100_000;
 pub struct Transcript {
     attempt: AttemptId,
     position: u64,
-    stdout: Kept,
-    stderr: Kept,
+    stdout: StreamBuffer,
+    stderr: StreamBuffer,
 }
 
-/// One stream's share.
+/// What is kept of one stream.
 #[derive(Default)]
-struct Kept {
+struct StreamBuffer {
     written: u64,
     unsaved_head: Vec<Chunk>,
     /// The positions of the tail's stored chunks, oldest first.
@@ -35,32 +35,32 @@ struct Kept {
 impl Transcript {
     /// `position` is where the attempt's stored output ends.
     pub fn new(attempt: AttemptId, position: u64) -> Self {
-        Self { attempt, position, stdout: Kept::default(), stderr: Kept::default() }
+        Self { attempt, position, stdout: StreamBuffer::default(), stderr: StreamBuffer::default() }
     }
 
     pub fn write(&mut self, stream: Stream, bytes: &[u8]) {
-        let kept = if stream == Stream::Stdout { &mut self.stdout } else { &mut self.stderr };
+        let buffer = if stream == Stream::Stdout { &mut self.stdout } else { &mut self.stderr };
         for piece in bytes.chunks(CHUNK_BYTES) {
-            kept.add(Chunk { position: self.position, offset: kept.written, stream, bytes: piece.to_vec() });
+            buffer.add(Chunk { position: self.position, offset: buffer.written, stream, bytes: piece.to_vec() });
             self.position += piece.len() as u64;
         }
     }
 
     /// Moves what is new into the journal's next commit.
     pub fn save(&mut self, journal: &mut Journal) {
-        for (stream, kept) in [(Stream::Stdout, &mut self.stdout), (Stream::Stderr, &mut self.stderr)] {
-            if let Some(range) = kept.cut.take() {
+        for (stream, buffer) in [(Stream::Stdout, &mut self.stdout), (Stream::Stderr, &mut self.stderr)] {
+            if let Some(range) = buffer.cut.take() {
                 journal.cut_output(self.attempt.clone(), stream, range);
             }
-            kept.saved_tail.extend(kept.unsaved_tail.iter().map(|chunk| chunk.position..chunk.end()));
-            for chunk in kept.unsaved_head.drain(..).chain(kept.unsaved_tail.drain(..)) {
+            buffer.saved_tail.extend(buffer.unsaved_tail.iter().map(|chunk| chunk.position..chunk.end()));
+            for chunk in buffer.unsaved_head.drain(..).chain(buffer.unsaved_tail.drain(..)) {
                 journal.add_output(self.attempt.clone(), chunk);
             }
         }
     }
 }
 
-impl Kept {
+impl StreamBuffer {
     fn add(&mut self, chunk: Chunk) {
         let (in_head, length) = (self.written < HEAD_BYTES, chunk.bytes.len());
         self.written += length as u64;

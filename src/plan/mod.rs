@@ -216,7 +216,7 @@ impl Plan {
         &self.stages
     }
 
-    /// The place of the task's stage among [`Self::stages`].
+    /// The index of the task's stage among [`Self::stages`].
     pub fn stage_index(&self, task: TaskIx) -> usize {
         self.stage_of[task]
     }

@@ -18,10 +18,10 @@ pub enum Effect {
 impl Run {
     /// The event that is due at `now`, if any.
     pub fn next(&self, now: Millis) -> Option<Event> {
-        self.bookkeeping().or_else(|| self.next_start(now))
+        self.next_automatic().or_else(|| self.next_start(now))
     }
 
-    /// When a backoff ends, which is the only thing that time alone brings about.
+    /// When the next backoff ends. Nothing else is due by the clock alone.
     pub fn next_timer(&self) -> Option<Millis> {
         self.queues.next_retry().filter(|_| self.phase == Phase::Going)
     }
@@ -39,12 +39,13 @@ impl Run {
 
     /// The next event that needs no executor, and so no driver.
     pub fn next_without_driver(&self) -> Option<Event> {
-        self.bookkeeping().filter(|event| self.effect(event).is_none())
+        self.next_automatic().filter(|event| self.effect(event).is_none())
     }
 
-    pub(super) fn bookkeeping(&self) -> Option<Event> {
+    /// The next event that needs neither a request nor a free job.
+    pub(super) fn next_automatic(&self) -> Option<Event> {
         let first_running = self.queues.running().first().map(|&(_, task)| task);
-        if let Some(task) = self.spent_fault.filter(|_| !self.has_ended()) {
+        if let Some(task) = self.exhausted_fault.filter(|_| !self.has_ended()) {
             return Some(self.event(task, TaskEvent::FaultCleared));
         }
         match (&self.phase, first_running) {
@@ -62,7 +63,7 @@ impl Run {
             (Phase::Going | Phase::Paused, _) => match self.plan.stages().get(self.stages_saved) {
                 None => Some(Event::Completed),
                 Some(stage) if self.queues.stage_is_done(self.stages_saved) => Some(Event::Checkpoint(stage.id)),
-                Some(_) => self.queues.next_chore().map(|(task, event)| self.event(task, event.clone())),
+                Some(_) => self.queues.next_automatic_event().map(|(task, event)| self.event(task, event.clone())),
             },
         }
     }
@@ -77,8 +78,8 @@ impl Run {
         tasks
     }
 
-    /// The events that an executor's news amounts to. News of a stale attempt amounts to none.
-    pub fn on_executor_event(&self, news: ExecutorEvent) -> Vec<Event> {
+    /// The journal's events for an executor's event. There are none if its attempt is no longer the current one.
+    pub fn on_executor_event(&self, event: ExecutorEvent) -> Vec<Event> {
         let current = |attempt: &AttemptId| {
             let task = self.plan.find(attempt.task.as_str())?;
             (self.tasks[task].progress == Progress::Running && self.attempt(task) == *attempt).then_some(task)
@@ -87,7 +88,7 @@ impl Run {
             Phase::RollingBack { undoing: Undoing::Running(task), .. } => Some(task),
             _ => None,
         };
-        let heard: Vec<(TaskIx, TaskEvent)> = match news {
+        let events: Vec<(TaskIx, TaskEvent)> = match event {
             ExecutorEvent::Ended(attempt, ending) => {
                 current(&attempt).map(|task| (task, self.ended(task, ending))).into_iter().collect()
             }
@@ -104,7 +105,7 @@ impl Run {
                 running.map(|task| (task, TaskEvent::Interrupted)).chain(lost_undo).collect()
             }
         };
-        heard.into_iter().map(|(task, event)| self.event(task, event)).collect()
+        events.into_iter().map(|(task, event)| self.event(task, event)).collect()
     }
 
     fn ended(&self, task: TaskIx, ending: Ending) -> TaskEvent {
@@ -117,7 +118,7 @@ impl Run {
         }
     }
 
-    /// A failed attempt, with what the task's strategy makes of it.
+    /// A failed attempt, with the action that the task's strategy calls for.
     pub(super) fn failed(&self, task: TaskIx, failure: Failure) -> TaskEvent {
         let (strategy, state) = (self.plan[task].strategy(), &self.tasks[task]);
         let failures = state.spent.saturating_add(1);

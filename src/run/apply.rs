@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::queues::Gate;
+use super::queues::Readiness;
 use super::*;
 use crate::plan::{Millis, Plan, PlanDiff, StageId, TaskIx};
 
@@ -150,7 +150,7 @@ impl Run {
         state.spent = state.spent.saturating_add(1);
         if let Some(Fault::Times(left)) = &mut state.fault {
             *left = left.saturating_sub(1);
-            self.spent_fault = (*left == 0).then_some(task);
+            self.exhausted_fault = (*left == 0).then_some(task);
         }
         let progress = match action {
             FailureAction::RetryAfter(pause) => {
@@ -169,7 +169,7 @@ impl Run {
         self.set_progress(task, progress);
     }
 
-    /// Changes a task's outcome, and takes back whatever was concluded from the old one.
+    /// Changes a task's outcome, and resets the later tasks whose state followed from the old one.
     fn reconsider(&mut self, task: TaskIx, progress: Progress) {
         // A skipped task has still failed, so its failure branch goes on as it is.
         let closes_branch = progress != Progress::Skipped && self.tasks[task].progress.has_failed();
@@ -191,16 +191,16 @@ impl Run {
     fn reset(&mut self, tasks: Vec<TaskIx>) {
         for task in tasks {
             self.end_attempt(task, AttemptResult::Stopped);
-            let TaskState { attempts, fault, spared, .. } = std::mem::take(&mut self.tasks[task]);
-            self.tasks[task] = TaskState { attempts, fault, spared, ..TaskState::default() };
+            let TaskState { attempts, fault, fault_cleared, .. } = std::mem::take(&mut self.tasks[task]);
+            self.tasks[task] = TaskState { attempts, fault, fault_cleared, ..TaskState::default() };
         }
         self.requeue_all();
     }
 
     fn set_fault(&mut self, task: TaskIx, fault: Option<Fault>) {
         self.tasks[task].fault = fault;
-        self.tasks[task].spared = fault.is_none();
-        self.spent_fault.take_if(|spent| *spent == task);
+        self.tasks[task].fault_cleared = fault.is_none();
+        self.exhausted_fault.take_if(|spent| *spent == task);
         self.requeue(task);
     }
 
@@ -212,8 +212,8 @@ impl Run {
 
     fn keep_checkpoints(&mut self, stages: usize) {
         self.stages_saved = self.stages_saved.min(stages);
-        let standing = self.checkpoints.iter_mut().filter(|checkpoint| !checkpoint.superseded);
-        standing.skip(stages).for_each(|checkpoint| checkpoint.superseded = true);
+        let current = self.checkpoints.iter_mut().filter(|checkpoint| !checkpoint.superseded);
+        current.skip(stages).for_each(|checkpoint| checkpoint.superseded = true);
     }
 
     /// Has the same result as [`Self::move_to`], without building a plan where only words change.
@@ -240,7 +240,7 @@ impl Run {
             // An approval was for the command as it then stood.
             self.tasks[task].approved &= same_work;
             match self.tasks[task].progress {
-                // A conclusion that the old edges led to may not follow from the new ones.
+                // These followed from the old edges, so they are worked out again.
                 Progress::NotTaken { .. } | Progress::Waiting(Need::Approval) => {}
                 Progress::Waiting(Need::Step) if !same_work => self.end_attempt(task, AttemptResult::Stopped),
                 _ => continue,
@@ -248,14 +248,14 @@ impl Run {
             self.tasks[task].progress = Progress::Pending;
         }
         let relocate = |task: TaskIx| plan.find(old_plan[task].id.as_str());
-        self.spent_fault = self.spent_fault.and_then(relocate);
+        self.exhausted_fault = self.exhausted_fault.and_then(relocate);
         if let Phase::RollingBack { undoing: Undoing::Running(task) | Undoing::Failed(task, _), .. } = &mut self.phase {
             *task = relocate(*task).unwrap_or(TaskIx::new(0));
         }
         self.requeue_all();
         // What is still not taken stays so, or its stage would lose its checkpoint.
         for &task in plan.order().iter().filter(|&&task| not_taken[task]) {
-            if let Gate::NotTaken { provisional } = self.gate(task) {
+            if let Readiness::NotTaken { provisional } = self.readiness(task) {
                 self.set_progress(task, Progress::NotTaken { provisional });
             }
         }
@@ -263,11 +263,11 @@ impl Run {
     }
 
     fn supersede_stale_checkpoints(&mut self) {
-        let standing = self.checkpoints.iter().filter(|checkpoint| !checkpoint.superseded);
-        let holds = |(place, (checkpoint, stage)): &(usize, (&Checkpoint, &crate::plan::Stage))| {
-            checkpoint.stage == stage.id && self.queues.stage_is_done(*place)
+        let current = self.checkpoints.iter().filter(|checkpoint| !checkpoint.superseded);
+        let holds = |(index, (checkpoint, stage)): &(usize, (&Checkpoint, &crate::plan::Stage))| {
+            checkpoint.stage == stage.id && self.queues.stage_is_done(*index)
         };
-        self.keep_checkpoints(standing.zip(self.plan.stages()).enumerate().take_while(holds).count());
+        self.keep_checkpoints(current.zip(self.plan.stages()).enumerate().take_while(holds).count());
     }
 
     fn stages_up_to(&self, last: Option<StageId>) -> usize {

@@ -10,7 +10,7 @@ type Decision = Result<Vec<Event>, Refusal>;
 
 impl Run {
     pub fn decide(&self, request: &Request) -> Decision {
-        let mends_rollback = matches!(
+        let allowed_in_rollback = matches!(
             request,
             Request::Cancel | Request::Continue | Request::Revise(..) | Request::Resume(..) | Request::SetJobs(_)
         );
@@ -18,7 +18,7 @@ impl Run {
             (Phase::Cancelling, Request::Cancel | Request::Continue) => return Ok(Vec::new()),
             (Phase::Completed, Request::Rerun(_)) => {}
             (Phase::Cancelling | Phase::Cancelled | Phase::Completed, _) => return Err(Refusal::Ended),
-            (Phase::RollingBack { .. }, _) if !mends_rollback => return Err(Refusal::RollingBack),
+            (Phase::RollingBack { .. }, _) if !allowed_in_rollback => return Err(Refusal::RollingBack),
             _ => {}
         }
         match request {
@@ -62,11 +62,11 @@ impl Run {
         (self.phase == Phase::Paused).then_some(Event::Continued).into_iter()
     }
 
-    /// A choice ends the simulated fault that called for it.
+    /// A resume option clears the simulated fault that made the task fail.
     fn clear_fault(&self, task: TaskIx) -> Option<Event> {
-        let struck = self.tasks[task].failure.as_ref().is_some_and(|failure| failure.cause == Cause::Simulated);
-        let armed = self.tasks[task].fault.is_some() || !self.tasks[task].spared;
-        (struck && armed).then(|| self.event(task, TaskEvent::FaultCleared))
+        let was_simulated = self.tasks[task].failure.as_ref().is_some_and(|failure| failure.cause == Cause::Simulated);
+        let may_recur = self.tasks[task].fault.is_some() || !self.tasks[task].fault_cleared;
+        (was_simulated && may_recur).then(|| self.event(task, TaskEvent::FaultCleared))
     }
 
     fn approve(&self, task: TaskIx) -> Decision {
@@ -134,9 +134,9 @@ impl Run {
                 None if open.is_empty() => "its conditions are not met".into(),
                 None => format!("it waits for {}", text::listed(open, 3)),
             })
-        } else if let Some(rival) = self.rival(task) {
-            Some(format!("it may not overlap {}", label(rival)))
-        } else if !self.has_room(task) {
+        } else if let Some(other) = self.conflicting_task(task) {
+            Some(format!("it may not overlap {}", label(other)))
+        } else if !self.is_unobstructed(task) {
             let owner = &self.plan[task].owner;
             let busy = self.tasks_where(Progress::is_under_way).find(|&other| self.plan[other].owner == *owner)?;
             Some(format!("{} is busy with {}", owner.as_deref()?, label(busy)))

@@ -1,4 +1,4 @@
-//! The journal's vocabulary. These types are the stored form: add to them, and rename nothing.
+//! The journal's events. These types are the stored form: add to them, and rename nothing.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -22,6 +22,7 @@ pub enum Event {
     /// Back to after this stage, or to the start.
     RollbackBegan(Option<StageId>),
     RolledBack,
+    /// The run moves to this revision. The store keeps only the id.
     Revised(PlanId, Arc<Plan>),
     JobsSet(Option<NonZeroUsize>),
     FaultRateSet(FaultRate),
@@ -91,7 +92,7 @@ pub enum Cause {
     Simulated,
 }
 
-/// What the task's strategy makes of a failed attempt.
+/// What the task's strategy does after a failed attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureAction {
@@ -177,7 +178,7 @@ impl Event {
         }
     }
 
-    /// What a run in which nothing goes wrong is made of.
+    /// Whether it also occurs in a run in which nothing goes wrong.
     pub fn is_routine(&self) -> bool {
         use TaskEvent::{Completed, NotTaken, Started};
         matches!(self, Self::Checkpoint(_) | Self::Completed | Self::Task(_, Started | Completed | NotTaken { .. }))

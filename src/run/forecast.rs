@@ -38,10 +38,10 @@ impl Run {
         self.as_simulation(now).finished()
     }
 
-    /// Whether routine events leave the forecast as it is: nothing hangs, waits for a choice or takes its own time.
+    /// Whether routine events leave the forecast as it is: a simulation in which nothing hangs or has failed.
     pub fn is_on_course(&self) -> bool {
-        let astray = |state: &TaskState| state.progress.needs_choice() || state.fault == Some(Fault::Hang);
-        self.mode == Mode::Simulated && !self.tasks.values().any(astray)
+        let deviates = |state: &TaskState| state.progress.needs_choice() || state.fault == Some(Fault::Hang);
+        self.mode == Mode::Simulated && !self.tasks.values().any(deviates)
     }
 
     fn as_simulation(&self, now: Millis) -> Self {
@@ -49,7 +49,7 @@ impl Run {
         run.mode = Mode::Simulated;
         run.clock = run.clock.max(now);
         run.fault_rate = FaultRate::default();
-        run.spent_fault = None;
+        run.exhausted_fault = None;
         match &mut run.phase {
             Phase::RollingBack { undoing, .. } => *undoing = Undoing::Next,
             phase @ Phase::Paused => *phase = Phase::Going,

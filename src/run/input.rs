@@ -56,7 +56,7 @@ impl ResumeOption {
     }
 }
 
-/// Names one attempt, so that news of an earlier one can be dropped.
+/// Names one attempt, so that a late event of an earlier one can be dropped.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AttemptId {
     pub task: TaskId,
@@ -70,7 +70,7 @@ pub enum ExecutorEvent {
     Ended(AttemptId, Ending),
     Agent(AttemptId, AgentNote),
     UndoEnded(TaskId, Result<(), String>),
-    /// Whatever the journal says is running is not.
+    /// The driver died, so nothing that the journal has as running is being followed.
     DriverLost,
 }
 

@@ -1,8 +1,8 @@
 //! A run as a pure state machine over an append-only journal.
 //!
-//! [`Run::decide`] answers requests, [`Run::on_executor_event`] takes an executor's news, and [`Run::next`] says what follows by
-//! itself. All three only return events: [`Run::apply`] alone changes state, so replay, time travel, watching and
-//! crash recovery are the same thing.
+//! [`Run::decide`] answers requests, [`Run::on_executor_event`] takes an executor's results, and [`Run::next`] says
+//! what follows by itself. All three only return events. [`Run::apply`] alone changes state, so replay, time travel,
+//! watching and crash recovery all use the same code.
 
 mod advance;
 mod apply;
@@ -10,8 +10,8 @@ mod decide;
 mod event;
 mod forecast;
 mod input;
-mod lanes;
 mod narrate;
+mod owner_queues;
 #[cfg(test)]
 mod properties;
 mod queues;

@@ -25,7 +25,7 @@ pub struct Narration {
     pub words: String,
 }
 
-fn told(kind: &'static str, glyph: &'static str, tone: Tone, words: impl Into<String>) -> Narration {
+fn narration(kind: &'static str, glyph: &'static str, tone: Tone, words: impl Into<String>) -> Narration {
     Narration { kind, glyph, tone, words: words.into() }
 }
 
@@ -61,29 +61,33 @@ impl Run {
         match &entry.event {
             Event::Task(id, event) => match self.plan.find(id.as_str()) {
                 Some(task) => self.narrate_task(task, event, entry.at),
-                None => told("unknown", "·", Tone::Plain, format!("an event of {id}, which is not in the plan")),
+                None => narration("unknown", "·", Tone::Plain, format!("an event of {id}, which is not in the plan")),
             },
             Event::Checkpoint(stage) => {
-                told("checkpoint", "⚑", Tone::Good, format!("Checkpoint {}", checkpoint_name(Some(*stage))))
+                narration("checkpoint", "⚑", Tone::Good, format!("Checkpoint {}", checkpoint_name(Some(*stage))))
             }
             Event::RollbackBegan(to) => {
-                told("rollback-began", "↺", Tone::Caution, format!("Rolling back to {}", checkpoint_name(*to)))
+                narration("rollback-began", "↺", Tone::Caution, format!("Rolling back to {}", checkpoint_name(*to)))
             }
-            Event::RolledBack => told("rolled-back", "↺", Tone::Caution, "Rolled back: later stages are pending again"),
-            Event::Revised(..) => told("revised", "✎", Tone::Plain, "Moved to the edited plan, keeping finished work"),
-            Event::JobsSet(None) => told("jobs-set", "·", Tone::Plain, "No limit on jobs"),
+            Event::RolledBack => {
+                narration("rolled-back", "↺", Tone::Caution, "Rolled back: later stages are pending again")
+            }
+            Event::Revised(..) => {
+                narration("revised", "✎", Tone::Plain, "Moved to the edited plan, keeping finished work")
+            }
+            Event::JobsSet(None) => narration("jobs-set", "·", Tone::Plain, "No limit on jobs"),
             Event::JobsSet(Some(jobs)) => {
-                told("jobs-set", "·", Tone::Plain, format!("{} at a time", count(jobs.get(), "job")))
+                narration("jobs-set", "·", Tone::Plain, format!("{} at a time", count(jobs.get(), "job")))
             }
             Event::FaultRateSet(FaultRate { percent, seed }) => {
                 let words = format!("Simulated faults: {percent}% of attempts fail, drawn from seed {seed}");
-                told("fault-rate-set", "↯", Tone::Attention, words)
+                narration("fault-rate-set", "↯", Tone::Attention, words)
             }
-            Event::Paused => told("paused", "‖", Tone::Caution, "Paused: nothing new starts"),
-            Event::Continued => told("continued", "▶", Tone::Plain, "Continued"),
-            Event::CancelBegan => told("cancel-began", "■", Tone::Caution, "Cancelling"),
-            Event::Cancelled => told("cancelled", "■", Tone::Caution, "Run cancelled"),
-            Event::Completed => told("run-completed", "✓", Tone::Good, "Run completed"),
+            Event::Paused => narration("paused", "‖", Tone::Caution, "Paused: nothing new starts"),
+            Event::Continued => narration("continued", "▶", Tone::Plain, "Continued"),
+            Event::CancelBegan => narration("cancel-began", "■", Tone::Caution, "Cancelling"),
+            Event::Cancelled => narration("cancelled", "■", Tone::Caution, "Run cancelled"),
+            Event::Completed => narration("run-completed", "✓", Tone::Good, "Run completed"),
         }
     }
 
@@ -150,7 +154,7 @@ impl Run {
             }
             TaskEvent::Agent(note) => ("agent", "»", Plain, format!("» {}", note.words())),
         };
-        told(kind, glyph, tone, format!("{} {words}", self.plan[task].label()))
+        narration(kind, glyph, tone, format!("{} {words}", self.plan[task].label()))
     }
 
     /// Where a task stands, in a few words; empty for one that simply has not started.

@@ -10,19 +10,19 @@ use crate::plan::samples::{for_seeds, random};
 use crate::plan::{Alternative, EdgeKind, Outcome, Plan, PlanId, TaskIx};
 
 /// A simulation that checks the invariants at every event.
-struct Watched {
+struct Checked {
     start: Run,
     run: Run,
     journal: Vec<Entry>,
 }
 
-impl Watched {
+impl Checked {
     fn new(plan: Plan) -> Self {
         let run = Run::new(PlanId::fresh(), Arc::new(plan), Mode::Simulated);
         Self { start: run.clone(), run, journal: Vec::new() }
     }
 
-    fn ask(&mut self, request: Request) {
+    fn request(&mut self, request: Request) {
         for event in self.run.decide(&request).unwrap_or_default() {
             self.journal.push(self.run.record(self.run.clock(), event));
         }
@@ -75,35 +75,35 @@ fn random_option(rng: &mut Rng, run: &Run) -> ResumeOption {
     }
 }
 
-fn troubled_run(rng: &mut Rng) -> Watched {
-    let mut watched = Watched::new(random(rng, 12).into());
-    let ids: Vec<_> = watched.run.plan().tasks().iter().map(|task| task.id.clone()).collect();
-    watched.ask(Request::SetJobs(NonZeroUsize::new(rng.usize(..4))));
-    watched.ask(Request::SetFaultRate(FaultRate { percent: rng.u8(..=100) * rng.u8(..2), seed: rng.u64(..) }));
+fn run_with_faults(rng: &mut Rng) -> Checked {
+    let mut checked = Checked::new(random(rng, 12).into());
+    let ids: Vec<_> = checked.run.plan().tasks().iter().map(|task| task.id.clone()).collect();
+    checked.request(Request::SetJobs(NonZeroUsize::new(rng.usize(..4))));
+    checked.request(Request::SetFaultRate(FaultRate { percent: rng.u8(..=100) * rng.u8(..2), seed: rng.u64(..) }));
     for _ in 0..60 {
         let task = ids[rng.usize(..ids.len())].clone();
         match rng.u8(..24) {
-            0..3 => watched.ask(Request::SetFault(task, rng.choice([Fault::Always, Fault::Hang, Fault::Times(2)]))),
-            3..6 => watched.ask(Request::Resume(Some(task), random_option(rng, &watched.run))),
-            6 => watched.ask(Request::Rerun(task)),
-            7 => watched.ask(Request::Report(task, Report::Done)),
-            _ => _ = watched.step(),
+            0..3 => checked.request(Request::SetFault(task, rng.choice([Fault::Always, Fault::Hang, Fault::Times(2)]))),
+            3..6 => checked.request(Request::Resume(Some(task), random_option(rng, &checked.run))),
+            6 => checked.request(Request::Rerun(task)),
+            7 => checked.request(Request::Report(task, Report::Done)),
+            _ => _ = checked.step(),
         }
     }
     // Each choice clears a fault, so a bounded number of them ends any run.
     for _ in 0..=ids.len() * 2 {
-        while watched.step() {}
-        let Some(failed) = watched.run.tasks_where(Progress::needs_choice).last() else { break };
-        assert_eq!(watched.run.status(), Status::Failed);
-        watched.ask(Request::Resume(Some(ids[failed.index()].clone()), random_option(rng, &watched.run)));
+        while checked.step() {}
+        let Some(failed) = checked.run.tasks_where(Progress::needs_choice).last() else { break };
+        assert_eq!(checked.run.status(), Status::Failed);
+        checked.request(Request::Resume(Some(ids[failed.index()].clone()), random_option(rng, &checked.run)));
     }
-    watched
+    checked
 }
 
 #[test]
 fn order_and_exclusions_hold_and_every_run_can_be_brought_to_an_end() {
     for_seeds(400, |rng| {
-        let run = troubled_run(rng).run;
+        let run = run_with_faults(rng).run;
         assert_eq!(run.status(), Status::Completed);
         assert!(run.tasks_where(|progress| !progress.is_done()).next().is_none());
         let standing = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
@@ -114,7 +114,7 @@ fn order_and_exclusions_hold_and_every_run_can_be_brought_to_an_end() {
 #[test]
 fn replaying_the_stored_journal_gives_the_live_state() {
     for_seeds(100, |rng| {
-        let Watched { mut start, run, journal } = troubled_run(rng);
+        let Checked { mut start, run, journal } = run_with_faults(rng);
         for entry in journal {
             let event = serde_json::from_str(&serde_json::to_string(&entry.event).unwrap()).unwrap();
             start.apply(&Entry { at: entry.at, event });
@@ -129,9 +129,9 @@ fn an_untroubled_simulation_lasts_as_long_as_the_critical_path() {
         let mut draft = random(rng, 14);
         draft.edges.retain(|edge| edge.kind != EdgeKind::Blocks);
         draft.tasks.iter_mut().for_each(|task| task.owner = None);
-        let mut watched = Watched::new(draft.into());
-        while watched.step() {}
-        let (run, plan) = (&watched.run, watched.run.plan());
+        let mut checked = Checked::new(draft.into());
+        while checked.step() {}
+        let (run, plan) = (&checked.run, checked.run.plan());
         assert_eq!((run.status(), run.clock()), (Status::Completed, plan.duration().length()));
         assert!(plan.indexes().all(|task| plan.timing(task).failure_branch == run.task(task).attempts.is_empty()));
     });
@@ -140,10 +140,10 @@ fn an_untroubled_simulation_lasts_as_long_as_the_critical_path() {
 #[test]
 fn the_same_seed_gives_the_same_run_and_another_seed_another() {
     let journal = |seed| {
-        let mut watched = Watched::new(crate::plan::samples::sketch("a b c d e f g h", "a>b c>d").into());
-        watched.ask(Request::SetFaultRate(FaultRate { percent: 40, seed }));
-        while watched.step() {}
-        watched.run.plan().indexes().map(|task| watched.run.task(task).attempts.clone()).collect::<Vec<_>>()
+        let mut checked = Checked::new(crate::plan::samples::sketch("a b c d e f g h", "a>b c>d").into());
+        checked.request(Request::SetFaultRate(FaultRate { percent: 40, seed }));
+        while checked.step() {}
+        checked.run.plan().indexes().map(|task| checked.run.task(task).attempts.clone()).collect::<Vec<_>>()
     };
     assert_eq!(journal(7), journal(7));
     assert_ne!(journal(7), journal(8));

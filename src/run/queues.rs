@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lanes::Lanes;
+use super::owner_queues::OwnerQueues;
 use super::{Mode, Need, Progress, Run, TaskEvent};
 use crate::plan::{Millis, Outcome, PerTask, Plan, TaskIx};
 
@@ -12,47 +12,48 @@ pub type Priority = (Reverse<Millis>, TaskIx);
 
 /// Which queue a task is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Place {
-    Nowhere,
+enum Queue {
+    None,
     Ready(Priority),
     BackingOff(Millis),
     /// With the time at which a simulation ends the attempt.
     Running(Millis),
-    Chore,
+    Automatic,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Queues {
-    place: PerTask<Place>,
+    queue: PerTask<Queue>,
     undecided_inputs: PerTask<usize>,
     open_in_stage: Vec<usize>,
-    lanes: Lanes,
+    by_owner: OwnerQueues,
     backing_off: BTreeSet<(Millis, TaskIx)>,
     running: BTreeSet<(Millis, TaskIx)>,
     /// Events that are due and start no work.
-    chores: BTreeMap<TaskIx, TaskEvent>,
+    automatic: BTreeMap<TaskIx, TaskEvent>,
     /// How many failed tasks hold everything.
     aborting: usize,
     /// The failure branches of the tasks that have failed, which run even under an abort.
     handling: PerTask<bool>,
 }
 
-pub(super) enum Gate {
-    Closed,
-    Open,
+/// What a pending task's inputs allow.
+pub(super) enum Readiness {
+    Blocked,
+    Ready,
     NotTaken { provisional: bool },
 }
 
 impl Queues {
     pub fn new(plan: &Plan) -> Self {
         Self {
-            place: PerTask::filled(plan.len(), Place::Nowhere),
+            queue: PerTask::filled(plan.len(), Queue::None),
             undecided_inputs: plan.indexes().map(|task| plan.waits_for(task).len()).collect(),
             open_in_stage: plan.stages().iter().map(|stage| stage.tasks.len()).collect(),
-            lanes: Lanes::new(plan),
+            by_owner: OwnerQueues::new(plan),
             backing_off: BTreeSet::new(),
             running: BTreeSet::new(),
-            chores: BTreeMap::new(),
+            automatic: BTreeMap::new(),
             aborting: 0,
             handling: PerTask::filled(plan.len(), false),
         }
@@ -74,12 +75,12 @@ impl Queues {
         self.backing_off.first().map(|&(at, _)| at)
     }
 
-    pub fn has_chores(&self) -> bool {
-        !self.chores.is_empty()
+    pub fn has_automatic_event(&self) -> bool {
+        !self.automatic.is_empty()
     }
 
-    pub fn next_chore(&self) -> Option<(TaskIx, &TaskEvent)> {
-        self.chores.first_key_value().map(|(&task, event)| (task, event))
+    pub fn next_automatic_event(&self) -> Option<(TaskIx, &TaskEvent)> {
+        self.automatic.first_key_value().map(|(&task, event)| (task, event))
     }
 
     pub fn stage_is_done(&self, stage: usize) -> bool {
@@ -87,35 +88,35 @@ impl Queues {
     }
 
     pub fn is_queued(&self, task: TaskIx) -> bool {
-        matches!(self.place[task], Place::Ready(_) | Place::BackingOff(_))
+        matches!(self.queue[task], Queue::Ready(_) | Queue::BackingOff(_))
     }
 
     pub fn is_aborted(&self, task: TaskIx) -> bool {
         self.aborting > 0 && !self.handling[task]
     }
 
-    fn move_to(&mut self, task: TaskIx, place: Place) {
-        match std::mem::replace(&mut self.place[task], place) {
-            Place::Nowhere => {}
-            Place::Ready(priority) => self.lanes.leave(priority),
-            Place::BackingOff(until) => _ = self.backing_off.remove(&(until, task)),
-            Place::Running(due) => _ = self.running.remove(&(due, task)),
-            Place::Chore => _ = self.chores.remove(&task),
+    fn move_to(&mut self, task: TaskIx, queue: Queue) {
+        match std::mem::replace(&mut self.queue[task], queue) {
+            Queue::None => {}
+            Queue::Ready(priority) => self.by_owner.leave(priority),
+            Queue::BackingOff(until) => _ = self.backing_off.remove(&(until, task)),
+            Queue::Running(due) => _ = self.running.remove(&(due, task)),
+            Queue::Automatic => _ = self.automatic.remove(&task),
         }
-        match place {
-            Place::Nowhere | Place::Chore => {}
-            Place::Ready(priority) => self.lanes.join(priority),
-            Place::BackingOff(until) => _ = self.backing_off.insert((until, task)),
-            Place::Running(due) => _ = self.running.insert((due, task)),
+        match queue {
+            Queue::None | Queue::Automatic => {}
+            Queue::Ready(priority) => self.by_owner.join(priority),
+            Queue::BackingOff(until) => _ = self.backing_off.insert((until, task)),
+            Queue::Running(due) => _ = self.running.insert((due, task)),
         }
     }
 
-    /// Brings the counters in line with a change of progress.
+    /// Updates the counters for a change of progress.
     fn recount(&mut self, plan: &Plan, task: TaskIx, from: Progress, to: Progress) {
         let shift = |count: &mut usize, was: bool, is: bool| *count = *count + usize::from(is) - usize::from(was);
         shift(&mut self.open_in_stage[plan.stage_index(task)], !from.is_done(), !to.is_done());
         shift(&mut self.aborting, from.aborts(), to.aborts());
-        self.lanes.recount(task, from.is_under_way(), to.is_under_way());
+        self.by_owner.recount(task, from.is_under_way(), to.is_under_way());
         if from.is_decided() != to.is_decided() {
             for link in plan.holds_up(task) {
                 shift(&mut self.undecided_inputs[link.task], !from.is_decided(), !to.is_decided());
@@ -174,20 +175,22 @@ impl Run {
     pub(super) fn requeue(&mut self, task: TaskIx) {
         let state = &self.tasks[task];
         let needs_approval = self.plan[task].approve && !state.approved && self.mode != Mode::Simulated;
-        let (place, chore) = match state.progress {
-            Progress::Running => (Place::Running(self.simulated_end(task)), None),
-            Progress::Claimed => (Place::Chore, Some(TaskEvent::Verifying)),
-            Progress::Pending => match (self.gate(task), state.retry_at) {
-                (Gate::Closed, _) => (Place::Nowhere, None),
-                (Gate::NotTaken { provisional }, _) => (Place::Chore, Some(TaskEvent::NotTaken { provisional })),
-                (Gate::Open, _) if needs_approval => (Place::Chore, Some(TaskEvent::Asked(Need::Approval))),
-                (Gate::Open, Some(at)) if at > self.clock => (Place::BackingOff(at), None),
-                (Gate::Open, _) => (Place::Ready(self.priority(task)), None),
+        let (queue, automatic) = match state.progress {
+            Progress::Running => (Queue::Running(self.simulated_end(task)), None),
+            Progress::Claimed => (Queue::Automatic, Some(TaskEvent::Verifying)),
+            Progress::Pending => match (self.readiness(task), state.retry_at) {
+                (Readiness::Blocked, _) => (Queue::None, None),
+                (Readiness::NotTaken { provisional }, _) => {
+                    (Queue::Automatic, Some(TaskEvent::NotTaken { provisional }))
+                }
+                (Readiness::Ready, _) if needs_approval => (Queue::Automatic, Some(TaskEvent::Asked(Need::Approval))),
+                (Readiness::Ready, Some(at)) if at > self.clock => (Queue::BackingOff(at), None),
+                (Readiness::Ready, _) => (Queue::Ready(self.priority(task)), None),
             },
-            _ => (Place::Nowhere, None),
+            _ => (Queue::None, None),
         };
-        self.queues.move_to(task, place);
-        self.queues.chores.extend(chore.map(|event| (task, event)));
+        self.queues.move_to(task, queue);
+        self.queues.automatic.extend(automatic.map(|event| (task, event)));
     }
 
     pub(super) fn end_backoffs(&mut self) {
@@ -196,9 +199,9 @@ impl Run {
         }
     }
 
-    pub(super) fn gate(&self, task: TaskIx) -> Gate {
+    pub(super) fn readiness(&self, task: TaskIx) -> Readiness {
         if self.queues.undecided_inputs[task] > 0 {
-            return Gate::Closed;
+            return Readiness::Blocked;
         }
         let inputs = self.plan.waits_for(task);
         let progress = |input: TaskIx| self.tasks[input].progress;
@@ -215,14 +218,14 @@ impl Run {
         let provisional = inputs.iter().any(|link| unsettled(link.task));
         let ruled_out = inputs.iter().any(|link| link.condition.is_some_and(|outcome| !meets(link.task, outcome)));
         if ruled_out || self.plan.waits_only_for(task, |input| matches!(progress(input), Progress::NotTaken { .. })) {
-            return Gate::NotTaken { provisional };
+            return Readiness::NotTaken { provisional };
         }
         // A failed input holds the task, unless the task waits for it only by way of its branches.
         let failed = |input: TaskIx| progress(input).has_failed();
         let held = inputs
             .iter()
             .any(|link| link.condition.is_none() && failed(link.task) && !self.follows_handler(task, link.task));
-        if provisional || held || self.queues.is_aborted(task) { Gate::Closed } else { Gate::Open }
+        if provisional || held || self.queues.is_aborted(task) { Readiness::Blocked } else { Readiness::Ready }
     }
 
     fn failure_handlers(&self, task: TaskIx) -> impl Iterator<Item = TaskIx> {
@@ -245,23 +248,23 @@ impl Run {
     }
 
     /// A task under way that must not overlap this one.
-    pub(super) fn rival(&self, task: TaskIx) -> Option<TaskIx> {
+    pub(super) fn conflicting_task(&self, task: TaskIx) -> Option<TaskIx> {
         self.plan.excludes(task).iter().map(|link| link.task).find(|&other| self.tasks[other].progress.is_under_way())
     }
 
-    pub(super) fn has_room(&self, task: TaskIx) -> bool {
-        self.queues.lanes.is_free_for(task) && self.rival(task).is_none()
+    pub(super) fn is_unobstructed(&self, task: TaskIx) -> bool {
+        self.queues.by_owner.is_free_for(task) && self.conflicting_task(task).is_none()
     }
 
     /// Every task that could start now, in no particular order.
     pub fn ready(&self) -> impl Iterator<Item = TaskIx> {
-        self.queues.lanes.ready().filter(|&task| self.rival(task).is_none())
+        self.queues.by_owner.ready().filter(|&task| self.conflicting_task(task).is_none())
     }
 
     /// The task that should start next, if a job is free.
     pub(super) fn best_ready(&self, now: Millis) -> Option<TaskIx> {
-        let rested = self.queues.backing_off.iter().take_while(|(until, _)| *until <= now).map(|&(_, task)| task);
-        let leader = self.queues.lanes.best(|task| self.rival(task).is_none());
-        rested.filter(|&task| self.has_room(task)).chain(leader).min_by_key(|&task| self.priority(task))
+        let backed_off = self.queues.backing_off.iter().take_while(|(until, _)| *until <= now).map(|&(_, task)| task);
+        let first_ready = self.queues.by_owner.best(|task| self.conflicting_task(task).is_none());
+        backed_off.filter(|&task| self.is_unobstructed(task)).chain(first_ready).min_by_key(|&task| self.priority(task))
     }
 }

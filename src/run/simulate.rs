@@ -19,7 +19,7 @@ impl Run {
     }
 
     fn next_simulated(&self) -> Option<(Millis, Event)> {
-        if let Some(event) = self.bookkeeping() {
+        if let Some(event) = self.next_automatic() {
             return Some((self.clock, event));
         }
         let ending = self.queues.running().first().map(|&(due, task)| (due.max(self.clock), task));
@@ -61,7 +61,7 @@ impl Run {
 
     /// Depends on the seed, the task and the attempt only, so a different order of events draws the same.
     fn draws_fault(&self, task: TaskIx) -> bool {
-        if self.fault_rate.percent == 0 || self.tasks[task].spared {
+        if self.fault_rate.percent == 0 || self.tasks[task].fault_cleared {
             return false;
         }
         let attempt = self.attempt(task);

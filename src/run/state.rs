@@ -1,6 +1,5 @@
 //! Where a run and each of its tasks stand.
 
-use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -10,66 +9,104 @@ use super::queues::Queues;
 use super::{AttemptId, Failure, Fault, FaultRate, Need};
 use crate::plan::{Alternative, Millis, PerTask, Plan, PlanId, StageId, TaskIx, Work};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Who does the work of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Mode {
+    /// Nothing is executed: tasks take their estimates on a virtual clock.
     Simulated,
+    /// A driver runs the commands and agents.
     Real,
     /// People or outside agents do the work and report it.
     Reported,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+// Plain comments, as clap would put doc comments into `--help` and the completions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
+    // The workflow has no run.
     Planned,
+    // Work is going on, or can start.
     Running,
+    // Nothing runs, and nothing starts until the run is continued.
     Paused,
+    // Only a person can move it: by an approval, a step or a choice for an interrupted task.
     Waiting,
+    // The journal says running, but the driver is dead.
     Interrupted,
+    // A failed task or undo holds it until a person chooses.
     Failed,
+    // Every task is completed, skipped or not taken.
     Completed,
+    // A person ended it for good.
     Cancelled,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A task's [`Progress`] as the fronts show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "lowercase")]
 pub enum TaskStatus {
+    /// It has not started, or will run again.
     Pending,
+    /// An attempt is going on.
     Running,
+    /// It waits for an approval, or for a person to do it.
     Waiting,
+    /// Its attempt was cut off, and a person must choose.
     Interrupted,
+    /// Its attempts are used up.
     Failed,
+    /// The run goes on without it.
     Skipped,
+    /// A condition for it was not met.
+    #[strum(to_string = "not taken")]
     NotTaken,
+    /// The run was cancelled before it had an outcome.
     Cancelled,
+    /// It succeeded, or was done by hand.
     Completed,
 }
 
+/// Where a task stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Progress {
+    /// It has not started, or will run again.
     #[default]
     Pending,
+    /// An attempt, or the check of a reported step, is going on.
     Running,
+    /// It waits for a person.
     Waiting(Need),
+    /// A person reported it done, and its `ensures` have yet to be checked.
     Claimed,
+    /// Its attempt was cut off and it is not repeatable, so a person must choose.
     Interrupted,
-    Failed {
-        aborts: bool,
-    },
+    /// Its attempts are used up. `aborts` if that holds every task, and not only those that wait for it.
+    Failed { aborts: bool },
+    /// The run goes on without it, by its strategy or by choice.
     Skipped,
-    NotTaken {
-        provisional: bool,
-    },
+    /// A condition for it was not met. `provisional` while a retry could still meet it.
+    NotTaken { provisional: bool },
+    /// The run was cancelled before it had an outcome.
     Cancelled,
+    /// It succeeded, or was done by hand.
     Completed,
 }
 
+/// How an attempt ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AttemptResult {
+    /// The work and its checks passed.
     Succeeded,
+    /// A person did the task in place of an attempt.
     ByHand,
+    /// The work or a check failed, or it timed out.
     Failed,
+    /// A crash, a signal, a cancel or a rollback cut it off.
     Stopped,
 }
 
@@ -91,9 +128,9 @@ pub struct TaskState {
     pub failure: Option<Failure>,
     pub fault: Option<Fault>,
     /// Its fault was cleared, so it draws no random ones either.
-    pub(super) spared: bool,
+    pub(super) fault_cleared: bool,
     pub(super) approved: bool,
-    /// How many events there were once it was settled.
+    /// How many events the run had when the task was done, which orders undos.
     pub(super) settled_after: usize,
 }
 
@@ -101,25 +138,36 @@ pub struct TaskState {
 pub struct Checkpoint {
     pub stage: StageId,
     pub at: Millis,
-    /// Its event's place in the journal.
+    /// Its event's index in the journal.
     pub event: usize,
     pub superseded: bool,
 }
 
+/// Where a rollback stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undoing {
+    /// No undo is running: the next one starts, or the rollback ends.
     Next,
+    /// This task's undo is running.
     Running(TaskIx),
+    /// This task's undo failed with this message, and a person must retry or skip it.
     Failed(TaskIx, String),
 }
 
+/// What the run as a whole is doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Phase {
+    /// Ready tasks may start.
     Going,
+    /// Running tasks finish, and none starts.
     Paused,
+    /// Running tasks are stopped, then the stages after `to` are undone. `None` is the start.
     RollingBack { to: Option<StageId>, undoing: Undoing },
+    /// Running tasks are being stopped.
     Cancelling,
+    /// Ended by a cancel.
     Cancelled,
+    /// Ended with every stage done.
     Completed,
 }
 
@@ -141,7 +189,7 @@ pub struct Run {
     /// How many stages have a checkpoint that is not superseded.
     pub(super) stages_saved: usize,
     /// A task whose scripted failures are used up.
-    pub(super) spent_fault: Option<TaskIx>,
+    pub(super) exhausted_fault: Option<TaskIx>,
     pub(super) queues: Queues,
 }
 
@@ -208,7 +256,7 @@ impl Run {
             phase: Phase::Going,
             checkpoints: Vec::new(),
             stages_saved: 0,
-            spent_fault: None,
+            exhausted_fault: None,
         };
         run.requeue_all();
         run
@@ -260,7 +308,7 @@ impl Run {
         self.checkpoints.iter().rfind(|checkpoint| !checkpoint.superseded)
     }
 
-    /// Whether the stage at this place has a checkpoint that stands.
+    /// Whether the stage with this index has a checkpoint that is not superseded.
     pub fn is_saved(&self, stage: usize) -> bool {
         stage < self.stages_saved
     }
@@ -292,8 +340,8 @@ impl Run {
             Phase::RollingBack { .. } | Phase::Cancelling => Status::Running,
             _ if self.queues.is_running() => Status::Running,
             Phase::Paused => Status::Paused,
-            Phase::Going if self.queues.has_chores() || self.queues.next_retry().is_some() => Status::Running,
-            Phase::Going if self.ready().next().is_some() || self.bookkeeping().is_some() => Status::Running,
+            Phase::Going if self.queues.has_automatic_event() || self.queues.next_retry().is_some() => Status::Running,
+            Phase::Going if self.ready().next().is_some() || self.next_automatic().is_some() => Status::Running,
             Phase::Going => self.why_held(),
         }
     }
@@ -309,7 +357,7 @@ impl Run {
         }
     }
 
-    /// Whether the journal has work going on that a driver would have to see through.
+    /// Whether the journal has work going on that needs a driver.
     pub fn has_work_in_flight(&self) -> bool {
         self.queues.is_running() || matches!(self.phase, Phase::RollingBack { undoing: Undoing::Running(_), .. })
     }
@@ -317,35 +365,28 @@ impl Run {
 
 impl Status {
     pub fn name(self) -> &'static str {
-        ["planned", "running", "paused", "waiting", "interrupted", "failed", "completed", "cancelled"][self as usize]
+        self.into()
     }
 }
 
 impl Mode {
     pub fn name(self) -> &'static str {
-        ["simulated", "real", "reported"][self as usize]
+        self.into()
     }
 }
 
 impl TaskStatus {
     pub fn glyph(self) -> &'static str {
-        ["·", "▶", "?", "↯", "✗", "↷", "∅", "■", "✓"][self as usize]
-    }
-}
-
-impl fmt::Display for TaskStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = [
-            "pending",
-            "running",
-            "waiting",
-            "interrupted",
-            "failed",
-            "skipped",
-            "not taken",
-            "cancelled",
-            "completed",
-        ];
-        f.pad(names[*self as usize])
+        match self {
+            Self::Pending => "·",
+            Self::Running => "▶",
+            Self::Waiting => "?",
+            Self::Interrupted => "↯",
+            Self::Failed => "✗",
+            Self::Skipped => "↷",
+            Self::NotTaken => "∅",
+            Self::Cancelled => "■",
+            Self::Completed => "✓",
+        }
     }
 }

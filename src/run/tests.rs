@@ -9,7 +9,7 @@ fn begin(draft: Draft, mode: Mode) -> Run {
     Run::new(PlanId::fresh(), Arc::new(draft.into()), mode)
 }
 
-fn ask(run: &mut Run, request: Request) {
+fn request(run: &mut Run, request: Request) {
     for event in run.decide(&request).unwrap() {
         run.record(run.clock(), event);
     }
@@ -17,7 +17,7 @@ fn ask(run: &mut Run, request: Request) {
 
 fn failing(draft: Draft, task: &str, fault: Fault) -> Run {
     let mut run = begin(draft, Mode::Simulated);
-    ask(&mut run, Request::SetFault(task.into(), Some(fault)));
+    request(&mut run, Request::SetFault(task.into(), Some(fault)));
     play(&mut run);
     run
 }
@@ -36,8 +36,8 @@ fn settle(run: &mut Run) -> Vec<Effect> {
     effects
 }
 
-fn tell(run: &mut Run, news: ExecutorEvent) -> Vec<Effect> {
-    for event in run.on_executor_event(news) {
+fn notify(run: &mut Run, event: ExecutorEvent) -> Vec<Effect> {
+    for event in run.on_executor_event(event) {
         run.record(run.clock(), event);
     }
     settle(run)
@@ -45,7 +45,7 @@ fn tell(run: &mut Run, news: ExecutorEvent) -> Vec<Effect> {
 
 fn end(run: &mut Run, task: &str, ending: Ending) -> Vec<Effect> {
     let attempt = run.attempt(run.plan().find(task).unwrap());
-    tell(run, ExecutorEvent::Ended(attempt, ending))
+    notify(run, ExecutorEvent::Ended(attempt, ending))
 }
 
 fn glyphs(run: &Run) -> String {
@@ -91,7 +91,7 @@ fn not_taken_spreads_but_a_join_runs() {
 fn a_branch_that_an_unhandled_failure_rules_out_comes_back_with_a_retry() {
     let mut run = failing(sketch("test ship docs join", "test+ship ship>join docs>join"), "test", Fault::Always);
     assert_eq!(glyphs(&run), "✗∅✓·");
-    ask(&mut run, Request::Resume(None, ResumeOption::Retry));
+    request(&mut run, Request::Resume(None, ResumeOption::Retry));
     play(&mut run);
     assert_eq!((glyphs(&run).as_str(), attempts(&run)), ("✓✓✓✓", vec![4, 1, 1, 1]));
 }
@@ -151,7 +151,7 @@ fn each_option_says_what_follows() {
 #[test]
 fn a_rerun_redoes_exactly_what_depends_on_the_task() {
     let mut run = failing(sketch("a b:west c:west d:north", "a>b a>c b>d"), "a", Fault::Times(1));
-    ask(&mut run, Request::Rerun("b".into()));
+    request(&mut run, Request::Rerun("b".into()));
     play(&mut run);
     assert_eq!(attempts(&run), [2, 2, 1, 2]);
     assert_eq!(run.checkpoints().iter().filter(|checkpoint| checkpoint.superseded).count(), 2);
@@ -166,24 +166,24 @@ fn a_real_rollback_undoes_latest_first_halts_on_failure_and_pauses() {
     assert_eq!(settle(&mut run), [Effect::Start(a)]);
     end(&mut run, "a", Ending::Succeeded);
     end(&mut run, "b", Ending::Succeeded);
-    ask(&mut run, Request::Resume(None, ResumeOption::Rollback(None)));
+    request(&mut run, Request::Resume(None, ResumeOption::Rollback(None)));
     assert_eq!(settle(&mut run), []);
     assert_eq!(end(&mut run, "c", Ending::Stopped), [Effect::Undo(b)]);
-    assert_eq!(tell(&mut run, ExecutorEvent::UndoEnded("b".into(), Err("no".into()))), []);
+    assert_eq!(notify(&mut run, ExecutorEvent::UndoEnded("b".into(), Err("no".into()))), []);
     assert_eq!(run.status(), Status::Failed);
-    ask(&mut run, Request::Resume(None, ResumeOption::Skip));
+    request(&mut run, Request::Resume(None, ResumeOption::Skip));
     assert_eq!(settle(&mut run), [Effect::Undo(a)]);
-    tell(&mut run, ExecutorEvent::UndoEnded("a".into(), Ok(())));
+    notify(&mut run, ExecutorEvent::UndoEnded("a".into(), Ok(())));
     assert_eq!((glyphs(&run).as_str(), run.status()), ("···", Status::Paused));
 }
 
 #[test]
 fn only_a_repeatable_task_runs_again_by_itself_and_stale_news_is_dropped() {
     let mut run = begin(with(sketch("safe risky", ""), "safe", |task| task.repeatable = true), Mode::Real);
-    ask(&mut run, Request::SetJobs(NonZeroUsize::new(2)));
+    request(&mut run, Request::SetJobs(NonZeroUsize::new(2)));
     settle(&mut run);
     let stale = run.attempt(run.plan().find("safe").unwrap());
-    tell(&mut run, ExecutorEvent::DriverLost);
+    notify(&mut run, ExecutorEvent::DriverLost);
     assert_eq!(glyphs(&run), "▶↯");
     assert_eq!(run.on_executor_event(ExecutorEvent::Ended(stale, Ending::Succeeded)), []);
     end(&mut run, "safe", Ending::Succeeded);
@@ -196,16 +196,16 @@ fn reports_follow_the_order_and_a_task_is_claimed_once() {
     let refusal =
         |run: &Run, task: &str| run.decide(&Request::Report(task.into(), Report::Started)).unwrap_err().to_string();
     assert_eq!(refusal(&run, "b"), "b cannot start yet: it waits for a");
-    ask(&mut run, Request::Report("a".into(), Report::Started));
+    request(&mut run, Request::Report("a".into(), Report::Started));
     assert!(refusal(&run, "a").starts_with("a is running"));
-    ask(&mut run, Request::Report("a".into(), Report::Done));
+    request(&mut run, Request::Report("a".into(), Report::Done));
     settle(&mut run);
     assert_eq!(
         (refusal(&run, "b").as_str(), run.status()),
         ("b cannot start yet: it waits for approval", Status::Waiting)
     );
-    ask(&mut run, Request::Approve("b".into()));
-    ask(&mut run, Request::Report("b".into(), Report::Done));
+    request(&mut run, Request::Approve("b".into()));
+    request(&mut run, Request::Report("b".into(), Report::Done));
     settle(&mut run);
     assert_eq!(run.status(), Status::Completed);
 }
@@ -214,8 +214,8 @@ fn reports_follow_the_order_and_a_task_is_claimed_once() {
 fn a_revision_keeps_finished_work_and_may_not_change_it() {
     let mut run = failing(sketch("a b:west", "a>b"), "b", Fault::Always);
     assert_eq!(run.decide(&revision(sketch("b:west", ""))), Err(Refusal::ChangesFinishedWork("a".into())));
-    ask(&mut run, revision(sketch("mend:west a b:west", "a>mend mend>b")));
-    ask(&mut run, Request::Resume(None, ResumeOption::Retry));
+    request(&mut run, revision(sketch("mend:west a b:west", "a>mend mend>b")));
+    request(&mut run, Request::Resume(None, ResumeOption::Retry));
     play(&mut run);
     assert_eq!((run.status(), attempts(&run), run.checkpoints().len()), (Status::Completed, vec![1, 1, 4], 2));
 }
@@ -225,7 +225,7 @@ fn revision(draft: Draft) -> Request {
 }
 
 fn report(run: &mut Run, task: &str, report: Report) {
-    ask(run, Request::Report(task.into(), report));
+    request(run, Request::Report(task.into(), report));
 }
 
 #[test]
@@ -234,7 +234,9 @@ fn an_abort_lets_the_failure_branch_of_any_task_run() {
         task.hard_to_undo = true
     });
     let mut run = begin(with(draft, "test", |task| task.recovery.attempts = Some(1)), Mode::Simulated);
-    ["deploy", "test"].into_iter().for_each(|task| ask(&mut run, Request::SetFault(task.into(), Some(Fault::Always))));
+    ["deploy", "test"]
+        .into_iter()
+        .for_each(|task| request(&mut run, Request::SetFault(task.into(), Some(Fault::Always))));
     play(&mut run);
     assert_eq!(glyphs(&run), "✗✗✓·");
 }
@@ -258,7 +260,7 @@ fn a_retry_takes_back_what_the_failure_branch_had_left_open() {
         settle(&mut run);
         end(&mut run, "deploy", Ending::Failed(Failure::of_work("no")));
         end(&mut run, "undo", ending);
-        ask(&mut run, Request::Resume(Some("deploy".into()), ResumeOption::Retry));
+        request(&mut run, Request::Resume(Some("deploy".into()), ResumeOption::Retry));
         settle(&mut run);
         end(&mut run, "deploy", Ending::Succeeded);
         assert_eq!((glyphs(&run).as_str(), run.status()), ("✓∅", Status::Completed));
@@ -282,7 +284,10 @@ fn a_waiting_step_that_is_given_a_command_runs() {
     let mut run = begin(sketch("a", ""), Mode::Real);
     settle(&mut run);
     end(&mut run, "a", Ending::NeedsPerson);
-    ask(&mut run, revision(with(sketch("a", ""), "a", |task| task.work = crate::plan::Work::Command("true".into()))));
+    request(
+        &mut run,
+        revision(with(sketch("a", ""), "a", |task| task.work = crate::plan::Work::Command("true".into()))),
+    );
     assert_eq!(settle(&mut run), [Effect::Start(run.plan().find("a").unwrap())]);
 }
 
@@ -290,7 +295,7 @@ fn a_waiting_step_that_is_given_a_command_runs() {
 fn a_revision_keeps_the_checkpoint_of_a_stage_with_a_branch_not_taken() {
     let draft = || sketch("a fix tell b:west", "a-fix fix>tell a>b");
     let mut run = failing(draft(), "b", Fault::Always);
-    ask(&mut run, revision(with(draft(), "b", |task| task.title = "Check again".into())));
+    request(&mut run, revision(with(draft(), "b", |task| task.title = "Check again".into())));
     assert_eq!((glyphs(&run).as_str(), run.is_saved(0)), ("✓∅∅✗", true));
 }
 

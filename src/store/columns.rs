@@ -11,7 +11,7 @@ use serde::de::value::StrDeserializer;
 pub struct Json<T>(pub T);
 
 /// A value that serde writes as one string, such as an id or a status, stored as that string.
-pub struct Word<T>(pub T);
+pub struct Text<T>(pub T);
 
 pub struct Time(pub Timestamp);
 
@@ -31,16 +31,16 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-impl<T: Serialize> ToSql for Word<T> {
+impl<T: Serialize> ToSql for Text<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         match serde_json::to_value(&self.0) {
             Ok(serde_json::Value::String(word)) => Ok(word.into()),
-            _ => Err(Error::ToSqlConversionFailure("not a single word".into())),
+            _ => Err(Error::ToSqlConversionFailure("not a string".into())),
         }
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Word<T> {
+impl<T: DeserializeOwned> FromSql for Text<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         T::deserialize(StrDeserializer::<serde::de::value::Error>::new(value.as_str()?))
             .map(Self)
@@ -72,7 +72,7 @@ pub fn integer(number: impl TryInto<i64>) -> i64 {
 }
 
 /// A count or position read back.
-pub fn natural<T: TryFrom<i64>>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
+pub fn unsigned<T: TryFrom<i64>>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
     let number: i64 = row.get(column)?;
     T::try_from(number).map_err(|_| Error::IntegralValueOutOfRange(column, number))
 }

@@ -1,9 +1,9 @@
-//! Writes what a journal has gained, in one transaction.
+//! Writes a journal's new entries, outputs and answers, in one transaction.
 
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
 
-use super::columns::Word;
+use super::columns::Text;
 use super::outputs::OutputChange;
 use super::{Attribution, RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
 use crate::plan::TaskId;
@@ -13,7 +13,7 @@ pub struct Commit {
     pub(super) record: RunRecord,
     /// `None` for a run's first commit.
     pub(super) stored_status: Option<Status>,
-    /// The place of the first entry in the journal.
+    /// The index of the first entry in the journal.
     pub(super) first: usize,
     pub(super) entries: Vec<(Entry, Option<Attribution>)>,
     pub(super) stamp: Timestamp,
@@ -22,7 +22,7 @@ pub struct Commit {
 }
 
 impl Store {
-    /// A `WriteConflict` if the run has other entries in those places.
+    /// A `WriteConflict` if the run has other entries at those indexes.
     pub fn write_commit(&self, commit: &Commit) -> Result<()> {
         let (write, record) = (self.write()?, &commit.record);
         let key =
@@ -32,7 +32,7 @@ impl Store {
         }
         if commit.stored_status.is_some_and(|stored| stored != record.status) {
             let mut update = write.prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?;
-            update.execute(params![Word(record.status), key])?;
+            update.execute(params![Text(record.status), key])?;
         }
         commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, key, attempt))?;
         commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
@@ -42,7 +42,7 @@ impl Store {
             tracing::debug!(run = %record.id, seq, event = event.kind(), task = event.task().map(TaskId::as_str), "stored");
         }
         if record.has_ended() {
-            self.forget_lock(record.id);
+            self.remove_run_files(record.id);
         }
         Ok(())
     }
@@ -58,7 +58,7 @@ impl Store {
         if let Some((parent, _)) = record.setup.forked_from {
             let copy = "INSERT INTO outputs SELECT ?, task, attempt, position, stream_offset, is_stderr, bytes
                         FROM outputs WHERE run = (SELECT key FROM runs WHERE id = ?)";
-            write.execute(copy, params![key, Word(parent)])?;
+            write.execute(copy, params![key, Text(parent)])?;
         }
         Ok(key)
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
 
-use super::columns::{Json, Time, Word, integer, natural, to_json};
+use super::columns::{Json, Text, Time, integer, to_json, unsigned};
 use super::{Attribution, Result, Store, StoreError, revisions};
 use crate::plan::{Millis, PlanDiff, PlanId, RunId};
 use crate::run::{Entry, Event};
@@ -40,7 +40,7 @@ pub fn insert(
     attribution: Option<&Attribution>,
 ) -> Result<()> {
     let (event, revision) = match &entry.event {
-        Event::Revised(id, _) => revisions::require_stored(write, *id).map(|()| (REVISED.into(), Some(Word(id))))?,
+        Event::Revised(id, _) => revisions::require_stored(write, *id).map(|()| (REVISED.into(), Some(Text(id))))?,
         event => (to_json(event)?, None),
     };
     let Attribution { author, happened_at, reason } = attribution.cloned().unwrap_or_default();
@@ -62,7 +62,7 @@ impl Store {
         while let Some(row) = rows.next()? {
             let event = match row.get(3)? {
                 None => StoredEvent::Complete(row.get::<_, Json<_>>(2)?.0),
-                Some(Word(next)) => {
+                Some(Text(next)) => {
                     let from = current.replace(next).map_or_else(|| self.revision_before(key, known), Ok)?;
                     match revisions::diffs_between(&self.db, from, next)? {
                         Some((diffs, _)) => StoredEvent::Revised(next, diffs),
@@ -71,7 +71,7 @@ impl Store {
                 }
             };
             entries.push(StoredEntry {
-                at: Millis(natural(row, 0)?),
+                at: Millis(unsigned(row, 0)?),
                 event,
                 recorded_at: row.get::<_, Time>(1)?.0,
                 attribution: Some(Attribution::read(row, 4)?).filter(|found| *found != Attribution::default()),
@@ -87,6 +87,6 @@ impl Store {
                           ORDER BY seq DESC LIMIT 1),
                          plan)
                      FROM runs WHERE key = ?1";
-        Ok(self.db.query_row(query, params![run, integer(seq)], |row| row.get::<_, Word<_>>(0))?.0)
+        Ok(self.db.query_row(query, params![run, integer(seq)], |row| row.get::<_, Text<_>>(0))?.0)
     }
 }

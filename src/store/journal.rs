@@ -23,11 +23,11 @@ use crate::run::{
 pub struct Journal {
     record: RunRecord,
     is_stored: bool,
-    origin: Run,
+    initial: Run,
     run: Run,
     entries: Vec<Entry>,
     /// When each committed entry was stored.
-    stamps: Vec<Timestamp>,
+    recorded_at: Vec<Timestamp>,
     /// By the entry's index. Only entries that a request caused have one.
     attributions: BTreeMap<usize, Attribution>,
     unsaved: Unsaved,
@@ -43,28 +43,28 @@ struct Unsaved {
 impl Journal {
     /// A run with no events, which the first commit stores.
     pub fn begin(workflow: &Workflow, mode: Mode, setup: Setup) -> Self {
-        let origin = Run::new(workflow.plan_id, workflow.plan.clone(), mode);
+        let initial = Run::new(workflow.plan_id, workflow.plan.clone(), mode);
         let record = RunRecord {
             id: RunId::fresh(),
             workflow: workflow.id,
             first_plan: workflow.plan_id,
             mode,
-            status: origin.status(),
+            status: initial.status(),
             started_at: now(),
             setup,
             attribution: Attribution::current_user(),
         };
-        Self::empty(record, origin)
+        Self::empty(record, initial)
     }
 
-    fn empty(record: RunRecord, origin: Run) -> Self {
+    fn empty(record: RunRecord, initial: Run) -> Self {
         Self {
             record,
             is_stored: false,
-            run: origin.clone(),
-            origin,
+            run: initial.clone(),
+            initial,
             entries: Vec::new(),
-            stamps: Vec::new(),
+            recorded_at: Vec::new(),
             attributions: BTreeMap::new(),
             unsaved: Unsaved::default(),
         }
@@ -76,8 +76,8 @@ impl Journal {
             Some(workflow) => workflow.plan.clone(),
             None => store.revision(record.first_plan)?.plan,
         };
-        let origin = Run::new(record.first_plan, plan, record.mode);
-        let mut journal = Self { is_stored: true, ..Self::empty(record, origin) };
+        let initial = Run::new(record.first_plan, plan, record.mode);
+        let mut journal = Self { is_stored: true, ..Self::empty(record, initial) };
         journal.refresh(store)?;
         Ok(journal)
     }
@@ -89,7 +89,7 @@ impl Journal {
         let attribution = Attribution::current_user();
         let record = RunRecord { id: RunId::fresh(), setup, attribution, ..self.record.clone() };
         let attributions = self.attributions.range(..entries.len()).map(|(&entry, by)| (entry, by.clone())).collect();
-        Self { run: self.at(entries.len()), entries, attributions, ..Self::empty(record, self.origin.clone()) }
+        Self { run: self.at(entries.len()), entries, attributions, ..Self::empty(record, self.initial.clone()) }
     }
 
     pub fn id(&self) -> RunId {
@@ -114,7 +114,7 @@ impl Journal {
 
     /// When the entry was stored, by the wall clock.
     pub fn stamp(&self, entry: usize) -> Timestamp {
-        self.stamps.get(entry).copied().unwrap_or_else(now)
+        self.recorded_at.get(entry).copied().unwrap_or_else(now)
     }
 
     /// Who caused the entry. `None` if it followed by itself, or was stored in format 1.
@@ -124,7 +124,7 @@ impl Journal {
 
     /// The run as it was after its first `events`.
     pub fn at(&self, events: usize) -> Run {
-        let mut run = self.origin.clone();
+        let mut run = self.initial.clone();
         self.entries.iter().take(events).for_each(|entry| run.apply(entry));
         run
     }
@@ -158,11 +158,11 @@ impl Journal {
             Event::Revised(_, plan) => Some(plan),
             _ => None,
         });
-        revised.unwrap_or(self.origin.plan()).clone()
+        revised.unwrap_or(self.initial.plan()).clone()
     }
 
-    pub fn on_executor_event(&mut self, news: ExecutorEvent) {
-        self.run.on_executor_event(news).into_iter().for_each(|event| self.append(event));
+    pub fn on_executor_event(&mut self, event: ExecutorEvent) {
+        self.run.on_executor_event(event).into_iter().for_each(|event| self.append(event));
     }
 
     /// Takes a simulation one event further, if it can go on.
@@ -180,13 +180,13 @@ impl Journal {
         self.entries.iter().skip(events).any(|entry| !as_shown(&entry.event))
     }
 
-    /// Appends what the requests amount to, or nothing at all.
-    pub fn apply_requests(&mut self, ask: &RequestBatch) -> RequestOutcome {
-        if ask.shown_at.is_some_and(|events| self.has_moved_since(events, &ask.requests)) {
+    /// Appends the events of all the requests, or none if one is refused.
+    pub fn apply_requests(&mut self, batch: &RequestBatch) -> RequestOutcome {
+        if batch.shown_at.is_some_and(|events| self.has_moved_since(events, &batch.requests)) {
             return Err(Refusal::Moved);
         }
         let (entries, effects) = (self.entries.len(), self.unsaved.effects.len());
-        for request in &ask.requests {
+        for request in &batch.requests {
             match self.run.decide(request) {
                 Ok(events) => events.into_iter().for_each(|event| self.append(event)),
                 Err(refusal) => {
@@ -196,21 +196,21 @@ impl Journal {
                 }
             }
         }
-        self.attributions.extend((entries..self.entries.len()).map(|entry| (entry, ask.attribution.clone())));
-        let reported = ask.requests.iter().find_map(|request| match request {
+        self.attributions.extend((entries..self.entries.len()).map(|entry| (entry, batch.attribution.clone())));
+        let reported = batch.requests.iter().find_map(|request| match request {
             Request::Report(task, _) => self.run.plan().find(task.as_str()),
             _ => None,
         });
-        if let Some((task, output)) = reported.zip(ask.output.as_ref()) {
+        if let Some((task, output)) = reported.zip(batch.output.as_ref()) {
             self.unsaved.outputs.push((self.run.attempt(task), OutputChange::Reported(output.clone().into_bytes())));
         }
         Ok(())
     }
 
-    /// Grants another process's request, and answers it in the same commit.
-    pub fn answer(&mut self, ticket: RequestId, ask: &RequestBatch) {
-        let answer = self.apply_requests(ask);
-        self.unsaved.answers.push((ticket, answer));
+    /// Applies another process's request, and answers it in the same commit.
+    pub fn answer(&mut self, request: RequestId, batch: &RequestBatch) {
+        let answer = self.apply_requests(batch);
+        self.unsaved.answers.push((request, answer));
     }
 
     pub fn add_output(&mut self, attempt: AttemptId, chunk: Chunk) {
@@ -232,13 +232,13 @@ impl Journal {
 
     /// Reads what other processes have appended, and says whether there was any. Drops what was not committed.
     pub fn refresh(&mut self, store: &Store) -> Result<bool> {
-        let known = self.stamps.len();
+        let known = self.recorded_at.len();
         self.rewind(known);
         self.unsaved = Unsaved::default();
         Ok(self.extend(store.entries_after(self.id(), known)?))
     }
 
-    /// Takes in what [`Store::entries_after`] read, unless the journal has grown since. Says whether it did.
+    /// Appends what [`Store::entries_after`] read, unless the journal has grown since. Says whether it did.
     pub fn extend(&mut self, NewEntries { first, entries }: NewEntries) -> bool {
         if first != self.entries.len() || entries.is_empty() {
             return false;
@@ -254,7 +254,7 @@ impl Journal {
             self.run.apply(&entry);
             self.attributions.extend(attribution.map(|attribution| (self.entries.len(), attribution)));
             self.entries.push(entry);
-            self.stamps.push(recorded_at);
+            self.recorded_at.push(recorded_at);
         }
         self.record.status = self.run.status();
         true
@@ -265,25 +265,25 @@ impl Journal {
     pub fn commit(&mut self, store: &Store) -> Result<Vec<Effect>> {
         let effects = std::mem::take(&mut self.unsaved.effects);
         if let Some(commit) = self.next_commit() {
-            store.write_commit(&commit).inspect_err(|_| self.rewind(self.stamps.len()))?;
+            store.write_commit(&commit).inspect_err(|_| self.rewind(self.recorded_at.len()))?;
             self.mark_stored(&commit);
         }
         Ok(effects)
     }
 
-    /// Everything since the last commit, for another thread to store. Only a simulation gives any, as it has no
-    /// effects to hold back. If storing fails, the journal must be loaded again.
+    /// Everything since the last commit, for another thread to store. `None` except for a simulation, which
+    /// has no effects that must wait for the commit. If storing fails, the journal must be loaded again.
     pub fn take_commit(&mut self) -> Option<Commit> {
         (self.record.mode == Mode::Simulated).then(|| self.next_commit())?.inspect(|commit| self.mark_stored(commit))
     }
 
     fn next_commit(&mut self) -> Option<Commit> {
-        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.stamps.len());
+        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.recorded_at.len());
         if self.is_stored && self.entries.len() == first && outputs.is_empty() && answers.is_empty() {
             return None;
         }
         let mut record = RunRecord { status: self.run.status(), ..self.record.clone() };
-        for secret in self.origin.plan().draft().settings.parameters.iter().filter(|parameter| parameter.secret) {
+        for secret in self.initial.plan().draft().settings.parameters.iter().filter(|parameter| parameter.secret) {
             record.setup.variables.remove(&secret.name);
         }
         let attributed = |index: usize| (self.entries[index].clone(), self.attribution(index).cloned());
@@ -300,6 +300,6 @@ impl Journal {
 
     fn mark_stored(&mut self, commit: &Commit) {
         (self.is_stored, self.record.status) = (true, commit.record.status);
-        self.stamps.resize(self.entries.len(), commit.stamp);
+        self.recorded_at.resize(self.entries.len(), commit.stamp);
     }
 }

@@ -39,7 +39,7 @@ impl DriverLock {
     }
 }
 
-fn taken(attempt: std::result::Result<(), TryLockError>) -> Result<bool> {
+fn acquired(attempt: std::result::Result<(), TryLockError>) -> Result<bool> {
     match attempt {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),
@@ -91,9 +91,9 @@ impl Store {
     pub fn try_lock(&self, run: RunId) -> Result<Option<DriverLock>> {
         let Some(path) = self.lock_path(run) else { return Ok(Some(DriverLock { _marker: None, file: None })) };
         let file = open_lock_file(&path)?;
-        while !taken(file.try_lock())? {
-            // Readers share the lock for a moment; only a driver keeps them out too.
-            if !taken(file.try_lock_shared())? {
+        while !acquired(file.try_lock())? {
+            // If a shared lock can be had, the holders are only readers, who let go in a moment.
+            if !acquired(file.try_lock_shared())? {
                 return Ok(None);
             }
             file.unlock()?;
@@ -118,21 +118,21 @@ impl Store {
     /// The lock that a parent process shared. `None` if the file is any other, or another driver has the run.
     pub fn inherit_lock(&self, run: RunId, file: File) -> Result<Option<DriverLock>> {
         let expected = self.lock_path(run).and_then(|path| fs::metadata(path).ok()).as_ref().map(identity);
-        let is_held = expected == Some(identity(&file.metadata()?)) && taken(file.try_lock())?;
+        let is_held = expected == Some(identity(&file.metadata()?)) && acquired(file.try_lock())?;
         // The parent's marker may still be set.
         Ok(is_held.then(|| DriverLock { _marker: self.marker(run).inspect(Marker::set), file: Some(file) }))
     }
 
     pub fn driver_state(&self, run: RunId) -> Result<DriverState> {
         let file = self.lock_path(run).and_then(|path| File::open(path).ok());
-        let free = file.as_ref().map_or(Ok(true), |file| taken(file.try_lock_shared()))?
+        let free = file.as_ref().map_or(Ok(true), |file| acquired(file.try_lock_shared()))?
             && !self.marker(run).is_some_and(|marker| marker.is_set_by_another());
         Ok(if free { DriverState::Undriven { _hold: file } } else { DriverState::Driven })
     }
 
     /// For a run that has ended or is gone, and so will have no driver again.
-    pub(super) fn forget_lock(&self, run: RunId) {
-        // A file that stays behind is only clutter.
+    pub(super) fn remove_run_files(&self, run: RunId) {
+        // A file that cannot be removed does no harm.
         _ = self.lock_path(run).map(fs::remove_file);
         _ = self.driver_log(run).map(fs::remove_file);
         _ = self.run_folder(run).map(fs::remove_dir_all);

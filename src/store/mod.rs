@@ -55,12 +55,12 @@ impl Store {
         self.path.as_deref()
     }
 
-    /// Changes whenever another connection commits, and costs next to nothing to ask.
+    /// Changes whenever another connection commits, and is cheap to read.
     pub fn version(&self) -> Result<i64> {
         Ok(self.db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
     }
 
-    /// For a connection that makes many small commits. A short log is soon written over, and syncing a file that
+    /// For a connection that makes many small commits. A short log is reused sooner, and syncing a file that
     /// does not grow is faster. It is just as durable.
     pub fn keep_log_short(&self) -> Result<()> {
         Ok(self.db.pragma_update(None, "wal_autocheckpoint", SHORT_LOG_PAGES)?)

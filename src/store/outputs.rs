@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use rusqlite::{Connection, Row, Transaction, params};
 
-use super::columns::{integer, natural};
+use super::columns::{integer, unsigned};
 use super::{Result, Store};
 use crate::plan::RunId;
 use crate::run::{AttemptId, Stream};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chunk {
-    /// Of its first byte, in all that the attempt wrote to both streams.
+    /// The offset of its first byte in all that the attempt wrote to both streams.
     pub position: u64,
-    /// The same in its own stream.
+    /// The offset of its first byte in its own stream.
     pub offset: u64,
     pub stream: Stream,
     pub bytes: Vec<u8>,
@@ -28,7 +28,7 @@ pub(super) enum OutputChange {
     Add(Chunk),
     /// Drops the stream's chunks that begin in this range.
     Cut(Stream, Range<u64>),
-    /// Takes the place of the standard output, after whatever the task's checks printed.
+    /// A report's output. It replaces the standard output, and follows what the task's checks printed.
     Reported(Vec<u8>),
 }
 
@@ -98,7 +98,7 @@ fn end_of(db: &Connection, run: Option<i64>, attempt: &AttemptId) -> Result<u64>
     let query = "SELECT coalesce((SELECT position + length(bytes) FROM outputs
                  WHERE run = ? AND task = ? AND attempt = ? ORDER BY position DESC LIMIT 1), 0)";
     let values = params![run, attempt.task.as_str(), attempt.number];
-    Ok(db.prepare_cached(query)?.query_row(values, |row| natural(row, 0))?)
+    Ok(db.prepare_cached(query)?.query_row(values, |row| unsigned(row, 0))?)
 }
 
 impl Store {
@@ -108,7 +108,7 @@ impl Store {
                      WHERE run = ? AND task = ? AND attempt = ? AND position >= ? ORDER BY position";
         let chunk = |row: &Row| {
             let stream = if row.get(1)? { Stream::Stderr } else { Stream::Stdout };
-            Ok(Chunk { position: natural(row, 0)?, offset: natural(row, 3)?, stream, bytes: row.get(2)? })
+            Ok(Chunk { position: unsigned(row, 0)?, offset: unsigned(row, 3)?, stream, bytes: row.get(2)? })
         };
         let mut statement = self.db.prepare_cached(query)?;
         let chunks = statement

@@ -8,7 +8,7 @@ use super::{Attribution, Result, RunRecord, Store};
 use crate::plan::PlanId;
 use crate::run::{Refusal, Request};
 
-/// Requests that are granted together or not at all.
+/// Requests that are applied together or not at all.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RequestBatch {
     pub requests: Vec<Request>,
@@ -75,7 +75,7 @@ impl Default for RequestBatch {
 }
 
 impl RequestId {
-    /// Fails with `WriteConflict` if the asker gave up, so that what it withdrew does not happen after all.
+    /// Fails with `WriteConflict` if the request was withdrawn, so that it is not applied.
     pub(super) fn write_answer(self, write: &Transaction, answer: &RequestOutcome) -> Result<()> {
         match write.execute("UPDATE requests SET answer = ? WHERE key = ?", params![Json(answer), self.0])? {
             0 => Err(super::StoreError::WriteConflict),
@@ -118,19 +118,19 @@ impl Store {
         self.db.prepare_cached(query)?.query_and_then([self.key_of(run.id)?], pending)?.collect()
     }
 
-    pub fn is_answered(&self, ticket: RequestId) -> Result<bool> {
+    pub fn is_answered(&self, request: RequestId) -> Result<bool> {
         Ok(self
             .db
             .prepare_cached("SELECT answer NOT NULL FROM requests WHERE key = ?")?
-            .query_row([ticket.0], |row| row.get(0))?)
+            .query_row([request.0], |row| row.get(0))?)
     }
 
-    /// Takes a request back, with its answer if it has one.
-    pub fn withdraw(&self, ticket: RequestId) -> Result<Option<RequestOutcome>> {
+    /// Deletes a request, and returns its answer if it has one.
+    pub fn withdraw(&self, request: RequestId) -> Result<Option<RequestOutcome>> {
         let write = self.write()?;
         let query = "DELETE FROM requests WHERE key = ? RETURNING answer";
         let answer: Option<Option<Json<RequestOutcome>>> =
-            write.query_row(query, [ticket.0], |row| row.get(0)).optional()?;
+            write.query_row(query, [request.0], |row| row.get(0)).optional()?;
         write.commit()?;
         Ok(answer.flatten().map(|Json(answer)| answer))
     }

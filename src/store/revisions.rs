@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 use rusqlite::{Connection, Row, params};
 
-use super::columns::{Json, Time, Word, integer, natural, to_json};
+use super::columns::{Json, Text, Time, integer, to_json, unsigned};
 use super::{Attribution, Result, StoreError};
 use crate::plan::{Draft, PlanDiff, PlanId, StageNumber, StagedDraft, WorkflowId};
 
@@ -57,8 +57,8 @@ pub fn insert(db: &Connection, header: &Header, attribution: &Attribution, body:
         Body::Whole { stages, draft } => (None, Some(stages), Some(draft)),
     };
     let values = params![
-        Word(header.id),
-        Word(header.workflow),
+        Text(header.id),
+        Text(header.workflow),
         header.number,
         Time(header.recorded_at),
         attribution.author,
@@ -75,7 +75,7 @@ pub fn insert(db: &Connection, header: &Header, attribution: &Attribution, body:
 
 /// An event or a request that refers to a missing revision could never be read back.
 pub fn require_stored(db: &Connection, id: PlanId) -> Result<()> {
-    match db.prepare_cached("SELECT 1 FROM revisions WHERE id = ?")?.exists([Word(id)])? {
+    match db.prepare_cached("SELECT 1 FROM revisions WHERE id = ?")?.exists([Text(id)])? {
         true => Ok(()),
         false => Err(StoreError::Unusable(format!("it has no revision {} to move the run to", id.short()))),
     }
@@ -88,11 +88,11 @@ pub fn read(db: &Connection, id: PlanId) -> Result<Revision> {
                      ORDER BY number DESC LIMIT 1))
                  WHERE r.id = ?";
     let whole = |row: &Row| {
-        let (Word(workflow), number, Word(whole_id), Json(stages), Json(draft)) = row.try_into()?;
+        let (Text(workflow), number, Text(whole_id), Json(stages), Json(draft)) = row.try_into()?;
         let chain = Chain { plan: StagedDraft { draft, stages }, room: text_bytes(row, 4)? };
         Ok((whole_id, Revision { workflow, number, chain }))
     };
-    let (whole_id, mut revision) = db.prepare_cached(query)?.query_row([Word(id)], whole)?;
+    let (whole_id, mut revision) = db.prepare_cached(query)?.query_row([Text(id)], whole)?;
     if whole_id != id {
         let (diffs, bytes) = diffs_between(db, whole_id, id)?.ok_or_else(damaged)?;
         let Chain { plan, room } = revision.chain;
@@ -110,12 +110,12 @@ pub fn diffs_between(db: &Connection, from: PlanId, to: PlanId) -> Result<Option
                    AND step.workflow = earlier.workflow AND step.number BETWEEN earlier.number AND later.number
                  ORDER BY step.number";
     let mut statement = db.prepare_cached(query)?;
-    let mut rows = statement.query([Word(from), Word(to)])?;
+    let mut rows = statement.query([Text(from), Text(to)])?;
     let Some(first) = rows.next()? else { return Ok(None) };
-    let (mut diffs, mut bytes, mut task_count) = (Vec::new(), 0, natural(first, 0)?);
+    let (mut diffs, mut bytes, mut task_count) = (Vec::new(), 0, unsigned(first, 0)?);
     while let Some(row) = rows.next()? {
         let Some(Json::<PlanDiff>(diff)) = row.get(1)? else { return Ok(None) };
-        let stored_count: usize = natural(row, 0)?;
+        let stored_count: usize = unsigned(row, 0)?;
         task_count = diff.task_count_after(task_count).filter(|&count| count == stored_count).ok_or_else(damaged)?;
         bytes += text_bytes(row, 1)?;
         diffs.push(diff);

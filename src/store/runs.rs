@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Time, Word};
+use super::columns::{Json, Text, Time};
 use super::{Attribution, Result, Store};
 use crate::plan::{PlanId, RunId, WorkflowId, is_default};
 use crate::run::{Mode, Status};
 
-/// The key of the run that workflow `w` stands for: its unfinished real run if it has one, else its latest.
+/// The key of workflow `w`'s current run: its unfinished real or reported run if it has one, else its latest.
 pub(super) const CURRENT_RUN: &str = "SELECT key FROM runs WHERE workflow = w.id
     ORDER BY mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') DESC, key DESC LIMIT 1";
 
@@ -51,11 +51,11 @@ pub struct RunRecord {
 
 fn record(row: &Row) -> rusqlite::Result<RunRecord> {
     Ok(RunRecord {
-        id: row.get::<_, Word<_>>(0)?.0,
-        workflow: row.get::<_, Word<_>>(1)?.0,
-        first_plan: row.get::<_, Word<_>>(2)?.0,
-        mode: row.get::<_, Word<_>>(3)?.0,
-        status: row.get::<_, Word<_>>(4)?.0,
+        id: row.get::<_, Text<_>>(0)?.0,
+        workflow: row.get::<_, Text<_>>(1)?.0,
+        first_plan: row.get::<_, Text<_>>(2)?.0,
+        mode: row.get::<_, Text<_>>(3)?.0,
+        status: row.get::<_, Text<_>>(4)?.0,
         started_at: row.get::<_, Time>(5)?.0,
         setup: row.get::<_, Json<_>>(6)?.0,
         attribution: Attribution::read(row, 7)?,
@@ -67,11 +67,11 @@ impl RunRecord {
         super::workflows::touch(write, self.workflow)?;
         let Self { id, workflow, first_plan, mode, status, started_at, setup, attribution } = self;
         let values = params![
-            Word(id),
-            Word(workflow),
-            Word(first_plan),
-            Word(mode),
-            Word(status),
+            Text(id),
+            Text(workflow),
+            Text(first_plan),
+            Text(mode),
+            Text(status),
             Time(*started_at),
             Json(setup),
             attribution.author,
@@ -93,7 +93,7 @@ impl Store {
         Ok(self
             .db
             .prepare_cached("SELECT key FROM runs WHERE id = ?")?
-            .query_row([Word(id)], |row| row.get(0))
+            .query_row([Text(id)], |row| row.get(0))
             .optional()?)
     }
 
@@ -105,19 +105,19 @@ impl Store {
         Ok(self
             .db
             .prepare_cached(&format!("SELECT {COLUMNS} FROM runs WHERE id = ?"))?
-            .query_row([Word(id)], record)?)
+            .query_row([Text(id)], record)?)
     }
 
     /// The workflow's unfinished real or reported run if it has one, else its latest.
     pub fn current_run(&self, workflow: WorkflowId) -> Result<Option<RunRecord>> {
         let query =
             format!("SELECT {COLUMNS} FROM runs WHERE key = (SELECT ({CURRENT_RUN}) FROM workflows w WHERE w.id = ?)");
-        Ok(self.db.prepare_cached(&query)?.query_row([Word(workflow)], record).optional()?)
+        Ok(self.db.prepare_cached(&query)?.query_row([Text(workflow)], record).optional()?)
     }
 
     /// Newest first.
     pub fn runs_of(&self, workflow: WorkflowId) -> Result<Vec<RunRecord>> {
         let query = format!("SELECT {COLUMNS} FROM runs WHERE workflow = ? ORDER BY key DESC");
-        Ok(self.db.prepare_cached(&query)?.query_map([Word(workflow)], record)?.collect::<rusqlite::Result<_>>()?)
+        Ok(self.db.prepare_cached(&query)?.query_map([Text(workflow)], record)?.collect::<rusqlite::Result<_>>()?)
     }
 }

@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::columns::{Time, Word, now};
+use super::columns::{Text, Time, now};
 use super::{Result, Store};
 use crate::plan::WorkflowId;
 
@@ -20,7 +20,7 @@ impl Store {
     pub fn unplanned_text(&self) -> Result<UnplannedText> {
         let query = "SELECT text, workflow FROM unplanned_texts WHERE editor = ?";
         let text = |row: &Row| {
-            Ok(UnplannedText { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Word(id)| id) })
+            Ok(UnplannedText { text: row.get(0)?, workflow: row.get::<_, Option<_>>(1)?.map(|Text(id)| id) })
         };
         Ok(self.db.query_row(query, [EDITOR], text).optional()?.unwrap_or_default())
     }
@@ -28,7 +28,7 @@ impl Store {
     pub fn keep_unplanned_text(&self, UnplannedText { text, workflow }: &UnplannedText) -> Result<()> {
         let write = self.write()?;
         let replace = "REPLACE INTO unplanned_texts VALUES (?, (SELECT id FROM workflows WHERE id = ?), ?, ?)";
-        write.execute(replace, params![EDITOR, workflow.map(Word), Time(now()), text])?;
+        write.execute(replace, params![EDITOR, workflow.map(Text), Time(now()), text])?;
         Ok(write.commit()?)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 
-use super::columns::{Time, Word, natural, now};
+use super::columns::{Text, Time, now, unsigned};
 use super::revisions::{self, Body, Header};
 use super::runs::CURRENT_RUN;
 use super::{Attribution, Result, RunRecord, Store, StoreError};
@@ -64,7 +64,7 @@ impl ResolvedId {
 const NEXT_TOUCH: &str = "(SELECT coalesce(max(touched), 0) + 1 FROM workflows)";
 
 pub(super) fn touch(write: &Transaction, id: WorkflowId) -> Result<()> {
-    write.execute(&format!("UPDATE workflows SET touched = {NEXT_TOUCH} WHERE id = ?"), [Word(id)])?;
+    write.execute(&format!("UPDATE workflows SET touched = {NEXT_TOUCH} WHERE id = ?"), [Text(id)])?;
     Ok(())
 }
 
@@ -73,7 +73,7 @@ impl Store {
         let body = Body::whole(first.plan.draft(), &first.plan.stage_numbers())?;
         let write = self.write()?;
         let insert = format!("INSERT INTO workflows (id, created_at, touched) VALUES (?, ?, {NEXT_TOUCH})");
-        write.execute(&insert, params![Word(first.id), Time(now())])?;
+        write.execute(&insert, params![Text(first.id), Time(now())])?;
         self.insert_latest(&write, first, &body, &Attribution::current_user())?;
         Ok(write.commit()?)
     }
@@ -99,13 +99,13 @@ impl Store {
 
     /// Adds a revision, and gives its workflow the name and the intention of that revision.
     fn insert_latest(&self, write: &Transaction, latest: &Workflow, body: &Body, by: &Attribution) -> Result<()> {
-        let (id, name) = (Word(latest.id), latest.plan.draft().settings.name.as_ref());
+        let (id, name) = (Text(latest.id), latest.plan.draft().settings.name.as_ref());
         if let Some(name) = name
             && self.workflow_named(name)?.is_some_and(|other| other != latest.id)
         {
             return Err(StoreError::Unusable(format!("another workflow has the name {:?}", name.0)));
         }
-        write.execute("UPDATE workflows SET name = ? WHERE id = ?", params![name.map(Word), id])?;
+        write.execute("UPDATE workflows SET name = ? WHERE id = ?", params![name.map(Text), id])?;
         let upsert = "INSERT INTO intentions VALUES (?1, ?2) ON CONFLICT DO UPDATE SET text = ?2 WHERE text <> ?2";
         write.execute(upsert, params![id, latest.plan.intention()])?;
         let header = Header {
@@ -123,7 +123,7 @@ impl Store {
 
     pub fn workflow_named(&self, name: &WorkflowName) -> Result<Option<WorkflowId>> {
         let query = "SELECT id FROM workflows WHERE name = ?";
-        Ok(self.db.query_row(query, [Word(name)], |row| row.get(0)).optional()?.map(|Word(id)| id))
+        Ok(self.db.query_row(query, [Text(name)], |row| row.get(0)).optional()?.map(|Text(id)| id))
     }
 
     pub fn latest_revision(&self, id: WorkflowId) -> Result<Workflow> {
@@ -132,7 +132,7 @@ impl Store {
 
     pub fn latest_plan_id(&self, id: WorkflowId) -> Result<PlanId> {
         let query = "SELECT id FROM revisions WHERE workflow = ? ORDER BY number DESC LIMIT 1";
-        Ok(self.db.query_row(query, [Word(id)], |row| row.get::<_, Word<_>>(0))?.0)
+        Ok(self.db.query_row(query, [Text(id)], |row| row.get::<_, Text<_>>(0))?.0)
     }
 
     pub fn revision(&self, id: PlanId) -> Result<Workflow> {
@@ -143,7 +143,7 @@ impl Store {
     /// The workflow that was last planned, edited or run.
     pub fn last_workflow(&self) -> Result<Option<WorkflowId>> {
         let query = "SELECT id FROM workflows ORDER BY touched DESC LIMIT 1";
-        Ok(self.db.query_row(query, [], |row| row.get(0)).optional()?.map(|Word(id)| id))
+        Ok(self.db.query_row(query, [], |row| row.get(0)).optional()?.map(|Text(id)| id))
     }
 
     /// The first few workflows, plans and runs whose ids begin with `prefix`.
@@ -155,9 +155,9 @@ impl Store {
                      LIMIT 6";
         let named = |row: &Row| {
             Ok(match row.try_into()? {
-                (Word(workflow), Some(Word(plan)), _) => ResolvedId::Plan(workflow, plan),
-                (Word(workflow), None, Some(Word(run))) => ResolvedId::Run(workflow, run),
-                (Word(workflow), None, None) => ResolvedId::Workflow(workflow),
+                (Text(workflow), Some(Text(plan)), _) => ResolvedId::Plan(workflow, plan),
+                (Text(workflow), None, Some(Text(run))) => ResolvedId::Run(workflow, run),
+                (Text(workflow), None, None) => ResolvedId::Workflow(workflow),
             })
         };
         Ok(self.db.prepare(query)?.query_map([prefix], named)?.collect::<rusqlite::Result<_>>()?)
@@ -175,16 +175,16 @@ impl Store {
              ORDER BY w.key DESC"
         );
         let summary = |row: &Row| {
-            let run = row.get::<_, Option<Word<_>>>(6)?.zip(row.get::<_, Option<Word<_>>>(7)?);
+            let run = row.get::<_, Option<Text<_>>>(6)?.zip(row.get::<_, Option<Text<_>>>(7)?);
             Ok(Summary {
-                id: row.get::<_, Word<_>>(0)?.0,
-                plan_id: row.get::<_, Word<_>>(1)?.0,
+                id: row.get::<_, Text<_>>(0)?.0,
+                plan_id: row.get::<_, Text<_>>(1)?.0,
                 intention: row.get(2)?,
-                stage_count: natural(row, 3)?,
-                task_count: natural(row, 4)?,
+                stage_count: unsigned(row, 3)?,
+                task_count: unsigned(row, 4)?,
                 created_at: row.get::<_, Time>(5)?.0,
-                run: run.map(|(Word(id), Word(mode))| (id, mode)),
-                status: row.get::<_, Option<Word<_>>>(8)?.map_or(Status::Planned, |Word(status)| status),
+                run: run.map(|(Text(id), Text(mode))| (id, mode)),
+                status: row.get::<_, Option<Text<_>>>(8)?.map_or(Status::Planned, |Text(status)| status),
             })
         };
         Ok(self.db.prepare_cached(&query)?.query_map([], summary)?.collect::<rusqlite::Result<_>>()?)
@@ -196,9 +196,9 @@ impl Store {
         if self.runs_of(id)?.len() != runs.len() {
             return Err(StoreError::WriteConflict);
         }
-        write.execute("DELETE FROM workflows WHERE id = ?", [Word(id)])?;
+        write.execute("DELETE FROM workflows WHERE id = ?", [Text(id)])?;
         write.commit()?;
-        runs.iter().for_each(|run| self.forget_lock(run.id));
+        runs.iter().for_each(|run| self.remove_run_files(run.id));
         // The workflow is deleted either way, and a full disk must not make that look like a failure.
         if let Err(error) = self.erase_deleted() {
             tracing::warn!(%error, "deleted rows may remain in the file or its log");

@@ -8,7 +8,7 @@ use rusqlite_migration::HookResult;
 use crate::plan::{Draft, PerTask, Plan, PlanId, StageId, StageNumber, StagedDraft, WorkflowId};
 use crate::run::{Event, Request};
 use crate::store::Attribution;
-use crate::store::columns::{Json, Time, Word, natural, now};
+use crate::store::columns::{Json, Text, Time, now, unsigned};
 use crate::store::events::REVISED;
 use crate::store::requests::{StoredBatch, StoredRequest};
 use crate::store::revisions::{self, Body, Chain, Header};
@@ -38,12 +38,12 @@ fn convert_plans(db: &Transaction) -> Result<()> {
     let (mut rows, mut previous) = (statement.query([])?, None::<(WorkflowId, Chain)>);
     while let Some(row) = rows.next()? {
         let header = Header {
-            id: row.get::<_, Word<_>>(0)?.0,
-            workflow: row.get::<_, Word<_>>(1)?.0,
+            id: row.get::<_, Text<_>>(0)?.0,
+            workflow: row.get::<_, Text<_>>(1)?.0,
             number: row.get(2)?,
             recorded_at: row.get::<_, Time>(3)?.0,
-            stage_count: natural(row, 4)?,
-            task_count: natural(row, 5)?,
+            stage_count: unsigned(row, 4)?,
+            task_count: unsigned(row, 5)?,
         };
         let base = previous.take().filter(|(workflow, _)| *workflow == header.workflow).map(|(_, chain)| chain);
         let Ok(Json::<Draft>(draft)) = row.get(6) else {
@@ -68,12 +68,12 @@ fn convert_plans(db: &Transaction) -> Result<()> {
 
 fn convert_events(db: &Transaction) -> Result<()> {
     let keys = r#"SELECT run, seq, workflow FROM events JOIN runs ON key = run WHERE event GLOB '{"revised":*'"#;
-    for (run, seq, Word(workflow)) in all::<(i64, i64, _)>(db, keys, |row| row.try_into())? {
+    for (run, seq, Text(workflow)) in all::<(i64, i64, _)>(db, keys, |row| row.try_into())? {
         let query = "SELECT event FROM events WHERE run = ? AND seq = ?";
         if let Some(Json(Event::Revised(id, plan))) = db.query_row(query, [run, seq], |row| Ok(row.get(0).ok()))? {
             keep_plan(db, workflow, id, &plan)?;
             let update = "UPDATE events SET event = ?, revision = ? WHERE run = ? AND seq = ?";
-            db.execute(update, params![REVISED, Word(id), run, seq])?;
+            db.execute(update, params![REVISED, Text(id), run, seq])?;
         }
     }
     Ok(())
@@ -81,7 +81,7 @@ fn convert_events(db: &Transaction) -> Result<()> {
 
 fn convert_requests(db: &Transaction) -> Result<()> {
     let keys = "SELECT requests.key, workflow FROM requests JOIN runs ON runs.key = run";
-    for (key, Word(workflow)) in all::<(i64, _)>(db, keys, |row| row.try_into())? {
+    for (key, Text(workflow)) in all::<(i64, _)>(db, keys, |row| row.try_into())? {
         let query = "SELECT batch FROM requests WHERE key = ?";
         let batch: Option<Json<StoredBatch<Request>>> = db.query_row(query, [key], |row| Ok(row.get(0).ok()))?;
         let Some(Json(StoredBatch { requests, output, shown_at, attribution })) = batch else { continue };
@@ -99,7 +99,7 @@ fn convert_requests(db: &Transaction) -> Result<()> {
 
 /// Stores a plan that an event or a request held, unless it is a revision already.
 fn keep_plan(db: &Transaction, workflow: WorkflowId, id: PlanId, plan: &Plan) -> Result<()> {
-    if db.prepare_cached("SELECT 1 FROM revisions WHERE id = ?")?.exists([Word(id)])? {
+    if db.prepare_cached("SELECT 1 FROM revisions WHERE id = ?")?.exists([Text(id)])? {
         return Ok(());
     }
     let (stage_count, task_count) = (plan.stages().len(), plan.len());

@@ -18,9 +18,9 @@ const VARIABLE_BYTES: usize = 8 << 10;
 const ALL_VARIABLES_BYTES: usize = 64 << 10;
 const NAME_BYTES: usize = 200;
 
-pub struct Handover {
+pub struct ResultFiles {
     folder: PathBuf,
-    /// How many of the journal's entries the files reflect; `None` before the first look.
+    /// How many of the journal's entries the files reflect; `None` before the first sync.
     seen: Option<usize>,
     written: HashMap<TaskId, Written>,
 }
@@ -31,13 +31,13 @@ struct Written {
     small: Option<Vec<u8>>,
 }
 
-impl Handover {
+impl ResultFiles {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, seen: None, written: HashMap::new() }
     }
 
-    /// Brings the files in line with the committed journal.
-    pub fn catch_up(&mut self, journal: &Journal, store: &Store) -> Result<(), StoreError> {
+    /// Updates the files from the committed journal.
+    pub fn sync(&mut self, journal: &Journal, store: &Store) -> Result<(), StoreError> {
         let plan = journal.run().plan();
         let events = journal.entries()[self.seen.unwrap_or(0)..].iter().map(|entry| &entry.event);
         let changes_many = |event: &Event| {

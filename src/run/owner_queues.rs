@@ -5,55 +5,55 @@ use std::collections::{BTreeSet, HashMap};
 use super::queues::Priority;
 use crate::plan::{PerTask, Plan, TaskIx};
 
-/// The lane of the tasks that have no owner, which is always free.
-const SHARED: usize = 0;
+/// The queue of the tasks that have no owner, which is always free.
+const UNOWNED: usize = 0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Lane {
+struct OwnerQueue {
     ready: BTreeSet<Priority>,
     under_way: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lanes {
-    lane_of: PerTask<usize>,
-    lanes: Vec<Lane>,
-    /// The first ready task of each free lane, so that choosing one costs no pass over the owners.
+pub struct OwnerQueues {
+    queue_of: PerTask<usize>,
+    queues: Vec<OwnerQueue>,
+    /// The first ready task of each free queue, so that choosing one costs no pass over the owners.
     heads: BTreeSet<Priority>,
 }
 
-impl Lanes {
+impl OwnerQueues {
     pub fn new(plan: &Plan) -> Self {
         let mut owners = HashMap::new();
         let mut number = |owner| {
             let next = owners.len() + 1;
             *owners.entry(owner).or_insert(next)
         };
-        let lane_of = plan.tasks().iter().map(|task| task.owner.as_deref().map_or(SHARED, &mut number)).collect();
-        Self { lane_of, lanes: vec![Lane::default(); owners.len() + 1], heads: BTreeSet::new() }
+        let queue_of = plan.tasks().iter().map(|task| task.owner.as_deref().map_or(UNOWNED, &mut number)).collect();
+        Self { queue_of, queues: vec![OwnerQueue::default(); owners.len() + 1], heads: BTreeSet::new() }
     }
 
     pub fn join(&mut self, priority: Priority) {
-        self.change(priority.1, |lane| _ = lane.ready.insert(priority));
+        self.change(priority.1, |queue| _ = queue.ready.insert(priority));
     }
 
     pub fn leave(&mut self, priority: Priority) {
-        self.change(priority.1, |lane| _ = lane.ready.remove(&priority));
+        self.change(priority.1, |queue| _ = queue.ready.remove(&priority));
     }
 
     pub fn recount(&mut self, task: TaskIx, was_under_way: bool, is_under_way: bool) {
-        self.change(task, |lane| {
-            lane.under_way = lane.under_way + usize::from(is_under_way) - usize::from(was_under_way)
+        self.change(task, |queue| {
+            queue.under_way = queue.under_way + usize::from(is_under_way) - usize::from(was_under_way)
         });
     }
 
     pub fn is_free_for(&self, task: TaskIx) -> bool {
-        self.lane_of[task] == SHARED || self.lane(task).under_way == 0
+        self.queue_of[task] == UNOWNED || self.queue(task).under_way == 0
     }
 
-    /// The ready tasks of every free lane.
+    /// The ready tasks of every free queue.
     pub fn ready(&self) -> impl Iterator<Item = TaskIx> {
-        self.heads.iter().flat_map(|&(_, head)| &self.lane(head).ready).map(|&(_, task)| task)
+        self.heads.iter().flat_map(|&(_, head)| &self.queue(head).ready).map(|&(_, task)| task)
     }
 
     /// The first of those that `may_start`.
@@ -63,22 +63,22 @@ impl Lanes {
             if best.is_some_and(|best| best < head) {
                 break;
             }
-            best = self.lane(head.1).ready.iter().find(|&&(_, task)| may_start(task)).into_iter().chain(best).min();
+            best = self.queue(head.1).ready.iter().find(|&&(_, task)| may_start(task)).into_iter().chain(best).min();
         }
         best.map(|&(_, task)| task)
     }
 
-    fn lane(&self, task: TaskIx) -> &Lane {
-        &self.lanes[self.lane_of[task]]
+    fn queue(&self, task: TaskIx) -> &OwnerQueue {
+        &self.queues[self.queue_of[task]]
     }
 
     fn head(&self, task: TaskIx) -> Option<Priority> {
-        self.lane(task).ready.first().copied().filter(|_| self.is_free_for(task))
+        self.queue(task).ready.first().copied().filter(|_| self.is_free_for(task))
     }
 
-    fn change(&mut self, task: TaskIx, change: impl FnOnce(&mut Lane)) {
+    fn change(&mut self, task: TaskIx, change: impl FnOnce(&mut OwnerQueue)) {
         let before = self.head(task);
-        change(&mut self.lanes[self.lane_of[task]]);
+        change(&mut self.queues[self.queue_of[task]]);
         let after = self.head(task);
         if before != after {
             before.iter().for_each(|head| _ = self.heads.remove(head));
