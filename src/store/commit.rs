@@ -34,10 +34,10 @@ impl Store {
             let mut update = write.prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?;
             update.execute(params![Text(record.status), key])?;
         }
-        commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, key, attempt))?;
+        commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, record.id, key, attempt))?;
         commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
         write.commit()?;
-        self.check_not_deleted()?;
+        self.check_not_deleted_quickly()?;
         for (seq, (Entry { event, .. }, _)) in (commit.first..).zip(&commit.entries) {
             tracing::debug!(run = %record.id, seq, event = event.kind(), task = event.task().map(TaskId::as_str), "stored");
         }

@@ -44,6 +44,10 @@ impl OpenFile {
         Some(Self { identity: identity(&fs::metadata(&path).ok()?), path })
     }
 
+    pub fn exists(&self) -> bool {
+        nix::unistd::access(&self.path, nix::unistd::AccessFlags::F_OK).is_ok()
+    }
+
     pub fn is_in_place(&self) -> bool {
         fs::metadata(&self.path).is_ok_and(|found| identity(&found) == self.identity)
     }

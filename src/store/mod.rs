@@ -46,8 +46,9 @@ pub struct Store {
     db: Connection,
     /// `None` in memory.
     path: Option<PathBuf>,
-    /// The database and its log, as they were when it was opened for writing.
-    open_files: Vec<OpenFile>,
+    /// This and `log` are `None` unless the database is a file that was opened for writing.
+    file: Option<OpenFile>,
+    log: Option<OpenFile>,
 }
 
 impl Store {
@@ -68,7 +69,17 @@ impl Store {
 
     /// SQLite goes on committing to a file that has been deleted, and nobody could read that back.
     pub fn check_not_deleted(&self) -> Result<()> {
-        match self.open_files.iter().all(OpenFile::is_in_place) {
+        self.check_files(OpenFile::is_in_place)
+    }
+
+    /// Misses a log that was replaced. On Linux, `stat` on the log would make its next sync half as slow again, since
+    /// the next write must then store a new modification time.
+    fn check_not_deleted_quickly(&self) -> Result<()> {
+        self.check_files(OpenFile::exists)
+    }
+
+    fn check_files(&self, log_is_there: fn(&OpenFile) -> bool) -> Result<()> {
+        match self.file.iter().all(OpenFile::is_in_place) && self.log.iter().all(log_is_there) {
             true => Ok(()),
             false => Err(StoreError::Unusable("it or its log was deleted or moved while in use".into())),
         }
@@ -76,7 +87,7 @@ impl Store {
 
     /// Takes the write lock at once, so that it waits its turn rather than failing halfway.
     fn write(&self) -> Result<Transaction<'_>> {
-        self.check_not_deleted()?;
+        self.check_not_deleted_quickly()?;
         Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
     }
 }

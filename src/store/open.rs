@@ -34,16 +34,15 @@ impl Store {
         let writable = !found.permissions().readonly() && may_write(&path);
         let db = if writable { open_writable(&path)? } else { open_read_only(&path)? };
         tracing::debug!(?path, writable, "database opened");
-        let written = ["", "-wal"].into_iter().filter(|_| writable);
-        let open_files = written.filter_map(|suffix| OpenFile::at(files::beside(&path, suffix))).collect();
-        Ok(Self { db, path: Some(path), open_files })
+        let [file, log] = ["", "-wal"].map(|suffix| OpenFile::at(files::beside(&path, suffix)).filter(|_| writable));
+        Ok(Self { db, path: Some(path), file, log })
     }
 
     /// A database that ends with the process, for demos.
     pub fn in_memory() -> Result<Self> {
         let mut db = configured(Connection::open_in_memory()?)?;
         upgrade::migrate(&mut db)?;
-        Ok(Self { db, path: None, open_files: Vec::new() })
+        Ok(Self { db, path: None, file: None, log: None })
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rusqlite::{Connection, Row, Transaction, params};
 
-use super::columns::{integer, unsigned};
+use super::columns::{Text, integer, unsigned};
 use super::{Result, Store};
 use crate::plan::RunId;
 use crate::run::{AttemptId, Stream};
@@ -68,7 +68,8 @@ fn joined<'a>(chunks: impl Iterator<Item = (u64, &'a Chunk)>) -> Vec<u8> {
 }
 
 impl OutputChange {
-    pub fn write(&self, write: &Transaction, run: i64, attempt: &AttemptId) -> Result<()> {
+    /// `run` is the key of the run with that `id`.
+    pub fn write(&self, write: &Transaction, id: RunId, run: i64, attempt: &AttemptId) -> Result<()> {
         let (task, number) = (attempt.task.as_str(), attempt.number);
         match self {
             Self::Add(Chunk { position, offset, stream, bytes }) => {
@@ -84,20 +85,21 @@ impl OutputChange {
                 write.prepare_cached(query)?.execute(values)?;
             }
             Self::Reported(bytes) => {
-                Self::Cut(Stream::Stdout, 0..i64::MAX as u64).write(write, run, attempt)?;
-                let position = end_of(write, Some(run), attempt)?;
+                Self::Cut(Stream::Stdout, 0..i64::MAX as u64).write(write, id, run, attempt)?;
+                let position = end_of(write, id, attempt)?;
                 let chunk = Chunk { position, offset: 0, stream: Stream::Stdout, bytes: bytes.clone() };
-                Self::Add(chunk).write(write, run, attempt)?;
+                Self::Add(chunk).write(write, id, run, attempt)?;
             }
         }
         Ok(())
     }
 }
 
-fn end_of(db: &Connection, run: Option<i64>, attempt: &AttemptId) -> Result<u64> {
+fn end_of(db: &Connection, run: RunId, attempt: &AttemptId) -> Result<u64> {
     let query = "SELECT coalesce((SELECT position + length(bytes) FROM outputs
-                 WHERE run = ? AND task = ? AND attempt = ? ORDER BY position DESC LIMIT 1), 0)";
-    let values = params![run, attempt.task.as_str(), attempt.number];
+                 WHERE run = (SELECT key FROM runs WHERE id = ?) AND task = ? AND attempt = ?
+                 ORDER BY position DESC LIMIT 1), 0)";
+    let values = params![Text(run), attempt.task.as_str(), attempt.number];
     Ok(db.prepare_cached(query)?.query_row(values, |row| unsigned(row, 0))?)
 }
 
@@ -105,19 +107,20 @@ impl Store {
     /// The chunks that begin at or after `from`.
     pub fn output(&self, run: RunId, attempt: &AttemptId, from: u64) -> Result<Output> {
         let query = "SELECT position, is_stderr, bytes, stream_offset FROM outputs
-                     WHERE run = ? AND task = ? AND attempt = ? AND position >= ? ORDER BY position";
+                     WHERE run = (SELECT key FROM runs WHERE id = ?) AND task = ? AND attempt = ? AND position >= ?
+                     ORDER BY position";
         let chunk = |row: &Row| {
             let stream = if row.get(1)? { Stream::Stderr } else { Stream::Stdout };
             Ok(Chunk { position: unsigned(row, 0)?, offset: unsigned(row, 3)?, stream, bytes: row.get(2)? })
         };
         let mut statement = self.db.prepare_cached(query)?;
-        let chunks = statement
-            .query_map(params![self.find_key(run)?, attempt.task.as_str(), attempt.number, integer(from)], chunk)?;
+        let chunks =
+            statement.query_map(params![Text(run), attempt.task.as_str(), attempt.number, integer(from)], chunk)?;
         Ok(Output(chunks.collect::<rusqlite::Result<_>>()?))
     }
 
     /// The position after the attempt's last stored byte.
     pub fn output_end(&self, run: RunId, attempt: &AttemptId) -> Result<u64> {
-        end_of(&self.db, self.find_key(run)?, attempt)
+        end_of(&self.db, run, attempt)
     }
 }

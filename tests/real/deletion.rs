@@ -38,7 +38,14 @@ fn a_driver_whose_folder_is_deleted_stops_and_says_so_and_the_run_can_be_resumed
 
 #[test]
 fn a_driver_whose_database_is_deleted_starts_nothing_more_and_says_so() {
-    for deletion in ["rm pde.db", "rm pde.db-wal", "rm -r pde.db*", "mv pde.db other.db", "rm pde.db; sh hold a"] {
+    for deletion in [
+        "rm pde.db",
+        "rm pde.db-wal",
+        "rm -r pde.db*",
+        "mv pde.db other.db",
+        "rm pde.db; sh hold a",
+        "cp pde.db-wal new; mv new pde.db-wal; sh hold a",
+    ] {
         let scene = Scene::chain([deletion, "touch ran"]);
         let error = &scene.json(RUN, 1)["error"];
         assert!(error["message"].as_str().unwrap().contains("deleted or moved"), "{deletion}: {error}");
