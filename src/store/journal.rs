@@ -1,14 +1,18 @@
 //! A run together with its history, and the only way to add to it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use rusqlite::params;
 
-use super::columns::{Json, Time, integer, natural, now};
+use super::columns::now;
+use super::events::{NewEntries, StoredEntry, StoredEvent};
 use super::outputs::OutputChange;
-use super::{Chunk, Commit, RequestBatch, RequestId, RequestOutcome, Result, RunRecord, Setup, Store, Workflow};
-use crate::plan::{Millis, RunId};
+use super::{
+    Attribution, Chunk, Commit, RequestBatch, RequestId, RequestOutcome, Result, RunRecord, Setup, Store, Workflow,
+};
+use crate::plan::{Millis, Plan, RunId};
 use crate::run::{
     AttemptId, Effect, Entry, Event, ExecutorEvent, Mode, Refusal, Request, ResumeOption, Run, Stream, TaskEvent,
 };
@@ -19,18 +23,14 @@ use crate::run::{
 pub struct Journal {
     record: RunRecord,
     is_stored: bool,
-    origin: Run,
+    initial: Run,
     run: Run,
     entries: Vec<Entry>,
     /// When each committed entry was stored.
-    stamps: Vec<Timestamp>,
+    recorded_at: Vec<Timestamp>,
+    /// By the entry's index. Only entries that a request caused have one.
+    attributions: BTreeMap<usize, Attribution>,
     unsaved: Unsaved,
-}
-
-/// Stored entries that a journal has not read yet.
-pub struct NewEntries {
-    first: usize,
-    entries: Vec<(Entry, Timestamp)>,
 }
 
 #[derive(Clone, Default)]
@@ -43,27 +43,29 @@ struct Unsaved {
 impl Journal {
     /// A run with no events, which the first commit stores.
     pub fn begin(workflow: &Workflow, mode: Mode, setup: Setup) -> Self {
-        let origin = Run::new(workflow.plan_id, workflow.plan.clone(), mode);
+        let initial = Run::new(workflow.plan_id, workflow.plan.clone(), mode);
         let record = RunRecord {
             id: RunId::fresh(),
             workflow: workflow.id,
             first_plan: workflow.plan_id,
             mode,
-            status: origin.status(),
+            status: initial.status(),
             started_at: now(),
             setup,
+            attribution: Attribution::current_user(),
         };
-        Self::empty(record, origin)
+        Self::empty(record, initial)
     }
 
-    fn empty(record: RunRecord, origin: Run) -> Self {
+    fn empty(record: RunRecord, initial: Run) -> Self {
         Self {
             record,
             is_stored: false,
-            run: origin.clone(),
-            origin,
+            run: initial.clone(),
+            initial,
             entries: Vec::new(),
-            stamps: Vec::new(),
+            recorded_at: Vec::new(),
+            attributions: BTreeMap::new(),
             unsaved: Unsaved::default(),
         }
     }
@@ -74,8 +76,8 @@ impl Journal {
             Some(workflow) => workflow.plan.clone(),
             None => store.revision(record.first_plan)?.plan,
         };
-        let origin = Run::new(record.first_plan, plan, record.mode);
-        let mut journal = Self { is_stored: true, ..Self::empty(record, origin) };
+        let initial = Run::new(record.first_plan, plan, record.mode);
+        let mut journal = Self { is_stored: true, ..Self::empty(record, initial) };
         journal.refresh(store)?;
         Ok(journal)
     }
@@ -84,8 +86,10 @@ impl Journal {
     pub fn fork(&self, events: usize) -> Self {
         let entries = self.entries[..events.min(self.entries.len())].to_vec();
         let setup = Setup { forked_from: Some((self.record.id, entries.len())), ..self.record.setup.clone() };
-        let record = RunRecord { id: RunId::fresh(), setup, ..self.record.clone() };
-        Self { run: self.at(entries.len()), entries, ..Self::empty(record, self.origin.clone()) }
+        let attribution = Attribution::current_user();
+        let record = RunRecord { id: RunId::fresh(), setup, attribution, ..self.record.clone() };
+        let attributions = self.attributions.range(..entries.len()).map(|(&entry, by)| (entry, by.clone())).collect();
+        Self { run: self.at(entries.len()), entries, attributions, ..Self::empty(record, self.initial.clone()) }
     }
 
     pub fn id(&self) -> RunId {
@@ -110,12 +114,17 @@ impl Journal {
 
     /// When the entry was stored, by the wall clock.
     pub fn stamp(&self, entry: usize) -> Timestamp {
-        self.stamps.get(entry).copied().unwrap_or_else(now)
+        self.recorded_at.get(entry).copied().unwrap_or_else(now)
+    }
+
+    /// Who caused the entry. `None` if it followed by itself, or was stored in format 1.
+    pub fn attribution(&self, entry: usize) -> Option<&Attribution> {
+        self.attributions.get(&entry)
     }
 
     /// The run as it was after its first `events`.
     pub fn at(&self, events: usize) -> Run {
-        let mut run = self.origin.clone();
+        let mut run = self.initial.clone();
         self.entries.iter().take(events).for_each(|entry| run.apply(entry));
         run
     }
@@ -131,11 +140,29 @@ impl Journal {
 
     pub fn append(&mut self, event: Event) {
         self.unsaved.effects.extend(self.run.effect(&event));
-        self.entries.push(self.run.record(self.now(), event));
+        // The run takes the whole plan, and the history keeps only what changed.
+        let compact = match &event {
+            Event::Revised(id, plan) => {
+                let diffs = vec![self.run.plan().diff_to(plan)];
+                Some(Event::Revised(*id, Plan::deferred(self.run.plan_id(), self.last_plan(), diffs).into()))
+            }
+            _ => None,
+        };
+        let Entry { at, event } = self.run.record(self.now(), event);
+        self.entries.push(Entry { at, event: compact.unwrap_or(event) });
     }
 
-    pub fn on_executor_event(&mut self, news: ExecutorEvent) {
-        self.run.on_executor_event(news).into_iter().for_each(|event| self.append(event));
+    /// The run's plan as the history holds it. Holding the run's own copy would keep one whole plan for each edit.
+    fn last_plan(&self) -> Arc<Plan> {
+        let revised = self.entries.iter().rev().find_map(|entry| match &entry.event {
+            Event::Revised(_, plan) => Some(plan),
+            _ => None,
+        });
+        revised.unwrap_or(self.initial.plan()).clone()
+    }
+
+    pub fn on_executor_event(&mut self, event: ExecutorEvent) {
+        self.run.on_executor_event(event).into_iter().for_each(|event| self.append(event));
     }
 
     /// Takes a simulation one event further, if it can go on.
@@ -153,13 +180,13 @@ impl Journal {
         self.entries.iter().skip(events).any(|entry| !as_shown(&entry.event))
     }
 
-    /// Appends what the requests amount to, or nothing at all.
-    pub fn apply_requests(&mut self, ask: &RequestBatch) -> RequestOutcome {
-        if ask.shown_at.is_some_and(|events| self.has_moved_since(events, &ask.requests)) {
+    /// Appends the events of all the requests, or none if one is refused.
+    pub fn apply_requests(&mut self, batch: &RequestBatch) -> RequestOutcome {
+        if batch.shown_at.is_some_and(|events| self.has_moved_since(events, &batch.requests)) {
             return Err(Refusal::Moved);
         }
         let (entries, effects) = (self.entries.len(), self.unsaved.effects.len());
-        for request in &ask.requests {
+        for request in &batch.requests {
             match self.run.decide(request) {
                 Ok(events) => events.into_iter().for_each(|event| self.append(event)),
                 Err(refusal) => {
@@ -169,20 +196,21 @@ impl Journal {
                 }
             }
         }
-        let reported = ask.requests.iter().find_map(|request| match request {
+        self.attributions.extend((entries..self.entries.len()).map(|entry| (entry, batch.attribution.clone())));
+        let reported = batch.requests.iter().find_map(|request| match request {
             Request::Report(task, _) => self.run.plan().find(task.as_str()),
             _ => None,
         });
-        if let Some((task, output)) = reported.zip(ask.output.as_ref()) {
+        if let Some((task, output)) = reported.zip(batch.output.as_ref()) {
             self.unsaved.outputs.push((self.run.attempt(task), OutputChange::Reported(output.clone().into_bytes())));
         }
         Ok(())
     }
 
-    /// Grants another process's request, and answers it in the same commit.
-    pub fn answer(&mut self, ticket: RequestId, ask: &RequestBatch) {
-        let answer = self.apply_requests(ask);
-        self.unsaved.answers.push((ticket, answer));
+    /// Applies another process's request, and answers it in the same commit.
+    pub fn answer(&mut self, request: RequestId, batch: &RequestBatch) {
+        let answer = self.apply_requests(batch);
+        self.unsaved.answers.push((request, answer));
     }
 
     pub fn add_output(&mut self, attempt: AttemptId, chunk: Chunk) {
@@ -197,27 +225,36 @@ impl Journal {
     fn rewind(&mut self, events: usize) {
         if self.entries.len() > events {
             self.entries.truncate(events);
+            self.attributions.split_off(&events);
             self.run = self.at(events);
         }
     }
 
     /// Reads what other processes have appended, and says whether there was any. Drops what was not committed.
     pub fn refresh(&mut self, store: &Store) -> Result<bool> {
-        let known = self.stamps.len();
+        let known = self.recorded_at.len();
         self.rewind(known);
         self.unsaved = Unsaved::default();
         Ok(self.extend(store.entries_after(self.id(), known)?))
     }
 
-    /// Takes in what [`Store::entries_after`] read, unless the journal has grown since. Says whether it did.
+    /// Appends what [`Store::entries_after`] read, unless the journal has grown since. Says whether it did.
     pub fn extend(&mut self, NewEntries { first, entries }: NewEntries) -> bool {
         if first != self.entries.len() || entries.is_empty() {
             return false;
         }
-        for (entry, stamp) in entries {
+        for StoredEntry { at, event, recorded_at, attribution } in entries {
+            let event = match event {
+                StoredEvent::Complete(event) => event,
+                StoredEvent::Revised(id, diffs) => {
+                    Event::Revised(id, Plan::deferred(self.run.plan_id(), self.last_plan(), diffs).into())
+                }
+            };
+            let entry = Entry { at, event };
             self.run.apply(&entry);
+            self.attributions.extend(attribution.map(|attribution| (self.entries.len(), attribution)));
             self.entries.push(entry);
-            self.stamps.push(stamp);
+            self.recorded_at.push(recorded_at);
         }
         self.record.status = self.run.status();
         true
@@ -228,28 +265,33 @@ impl Journal {
     pub fn commit(&mut self, store: &Store) -> Result<Vec<Effect>> {
         let effects = std::mem::take(&mut self.unsaved.effects);
         if let Some(commit) = self.next_commit() {
-            store.write_commit(&commit).inspect_err(|_| self.rewind(self.stamps.len()))?;
+            store.write_commit(&commit).inspect_err(|_| self.rewind(self.recorded_at.len()))?;
             self.mark_stored(&commit);
         }
         Ok(effects)
     }
 
-    /// Everything since the last commit, for another thread to store. Only a simulation gives any, as it has no
-    /// effects to hold back. If storing fails, the journal must be loaded again.
+    /// Everything since the last commit, for another thread to store. `None` except for a simulation, which
+    /// has no effects that must wait for the commit. If storing fails, the journal must be loaded again.
     pub fn take_commit(&mut self) -> Option<Commit> {
         (self.record.mode == Mode::Simulated).then(|| self.next_commit())?.inspect(|commit| self.mark_stored(commit))
     }
 
     fn next_commit(&mut self) -> Option<Commit> {
-        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.stamps.len());
+        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.recorded_at.len());
         if self.is_stored && self.entries.len() == first && outputs.is_empty() && answers.is_empty() {
             return None;
         }
+        let mut record = RunRecord { status: self.run.status(), ..self.record.clone() };
+        for secret in self.initial.plan().draft().settings.parameters.iter().filter(|parameter| parameter.secret) {
+            record.setup.variables.remove(&secret.name);
+        }
+        let attributed = |index: usize| (self.entries[index].clone(), self.attribution(index).cloned());
         Some(Commit {
-            record: RunRecord { status: self.run.status(), ..self.record.clone() },
+            record,
             stored_status: self.is_stored.then_some(self.record.status),
             first,
-            entries: self.entries[first..].to_vec(),
+            entries: (first..self.entries.len()).map(attributed).collect(),
             stamp: now(),
             outputs,
             answers,
@@ -258,19 +300,6 @@ impl Journal {
 
     fn mark_stored(&mut self, commit: &Commit) {
         (self.is_stored, self.record.status) = (true, commit.record.status);
-        self.stamps.resize(self.entries.len(), commit.stamp);
-    }
-}
-
-impl Store {
-    pub fn entries_after(&self, run: RunId, known: usize) -> Result<NewEntries> {
-        let query = "SELECT at, recorded_at, event FROM events WHERE run = ? AND seq >= ? ORDER BY seq";
-        let entry = |row: &rusqlite::Row| {
-            let entry = Entry { at: Millis(natural(row, 0)?), event: row.get::<_, Json<_>>(2)?.0 };
-            Ok((entry, row.get::<_, Time>(1)?.0))
-        };
-        let mut statement = self.db.prepare_cached(query)?;
-        let entries = statement.query_map(params![self.find_key(run)?, integer(known)], entry)?;
-        Ok(NewEntries { first: known, entries: entries.collect::<rusqlite::Result<_>>()? })
+        self.recorded_at.resize(self.entries.len(), commit.stamp);
     }
 }

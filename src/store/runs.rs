@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Time, Word};
-use super::{Result, Store};
+use super::columns::{Json, Text, Time};
+use super::{Attribution, Result, Store};
 use crate::plan::{PlanId, RunId, WorkflowId, is_default};
 use crate::run::{Mode, Status};
 
-/// The key of the run that workflow `w` stands for: its unfinished real run if it has one, else its latest.
+/// The key of workflow `w`'s current run: its unfinished real or reported run if it has one, else its latest.
 pub(super) const CURRENT_RUN: &str = "SELECT key FROM runs WHERE workflow = w.id
     ORDER BY mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') DESC, key DESC LIMIT 1";
 
-const COLUMNS: &str = "id, workflow, plan, mode, status, started_at, setup";
+const COLUMNS: &str = "id, workflow, plan, mode, status, started_at, setup, author, happened_at, reason";
 
 /// Where and by what a run was started. The process's own variables are never kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Setup {
     pub folder: PathBuf,
     pub platform: String,
     pub version: String,
-    /// Given with `--set`.
+    /// The run's parameters, as `--set` gives them. Those that the plan calls secret are not stored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variables: BTreeMap<String, String>,
     /// The run whose history this one began as a copy of, and how many events were copied.
@@ -45,28 +45,40 @@ pub struct RunRecord {
     pub status: Status,
     pub started_at: Timestamp,
     pub setup: Setup,
+    /// Who started it.
+    pub attribution: Attribution,
 }
 
 fn record(row: &Row) -> rusqlite::Result<RunRecord> {
-    let (Word(id), Word(workflow), Word(first_plan), Word(mode), Word(status), Time(started_at), Json(setup)) =
-        row.try_into()?;
-    Ok(RunRecord { id, workflow, first_plan, mode, status, started_at, setup })
+    Ok(RunRecord {
+        id: row.get::<_, Text<_>>(0)?.0,
+        workflow: row.get::<_, Text<_>>(1)?.0,
+        first_plan: row.get::<_, Text<_>>(2)?.0,
+        mode: row.get::<_, Text<_>>(3)?.0,
+        status: row.get::<_, Text<_>>(4)?.0,
+        started_at: row.get::<_, Time>(5)?.0,
+        setup: row.get::<_, Json<_>>(6)?.0,
+        attribution: Attribution::read(row, 7)?,
+    })
 }
 
 impl RunRecord {
     pub(super) fn insert(&self, write: &Transaction) -> Result<i64> {
         super::workflows::touch(write, self.workflow)?;
-        let Self { id, workflow, first_plan, mode, status, started_at, setup } = self;
+        let Self { id, workflow, first_plan, mode, status, started_at, setup, attribution } = self;
         let values = params![
-            Word(id),
-            Word(workflow),
-            Word(first_plan),
-            Word(mode),
-            Word(status),
+            Text(id),
+            Text(workflow),
+            Text(first_plan),
+            Text(mode),
+            Text(status),
             Time(*started_at),
-            Json(setup)
+            Json(setup),
+            attribution.author,
+            attribution.happened_at.map(Time),
+            attribution.reason,
         ];
-        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"), values)?;
+        write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"), values)?;
         Ok(write.last_insert_rowid())
     }
 
@@ -81,30 +93,31 @@ impl Store {
         Ok(self
             .db
             .prepare_cached("SELECT key FROM runs WHERE id = ?")?
-            .query_row([Word(id)], |row| row.get(0))
+            .query_row([Text(id)], |row| row.get(0))
             .optional()?)
     }
 
     pub(super) fn key_of(&self, id: RunId) -> Result<i64> {
         self.find_key(id)?.ok_or(super::StoreError::Gone)
     }
+
     pub fn run(&self, id: RunId) -> Result<RunRecord> {
         Ok(self
             .db
             .prepare_cached(&format!("SELECT {COLUMNS} FROM runs WHERE id = ?"))?
-            .query_row([Word(id)], record)?)
+            .query_row([Text(id)], record)?)
     }
 
     /// The workflow's unfinished real or reported run if it has one, else its latest.
     pub fn current_run(&self, workflow: WorkflowId) -> Result<Option<RunRecord>> {
         let query =
             format!("SELECT {COLUMNS} FROM runs WHERE key = (SELECT ({CURRENT_RUN}) FROM workflows w WHERE w.id = ?)");
-        Ok(self.db.prepare_cached(&query)?.query_row([Word(workflow)], record).optional()?)
+        Ok(self.db.prepare_cached(&query)?.query_row([Text(workflow)], record).optional()?)
     }
 
     /// Newest first.
     pub fn runs_of(&self, workflow: WorkflowId) -> Result<Vec<RunRecord>> {
         let query = format!("SELECT {COLUMNS} FROM runs WHERE workflow = ? ORDER BY key DESC");
-        Ok(self.db.prepare_cached(&query)?.query_map([Word(workflow)], record)?.collect::<rusqlite::Result<_>>()?)
+        Ok(self.db.prepare_cached(&query)?.query_map([Text(workflow)], record)?.collect::<rusqlite::Result<_>>()?)
     }
 }

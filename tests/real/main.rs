@@ -3,7 +3,11 @@
 mod commands;
 mod confirming;
 mod crashes;
+mod deletion;
+mod logs;
 mod outputs;
+mod privacy;
+mod programs;
 mod recovery;
 mod scene;
 mod sharing;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{CString, OsStr};
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -10,16 +11,16 @@ use std::{fs, io};
 use super::spawn::variable;
 use crate::plan::{Plan, TaskId, TaskIx};
 use crate::run::{Event, Progress, TaskEvent};
-use crate::store::{Journal, Store, StoreError};
+use crate::store::{Journal, Store, StoreError, files};
 
 const VARIABLE_BYTES: usize = 8 << 10;
 /// Of all of one task's variables, as the system limits the size of an environment.
 const ALL_VARIABLES_BYTES: usize = 64 << 10;
 const NAME_BYTES: usize = 200;
 
-pub struct Handover {
+pub struct ResultFiles {
     folder: PathBuf,
-    /// How many of the journal's entries the files reflect; `None` before the first look.
+    /// How many of the journal's entries the files reflect; `None` before the first sync.
     seen: Option<usize>,
     written: HashMap<TaskId, Written>,
 }
@@ -30,13 +31,13 @@ struct Written {
     small: Option<Vec<u8>>,
 }
 
-impl Handover {
+impl ResultFiles {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, seen: None, written: HashMap::new() }
     }
 
-    /// Brings the files in line with the committed journal.
-    pub fn catch_up(&mut self, journal: &Journal, store: &Store) -> Result<(), StoreError> {
+    /// Updates the files from the committed journal.
+    pub fn sync(&mut self, journal: &Journal, store: &Store) -> Result<(), StoreError> {
         let plan = journal.run().plan();
         let events = journal.entries()[self.seen.unwrap_or(0)..].iter().map(|entry| &entry.event);
         let changes_many = |event: &Event| {
@@ -45,8 +46,8 @@ impl Handover {
         if self.seen.is_none() {
             _ = fs::remove_dir_all(&self.folder);
             _ = fs::remove_file(self.empty_file());
-            fs::create_dir_all(&self.folder)?;
-            fs::File::options().write(true).create_new(true).mode(0o444).open(self.empty_file())?;
+            files::create_private_folder(&self.folder)?;
+            fs::File::options().write(true).create_new(true).mode(0o400).open(self.empty_file())?;
         }
         let tasks: Vec<TaskIx> = match self.seen.is_none() || events.clone().any(changes_many) {
             true => plan.indexes().collect(),
@@ -78,7 +79,7 @@ impl Handover {
             return Ok(());
         }
         _ = fs::remove_file(path);
-        fs::write(path, result)
+        files::private().write(true).create_new(true).open(path)?.write_all(result)
     }
 
     fn empty_file(&self) -> PathBuf {
