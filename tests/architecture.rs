@@ -12,7 +12,10 @@ fn root() -> &'static Path {
 /// The modules of each row, from the top.
 fn rows() -> Vec<Vec<String>> {
     let page = std::fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let first_cells = page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+    let first_cells = page
+        .lines()
+        .take_while(|line| !line.starts_with("## "))
+        .filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
     first_cells.map(|(names, _)| names.split("`, `").map(String::from).collect()).collect()
 }
 
@@ -127,7 +130,10 @@ fn only_the_interfaces_worker_holds_the_service() {
 fn drawing_changes_nothing() {
     let files = sources("tui");
     let signatures = files.iter().flat_map(|(path, code)| {
-        code.split("fn draw").skip(1).map(move |rest| (path.clone(), rest.split('{').next().unwrap().to_owned()))
+        code.split("fn draw")
+            .skip(1)
+            .filter(|rest| rest.starts_with(['(', '_']))
+            .map(move |rest| (path.clone(), rest.split('{').next().unwrap().to_owned()))
     });
     assert_absent(signatures, &["&mut self", "&mut Workspace", "&mut App"]);
 }

@@ -170,12 +170,12 @@ impl<E: Executor> Driver<'_, E> {
         if !self.has_lost_folder || self.journal.run().has_ended() {
             return Ok(());
         }
-        let problem = "the run's files in the -runs folder were deleted";
+
         // A detached driver's standard error was among them.
         if let Ok(Some(mut log)) = self.store.new_driver_log(self.journal.id()) {
-            _ = writeln!(log, "error: the run stopped, as {problem}");
+            _ = writeln!(log, "error: the run stopped, as the database {}", StoreError::RunFilesDeleted);
         }
-        Err(StoreError::Unusable(problem.into()))
+        Err(StoreError::RunFilesDeleted)
     }
 
     fn is_finished(&self) -> bool {

@@ -124,7 +124,7 @@ impl Plan {
             ids.iter().map(|id| self.place_of(id)).collect()
         };
         let (after, before) = (places(after)?, places(before)?);
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         let id = draft.fresh_id();
         let link = |earlier: &TaskId, later: &TaskId| by_hand(earlier, later, EdgeKind::MustPrecede);
         draft.edges.extend(after.iter().map(|&earlier| link(&self[earlier].id, &id)));
@@ -145,7 +145,7 @@ impl Plan {
         if let (Some(old), Some(new)) = (self[place].work.command(), task.work.command()) {
             task.title = task.title.replace(&format!("`{old}`"), &format!("`{new}`"));
         }
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         draft.tasks[place.index()] = usable(task)?;
         Ok(draft)
     }
@@ -155,7 +155,7 @@ impl Plan {
             return Err(EditError::TooFewParts);
         }
         Limit::Edges.check(parts.len().saturating_mul(self.excludes(whole).len()))?;
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         let first = &self[whole].id;
         let fresh = (draft.fresh_id().number().unwrap_or(1)..=usize::MAX).map(TaskId::numbered);
         let ids: Vec<TaskId> = [first.clone()].into_iter().chain(fresh).take(parts.len()).collect();
@@ -187,7 +187,7 @@ impl Plan {
             }
         }
         let (kept, absorbed) = (&self[keep], &self[absorb]);
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         draft.tasks[keep.index()] = merged(kept, absorbed, !leads(absorb, keep))?;
         let (touched, others): (Vec<Edge>, Vec<Edge>) =
             draft.edges.into_iter().partition(|edge| edge.touches(&absorbed.id));
@@ -203,7 +203,7 @@ impl Plan {
             return Err(EditError::LastTask);
         }
         let task = &self[gone];
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         retire(&mut draft, gone);
         if draft.tasks.iter().any(|twin| twin.id == task.id) {
             return Ok(draft);
@@ -244,7 +244,7 @@ impl Plan {
             return Err(EditError::Cycle(self.spell_loop(&[&[earlier], way_back.as_slice()].concat())));
         }
         let (earlier, later) = (&self[earlier].id, &self[later].id);
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         draft.edges.retain(|edge| !joins(edge, earlier, later));
         draft.edges.push(by_hand(earlier, later, kind));
         Ok(draft)
@@ -252,7 +252,7 @@ impl Plan {
 
     /// Either id may name no task: that is how a link to a missing task is mended.
     fn without_link(&self, a: TaskId, b: TaskId) -> Result<Draft, EditError> {
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         draft.edges.retain(|edge| !joins(edge, &a, &b));
         if draft.edges.len() == self.edges().len() { Err(EditError::NotLinked(a, b)) } else { Ok(draft) }
     }
@@ -267,7 +267,7 @@ impl Plan {
             let delete = |plan: Plan, &task: &TaskIx| plan.without_task(task).map(Plan::from);
             return Ok(implied.iter().rev().try_fold(self.clone(), delete)?.draft);
         }
-        let mut draft = self.draft.clone();
+        let mut draft = self.draft().clone();
         implied.into_iter().rev().for_each(|task| retire(&mut draft, task));
         draft.edges.clear();
         draft.tasks.push(Task { id: draft.fresh_id(), origin: Origin::Stated, ..usable(goal)? });

@@ -53,10 +53,9 @@ impl Service {
         driven.and_then(|()| self.release(&mut journal, lock)).map_err(|error| {
             let stopped = Error { message: format!("the run stopped, as {error}"), ..error };
             // A run that is no longer stored cannot be resumed.
-            match self.stored(|store| store.run(journal.id())) {
-                Err(Error { code: Code::WorkflowNotFound, .. }) => stopped,
-                _ => stopped.then(NextStep::Resume(journal.record().workflow)),
-            }
+            let is_gone =
+                stopped.code == Code::WorkflowNotFound || self.store.path().is_some_and(|path| !path.exists());
+            if is_gone { stopped } else { stopped.then(NextStep::Resume(journal.record().workflow)) }
         })?;
         self.observed(journal)
     }

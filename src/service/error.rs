@@ -123,6 +123,15 @@ impl Error {
             StoreError::Busy | StoreError::WriteConflict => {
                 (Code::DatabaseUnavailable, "Try again in a moment.".into())
             }
+            StoreError::HeldOpen => (
+                Code::DatabaseUnavailable,
+                "Nothing was changed. Close that, or let its run finish, and try again.".into(),
+            ),
+            StoreError::Deleted => (
+                Code::DatabaseUnavailable,
+                "Nothing more was stored. Restore it, and check by hand what any command had done.".into(),
+            ),
+            StoreError::RunFilesDeleted => (Code::DatabaseUnavailable, "Nothing that was stored is lost.".into()),
             StoreError::Unusable(_) => (
                 Code::DatabaseUnavailable,
                 format!("Check the path, its permissions and the free space, or {ELSEWHERE}."),

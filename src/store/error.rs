@@ -14,6 +14,12 @@ pub enum StoreError {
     WriteFailed,
     #[error("is locked by another program")]
     Busy,
+    #[error("needs an upgrade, and an earlier pde or another program has it open")]
+    HeldOpen,
+    #[error("or its log was deleted or moved while in use")]
+    Deleted,
+    #[error("lost the run's files: the -runs folder was deleted")]
+    RunFilesDeleted,
     #[error("cannot be used ({0})")]
     Unusable(String),
     /// Another process appended to the journal first.

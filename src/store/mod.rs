@@ -81,7 +81,7 @@ impl Store {
     fn check_files(&self, log_is_there: fn(&OpenFile) -> bool) -> Result<()> {
         match self.file.iter().all(OpenFile::is_in_place) && self.log.iter().all(log_is_there) {
             true => Ok(()),
-            false => Err(StoreError::Unusable("it or its log was deleted or moved while in use".into())),
+            false => Err(StoreError::Deleted),
         }
     }
 

@@ -30,8 +30,10 @@ fn every_command_in_the_readme_works_in_order() {
 #[test]
 fn every_link_leads_to_a_file() {
     let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages: Vec<PathBuf> =
-        docs.chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name))).filter(|path| path.extension().unwrap() == "md").collect();
+    let pages: Vec<PathBuf> = docs
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)))
+        .filter(|path| path.extension().unwrap() == "md")
+        .collect();
     for page in pages {
         let text = std::fs::read_to_string(&page).unwrap();
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());

@@ -36,7 +36,7 @@ fn a_rerun_in_a_watcher_shows_the_edited_command() {
     let mut window = terminal(&scene, "exec pde watch last");
     window.wait_for("completed");
     replace(&scene, "touch old", "touch new");
-    window.send("t").wait_for("Rerun 1").wait_for("$        touch new").send("y");
+    window.send("t").wait_for("Rerun task-1").wait_for("$ touch new").send("y");
     crate::scene::until("the rerun", || scene.path("new").exists().then_some(()));
 }
 

@@ -81,11 +81,7 @@ fn switch_to_wal(db: &Connection) -> Result<()> {
 fn lock_out_others(db: &Connection) -> Result<()> {
     db.busy_timeout(CLOSE_TIMEOUT)?;
     match db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT").map_err(StoreError::from) {
-        Err(StoreError::Busy) => Err(StoreError::Unusable(
-            "it needs an upgrade, and an earlier pde or another program has it open: \
-             close that, or let its run finish, and try again"
-                .into(),
-        )),
+        Err(StoreError::Busy) => Err(StoreError::HeldOpen),
         other => other,
     }
 }

@@ -128,12 +128,9 @@ fn listing(task: &PlannedTask) -> Vec<Paragraph> {
     }
     let condition = task.condition.iter().flat_map(|condition| [muted(" · "), span(condition, theme::CAUTION)]);
     let heading = Paragraph::new(2, [span(&task.label, theme::STRONG)].into_iter().chain(condition));
-    let steps = task.steps.iter().flat_map(|step| {
-        let label = format!("  {}", step.role.label());
-        match step.role {
-            StepRole::Waits | StepRole::Passes | StepRole::Agent => vec![Paragraph::field(&label, [plain(&step.text)])],
-            _ => Paragraph::script(&label, &step.text, theme::PLAIN),
-        }
+    let steps = task.steps.iter().flat_map(|step| match step.role {
+        StepRole::Waits | StepRole::Passes | StepRole::Agent => vec![Paragraph::step(step.role.label(), &step.text)],
+        _ => Paragraph::script(step.role.label(), &step.text, theme::PLAIN),
     });
     std::iter::once(heading).chain(steps).collect()
 }

@@ -197,5 +197,5 @@ fn paragraphs(change: &Change) -> Vec<Paragraph> {
         command.map(|text| Paragraph::script(label, text, style)).unwrap_or_default()
     };
     let heading = Paragraph::new(2, [sign, plain(change.to_string())]);
-    [vec![heading], rows(old, "  was $", theme::MUTED), rows(new, "  $", theme::CAUTION)].concat()
+    [vec![heading], rows(old, "was $", theme::MUTED), rows(new, "$", theme::CAUTION)].concat()
 }

@@ -21,6 +21,10 @@ pub struct Paragraph {
     is_command: bool,
 }
 
+fn step_label(label: &str) -> String {
+    format!("{label:>0$} ", usize::from(LABEL_WIDTH) - 1)
+}
+
 impl Paragraph {
     pub fn new(hang: u16, spans: impl IntoIterator<Item = Span<'static>>) -> Self {
         Self { line: line(spans), hang, is_command: false }
@@ -40,6 +44,11 @@ impl Paragraph {
         Self::new(LABEL_WIDTH, std::iter::once(muted(text::fit(label, LABEL_WIDTH.into()))).chain(value))
     }
 
+    /// Words in the column of a script's commands.
+    pub fn step(label: &str, words: &str) -> Self {
+        Self::new(LABEL_WIDTH, [muted(step_label(label)), plain(words)])
+    }
+
     /// One line of a command, after its lead.
     pub fn command(lead: impl IntoIterator<Item = Span<'static>>, command: Span<'static>) -> Self {
         let mut line = line(lead);
@@ -53,7 +62,7 @@ impl Paragraph {
         let lines = text::script_lines(command);
         let digits = lines.len().to_string().len();
         let row = |(number, words): (usize, &String)| {
-            let label = text::fit(if number == 1 { label } else { "" }, LABEL_WIDTH.into());
+            let label = step_label(if number == 1 { label } else { "" });
             let number = if lines.len() > 1 { format!("{number:>digits$}│ ") } else { String::new() };
             Self::command([muted(label + &number)], span(words, style))
         };
