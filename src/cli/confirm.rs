@@ -23,7 +23,7 @@ pub fn confirm_and_commit(service: &Service, intent: Intent, yes: bool) -> Resul
             }
         }
         match service.commit(prepared, if yes { Consent::Unconditional } else { Consent::AsShown })? {
-            CommitOutcome::Committed(committed) => return Ok(*committed),
+            CommitOutcome::Committed(committed) => return Ok(committed),
             CommitOutcome::Changed(again) => (prepared, is_repeated) = (*again, true),
         }
     }

@@ -47,7 +47,7 @@ pub fn carry_out(
 ) -> Result<Exit> {
     let (service, run, known) = match confirm_and_commit(&service, intent, flags.yes)? {
         Committed::ToDrive(driver) if !flags.detach => {
-            let (service, run) = drive_here(cx, service, driver, known)?;
+            let (service, run) = drive_here(cx, service, *driver, known)?;
             let printed = run.entries().len();
             (service, run, printed)
         }

@@ -5,7 +5,7 @@ use std::fs::File;
 use super::{Code, Error, NextStep, OpenRun, Result, Service};
 use crate::exec::{self, Shell};
 use crate::plan::RunId;
-use crate::run::Status;
+
 use crate::store::{DriverLock, Journal};
 
 /// The right to start a real run's commands. Only [`Service::commit`] gives one, or hands one to a child process.
@@ -58,14 +58,5 @@ impl Service {
             if is_gone { stopped } else { stopped.then(NextStep::Resume(journal.record().workflow)) }
         })?;
         self.observed(journal)
-    }
-
-    /// A driver for a run that has work to start. Any other is released.
-    pub(super) fn driver_if_needed(&self, mut journal: Journal, lock: DriverLock) -> Result<super::Committed> {
-        if journal.run().status() == Status::Running {
-            return Ok(super::Committed::ToDrive(Driver { journal, lock }));
-        }
-        self.release(&mut journal, lock)?;
-        self.observed(journal).map(super::Committed::Settled)
     }
 }

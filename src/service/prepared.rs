@@ -10,7 +10,7 @@ use super::steering::{Delivery, settle};
 use super::{Code, Driver, Error, NextStep, OpenRun, Preview, ResolvedId, Result, Revised, Service, Workflow};
 use crate::plan::{Plan, PlanId, WorkflowId};
 use crate::run::{ExecutorEvent, Mode, Phase, Request, Status};
-use crate::store::{Journal, RequestBatch, StoreError};
+use crate::store::{DriverLock, Journal, RequestBatch, StoreError};
 
 /// What a person wants.
 pub enum Intent {
@@ -68,16 +68,16 @@ pub enum Consent {
 }
 
 pub enum CommitOutcome {
-    Committed(Box<Committed>),
+    Committed(Committed),
     /// The plan or the run has changed, so nothing was started. This is the intent, prepared again.
     Changed(Box<Prepared>),
 }
 
 pub enum Committed {
     /// A real run has work to start, and no driver.
-    ToDrive(Driver),
+    ToDrive(Box<Driver>),
     /// It has a driver already, or needs none.
-    Settled(OpenRun),
+    Settled(Box<OpenRun>),
 }
 
 impl Intent {
@@ -171,7 +171,7 @@ impl Service {
         };
         tracing::info!(?consent, committed = committed.is_some(), "a prepared request");
         let intent = match (committed, prepared.operation) {
-            (Some(committed), _) => return Ok(CommitOutcome::Committed(committed.into())),
+            (Some(committed), _) => return Ok(CommitOutcome::Committed(committed)),
             (None, Operation::Start(start, _)) => Intent::Start(start),
             (None, Operation::Steer(steering, ..)) => Intent::Steer(steering),
         };
@@ -184,7 +184,7 @@ impl Service {
         let mut prepared = self.prepare(Intent::steer(run, request))?;
         loop {
             match self.commit(prepared, Consent::AsShown)? {
-                CommitOutcome::Committed(committed) => return self.in_background(*committed),
+                CommitOutcome::Committed(committed) => return self.in_background(committed),
                 CommitOutcome::Changed(again) => prepared = *again,
             }
         }
@@ -193,8 +193,8 @@ impl Service {
     /// The run, with a driver in a process of its own if it needs one.
     pub fn in_background(&self, committed: Committed) -> Result<OpenRun> {
         match committed {
-            Committed::ToDrive(driver) => self.detach(driver),
-            Committed::Settled(run) => Ok(run),
+            Committed::ToDrive(driver) => self.detach(*driver),
+            Committed::Settled(run) => Ok(*run),
         }
     }
 
@@ -223,7 +223,7 @@ impl Service {
         }
         let mut journal = resumption.target(&run.journal);
         if resumption.requests.is_empty() {
-            return Ok(Some(Committed::Settled(self.observed(journal)?)));
+            return self.settled(journal).map(Some);
         }
         self.stored(|store| store.touch(run.workflow()))?;
         let mut lock = None;
@@ -243,11 +243,24 @@ impl Service {
             Some(lock) => self.release(&mut journal, lock)?,
             None => {}
         }
-        Ok(Some(Committed::Settled(self.observed(journal)?)))
+        self.settled(journal).map(Some)
+    }
+
+    /// A driver for a run that has work to start. Any other is released.
+    fn driver_if_needed(&self, mut journal: Journal, lock: DriverLock) -> Result<Committed> {
+        if journal.run().status() == Status::Running {
+            return Ok(Committed::ToDrive(Driver { journal, lock }.into()));
+        }
+        self.release(&mut journal, lock)?;
+        self.settled(journal)
+    }
+
+    fn settled(&self, journal: Journal) -> Result<Committed> {
+        Ok(Committed::Settled(self.observed(journal)?.into()))
     }
 
     /// Taken before the run is stored, so that no reader ever takes it for a crashed one.
-    fn lock_new(&self, journal: &Journal) -> Result<crate::store::DriverLock> {
+    fn lock_new(&self, journal: &Journal) -> Result<DriverLock> {
         self.stored(|store| store.try_lock(journal.id())?.ok_or(StoreError::Busy))
     }
 

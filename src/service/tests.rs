@@ -317,8 +317,8 @@ impl World {
                 if preview.starts_work {
                     self.shown = preview.tasks.into_iter().flat_map(|task| task.steps).map(|step| step.text).collect();
                 }
-                if let Committed::ToDrive(driver) = *committed {
-                    self.drive(driver);
+                if let Committed::ToDrive(driver) = committed {
+                    self.drive(*driver);
                 }
             }
             Ok(CommitOutcome::Changed(again)) => {

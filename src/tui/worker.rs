@@ -49,7 +49,8 @@ type DatabaseJob = Box<dyn FnOnce(&Service) + Send>;
 pub struct Worker {
     database: Sender<DatabaseJob>,
     connector: Option<Connector>,
-    replies: (Sender<(u64, Reply)>, Receiver<(u64, Reply)>),
+    reply_to: Sender<(u64, Reply)>,
+    replies: Receiver<(u64, Reply)>,
     /// Oldest first.
     pending: Vec<Pending>,
     submitted: u64,
@@ -72,13 +73,14 @@ impl Worker {
     pub fn new(service: Service) -> Result<Self> {
         let ((database, jobs), connector) = (channel::<DatabaseJob>(), service.connector());
         spawn(move || jobs.into_iter().for_each(|job| job(&service)))?;
-        Ok(Self { database, connector, replies: channel(), pending: Vec::new(), submitted: 0 })
+        let (reply_to, replies) = channel();
+        Ok(Self { database, connector, reply_to, replies, pending: Vec::new(), submitted: 0 })
     }
 
     fn register(&mut self, lane: Lane, urgency: Urgency) -> ReturnAddress {
         self.submitted += 1;
         self.pending.push(Pending { number: self.submitted, lane, urgency, since: Instant::now() });
-        ReturnAddress(self.submitted, self.replies.0.clone())
+        ReturnAddress(self.submitted, self.reply_to.clone())
     }
 
     /// Runs `job` on the database's thread, and later `then` with its result.
@@ -136,7 +138,7 @@ impl Worker {
     }
 
     pub fn reply_within(&mut self, patience: Duration) -> Option<Reply> {
-        let (number, reply) = self.replies.1.recv_timeout(patience).ok()?;
+        let (number, reply) = self.replies.recv_timeout(patience).ok()?;
         self.pending.retain(|job| job.number != number);
         Some(reply)
     }

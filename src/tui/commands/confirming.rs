@@ -3,8 +3,8 @@
 use crate::plan::{Plan, TaskId, WorkflowId};
 use crate::run::{Report, Request, ResumeOption, checkpoint_name};
 use crate::service::{
-    Code, CommitOutcome, Consent, Error, Intent, OpenRun, PlannedStep, PlannedTask, Prepared, Preview, ResolvedId,
-    Result, RunSource, Service, Start, StepRole,
+    Code, CommitOutcome, Consent, Error, Intent, PlannedStep, PlannedTask, Prepared, Preview, ResolvedId, Result,
+    RunSource, Service, Start, StepRole,
 };
 use crate::text;
 use crate::tui::action::View;
@@ -20,11 +20,6 @@ struct Question {
     /// What `y` does, in words.
     yes: &'static str,
     starts_run: bool,
-}
-
-enum Answer {
-    Done(OpenRun),
-    Changed(Box<Prepared>),
 }
 
 pub(super) fn run_for_real(ws: &mut Workspace) -> Result<()> {
@@ -81,24 +76,24 @@ fn ask(ws: &mut Workspace, question: Question, prepared: Prepared, is_repeated: 
 
 fn commit(ws: &mut Workspace, question: Question, prepared: Prepared) -> Result<()> {
     let commit = |service: &Service| match service.commit(prepared, Consent::AsShown)? {
-        CommitOutcome::Committed(committed) => service.in_background(*committed).map(Answer::Done),
-        CommitOutcome::Changed(again) => Ok(Answer::Changed(again)),
+        CommitOutcome::Committed(committed) => service.in_background(committed).map(Ok),
+        CommitOutcome::Changed(again) => Ok(Err(again)),
     };
     ws.worker.ask_driver(commit, move |ws, answer| {
         let is_here = ws.open.id() == Some(question.workflow) && !ws.focus.typing && ws.focus.overlay.is_none();
         match answer {
-            Answer::Done(run) => {
+            Ok(run) => {
                 if question.starts_run && is_here {
                     ws.show(View::Run);
                 }
                 ws.take_run(run);
                 Ok(())
             }
-            Answer::Changed(again) if is_here => {
+            Err(again) if is_here => {
                 ws.poll_all();
                 ask(ws, question, *again, true)
             }
-            Answer::Changed(_) => Err(Error::new(
+            Err(_) => Err(Error::new(
                 Code::NotConfirmed,
                 "the plan or the run changed, so nothing was started",
                 "Ask again, to see the commands as they are now.",
