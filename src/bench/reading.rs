@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use crate::decompose::{Options, Reader};
+use crate::decompose::Reader;
 use crate::plan::Plan;
 use crate::report::{Report, median, timed};
 use crate::{Result, plans};
 
 fn read(text: &str, tasks: usize) -> Result<Duration> {
-    timed(|| match Plan::from(Reader::default().read(text, Options::default())?).len() {
+    timed(|| match Plan::from(Reader::default().read(text, Reader::default().options())?).len() {
         found if found == tasks => Ok(()),
         found => Err(format!("the text gave {found} tasks, not {tasks}").into()),
     })

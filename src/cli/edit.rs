@@ -12,7 +12,6 @@ use super::line::Line;
 
 use super::plan::validity;
 use super::{Exit, input, style, view};
-use crate::decompose::Options;
 use crate::format::json::PlanJson;
 use crate::format::{self, Format, Kind};
 use crate::plan::Draft;
@@ -49,7 +48,7 @@ pub fn edit(cx: &mut Invocation, args: EditArgs) -> Result<Exit> {
     let service = cx.service()?;
     let base = service.workflow(&args.target.id)?;
     let Revised { replaced: old, stored: new } = match &args.file {
-        Some(file) => store(&service, &base, input::read_file(file, Options::default())?)?,
+        Some(file) => store(&service, &base, input::read_file(file, user_reader()?.options())?)?,
         None => in_editor(cx, &service, &base)?,
     };
     let (id, changes) = (new.id.short(), old.plan.changes_to(&new.plan));
@@ -83,7 +82,7 @@ fn in_editor(cx: &Invocation, service: &Service, old: &Workflow) -> Result<Revis
     let original = format::export(&old.plan, old.plan_id, old.id, Format::Toml);
     let mut text = edit_in_editor(&original)?;
     while text != original {
-        let draft = format::read(&reader, &text, Kind::PlanFile, Options::default()).map_err(Error::from);
+        let draft = format::read(&reader, &text, Kind::PlanFile, reader.options()).map_err(Error::from);
         let error = match draft.and_then(|draft| store(service, old, draft)) {
             Ok(new) => return Ok(new),
             Err(error) => error,

@@ -83,7 +83,7 @@ impl PlanArgs {
         }
         let (text, file) = self.input(commands)?;
         let (reader, kind) = (user_reader()?, file.map_or(Kind::Unknown, Kind::of));
-        let options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand };
+        let options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand, ..reader.options() };
         let located = |error| if let Some(file) = file { input::in_file(file, error) } else { Error::from(error) };
         match (format::read(&reader, &text, kind, options), self.model.clone()) {
             (Ok(offline), Some(hint)) => {

@@ -9,11 +9,11 @@ use super::console::Console;
 use super::invocation::Invocation;
 use super::real::{self, StartFlags};
 use super::{Exit, input};
-use crate::decompose::Options;
 use crate::plan::{Alternative, Edit, TaskId, TaskIx, Work};
 use crate::run::{Phase, Progress, Refusal, Request, ResumeOption, Run, Undoing};
 use crate::service::{
     Code, Error, Intent, OpenRun, PlanChange, ResolvedId, Result, Service, Steering, edited_plan, find_task,
+    user_reader,
 };
 
 const EXAMPLES: &str = "\
@@ -105,7 +105,7 @@ impl ResumeArgs {
         }
         let base = service.revision_of(ResolvedId::Workflow(open.workflow()))?;
         let plan = match (&self.file, &self.command, request) {
-            (Some(file), ..) => edited_plan(&base.plan, input::read_file(file, Options::default())?)?,
+            (Some(file), ..) => edited_plan(&base.plan, input::read_file(file, user_reader()?.options())?)?,
             (_, Some(command), Request::Resume(Some(id), ResumeOption::Retry)) => {
                 let plan = &base.plan;
                 let mut task = plan[find_task(plan, id.as_str())?].clone();

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::invocation::Invocation;
 use super::real::{self, StartFlags};
 use super::{Exit, input, view};
-use crate::decompose::Options;
 use crate::plan::Plan;
 use crate::run::{Fault, FaultRate, Request, Status};
-use crate::service::{Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, Workflow, find_task};
+use crate::service::{
+    Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, Workflow, find_task, user_reader,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +72,7 @@ impl RunArgs {
 }
 
 pub fn run(cx: &mut Invocation, args: RunArgs) -> Result<Exit> {
-    let read = args.file.as_deref().map(|file| input::read_file(file, Options::default())).transpose()?;
+    let read = args.file.as_deref().map(|file| input::read_file(file, user_reader()?.options())).transpose()?;
     let service = cx.service()?;
     let source = match read {
         None => RunSource::Stored(service.resolve(args.id.as_deref().unwrap_or_default())?),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::lexicon::BUILT_IN;
 use super::token::tokens;
-use super::{Options, Reader, duration, intent, pipeline};
+use super::{Reader, duration, intent, pipeline};
 use crate::plan::{Draft, EdgeKind, Estimate, Outcome, Size, Task, TaskId};
 use crate::text;
 
@@ -59,7 +59,7 @@ fn order_remarks(ties: &[(usize, EdgeKind)]) -> Vec<String> {
 
 fn item(number: usize, task: &Task, order: Vec<String>) -> String {
     let title = text::one_line(&task.title);
-    let alone = pipeline::read(&BUILT_IN, &format!("1. Start\n2. {title}\n3. End"), Options::default().max_depth).ok();
+    let alone = pipeline::read(&BUILT_IN, &format!("1. Start\n2. {title}\n3. End"), super::DEFAULT_DEPTH).ok();
     let reread =
         alone.as_ref().filter(|draft| draft.tasks.len() == 3 && draft.edges.len() == 2).map(|draft| &draft.tasks[1]);
     // Quotes keep a title whole where its words would be read as order or remarks.

@@ -3,6 +3,7 @@
 mod as_text;
 mod blocks;
 mod clause;
+pub mod date;
 mod doubts;
 mod duration;
 mod examples;
@@ -24,6 +25,7 @@ mod words;
 
 use std::sync::Arc;
 
+use jiff::civil::Date;
 use serde::Serialize;
 
 pub use as_text::as_text;
@@ -40,6 +42,7 @@ use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId};
 
 /// A title's verb and object lie within this many bytes.
 const LONGEST_READ_TITLE: usize = 200;
+const DEFAULT_DEPTH: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -47,11 +50,28 @@ pub struct Options {
     pub max_depth: usize,
     /// Whether a broad goal that is the whole text grows into a plan.
     pub expand: bool,
+    /// The day from which "Friday" and "5 March" are counted.
+    pub today: Date,
 }
 
+#[cfg(test)]
 impl Default for Options {
     fn default() -> Self {
-        Self { max_depth: 5, expand: true }
+        Reader::default().options()
+    }
+}
+
+/// Where a reader learns the date.
+#[derive(Clone, Copy)]
+pub enum Clock {
+    Fixed(Date),
+    Running(fn() -> Date),
+}
+
+/// A fixed Monday, so that tests and the benchmark read alike on every day.
+impl Default for Clock {
+    fn default() -> Self {
+        Self::Fixed(jiff::civil::date(2027, 3, 1))
     }
 }
 
@@ -70,6 +90,7 @@ pub struct Reader {
     /// The built-in words and the user's, where the user has any.
     lexicon: Option<Arc<Lexicon>>,
     own_playbooks: Arc<[Playbook]>,
+    clock: Clock,
 }
 
 impl Reader {
@@ -78,7 +99,20 @@ impl Reader {
         let lexicon = words.map(|(name, contents)| Lexicon::with_user_words(name, contents)).transpose()?;
         let own_playbooks =
             playbooks.iter().map(|(name, contents)| Playbook::parse(name, contents)).collect::<Result<_, _>>()?;
-        Ok(Self { lexicon: lexicon.map(Arc::new), own_playbooks })
+        Ok(Self { lexicon: lexicon.map(Arc::new), own_playbooks, clock: Clock::default() })
+    }
+
+    pub fn with_clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// The usual options, as of now.
+    pub fn options(&self) -> Options {
+        let today = match self.clock {
+            Clock::Fixed(today) => today,
+            Clock::Running(today) => today(),
+        };
+        Options { max_depth: DEFAULT_DEPTH, expand: true, today }
     }
 
     fn lexicon(&self) -> &Lexicon {

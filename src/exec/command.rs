@@ -15,6 +15,17 @@ pub fn plain_words(command: &str) -> Option<Vec<&str>> {
     (command.chars().all(is_plain) && !needs_shell).then_some(words)
 }
 
+/// The words that run a script under the interpreter that a task names. A shell stops at the first failing command.
+pub fn interpreted<'a>(interpreter: &'a str, script: &'a str) -> Vec<&'a str> {
+    let flags: &[&str] = match interpreter.rsplit('/').next().unwrap_or_default() {
+        "sh" | "bash" | "zsh" | "dash" | "ksh" => &["-e", "-c", "--"],
+        "node" | "perl" | "ruby" => &["-e"],
+        _ => &["-c"],
+    };
+    // The system's shell looks the interpreter up on the run's own PATH, and says so if it is missing.
+    [&["/bin/sh", "-c", r#"exec "$@""#, "pde", interpreter], flags, &[script]].concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -87,12 +87,22 @@ impl Job {
 
     /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
     pub async fn run(&self, command: &str, sink: impl FnMut(Stream, &[u8])) -> Result<Exit, String> {
-        self.run_without(&[], command, sink).await
+        self.run_under(self.task().commands.shell.as_deref(), &[], command, sink).await
     }
 
-    /// Like [`Self::run`], with these variables left out of the environment.
+    /// Runs an agent's command, with these variables left out of the environment.
     pub async fn run_without(
         &self,
+        withheld: &[String],
+        command: &str,
+        sink: impl FnMut(Stream, &[u8]),
+    ) -> Result<Exit, String> {
+        self.run_under(None, withheld, command, sink).await
+    }
+
+    async fn run_under(
+        &self,
+        interpreter: Option<&str>,
         withheld: &[String],
         command: &str,
         sink: impl FnMut(Stream, &[u8]),
@@ -100,7 +110,7 @@ impl Job {
         if self.control.is_stopping.load(Ordering::SeqCst) {
             return Err("the task is being stopped".into());
         }
-        let process = self.start(command, withheld).map_err(|error| match self.folder().is_dir() {
+        let process = self.start(interpreter, command, withheld).map_err(|error| match self.folder().is_dir() {
             true => format!("the command could not be started: {error}"),
             false => format!("the run's folder {} is gone", self.folder().display()),
         })?;
@@ -116,7 +126,7 @@ impl Job {
         exit.map_err(|error| format!("the command could not be followed: {error}"))
     }
 
-    fn start(&self, command: &str, withheld: &[String]) -> io::Result<Process> {
+    fn start(&self, interpreter: Option<&str>, command: &str, withheld: &[String]) -> io::Result<Process> {
         let RunEnvironment { folder, environment, has_own_path, null_device, .. } = &*self.shared;
         let is_given = |variable: &&CStr| {
             let name = variable.to_bytes().split(|&byte| byte == b'=').next();
@@ -124,8 +134,13 @@ impl Job {
         };
         let environment: Vec<&CStr> =
             environment.iter().chain(&self.variables).map(CString::as_c_str).filter(is_given).collect();
-        let settings =
-            ProcessSettings { folder, environment: &environment, has_own_path: *has_own_path, stdin: null_device };
+        let settings = ProcessSettings {
+            folder,
+            environment: &environment,
+            has_own_path: *has_own_path,
+            stdin: null_device,
+            interpreter,
+        };
         Process::start(command, &settings)
     }
 

@@ -15,7 +15,7 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::Instant;
 
-use super::command::plain_words;
+use super::command::{interpreted, plain_words};
 use super::spawn::{Spawn, c_string, start_detached};
 use crate::agent::Exit;
 use crate::run::Stream;
@@ -33,6 +33,8 @@ pub struct ProcessSettings<'a> {
     /// Its `PATH` is not this process's, or depends on the folder, so only a shell finds the right program.
     pub has_own_path: bool,
     pub stdin: &'a File,
+    /// `None` is `/bin/sh -c`.
+    pub interpreter: Option<&'a str>,
 }
 
 pub struct Process {
@@ -58,6 +60,9 @@ impl Process {
             let streams = [settings.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
             Spawn { words: &words, environment: settings.environment, folder: settings.folder, streams }.start()
         };
+        if let Some(interpreter) = settings.interpreter {
+            return Ok(Self { pid: start(&interpreted(interpreter, command))?, stdout, stderr, child_ended });
+        }
         // What cannot be started directly goes to the shell too, which runs it as a script or says what is wrong.
         let direct = plain_words(command).filter(|_| !settings.has_own_path).and_then(|words| start(&words).ok());
         let pid = direct.map_or_else(|| start(&["/bin/sh", "-c", "--", command]), Ok)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use jiff::civil::Date;
 use serde::{Serialize, Serializer};
 
 use super::prompt::{outputs_of, prompt};
@@ -136,6 +137,12 @@ struct TaskJson {
     direction_reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     owner: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    group: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    due: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_before: Option<Date>,
 }
 
 impl TaskJson {
@@ -155,6 +162,9 @@ impl TaskJson {
             critical: timing.critical,
             direction_reason: task.direction_reason.clone(),
             owner: task.owner.clone(),
+            group: task.group.clone(),
+            due: task.dates.due,
+            not_before: task.dates.not_before,
         }
     }
 }
@@ -166,6 +176,8 @@ struct ExecutionJson {
     stage_id: StageId,
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shell: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     agent: Option<AgentSpec>,
     inputs: Vec<String>,
@@ -182,6 +194,7 @@ impl ExecutionJson {
             task_id: task.id.clone(),
             stage_id: plan.stage_id(index),
             command: task.work.command().map(str::to_owned),
+            shell: task.commands.shell.clone(),
             agent: if let Work::Agent(agent) = &task.work { Some(agent.clone()) } else { None },
             inputs,
             success_criteria: SuccessJson { first: Criterion::of(task), description: task.success() },

@@ -38,6 +38,10 @@ if_failed = ["test"]
 not_with = ["build"]
 agent = { role = "reviewer", model = "fast", tools = ["read_file"] }
 ensures = [{ json_fields = ["cause"] }]
+group = ["Release", "Checks"]
+not_before = "2027-03-22"
+due = 2027-03-31
+shell = "bash"
 "#;
 
 fn parse(text: &str) -> Result<Draft, FormatError> {
@@ -78,6 +82,10 @@ fn awkward_plan(rng: &mut Rng) -> Draft {
             [Estimate::Guessed, Estimate::stated, Estimate::Measured][rng.usize(..3)](Millis(rng.u64(..1 << 32)));
         (task.notes, task.outputs) = (maybe(rng).into_iter().collect(), maybe(rng).into_iter().collect());
         task.owner = rng.bool().then(|| name(rng));
+        task.group = maybe(rng).into_iter().chain(maybe(rng)).collect();
+        [task.dates.not_before, task.dates.due] =
+            [1, 31].map(|day| rng.bool().then(|| jiff::civil::date(2027, 3, day)));
+        task.commands.shell = rng.bool().then(|| "bash".into());
         task.work = match rng.u8(..3) {
             0 => Work::Person,
             1 => Work::Command(awkward(rng)),
@@ -235,6 +243,9 @@ fn every_fault_in_a_plan_file_gives_its_line() {
         ("if_failed", "run = 'x'\nif_failed", 30, "both run and agent"),
         ("rm -r", "rm\\u0000", 14, "NUL"),
         ("read_file", "browse", 29, "agent.tools"),
+        ("03-22", "03-32", 32, "is not a date"),
+        ("2027-03-31", "31", 33, "expected a date"),
+        ("\"bash\"", "\"cargo test\"", 34, "one program"),
         ("\"Sam\"", "Sam", 12, "not valid TOML"),
     ];
     for (right, wrong, line, words) in faults {

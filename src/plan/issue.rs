@@ -39,6 +39,10 @@ pub enum IssueCode {
     NotUnderstood,
     DepthExceeded,
     ModelNotUsed,
+    /// A size, a date, a person, an order or a shell block went into no task.
+    TextNotUsed,
+    /// A link that the reader guessed decides when the plan ends.
+    GuessedOrder,
 }
 
 /// The score that an issue counts against.
@@ -67,6 +71,8 @@ impl IssueCode {
             | Self::MissingDirection
             | Self::VagueWording
             | Self::NotUnderstood
+            | Self::TextNotUsed
+            | Self::GuessedOrder
             | Self::ModelNotUsed => Aspect::Completeness,
         }
     }

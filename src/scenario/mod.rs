@@ -19,7 +19,7 @@ pub use player::Player;
 pub use record::record;
 use step::Step;
 
-use crate::decompose::{Options, Reader};
+use crate::decompose::Reader;
 use crate::format::{self, FormatError, Kind};
 use crate::plan::{Draft, Edit, Plan, TaskId};
 use crate::run::{ExecutorEvent, Request};
@@ -82,7 +82,7 @@ impl Scenario {
     /// The plan that it begins with. A step that names a task which the plan lacks is refused here.
     pub fn draft(&self, reader: &Reader) -> Result<Draft, FormatError> {
         let draft = match &self.source {
-            PlanSource::Intention(text) => format::read(reader, text, Kind::Text, Options::default())?,
+            PlanSource::Intention(text) => format::read(reader, text, Kind::Text, reader.options())?,
             PlanSource::PlanFile(text, lines_before) => read_plan(reader, text, *lines_before)?,
         };
         let plan = Plan::from(draft);
@@ -102,7 +102,7 @@ impl Scenario {
 
 /// Reads an embedded plan file, whose errors then give lines of the scenario.
 fn read_plan(reader: &Reader, text: &str, lines_before: usize) -> Result<Draft, FormatError> {
-    format::read(reader, text, Kind::PlanFile, Options::default()).map_err(|error| match error {
+    format::read(reader, text, Kind::PlanFile, reader.options()).map_err(|error| match error {
         FormatError::Invalid { line, message, suggestion } => {
             invalid(lines_before + line.unwrap_or(1), message, suggestion)
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Code, Error, Result};
-use crate::decompose::Reader;
+use crate::decompose::{Clock, Reader};
 
 /// `PDE_CONFIG_DIR`, or `pde` in the user's config folder.
 pub fn config_folder() -> Option<PathBuf> {
@@ -37,8 +37,24 @@ pub fn read_config_file(path: &Path) -> Result<Option<String>> {
     }
 }
 
-/// A reader that also knows the user's own words and playbooks.
+/// `PDE_NOW`, or the system's clock.
+fn clock() -> Result<Clock> {
+    let Some(now) = std::env::var_os("PDE_NOW").filter(|now| !now.is_empty()) else {
+        return Ok(Clock::Running(|| jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).date()));
+    };
+    let now = now.to_string_lossy();
+    now.parse().map(Clock::Fixed).map_err(|_| {
+        let message = format!("PDE_NOW is \"{}\", which is not a date", crate::text::clip(&now, 40));
+        Error::new(Code::InvalidConfig, message, "Write it as 2027-03-01T09:00, or unset it.")
+    })
+}
+
+/// A reader that also knows the date, and the user's own words and playbooks.
 pub fn user_reader() -> Result<Reader> {
+    Ok(reader_with_user_files()?.with_clock(clock()?))
+}
+
+fn reader_with_user_files() -> Result<Reader> {
     let Some(folder) = config_folder() else { return Ok(Reader::default()) };
     let named = |path: PathBuf| Ok(read_config_file(&path)?.map(|text| (path.display().to_string(), text)));
     let listed = fs::read_dir(folder.join("playbooks")).into_iter().flatten().flatten().map(|entry| entry.path());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::plan::{Check, Outcome, Plan, TaskIx, Work};
+use crate::plan::{Check, Outcome, Plan, Task, TaskIx, Work};
 use crate::run::{Phase, Progress, Run, Status};
 use crate::store::Journal;
 use crate::text;
@@ -45,6 +45,8 @@ pub enum StepRole {
     /// A milestone.
     Passes,
     Agent,
+    /// Names the interpreter of the task's commands.
+    Shell,
     /// The command of a `requires` check.
     Before,
     /// The task's own command, or that of the alternative in use.
@@ -62,6 +64,7 @@ impl StepRole {
             Self::Waits => "waits",
             Self::Passes => "passes",
             Self::Agent => "agent",
+            Self::Shell => "shell",
             Self::Before => "before $",
             Self::Command => "$",
             Self::Alternative => "else $",
@@ -102,7 +105,8 @@ impl Preview {
 
 fn undos(run: &Run, to: Option<crate::plan::StageId>) -> Vec<PlannedTask> {
     let planned = |task: TaskIx, condition: Option<&str>| {
-        let steps = vec![PlannedStep::new(StepRole::Undo, run.plan()[task].undo.as_ref()?)];
+        let undo = PlannedStep::new(StepRole::Undo, run.plan()[task].undo.as_ref()?);
+        let steps = shell(&run.plan()[task]).into_iter().chain([undo]).collect();
         Some(PlannedTask { label: run.plan()[task].label(), condition: condition.map(Into::into), steps })
     };
     let running = run.tasks_after(to).filter(|&task| run.task(task).progress == Progress::Running);
@@ -134,6 +138,10 @@ fn condition(plan: &Plan, task: TaskIx) -> Option<String> {
     }
 }
 
+fn shell(task: &Task) -> Option<PlannedStep> {
+    task.commands.shell.as_ref().map(|shell| PlannedStep::new(StepRole::Shell, shell))
+}
+
 fn steps(run: &Run, index: TaskIx) -> Vec<PlannedStep> {
     let task = &run.plan()[index];
     let commands = |role, checks: &[Check]| -> Vec<_> {
@@ -159,6 +167,7 @@ fn steps(run: &Run, index: TaskIx) -> Vec<PlannedStep> {
         untried.and_then(|alternative| Some(PlannedStep::new(StepRole::Alternative, alternative.run.as_ref()?)));
     approval
         .into_iter()
+        .chain(shell(task))
         .chain(commands(StepRole::Before, &task.requires))
         .chain([work])
         .chain(untried)

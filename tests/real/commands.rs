@@ -39,6 +39,21 @@ fn options_that_do_not_fit_are_wrong_usage() {
 }
 
 #[test]
+fn a_named_shell_runs_the_script_and_stops_at_its_first_failure() {
+    let scene = Scene::new(
+        r#"{ id = 'plain', run = "false\necho on > plain" },
+           { id = 'named', after = ['plain'], shell = 'bash', run = "a=(x y); echo ${a[1]} > named\nfalse\necho on >> named" }"#,
+    );
+    scene.json(RUN, 1);
+    assert_eq!([scene.read("plain"), scene.read("named")], ["on\n", "y\n"]);
+    assert_eq!(scene.json("show last", 0)["tasks"][1]["shell"], "bash");
+
+    let scene = Scene::new("{ id = 'a', shell = 'no-such-shell', run = 'touch ran' }");
+    scene.json(RUN, 1);
+    assert!(scene.output("a").contains("no-such-shell") && !scene.path("ran").exists());
+}
+
+#[test]
 fn one_job_follows_the_text_and_more_jobs_overlap() {
     let scene = Scene::new(
         "{ id = 'a', estimate = '1s', run = 'echo a >> order; sh hold a' },

@@ -5,7 +5,7 @@ use super::*;
 use crate::plan::{Basis, Direction, EdgeKind, IssueCode, Origin, Outcome, Severity};
 
 const CASES: &str = include_str!("cases.txt");
-const UNEXPANDED: Options = Options { max_depth: 5, expand: false };
+const UNEXPANDED: Options = Options { max_depth: 5, expand: false, today: jiff::civil::date(2027, 3, 1) };
 
 fn read(text: &str) -> Draft {
     Reader::default().read(text, Options::default()).unwrap()
@@ -156,7 +156,7 @@ fn an_estimate_keeps_its_unit_and_range() {
 #[test]
 fn groups_past_the_depth_are_flattened_with_a_warning_and_lose_nothing() {
     let text = "1. Build\n   1. Backend\n      1. Write the parser\n      2. Write the printer\n2. Ship it";
-    let at_depth = |max_depth| Reader::default().read(text, Options { max_depth, expand: true }).unwrap();
+    let at_depth = |max_depth| Reader::default().read(text, Options { max_depth, ..Options::default() }).unwrap();
     let (shallow, deep) = (at_depth(1), at_depth(2));
     assert_eq!((&shallow.tasks, &shallow.edges, deep.issues.len()), (&deep.tasks, &deep.edges, 0));
     assert_eq!(shallow.issues.iter().map(|issue| issue.code).collect::<Vec<_>>(), [IssueCode::DepthExceeded]);

@@ -3,17 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
+use jiff::civil::Date;
+
 use super::problem::{Problem, quoted};
 use super::{
-    AlternativeEntry, CheckEntry, EdgeReason, LINK_KEYS, MEASURED, PathSegment, PlanFile, SAID_SO, Syntax, TaskEntry,
-    inferred,
+    AlternativeEntry, CheckEntry, DateEntry, EdgeReason, GroupEntry, LINK_KEYS, MEASURED, PathSegment, PlanFile,
+    SAID_SO, Syntax, TaskEntry, inferred,
 };
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::plan::{
-    ATTEMPTS, AgentSpec, Alternative, Basis, Check, Direction, Draft, Edge, EdgeKind, Estimate, Limit, Millis,
-    OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskId, Work,
+    ATTEMPTS, AgentSpec, Alternative, Basis, Check, CommandSettings, Direction, Draft, Edge, EdgeKind, Estimate, Limit,
+    Millis, OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskDates, TaskId, Work,
 };
 use crate::text;
 
@@ -153,6 +155,19 @@ impl TaskChecker {
             notes: entry.notes,
             outputs: entry.outputs.unwrap_or(implied.outputs),
             owner: entry.owner.map(|owner| owner.trim().to_owned()).filter(|owner| !owner.is_empty()),
+            group: match entry.group {
+                None => Vec::new(),
+                Some(GroupEntry::One(name)) => vec![self.words("group", name)?],
+                Some(GroupEntry::Nested(names)) => {
+                    names.into_iter().map(|name| self.words("group", name)).collect::<Result<_, _>>()?
+                }
+            },
+            dates: TaskDates {
+                not_before: entry.not_before.map(|date| self.date("not_before", date)).transpose()?,
+                due: entry.due.map(|date| self.date("due", date)).transpose()?,
+                ..TaskDates::default()
+            },
+            commands: CommandSettings { shell: self.shell(entry.shell)?, ..CommandSettings::default() },
             work,
             undo: self.command("undo", entry.undo)?,
             timeout,
@@ -214,6 +229,30 @@ impl TaskChecker {
     fn duration<T: FromStr<Err = String>>(&self, key: &str, text: &str) -> Result<T, Problem> {
         let suggestion = "Give a number and a unit: ms, s, m, h, d or w.";
         text.parse().map_err(|refusal: String| self.refuse(key, &refusal, suggestion))
+    }
+
+    fn date(&self, key: &str, entry: DateEntry) -> Result<Date, Problem> {
+        let written = match entry {
+            DateEntry::Quoted(written) => written,
+            DateEntry::Bare(date) => date.to_string(),
+        };
+        let refused = |_| self.refuse(key, &format!("{} is not a date", quoted(&written)), "Write it as 2027-03-31.");
+        written.trim().parse().map_err(refused)
+    }
+
+    /// Other tools put the command under this key, so more than one word is refused.
+    fn shell(&self, shell: Option<String>) -> Result<Option<String>, Problem> {
+        match self.command("shell", shell)? {
+            Some(shell) if shell.trim().contains(|c: char| c.is_whitespace() || text::is_terminal_code(c)) => {
+                let what = format!("{} is not the name of one program", quoted(&shell));
+                Err(self.refuse(
+                    "shell",
+                    &what,
+                    "Name an interpreter such as \"bash\" here, and put the command in run.",
+                ))
+            }
+            shell => Ok(shell.map(|shell| shell.trim().to_owned())),
+        }
     }
 
     fn estimate(&self, text: &str) -> Result<Estimate, Problem> {

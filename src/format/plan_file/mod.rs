@@ -44,10 +44,14 @@ pub(super) struct TaskEntry {
     pub if_failed: Vec<String>,
     pub estimate: Option<String>,
     pub owner: Option<String>,
+    pub group: Option<GroupEntry>,
+    pub not_before: Option<DateEntry>,
+    pub due: Option<DateEntry>,
     pub notes: Vec<String>,
     pub outputs: Option<Vec<String>>,
     pub origin: Option<String>,
     pub run: Option<String>,
+    pub shell: Option<String>,
     pub agent: Option<AgentSpec>,
     pub undo: Option<String>,
     pub timeout: Option<String>,
@@ -61,6 +65,20 @@ pub(super) struct TaskEntry {
     pub alternative: Option<AlternativeEntry>,
     pub requires: Vec<CheckEntry>,
     pub ensures: Vec<CheckEntry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "invalid type: a value, expected a name or a list of names")]
+pub(super) enum GroupEntry {
+    One(String),
+    Nested(Vec<String>),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "invalid type: a value, expected a date such as 2027-03-31")]
+pub(super) enum DateEntry {
+    Quoted(String),
+    Bare(toml::value::Datetime),
 }
 
 #[derive(Clone, Debug, Deserialize)]

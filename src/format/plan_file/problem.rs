@@ -26,7 +26,7 @@ pub struct Problem {
 /// What other tools call our keys. Edit distance would not find these.
 const OTHER_NAMES: [(&str, &[&str]); 9] = [
     ("after", &["depends_on", "depends", "dependencies", "deps", "needs"]),
-    ("run", &["command", "cmd", "script", "shell"]),
+    ("run", &["command", "cmd", "script"]),
     ("title", &["name", "description", "summary"]),
     ("estimate", &["duration", "time"]),
     ("owner", &["assignee", "who"]),

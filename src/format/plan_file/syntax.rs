@@ -44,6 +44,7 @@ impl Syntax {
             "estimate" | "timeout" | "backoff" => r#""5m""#,
             "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
             "attempts" | "exit_code" => "3",
+            "due" | "not_before" => r#""2027-03-31""#,
             "agent" => &table(&[("role", r#""reviewer""#)]),
             "tools" => r#"["read_file"]"#,
             "alternative" => &table(&[("title", r#""Use the mirror""#), ("run", r#""./fetch --mirror""#)]),

@@ -99,9 +99,13 @@ fn explanation(edge: &Edge) -> String {
     ])
 }
 
-/// The keys that say how a task runs and recovers.
-pub const SETTINGS: [&str; 12] = [
+/// The keys that say where a task belongs, and when and how it runs and recovers.
+pub const SETTINGS: [&str; 16] = [
+    "group",
+    "not_before",
+    "due",
     "run",
+    "shell",
     "agent",
     "undo",
     "timeout",
@@ -139,7 +143,15 @@ fn how_it_runs(task: &Task, implied: &Task, command: fn(&str) -> String) -> Vec<
         .as_ref()
         .map(|other| table([("title", Some(string(&other.title))), ("run", other.run.as_deref().map(string))]));
     let values = [
+        match &task.group[..] {
+            [] => None,
+            [name] => Some(string(name)),
+            names => Some(strings(names)),
+        },
+        task.dates.not_before.map(|date| date.to_string()),
+        task.dates.due.map(|date| date.to_string()),
         task.work.command().map(command),
+        task.commands.shell.as_deref().map(string),
         agent,
         task.undo.as_deref().map(command),
         task.timeout.map(duration),

@@ -26,6 +26,8 @@ pub struct Briefing {
     owner: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shell: Option<String>,
     /// What to do in place of the task's own work.
     #[serde(skip_serializing_if = "Option::is_none")]
     alternative: Option<String>,
@@ -69,6 +71,7 @@ impl Briefing {
             attempt: state.attempts.len() + usize::from(state.progress != Progress::Running),
             owner: plan[task].owner.clone(),
             command: run.work(task).command().map(str::to_owned),
+            shell: run.plan()[task].commands.shell.clone(),
             alternative,
             last_error: state.failure.as_ref().map(|failure| failure.message.clone()),
             backoff_seconds: backoff.map(Seconds),

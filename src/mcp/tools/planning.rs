@@ -5,7 +5,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Call, Effect, ToolResult};
-use crate::decompose;
 use crate::format::json::{IssueJson, PlanJson};
 use crate::format::{self, Kind, PlanFile};
 use crate::mcp::answer;
@@ -73,10 +72,11 @@ impl Call for Decompose {
 
     fn answer(self, service: &Service) -> ToolResult {
         let Self { prompt, context, options } = self;
-        let mut reading = decompose::Options::default();
+        let reader = user_reader()?;
+        let mut reading = reader.options();
         reading.max_depth = options.max_depth.map_or(reading.max_depth, |Count(depth)| depth);
         let mut draft =
-            format::read(&user_reader()?, &prompt, Kind::Text, reading).map_err(|error| of_field("prompt", error))?;
+            format::read(&reader, &prompt, Kind::Text, reading).map_err(|error| of_field("prompt", error))?;
         if options.simple {
             draft = draft.flat();
         } else if options.medicine_wheel_enabled == Some(false) {

@@ -11,6 +11,10 @@ pub fn merged(kept: &Task, absorbed: &Task, kept_goes_first: bool) -> Result<Tas
         (Work::Command(a), Work::Command(b)) => Work::Command(in_turn(a, b)),
         _ => return Err(EditError::Unmergeable("commands or agents")),
     };
+    let has_commands = |task: &Task| task.work.command().is_some() || task.undo.is_some();
+    if has_commands(first) && has_commands(second) && first.commands != second.commands {
+        return Err(EditError::Unmergeable("shells"));
+    }
     let length = (first.estimate.length() + second.estimate.length()).min(Millis::LONGEST - Millis::SECOND);
     let mut task = kept.clone();
     if !repeats {
@@ -24,6 +28,9 @@ pub fn merged(kept: &Task, absorbed: &Task, kept_goes_first: bool) -> Result<Tas
     // A step that was a person's still waits for one.
     task.approve = first.approve || second.approve || (first.work == Work::Person) != (second.work == Work::Person);
     task.work = work;
+    task.commands = if has_commands(absorbed) { &absorbed.commands } else { &kept.commands }.clone();
+    task.dates.not_before = first.dates.not_before.max(second.dates.not_before);
+    task.dates.due = first.dates.due.into_iter().chain(second.dates.due).min();
     task.undo = match (&second.undo, &first.undo) {
         (Some(a), Some(b)) if a != b => Some(in_turn(a, b)),
         (a, b) => a.clone().or(b.clone()),

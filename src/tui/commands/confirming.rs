@@ -124,7 +124,9 @@ fn listing(task: &PlannedTask) -> Vec<Paragraph> {
     let condition = task.condition.iter().flat_map(|condition| [muted(" · "), span(condition, theme::CAUTION)]);
     let heading = Paragraph::new(2, [span(&task.label, theme::STRONG)].into_iter().chain(condition));
     let steps = task.steps.iter().flat_map(|step| match step.role {
-        StepRole::Waits | StepRole::Passes | StepRole::Agent => vec![Paragraph::step(step.role.label(), &step.text)],
+        StepRole::Waits | StepRole::Passes | StepRole::Agent | StepRole::Shell => {
+            vec![Paragraph::step(step.role.label(), &step.text)]
+        }
         _ => Paragraph::script(step.role.label(), &step.text, theme::PLAIN),
     });
     std::iter::once(heading).chain(steps).collect()

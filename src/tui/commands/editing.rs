@@ -22,7 +22,7 @@ pub(super) fn edited_task(ws: &mut Workspace) -> Result<(Arc<Plan>, Task)> {
 
 /// A title is kept as it was typed, unless it also gives an estimate, an owner or a command.
 fn typed_task(ws: &Workspace, id: TaskId, words: &str) -> Task {
-    let read = ws.reader.read(words, Options { expand: false, ..Options::default() });
+    let read = ws.reader.read(words, Options { expand: false, ..ws.reader.options() });
     match read.map(|draft| <[Task; 1]>::try_from(draft.tasks)) {
         Ok(Ok([task])) if !task.estimate.is_guess() || task.owner.is_some() || task.work.command().is_some() => {
             Task { id, span: None, ..task }
@@ -70,7 +70,7 @@ pub(super) fn split(ws: &mut Workspace) -> Result<()> {
         if parts.len() == 1 {
             parts = ws
                 .reader
-                .read(answer, Options { expand: false, ..Options::default() })
+                .read(answer, Options { expand: false, ..ws.reader.options() })
                 .map_or(parts, |draft| draft.tasks);
             parts.iter_mut().for_each(|part| part.span = None);
         }
@@ -150,7 +150,7 @@ pub(super) fn unlink(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn drop_implied(ws: &mut Workspace) -> Result<()> {
     let plan = ws.stored_workflow()?.plan;
-    let read = ws.reader.read(plan.intention(), Options { expand: false, ..Options::default() }).ok();
+    let read = ws.reader.read(plan.intention(), Options { expand: false, ..ws.reader.options() }).ok();
     let goal = read.and_then(|draft| draft.tasks.into_iter().next());
     let goal = goal.unwrap_or_else(|| ws.reader.task(plan.draft().fresh_id(), plan.intention()));
     ws.edit(Edit::DropImplied { goal }, Cause::Edit("Implied tasks removed"))
@@ -173,7 +173,7 @@ pub(super) fn edit_plan_file(ws: &mut Workspace) -> Result<()> {
 
 /// Takes the text as the user's editor saved it.
 pub fn take_plan_file(ws: &mut Workspace, file: PlanFileEdit) -> Result<()> {
-    let draft = format::read(&ws.reader, &file.text, Kind::PlanFile, Options::default()).map_err(Error::from);
+    let draft = format::read(&ws.reader, &file.text, Kind::PlanFile, ws.reader.options()).map_err(Error::from);
     let changed = draft.and_then(|draft| edited_plan(&file.base.plan, draft)).and_then(|plan| {
         let plan = plan.map_or_else(|| file.base.plan.clone(), Arc::new);
         ws.change_plan(&file.base.plan, plan, Cause::PlanFile(file.clone()))

@@ -19,7 +19,6 @@ use ratatui::layout::{Position, Rect};
 
 use super::Pane;
 use super::task_list::TaskList;
-use crate::decompose::Options;
 use crate::format::{self, Kind};
 use crate::plan::{Draft, Limit, Plan};
 use crate::service::{Result, Service, Summary, UnplannedText};
@@ -141,7 +140,7 @@ impl PlanView {
 }
 
 fn plan_of(ws: &Workspace, text: &str) -> Result<Arc<Plan>> {
-    let mut draft = format::read(&ws.reader, text, Kind::Unknown, Options::default())?;
+    let mut draft = format::read(&ws.reader, text, Kind::Unknown, ws.reader.options())?;
     // Until an edit or a run refers to them, ids may as well follow the text.
     let has_run = ws.open.run.or(ws.open.stored.current_run).is_some();
     let is_referred_to = |stored: &&Draft| stored.edited || stored.retired_number > 0 || has_run;
