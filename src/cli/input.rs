@@ -1,4 +1,4 @@
-//! Reads an intention or a plan file from an argument, a file or stdin, and never more than the limit.
+//! Reads an intention, a plan file or a table from an argument, a file or stdin, and never more than the limit.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -37,7 +37,7 @@ pub fn text_of(path: &Path, kind: Kind) -> Result<String> {
         read_past(limit, &mut bytes)?;
         limit.check(bytes.len())?;
     }
-    format::decode(&bytes).map_err(|error| in_file(path, error))
+    format::decode_file(&bytes).map_err(|error| in_file(path, error))
 }
 
 /// The error, naming the file that it is in.

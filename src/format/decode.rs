@@ -5,6 +5,19 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::FormatError;
+use super::table::workbook;
+
+/// How the files of Office 97 to 2003 begin, and newer ones that have a password.
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// Like [`decode`], but a workbook becomes CSV.
+pub fn decode_file(bytes: &[u8]) -> Result<String, FormatError> {
+    if bytes.starts_with(COMPOUND_FILE) {
+        let message = "this is an xls or doc file, or a workbook with a password";
+        return Err(FormatError::invalid(None, message, "Save it as xlsx with no password, as CSV or as plain text."));
+    }
+    if workbook::recognises(bytes) { workbook::to_csv(bytes) } else { decode(bytes) }
+}
 
 /// Reads UTF-8, UTF-16 and Windows-1252, with or without a BOM, and ends every line in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
@@ -25,7 +38,6 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// chardetng would misread Windows-1252 ("375ºF" as "375慚") and damaged UTF-8, and does not know UTF-16.
 /// Only among the encodings that Western editors write. A general detector takes a short text such as "Pay £5" or
 /// "375ºF" for another language's, and damaged UTF-8 for Windows-1252, and so would change words silently.
 fn guess(bytes: &[u8]) -> &'static Encoding {

@@ -9,6 +9,9 @@ use crate::text;
 
 const LABEL_CHARS: usize = 240;
 const LINE_COLUMNS: usize = 32;
+/// Mermaid's `maxEdges` and `maxTextSize`, which a chart cannot raise for itself.
+const MERMAID_EDGES: usize = 500;
+const MERMAID_CHARS: usize = 50_000;
 
 /// Border and fill. A picture has no terminal foreground, so NORTH is grey on white.
 fn colours(direction: Direction) -> (&'static str, &'static str) {
@@ -93,6 +96,16 @@ pub fn mermaid(plan: &Plan) -> String {
     chart
 }
 
+pub fn mermaid_warning(plan: &Plan) -> Option<String> {
+    let (edges, chars) = (lines(plan).count(), mermaid(plan).encode_utf16().count());
+    let excess = match () {
+        () if edges > MERMAID_EDGES => format!("{MERMAID_EDGES} edges, and this one has {edges}"),
+        () if chars > MERMAID_CHARS => format!("{MERMAID_CHARS} characters, and this one has {chars}"),
+        () => return None,
+    };
+    Some(format!("Mermaid refuses a chart of more than {excess}. The dot format has no such limit."))
+}
+
 /// Mermaid finds HTML, Markdown, maths, icons and directives inside quotes, so all but the safest signs are entities.
 fn mermaid_text(text: &str) -> String {
     let mut safe = String::new();
@@ -109,6 +122,10 @@ fn mermaid_text(text: &str) -> String {
             _ => !c.is_ascii_punctuation() || ",'?!/(".contains(c),
         };
         if is_plain { safe.push(c) } else { _ = write!(safe, "#{};", u32::from(c)) }
+        // It looks for these again once the entities are decoded, so a word joiner, which has no width, parts them.
+        if ["\\n", "$$", ":fa-"].iter().any(|markup| text[at..].starts_with(markup)) {
+            safe += "#8288;";
+        }
     }
     safe
 }

@@ -2,16 +2,18 @@
 
 mod decode;
 mod drawing;
+mod foreign;
 pub mod json;
 mod markdown;
 mod plan_file;
 mod prompt;
+mod table;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
-pub use decode::decode;
+pub use decode::{decode, decode_file};
 pub use plan_file::{PlanFile, carry_over};
 pub use prompt::prompt;
 
@@ -40,6 +42,9 @@ pub enum Kind {
     /// Plain words or Markdown.
     Text,
     PlanFile,
+    /// CSV, TSV or a workbook.
+    Table,
+    Yaml,
     /// Its content decides.
     Unknown,
 }
@@ -48,6 +53,8 @@ impl Kind {
     pub fn of(path: impl AsRef<Path>) -> Self {
         match path.as_ref().extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("toml") => Self::PlanFile,
+            Some("csv" | "tsv" | "xlsx" | "xlsm") => Self::Table,
+            Some("yaml" | "yml") => Self::Yaml,
             Some("txt" | "md" | "markdown") => Self::Text,
             _ => Self::Unknown,
         }
@@ -55,10 +62,13 @@ impl Kind {
 
     /// The limit for an input that begins with these bytes, so that the rest need not be read to refuse it.
     pub fn limit(self, head: &[u8]) -> Limit {
+        if self == Self::Table || table::workbook::recognises(head) {
+            return Limit::PlanFileBytes;
+        }
         let head = String::from_utf8_lossy(head);
         let head = head.trim_start_matches('\u{feff}');
         let is_plan_file = self == Self::Unknown && (plan_file::recognises(head) || head.trim_start().starts_with('{'));
-        if self == Self::PlanFile || is_plan_file || markdown::recognises(head) {
+        if self == Self::PlanFile || is_plan_file || markdown::recognises(head) || table::recognises(head) {
             Limit::PlanFileBytes
         } else {
             Limit::TextBytes
@@ -74,14 +84,15 @@ pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result
         return plan_file::read(reader, bare);
     }
     if bare.len() <= Limit::PlanFileBytes.most() {
-        if markdown::recognises(bare) {
+        if kind != Kind::Table && markdown::recognises(bare) {
             return markdown::read(reader, bare);
         }
-        if kind == Kind::Unknown
-            && bare.trim_start().starts_with('{')
-            && let Ok(json) = serde_json::from_str(bare)
-        {
-            return PlanFile::from_json(json)?.into_draft(reader);
+        foreign::refuse(bare, kind)?;
+        if kind == Kind::Unknown && foreign::opens_as_json(bare) {
+            return PlanFile::from_json(foreign::json(bare)?)?.into_draft(reader);
+        }
+        if let Some(draft) = table::read(reader, bare, kind, options)? {
+            return Ok(draft);
         }
     }
     match reader.read(text, options) {
@@ -104,10 +115,12 @@ pub enum Format {
     Mermaid,
     /// A graph for Graphviz
     Dot,
+    /// A table for a spreadsheet, which reads back as the same tasks
+    Csv,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot];
+    pub const ALL: [Self; 6] = [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot, Self::Csv];
 
     pub fn name(self) -> &'static str {
         self.into()
@@ -120,6 +133,7 @@ impl Format {
             Self::Markdown => "md",
             Self::Mermaid => "mmd",
             Self::Dot => "dot",
+            Self::Csv => "csv",
         }
     }
 }
@@ -132,5 +146,11 @@ pub fn export(plan: &Plan, plan_id: PlanId, workflow_id: WorkflowId, format: For
         Format::Markdown => markdown::write(plan),
         Format::Mermaid => drawing::mermaid(plan),
         Format::Dot => drawing::dot(plan),
+        Format::Csv => table::write(plan),
     }
+}
+
+/// Why the tool that an export is for will refuse it, and what to do.
+pub fn export_warning(plan: &Plan, format: Format) -> Option<String> {
+    (format == Format::Mermaid).then(|| drawing::mermaid_warning(plan)).flatten()
 }

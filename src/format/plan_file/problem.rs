@@ -24,7 +24,7 @@ pub struct Problem {
 }
 
 /// What other tools call our keys. Edit distance would not find these.
-const OTHER_NAMES: [(&str, &[&str]); 9] = [
+const OTHER_NAMES: [(&str, &[&str]); 15] = [
     ("after", &["depends_on", "depends", "dependencies", "deps", "needs"]),
     ("run", &["command", "cmd", "script"]),
     ("title", &["name", "description", "summary"]),
@@ -33,6 +33,12 @@ const OTHER_NAMES: [(&str, &[&str]); 9] = [
     ("attempts", &["retries", "retry", "retry_count"]),
     ("alternative", &["fallback"]),
     ("intention", &["title", "name", "goal", "description"]),
+    ("dir", &["cwd", "workdir", "working_directory", "working-directory", "directory", "folder"]),
+    ("env", &["environment", "vars", "variables"]),
+    ("due", &["deadline", "due_date", "end"]),
+    ("not_before", &["start", "start_date"]),
+    ("group", &["phase", "section", "stage"]),
+    ("notes", &["comment", "comments", "details"]),
     ("task", &["step", "steps", "job", "jobs"]),
 ];
 
@@ -65,6 +71,11 @@ impl Problem {
     }
 }
 
+/// Whether at most a third of the known key's letters are wrong.
+fn is_slip(written: &str, known: &str) -> bool {
+    written.len() <= 2 * known.len() && strsim::damerau_levenshtein(written, known) <= known.len() / 3
+}
+
 /// Rewords serde's refusal of a key or of a value's type.
 pub fn of_shape<'a>(path: &Path, refusal: &str, syntax: Syntax, id_of: impl Fn(usize) -> Option<&'a str>) -> Problem {
     let step = |segment: &Segment| match segment {
@@ -81,9 +92,9 @@ pub fn of_shape<'a>(path: &Path, refusal: &str, syntax: Syntax, id_of: impl Fn(u
         let lowercase = key.to_lowercase();
         let other_name =
             OTHER_NAMES.iter().find(|(ours, theirs)| known.contains(ours) && theirs.contains(&&*lowercase));
-        let nearest =
-            other_name.map(|(ours, _)| *ours).or(text::nearest(&lowercase, known.clone())).unwrap_or_default();
-        let what = format!("unknown key {} (did you mean \"{nearest}\"?)", quoted(key));
+        let near = text::nearest(&lowercase, known.clone()).filter(|near| is_slip(&lowercase, near));
+        let hint = other_name.map(|(ours, _)| *ours).or(near).map(|meant| format!(" (did you mean \"{meant}\"?)"));
+        let what = format!("unknown key {}{}", quoted(key), hint.unwrap_or_default());
         return Problem::new(path, id, &what, format!("The keys here are {}.", text::listed(known, usize::MAX)));
     }
     let key =

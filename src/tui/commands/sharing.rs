@@ -37,11 +37,15 @@ pub(super) fn pick_export(ws: &mut Workspace) -> Result<()> {
             Format::Markdown => ('m', "a checklist for the team"),
             Format::Mermaid => ('e', "a diagram for a README"),
             Format::Dot => ('d', "a diagram for Graphviz"),
+            Format::Csv => ('c', "a table for a spreadsheet"),
         };
         let name = format!("{stem}.{}", format.extension());
-        MenuItem::new(format.name(), move |ws| exported(ws, format).and_then(|text| save_as(ws, &name, text, "")))
-            .key(key)
-            .detail(purpose)
+        let save = move |ws: &mut Workspace| {
+            let warning = format::export_warning(&ws.stored_workflow()?.plan, format);
+            let text = exported(ws, format)?;
+            save_as(ws, &name, text, warning.map(|warning| format!(". {warning}")).unwrap_or_default())
+        };
+        MenuItem::new(format.name(), save).key(key).detail(purpose)
     });
     ws.open_overlay(Menu::new("Export as", items))
 }
@@ -55,15 +59,15 @@ pub(super) fn save_scenario(ws: &mut Workspace) -> Result<()> {
         ws,
         &format!("{}.scenario.toml", file_stem(plan.intention())),
         recorded,
-        "; `pde demo` with that name plays it",
+        "; `pde demo` with that name plays it".into(),
     )
 }
 
-fn save_as(ws: &mut Workspace, name: &str, contents: String, afterword: &'static str) -> Result<()> {
+fn save_as(ws: &mut Workspace, name: &str, contents: String, afterword: String) -> Result<()> {
     let contents = Arc::new(contents);
     let prompt = Prompt::new("Save as", "A path from the current folder.", move |ws, name| {
         let home = name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-        let (path, contents) = (home.unwrap_or_else(|| name.into()), contents.clone());
+        let (path, contents, afterword) = (home.unwrap_or_else(|| name.into()), contents.clone(), afterword.clone());
         let (exists, warning) = (path.is_file(), Paragraph::text(format!("{} exists.", path.display())));
         let write = move |ws: &mut Workspace| {
             let written = std::fs::write(&path, contents.as_bytes());

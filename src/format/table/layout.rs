@@ -1,0 +1,139 @@
+//! Finds the row of headings, and settles what each column holds.
+
+use super::heading::{Heading, Role};
+use super::inference;
+use super::rows::{self, Row, Syntax};
+use super::values;
+use crate::format::Kind;
+
+/// The headings are looked for in this many rows, within this many bytes.
+const OPENING: (usize, usize) = (15, 16_384);
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub columns: Vec<Heading>,
+    pub title: usize,
+    /// The columns were told by their contents alone.
+    pub is_inferred: bool,
+}
+
+pub fn opening(text: &str, syntax: Syntax) -> Vec<Row> {
+    let head = &text[..text.floor_char_boundary(OPENING.1)];
+    if head.contains(syntax.separator()) {
+        rows::split(head, syntax, OPENING.0).unwrap_or_default()
+    } else {
+        Vec::new()
+    }
+}
+
+/// The syntax in which one of the first rows has the most headings that are known.
+pub fn syntax_with_header(text: &str, kind: Kind) -> Option<Syntax> {
+    let known = |syntax: Syntax| {
+        let headings = opening(text, syntax).iter().find_map(|row| header(row, syntax, kind))?;
+        Some((headings.iter().filter(|heading| heading.role != Role::Other).count(), syntax))
+    };
+    let best = Syntax::ALL.into_iter().rev().filter_map(known).max_by_key(|(known, _)| *known);
+    best.map(|(_, syntax)| syntax).or((kind == Kind::Table && is_one_column(text)).then_some(Syntax::Tabs))
+}
+
+fn is_one_column(text: &str) -> bool {
+    let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    Heading::of(first).rank.is_some() && matches!(Heading::of(first).role, Role::Title | Role::Name)
+}
+
+/// The row's headings, if they are those of a table of tasks.
+pub fn header(row: &Row, syntax: Syntax, kind: Kind) -> Option<Vec<Heading>> {
+    let filled = row.filled().count();
+    if filled < 2 {
+        return None;
+    }
+    let headings: Vec<Heading> = row.cells.iter().map(|cell| Heading::of(&cell.text)).collect();
+    let count = |test: fn(&Heading) -> bool| headings.iter().filter(|heading| test(heading)).count();
+    let known = count(|heading| heading.rank.is_some());
+    let planning = count(|heading| heading.role.is_planning());
+    let has_title = count(|heading| heading.role == Role::Title) > 0;
+    let has_name = count(|heading| matches!(heading.role, Role::Name | Role::Group)) > 0;
+    let is_tracked = count(|heading| matches!(heading.role, Role::Status | Role::Command)) > 0;
+    let fits = if syntax.occurs_in_prose() && kind != Kind::Table {
+        // A sentence may list a few of these words, but is not made of them.
+        let is_sentence = row.filled().any(|cell| cell.starts_with("and ") || cell.starts_with("then "));
+        let is_named = has_title && (planning > 0 || is_tracked || known > 2) || has_name && planning > 0;
+        !is_sentence && known >= 2 && 2 * known >= filled && (is_named || planning > 1 && known + 1 >= filled)
+    } else if has_title {
+        known >= 2 || planning > 0 || kind == Kind::Table && filled > 2
+    } else {
+        let is_named = has_name && (planning > 0 || is_tracked && filled > 2 || kind == Kind::Table && known >= 2);
+        is_named || known >= 1 && planning > 1
+    };
+    // "Due | 5 March" above a table is a fact about the plan.
+    (fits && !row.filled().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()) && known < 3)).then_some(headings)
+}
+
+impl Layout {
+    /// Gives each role to one column, by its heading and then by what it holds.
+    pub fn of(mut columns: Vec<Heading>, rows: &[Row]) -> Option<Self> {
+        let has_id = columns.iter().any(|column| column.role == Role::Id);
+        for (index, column) in columns.iter_mut().enumerate() {
+            let mostly = |test: fn(&str) -> bool| inference::mostly(rows, index, test);
+            column.role = match column.role {
+                Role::Title | Role::Name if mostly(values::is_id) && !has_id => Role::Id,
+                Role::Title | Role::Name if mostly(values::is_id) => Role::Other,
+                Role::Due if column.is_any(&["by", "done"]) && mostly(values::is_name) => Role::Owner,
+                Role::Due if column.is_any(&["when", "day", "target"]) && !mostly(values::is_date) => Role::Remarks,
+                Role::Size if column.unit.is_none() && column.is_any(&["time"]) && !mostly(values::is_amount) => {
+                    Role::Remarks
+                }
+                Role::Other if column.written.is_empty() && mostly(values::is_checkbox) => Role::Status,
+                Role::Other if column.written.is_empty() && index == 0 && mostly(values::is_id) => Role::Id,
+                role => role,
+            };
+        }
+        let is_filled = |index: &usize| rows.iter().any(|row| !row.text(*index).is_empty());
+        let plainest = |columns: &[Heading], role: Role| {
+            let having = (0..columns.len()).filter(|&index| columns[index].role == role).filter(is_filled);
+            having.min_by_key(|&index| columns[index].rank.unwrap_or(usize::MAX))
+        };
+        let is_words = |&index: &usize| {
+            columns[index].role == Role::Other && inference::mostly(rows, index, values::is_words)
+        };
+        let named = plainest(&columns, Role::Title).or_else(|| {
+            // Beside "Item" or "Description", a "Name" is a person's.
+            let is_person = |index: usize| {
+                columns[index].is_any(&["name"])
+                    && columns.iter().all(|column| column.role != Role::Owner)
+                    && rows.iter().all(|row| !row.text(index).contains(' '))
+            };
+            let names = (0..columns.len()).filter(|&index| columns[index].role == Role::Name).filter(is_filled);
+            names.min_by_key(|&index| (is_person(index), columns[index].rank))
+        });
+        let group = || (0..columns.len()).rfind(|&index| columns[index].role == Role::Group);
+        let title = named.or_else(|| (0..columns.len()).find(is_words).into_iter().chain(group()).next())?;
+        let has_owner = columns.iter().any(|column| column.role == Role::Owner);
+        for (index, column) in columns.iter_mut().enumerate() {
+            column.role = match column.role {
+                _ if index == title => Role::Title,
+                Role::Name if column.is_any(&["name"]) && !has_owner => Role::Owner,
+                Role::Title | Role::Name if column.is_any(&["description", "summary"]) => Role::Remarks,
+                Role::Title | Role::Name => Role::Other,
+                role => role,
+            };
+        }
+        for index in 0..columns.len() {
+            let role = columns[index].role;
+            if !role.repeats() && plainest(&columns, role).is_some_and(|plainest| plainest != index) {
+                columns[index].role = Role::Other;
+            }
+        }
+        inference::fill_in(&mut columns, rows);
+        Some(Self { columns, title, is_inferred: false })
+    }
+
+    pub fn column(&self, role: Role) -> Option<usize> {
+        self.columns.iter().position(|column| column.role == role)
+    }
+
+    /// Whether pde wrote the table, so that its cells are to be taken exactly as they are.
+    pub fn is_export(&self) -> bool {
+        self.column(Role::Keys).is_some()
+    }
+}

@@ -1,0 +1,172 @@
+//! Makes a task of a row's cells.
+
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
+use super::entries::Entry;
+use super::escape::{decode, unguard};
+use super::heading::{Heading, Role};
+use super::questions::Questions;
+use super::rows::{Cell, Row};
+use super::sizes::{self, DecimalMark, SizeError};
+use super::{dates, markdown, values};
+use crate::decompose::Reader;
+use crate::decompose::date::{DateError, DayOrder};
+use crate::format::{FormatError, plan_file};
+use crate::plan::{Estimate, Task, TaskId, Work};
+
+pub struct TaskMaker<'a> {
+    reader: &'a Reader,
+    text: &'a str,
+    today: Date,
+    order: Option<DayOrder>,
+    mark: Option<DecimalMark>,
+    pub questions: Questions<'a>,
+    /// The first spelling of each owner, by the name in lower case.
+    owners: HashMap<String, String>,
+    asked_unit: bool,
+}
+
+impl<'a> TaskMaker<'a> {
+    pub fn new(reader: &'a Reader, text: &'a str, today: Date, entries: &[Entry], questions: Questions<'a>) -> Self {
+        let cells = |role: Role| entries.iter().filter_map(move |entry| Some(entry.row.text(entry.table.layout.column(role)?)));
+        let order = DayOrder::of(cells(Role::Start).chain(cells(Role::Due)).map(dates::day_of), today);
+        let mark = DecimalMark::used_in(cells(Role::Size));
+        Self { reader, text, today, order, mark, questions, owners: HashMap::new(), asked_unit: false }
+    }
+
+    pub fn task(&mut self, entry: &Entry, id: &TaskId) -> Result<Task, FormatError> {
+        let (row, layout) = (entry.row, &entry.table.layout);
+        let keys = layout.column(Role::Keys).map(|column| decode(unguard(row.text(column)))).unwrap_or_default();
+        let mut task = if keys.is_empty() { self.reader.task(id.clone(), &entry.title) } else { self.with_keys(entry, id, &keys)? };
+        (task.span, task.group) = (Some(row.span), entry.group.clone());
+        for (column, cell) in layout.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.text.is_empty()) {
+            if !(layout.is_export() && take_exported(&mut task, column.role, unguard(&cell.text))) {
+                self.take(&mut task, row, column, cell);
+            }
+        }
+        // Only now is it known which details the row's own columns leave open.
+        for (_, cell) in layout.columns.iter().zip(&row.cells).filter(|(column, _)| column.role == Role::Remarks) {
+            if !layout.is_export() {
+                self.take_remarks(&mut task, row, &cell.text);
+            }
+        }
+        Ok(task)
+    }
+
+    fn with_keys(&self, entry: &Entry, id: &TaskId, keys: &str) -> Result<Task, FormatError> {
+        let [id, title] = [id.as_str(), &entry.title].map(toml::Value::from);
+        match plan_file::read(self.reader, &format!("[[task]]\nid = {id}\ntitle = {title}\n{keys}")) {
+            Ok(mut draft) => Ok(draft.tasks.swap_remove(0)),
+            Err(FormatError::Invalid { message, suggestion, .. }) => Err(entry.row.refusal(self.text, message, suggestion)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn take(&mut self, task: &mut Task, row: &Row, column: &Heading, cell: &Cell) {
+        let words = unguard(&cell.text);
+        let is_used = match column.role {
+            Role::Command => values::is_no_command(words) || self.take_command(task, row, cell),
+            _ if values::is_blank(words) => true,
+            Role::Title | Role::Id | Role::Group | Role::Link(_) | Role::Successors | Role::Keys => true,
+            Role::Status => values::is_open(words),
+            Role::Owner => {
+                let name = words.trim_start_matches('@').split_whitespace().collect::<Vec<_>>().join(" ");
+                task.owner = Some(self.owners.entry(name.to_lowercase()).or_insert(name).clone());
+                true
+            }
+            Role::Size => self.take_size(task, row, column, words),
+            Role::Due => self.date(task, row, words).inspect(|day| task.dates.due = Some(*day)).is_some(),
+            Role::Start => self.date(task, row, words).inspect(|day| task.dates.not_before = Some(*day)).is_some(),
+            Role::Shell => {
+                task.commands.shell = Some(words.into());
+                true
+            }
+            Role::Remarks if column.written.is_empty() || column.is_any(&["note", "comment", "description"]) => {
+                task.notes.extend(words.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned));
+                true
+            }
+            Role::Remarks | Role::Name | Role::Other => false,
+        };
+        if !is_used {
+            let label = if column.written.is_empty() { String::new() } else { format!("{}: ", column.written) };
+            task.notes.push(label + words);
+        }
+        task.notes.extend(markdown::addresses(cell));
+    }
+
+    /// Takes a cell that is a command and nothing else: one code span, or text with none.
+    fn take_command(&mut self, task: &mut Task, row: &Row, cell: &Cell) -> bool {
+        let source = cell.markup.as_deref().map_or_else(|| unguard(&cell.text).into(), |markup| markup.replace(r"\|", "|"));
+        let inner = source.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|code| !code.contains('`'));
+        let is_marked_up = cell.markup.is_some() && (source.contains(['`', '\\']) || source.contains("<br") || source.contains("&#"));
+        if inner.is_none() && (is_marked_up || source.starts_with("~~")) {
+            let question = "Should it run? If so, leave only the command in the cell, in one pair of backticks.";
+            self.questions.ask(row, Some(&task.id), &cell.text, "is not plainly one command", question);
+            return false;
+        }
+        let command = inner.unwrap_or(&source).trim();
+        task.work = Work::Command(command.strip_prefix("$ ").filter(|rest| !rest.contains('\n')).unwrap_or(command).into());
+        true
+    }
+
+    fn take_size(&mut self, task: &mut Task, row: &Row, column: &Heading, words: &str) -> bool {
+        let (problem, question) = match sizes::size(words, column.unit, self.mark) {
+            Ok(size) => {
+                task.estimate = Estimate::Stated(size);
+                return true;
+            }
+            Err(SizeError::NoUnit) if std::mem::replace(&mut self.asked_unit, true) => return false,
+            Err(SizeError::NoUnit) => (
+                "and the other bare numbers in its column have no unit",
+                "Are they hours, days or weeks? Say so in the heading, as in \"Estimate (days)\".",
+            ),
+            Err(SizeError::Ambiguous) => ("can be read in two ways", "How long is it? Write it like 1.5d, 1500h or 1h 30m."),
+            Err(SizeError::NotASize) => ("is not a length of time", "How long does it take? Write it like 3d, 2-4h or 30m."),
+        };
+        self.questions.ask(row, Some(&task.id), words, problem, question);
+        false
+    }
+
+    fn date(&mut self, task: &Task, row: &Row, words: &str) -> Option<Date> {
+        let problem = match dates::date(words, self.today, self.order) {
+            Ok(day) => return Some(day),
+            Err(DateError::Ambiguous) => "could be day-first or month-first",
+            Err(DateError::NotADate) => "is not a date",
+        };
+        self.questions.ask(row, Some(&task.id), words, problem, "Which day is it? Write it like 2027-03-05 or 5 March.");
+        None
+    }
+
+    /// Takes a size or a due date from a remark that says nothing else: "by Friday", "about 2h".
+    fn take_remarks(&mut self, task: &mut Task, row: &Row, remarks: &str) {
+        for remark in remarks.split([';', '\n']).flat_map(|part| part.split(", ")).map(str::trim) {
+            let lowercase = remark.to_lowercase();
+            let day = ["due by ", "due ", "by ", "deadline "].iter().find_map(|cue| lowercase.strip_prefix(cue));
+            if let Some(day) = day.filter(|day| task.dates.due.is_none() && values::is_date(day)) {
+                task.dates.due = self.date(task, row, day);
+            } else if task.estimate.is_guess() && values::is_size(remark) {
+                task.estimate = sizes::size(remark, None, self.mark).map_or(task.estimate, Estimate::Stated);
+            }
+        }
+    }
+}
+
+/// Takes the cells that an export writes in its own way. `false` leaves the cell to be read as in any table.
+fn take_exported(task: &mut Task, role: Role, cell: &str) -> bool {
+    match role {
+        Role::Owner => task.owner = Some(decode(cell)),
+        Role::Command => task.work = Work::Command(decode(cell)),
+        Role::Shell => task.commands.shell = Some(decode(cell)),
+        Role::Remarks => task.notes.extend(cell.lines().map(decode)),
+        Role::Size => {
+            let guess = cell.strip_prefix('~').and_then(|length| length.parse().ok()).map(Estimate::Guessed);
+            let measured = || cell.strip_suffix(plan_file::MEASURED)?.parse().ok().map(Estimate::Measured);
+            let Some(estimate) = guess.or_else(measured).or(cell.parse().ok().map(Estimate::Stated)) else { return false };
+            task.estimate = estimate;
+        }
+        _ => return false,
+    }
+    true
+}
