@@ -121,7 +121,11 @@ fn mermaid_text(text: &str) -> String {
             'ﬂ' | '¶' => false,
             _ => !c.is_ascii_punctuation() || ",'?!/(".contains(c),
         };
-        if is_plain { safe.push(c) } else { _ = write!(safe, "#{};", u32::from(c)) }
+        if is_plain {
+            safe.push(c)
+        } else {
+            _ = write!(safe, "#{};", u32::from(c))
+        }
         // It looks for these again once the entities are decoded, so a word joiner, which has no width, parts them.
         if ["\\n", "$$", ":fa-"].iter().any(|markup| text[at..].starts_with(markup)) {
             safe += "#8288;";
@@ -178,4 +182,27 @@ fn dot_text(paragraphs: impl IntoIterator<Item = String>, columns: usize) -> Str
     }
     let escaped = |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     lines.iter().map(escaped).collect::<Vec<_>>().join("\\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::samples::sketch;
+
+    #[test]
+    fn line_breaks_maths_and_icons_stay_text() {
+        assert_eq!(mermaid_text(r"a\n $$ fa:fa-car"), "a#92;#8288;n #36;#8288;#36; fa#58;#8288;fa-car");
+    }
+
+    #[test]
+    fn a_chart_past_mermaids_limits_is_warned_of() {
+        let chain = |length: usize, name: &str| {
+            let tasks: Vec<String> = (0..=length).map(|n| format!("{name}{n}")).collect();
+            let edges: Vec<String> = tasks.windows(2).map(|pair| pair.join(">")).collect();
+            mermaid_warning(&sketch(&tasks.join(" "), &edges.join(" ")).into())
+        };
+        assert_eq!(chain(500, "t"), None);
+        assert!(chain(501, "t").unwrap().contains("500 edges, and this one has 501"));
+        assert!(chain(300, &"t".repeat(200)).unwrap().contains("50000 characters"));
+    }
 }

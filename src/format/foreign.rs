@@ -46,7 +46,10 @@ pub fn opens_as_json(text: &str) -> bool {
     let object = text.strip_prefix('[').map_or(text, str::trim_start);
     object.strip_prefix('{').is_some_and(|rest| {
         let after_key = rest.trim_start().trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-        rest.trim_start().starts_with(['"', '\'', '“', '/']) || rest.starts_with('\n') || after_key.starts_with(':') || rest.trim() == "}"
+        rest.trim_start().starts_with(['"', '\'', '“', '/'])
+            || rest.starts_with('\n')
+            || after_key.starts_with(':')
+            || rest.trim() == "}"
     })
 }
 
@@ -62,4 +65,37 @@ pub fn json(text: &str) -> Result<serde_json::Value, FormatError> {
         return Err(FormatError::invalid(None, "this JSON is a list, not a plan", suggestion));
     }
     Ok(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decompose::{Options, Reader};
+
+    fn refusal(text: &str) -> Option<String> {
+        crate::format::read(&Reader::default(), text, Kind::Unknown, Options::default()).err().map(|e| e.to_string())
+    }
+
+    #[test]
+    fn other_formats_are_refused_by_name() {
+        let refused = [
+            ("tasks:\n  - id: pack\n    run: make\n", "this is YAML, which pde does not read"),
+            ("{\\rtf1\\ansi Pack the bags\\par}", "this is RTF, which pde does not read"),
+            ("{\n\"tasks\": [{\"id\": \"a\"},]\n}", "line 2: this is not valid JSON: trailing comma"),
+            ("[{\"id\": \"a\"}]", "this JSON is a list, not a plan"),
+            ("[[task]]\nid = 'a'\nteam = 'x'", "line 3: task \"a\": unknown key \"team\""),
+        ];
+        for (text, message) in refused {
+            assert_eq!(refusal(text).as_deref(), Some(message));
+        }
+    }
+
+    #[test]
+    fn notes_that_look_a_little_like_them_are_read() {
+        assert!(!opens_as_json("{TAG} is the version. Build it."));
+        for text in ["ana:\n  - book the hall\nbo:\n  - run: the quiz", "---\nname: x\nid: 1\n---\n- [ ] Pack the bags"]
+        {
+            assert_eq!(refuse(text, Kind::Text), Ok(()), "{text}");
+        }
+    }
 }

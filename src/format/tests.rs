@@ -59,7 +59,7 @@ fn meanings(draft: &Draft) -> HashSet<(&TaskId, &TaskId, EdgeKind)> {
 /// Words made of whatever is syntax in one format or another.
 fn awkward(rng: &mut Rng) -> String {
     let pieces = "\"|'|'''|\"\"\"|\\|\n|\r|\t|\x1b[2J|\u{9b}|\u{202e}|\u{a0}| | — | · |,|:|**|_|`|[x]|[[task]]|<b>|-->|&lt;|&#10;|\
-                  #|## Notes|- |1.|end|@|~|(|)|“|日本|after 1| and | fails|Or else: |`run = \"x\"`";
+                  #|## Notes|- |1.|end|@|~|(|)|;|=|https://a.b/~c?d&e|“|日本|after 1| and | fails|Or else: |`run = \"x\"`";
     let pieces: Vec<&str> = pieces.split('|').collect();
     let mut words: Vec<&str> = (0..rng.usize(..5)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
     words.insert(rng.usize(..=words.len()), "word");
@@ -131,6 +131,23 @@ fn markdown_reads_back_as_the_same_tasks_and_order() {
 }
 
 #[test]
+fn csv_reads_back_as_the_same_tasks_and_order() {
+    for_seeds(300, |rng| {
+        let mut draft = awkward_plan(rng);
+        draft.tasks[0].group = vec![awkward(rng), awkward(rng)];
+        (draft.tasks[0].dates.due, draft.tasks[0].commands.shell) =
+            (Some(Options::default().today), Some("zsh".into()));
+        let file = decode(exported(&draft, Format::Csv).as_bytes()).unwrap();
+        let mut back = parse(&file).unwrap();
+        for task in draft.tasks.iter_mut().chain(&mut back.tasks) {
+            (task.outputs, task.direction_reason, task.origin, task.span) = Default::default();
+        }
+        assert_eq!(back.tasks, draft.tasks, "{file}");
+        assert_eq!(meanings(&back), meanings(&draft), "{file}");
+    });
+}
+
+#[test]
 fn an_estimate_keeps_its_unit_and_range_through_each_export() {
     for written in SIZES {
         let draft = parse(&format!("[[task]]\nid = 'a'\nestimate = '{written}'")).unwrap();
@@ -171,7 +188,7 @@ fn no_export_holds_a_terminal_code() {
 #[test]
 fn a_damaged_file_never_panics() {
     for_seeds(400, |rng| {
-        let format = if rng.bool() { Format::Toml } else { Format::Markdown };
+        let format = [Format::Toml, Format::Markdown, Format::Csv][rng.usize(..3)];
         let mut file = exported(&awkward_plan(rng), format);
         for _ in 0..3 {
             let start = file.floor_char_boundary(rng.usize(..file.len()));

@@ -1,6 +1,9 @@
 //! Playbooks, which expand a one-line goal into tasks in all four directions.
 
+mod fit;
 mod goal;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -8,6 +11,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use fit::Fit;
 pub use goal::Goal;
 
 use super::user_file::{self, Length, UserFileError};
@@ -53,11 +57,17 @@ pub struct Playbook {
     pub name: String,
     #[serde(default)]
     description: String,
-    /// The goal starts with one of these.
+    /// These four are a [`Fit`]. Serde cannot flatten one where unknown keys are refused.
     verbs: Vec<String>,
-    /// If any are given, the goal holds one of them.
     #[serde(default)]
     nouns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    objects: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unless: Vec<String>,
+    /// Other goals that it is for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    also: Vec<Fit>,
     #[serde(rename(deserialize = "task"))]
     tasks: Vec<PlaybookStep>,
 }
@@ -128,7 +138,9 @@ impl Playbook {
     }
 
     pub fn fits(&self, goal: &Goal) -> bool {
-        self.verbs.iter().any(|verb| goal.starts_with(verb)) && (self.nouns.is_empty() || goal.holds_any(&self.nouns))
+        let is_meant = fit::fits(goal, &self.verbs, &self.nouns, &self.objects, &self.unless)
+            || self.also.iter().any(|other| other.fits(goal));
+        is_meant && self.tasks.iter().all(|step| goal.can_fill(step.title.get_ref()))
     }
 
     /// Adds implied tasks before and after the draft's one task. `task` makes a task from a title.
@@ -147,7 +159,7 @@ impl Playbook {
             implied.dedup();
             earlier.retain(|task| !implied.contains(task));
             let first = draft.tasks.len();
-            let applies = step.when.is_empty() || goal.holds_any(&step.when);
+            let applies = step.when.is_empty() || fit::holds_any(goal, &step.when);
             for title in goal.fill(step.title.get_ref()).into_iter().filter(|_| applies) {
                 let id = TaskId::numbered(draft.tasks.len() + 1);
                 let reason = format!("the {} playbook puts them in this order", self.name);

@@ -21,7 +21,8 @@ pub fn escape(text: &str, also: &str) -> String {
 /// The web address that the text opens with, less the punctuation of the sentence around it.
 fn leading_url<'a>(text: &'a str, also: &str) -> Option<&'a str> {
     let rest = text.strip_prefix("https://").or(text.strip_prefix("http://"))?;
-    let ends = |c: char| c.is_whitespace() || is_terminal_code(c) || "<>\"`;".contains(c) || c != ':' && also.contains(c);
+    let ends =
+        |c: char| c.is_whitespace() || is_terminal_code(c) || "<>\"`;".contains(c) || c != ':' && also.contains(c);
     let url = &text[..text.len() - rest.len() + rest.find(ends).unwrap_or(rest.len())];
     let url = url.split("~~").next()?.trim_end_matches(['.', ',', ':', '!', '?', '\'', ']', '*']);
     let url = if url.contains('(') { url } else { url.trim_end_matches(')') };
@@ -94,4 +95,16 @@ fn entity(text: &str) -> Option<(char, usize)> {
 pub fn code(text: &str) -> String {
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
     format!("{fence}{text}{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_a_link_with_no_backslash_in_it() {
+        let text = "Read *this* (https://a.example/~kim/_x?b=1&c=2).";
+        assert_eq!(escape(text, ""), r"Read \*this\* (<https://a.example/~kim/_x?b=1&c=2>).");
+        assert_eq!(unescape(&escape(text, "")), text);
+    }
 }

@@ -51,7 +51,9 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
 
 /// An id for each entry: its own, with 3 as `task-3`, or else the next free number.
 fn ids(entries: &[Entry], text: &str) -> Result<Vec<TaskId>, FormatError> {
-    let keeps_numbers = entries.iter().any(|entry| entry.table.layout.is_export() && entry.id.parse::<usize>().is_err() && !entry.id.is_empty());
+    let keeps_numbers = entries
+        .iter()
+        .any(|entry| entry.table.layout.is_export() && entry.id.parse::<usize>().is_err() && !entry.id.is_empty());
     let own = |entry: &Entry| match entry.id.parse() {
         _ if entry.id.is_empty() || entry.id.contains(text::is_terminal_code) => None,
         Ok(number) if !keeps_numbers => Some(TaskId::numbered(number)),
@@ -67,7 +69,8 @@ fn ids(entries: &[Entry], text: &str) -> Result<Vec<TaskId>, FormatError> {
         // Each table, and each group, may count from 1 again.
         let first = own(entry).filter(|_| id.is_none()).map(|id| first_with[&id]);
         if let Some(first) = first.filter(|first| first.scope == entry.scope && first.group == entry.group) {
-            let message = format!("the id \"{}\" is also that of \"{}\"", opening(&entry.id, 40), opening(&first.title, 40));
+            let message =
+                format!("the id \"{}\" is also that of \"{}\"", opening(&entry.id, 40), opening(&first.title, 40));
             return Err(entry.row.refusal(text, message, "Give one of them another id."));
         }
         ids.push(id);
@@ -108,4 +111,3 @@ fn inferred_columns(table: &Table) -> Issue {
     Issue::new(Severity::Info, IssueCode::NotUnderstood, message)
         .suggest("Is that right? If not, put headings above it, such as Task, Owner, Days, After, Due.")
 }
-

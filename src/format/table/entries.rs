@@ -47,10 +47,12 @@ pub fn of<'a>(page: &'a Page, questions: &mut Questions) -> Vec<Entry<'a>> {
             }
             let is_parent = table.rows.get(index + 1).is_some_and(|next| is_within(&id_of(table, next), &id));
             let is_group = !layout.is_export() && (is_parent || is_group_heading(table, index));
-            let written = if is_group && written.is_empty() { row.filled().last().unwrap_or_default() } else { written };
+            let written =
+                if is_group && written.is_empty() { row.filled().last().unwrap_or_default() } else { written };
             let (is_ticked, title) = if layout.is_export() { (false, decode(written)) } else { title_of(written) };
             if title.is_empty() {
-                let details = row.filled().filter(|cell| *cell != id && !values::is_open(cell) && !values::is_blank(cell));
+                let details =
+                    row.filled().filter(|cell| *cell != id && !values::is_open(cell) && !values::is_blank(cell));
                 let details = details.collect::<Vec<_>>().join(", ");
                 if !details.is_empty() {
                     questions.ask(row, None, &details, "is in a row that names no task", "What is the task?");
@@ -126,7 +128,8 @@ fn is_group_heading(table: &Table, index: usize) -> bool {
     let is_set_off = cell.markup.as_ref().is_some_and(|markup| markup.starts_with("**") && markup.ends_with("**"))
         || cell.text.ends_with(':')
         || ["phase", "sprint", "week"].contains(&first_word.as_str())
-        || (column < table.layout.title || table.layout.columns[column].role == Role::Group) && values::is_words(&cell.text);
+        || (column < table.layout.title || table.layout.columns[column].role == Role::Group)
+            && values::is_words(&cell.text);
     is_set_off && table.rows.get(index + 1).is_some_and(|next| next.filled().count() > 1)
 }
 

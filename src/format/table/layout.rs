@@ -93,9 +93,8 @@ impl Layout {
             let having = (0..columns.len()).filter(|&index| columns[index].role == role).filter(is_filled);
             having.min_by_key(|&index| columns[index].rank.unwrap_or(usize::MAX))
         };
-        let is_words = |&index: &usize| {
-            columns[index].role == Role::Other && inference::mostly(rows, index, values::is_words)
-        };
+        let is_words =
+            |&index: &usize| columns[index].role == Role::Other && inference::mostly(rows, index, values::is_words);
         let named = plainest(&columns, Role::Title).or_else(|| {
             // Beside "Item" or "Description", a "Name" is a person's.
             let is_person = |index: usize| {

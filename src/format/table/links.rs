@@ -32,7 +32,8 @@ pub fn has_cue(cell: &str) -> bool {
 }
 
 pub fn mentions_order(line: &str) -> bool {
-    let is_cue = |word: &str| ["after", "before", "until", "depends", "blocked", "waits", "also", "then"].contains(&word);
+    let is_cue =
+        |word: &str| ["after", "before", "until", "depends", "blocked", "waits", "also", "then"].contains(&word);
     line.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_cue)
 }
 
@@ -41,7 +42,8 @@ pub fn edges(entries: &[Entry], ids: &[TaskId], questions: &mut Questions) -> Re
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.kind == RowKind::Task) {
         entry.parents.iter().chain([&index]).for_each(|&row| members[row].push(index));
     }
-    let mut linker = Linker { entries, ids, members, names: Names::of(entries), edges: Vec::new(), seen: HashSet::new(), tried: 0 };
+    let mut linker =
+        Linker { entries, ids, members, names: Names::of(entries), edges: Vec::new(), seen: HashSet::new(), tried: 0 };
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.kind != RowKind::Finished) {
         let layout = &entry.table.layout;
         for (column, cell) in layout.columns.iter().zip(&entry.row.cells) {
@@ -50,7 +52,9 @@ pub fn edges(entries: &[Entry], ids: &[TaskId], questions: &mut Questions) -> Re
                     linker.column(index, column.role, &decode(unguard(&cell.text)), questions)?;
                 }
                 Role::Link(_) | Role::Successors if !values::is_no_task(&cell.text) => {
-                    let (role, names) = cued(&cell.text).filter(|_| !linker.is_title(&cell.text, index)).unwrap_or((column.role, &cell.text));
+                    let (role, names) = cued(&cell.text)
+                        .filter(|_| !linker.is_title(&cell.text, index))
+                        .unwrap_or((column.role, &cell.text));
                     linker.column(index, if role == AFTER { column.role } else { role }, names, questions)?;
                 }
                 Role::Remarks if !layout.is_export() => linker.remarks(index, &cell.text, questions)?,
@@ -58,7 +62,8 @@ pub fn edges(entries: &[Entry], ids: &[TaskId], questions: &mut Questions) -> Re
             }
         }
     }
-    let states_order = |entry: &Entry| entry.table.layout.column(AFTER).or(entry.table.layout.column(Role::Successors)).is_some();
+    let states_order =
+        |entry: &Entry| entry.table.layout.column(AFTER).or(entry.table.layout.column(Role::Successors)).is_some();
     if linker.edges.is_empty() && !entries.iter().any(states_order) {
         linker.by_shape()?;
     }
@@ -118,15 +123,27 @@ impl Linker<'_> {
     fn ask(&self, from: usize, reference: &Reference, questions: &mut Questions) {
         let (words, problem, question) = match *reference {
             Reference::Rows(..) => return,
-            Reference::Lagged(_, words) => (words, "has a lag, which was left out", "Should the wait be a task of its own?"),
-            Reference::Overlapping(words) => {
-                (words, "lets two tasks overlap, so they were not linked", "Must one finish first? If so, name it alone.")
+            Reference::Lagged(_, words) => {
+                (words, "has a lag, which was left out", "Should the wait be a task of its own?")
             }
-            Reference::Several(words) => (words, "could be several tasks", "Which is meant? Give its id or whole title."),
+            Reference::Overlapping(words) => (
+                words,
+                "lets two tasks overlap, so they were not linked",
+                "Must one finish first? If so, name it alone.",
+            ),
+            Reference::Several(words) => {
+                (words, "could be several tasks", "Which is meant? Give its id or whole title.")
+            }
             Reference::Unknown(words) => (words, "names no other task", "Which is meant? Give its id or whole title."),
         };
         let entry = &self.entries[from];
-        questions.ask(entry.row, Some(&self.ids[from]).filter(|_| entry.kind == RowKind::Task), words, problem, question);
+        questions.ask(
+            entry.row,
+            Some(&self.ids[from]).filter(|_| entry.kind == RowKind::Task),
+            words,
+            problem,
+            question,
+        );
     }
 
     fn link(&mut self, from: usize, role: Role, others: &[usize], basis: Basis, reason: &str) -> Result<(), Limit> {
@@ -142,7 +159,13 @@ impl Linker<'_> {
                 let (earlier, later) = if role == Role::Successors { (own, other) } else { (other, own) };
                 let meaning = if kind == EdgeKind::MustPrecede { EdgeKind::MustFollow } else { kind };
                 if self.seen.insert((earlier, later, meaning)) {
-                    self.edges.push(Edge::between(self.ids[earlier].clone(), self.ids[later].clone(), kind, basis, reason));
+                    self.edges.push(Edge::between(
+                        self.ids[earlier].clone(),
+                        self.ids[later].clone(),
+                        kind,
+                        basis,
+                        reason,
+                    ));
                 }
             }
         }
@@ -163,7 +186,9 @@ impl Linker<'_> {
         };
         if tasks.iter().all(is_step) {
             let reason = "the rows are steps, which run as they are written";
-            return tasks.windows(2).try_for_each(|pair| self.link(pair[1], AFTER, &pair[..1], Basis::Inferred, reason));
+            return tasks
+                .windows(2)
+                .try_for_each(|pair| self.link(pair[1], AFTER, &pair[..1], Basis::Inferred, reason));
         }
         let is_phased = |&index: &usize| {
             let is_numbered = |name: &String| name.to_lowercase().starts_with("phase ");
@@ -176,7 +201,9 @@ impl Linker<'_> {
         let phases: Vec<&[usize]> = tasks.chunk_by(|&a, &b| entries[a].group[0] == entries[b].group[0]).collect();
         // Rows that are sorted some other way say nothing of the order of the phases.
         let names: HashSet<&String> = phases.iter().map(|phase| &entries[phase[0]].group[0]).collect();
-        if names.len() < phases.len() || phases.windows(2).any(|pair| pair[0].len() * pair[1].len() > MOST_GUESSED_LINKS) {
+        if names.len() < phases.len()
+            || phases.windows(2).any(|pair| pair[0].len() * pair[1].len() > MOST_GUESSED_LINKS)
+        {
             return Ok(());
         }
         for pair in phases.windows(2) {

@@ -60,7 +60,8 @@ fn page(text: &str, kind: Kind) -> Result<Option<Page>, FormatError> {
             None => return Ok(None),
         },
     };
-    let Some(page) = Page::of(text, rows, syntax, kind).filter(|page| kind == Kind::Table || page.is_mainly_table(text))
+    let Some(page) =
+        Page::of(text, rows, syntax, kind).filter(|page| kind == Kind::Table || page.is_mainly_table(text))
     else {
         return Ok(None);
     };

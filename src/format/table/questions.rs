@@ -27,7 +27,8 @@ impl<'a> Questions<'a> {
         let message = format!("Line {line}: \"{}\" {problem}", text::clip(words, 60));
         let source = &self.text[row.span.range()];
         let is_whole = |(at, _): &(usize, &str)| {
-            !source[..*at].ends_with(char::is_alphanumeric) && !source[at + words.len()..].starts_with(char::is_alphanumeric)
+            !source[..*at].ends_with(char::is_alphanumeric)
+                && !source[at + words.len()..].starts_with(char::is_alphanumeric)
         };
         let found = source.rmatch_indices(words).find(is_whole).map(|(at, _)| row.span.0 + at);
         let span = found.map_or(row.span, |start| Span(start, start + words.len()));

@@ -105,7 +105,9 @@ impl Names {
 
     fn with_id(&self, name: &str, from: usize) -> Option<&[usize]> {
         let lowercase = name.to_lowercase();
-        let bare = BEFORE_A_NUMBER.iter().fold(lowercase.as_str(), |rest, word| rest.strip_prefix(word).unwrap_or(rest).trim());
+        let bare = BEFORE_A_NUMBER
+            .iter()
+            .fold(lowercase.as_str(), |rest, word| rest.strip_prefix(word).unwrap_or(rest).trim());
         let bare = bare.trim_end_matches('.');
         let spellings = [name, bare, &bare.to_uppercase(), bare.trim_start_matches('0')].map(|id| self.ids.get(id));
         spellings.into_iter().flatten().next().map(Vec::as_slice).or_else(|| {
@@ -151,7 +153,8 @@ impl Names {
             let (first, last) = name.split_once(dash)?;
             Some(row(first)?..=row(last)?).filter(|range| !range.is_empty())
         });
-        let listed = || name.split([' ', '+', '&', '/']).filter(|id| !id.is_empty()).map(row).collect::<Option<Vec<_>>>();
+        let listed =
+            || name.split([' ', '+', '&', '/']).filter(|id| !id.is_empty()).map(row).collect::<Option<Vec<_>>>();
         // "3 (the permit)"
         let explained = || Some(vec![row(name.split_once('(')?.0)?]);
         match range.map(Vec::from_iter).or_else(listed).or_else(explained) {
@@ -163,8 +166,10 @@ impl Names {
     /// The one title that has all of the name's words. Failing that, it is a guess from those that any title has.
     fn by_words<'a>(&self, name: &'a str, from: usize) -> Reference<'a> {
         let stems = stems(name);
-        let known: Vec<&Vec<usize>> = stems.iter().filter_map(|stem| self.words.get(stem)).filter(|rows| **rows != [from]).collect();
-        let Some(rarest) = known.iter().min_by_key(|rows| rows.len()).filter(|_| name.contains(char::is_alphabetic)) else {
+        let known: Vec<&Vec<usize>> =
+            stems.iter().filter_map(|stem| self.words.get(stem)).filter(|rows| **rows != [from]).collect();
+        let Some(rarest) = known.iter().min_by_key(|rows| rows.len()).filter(|_| name.contains(char::is_alphabetic))
+        else {
             return Reference::Unknown(name);
         };
         if rarest.len() > COMMONEST_WORD {
@@ -188,7 +193,8 @@ impl Names {
 fn parts(line: &str) -> Vec<(usize, usize)> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for (at, _) in line.char_indices() {
-        if let Some(separator) = SEPARATORS.iter().find(|separator| at >= start && line[at..].starts_with(**separator)) {
+        if let Some(separator) = SEPARATORS.iter().find(|separator| at >= start && line[at..].starts_with(**separator))
+        {
             parts.push((start, at));
             start = at + separator.len();
         }

@@ -38,7 +38,8 @@ impl Page {
             let repeats = headers.last().is_some_and(|(first, _)| rows[*first].filled().eq(row.filled()));
             let may_open = headers.is_empty() || repeats || row.follows_gap || rows[index - 1].cells.len() == 1;
             // Once a table is open, only a row that is plainly headings ends it.
-            let (syntax, kind) = if headers.is_empty() || repeats { (syntax, kind) } else { (Syntax::Commas, Kind::Text) };
+            let (syntax, kind) =
+                if headers.is_empty() || repeats { (syntax, kind) } else { (Syntax::Commas, Kind::Text) };
             headers.extend(may_open.then(|| layout::header(row, syntax, kind)).flatten().map(|found| (index, found)));
         }
         if headers.is_empty() && kind == Kind::Table && rows.iter().all(|row| row.cells.len() == 1) {
@@ -121,7 +122,9 @@ impl Page {
                 let suggestion = match syntax {
                     Syntax::Pipes => r"Give each column a heading, and write a | inside a cell as \|.".into(),
                     Syntax::Tabs | Syntax::Aligned => "Give each column a heading, with one gap between cells.".into(),
-                    _ => format!("Give each column a heading, and put a cell with \"{}\" in quotes.", syntax.separator()),
+                    _ => {
+                        format!("Give each column a heading, and put a cell with \"{}\" in quotes.", syntax.separator())
+                    }
                 };
                 return Err(row.refusal(text, format!("the row has {cells} cells, under {headings}"), suggestion));
             }

@@ -39,9 +39,9 @@ fn numbers(cell: &str) -> impl Iterator<Item = &str> {
 }
 
 fn may_be_thousands(number: &str) -> bool {
-    number.split_once(['.', ',']).is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
-    })
+    number
+        .split_once(['.', ','])
+        .is_some_and(|(whole, rest)| (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3)
 }
 
 pub fn size(cell: &str, unit: Option<Millis>, mark: Option<DecimalMark>) -> Result<Size, SizeError> {
@@ -63,7 +63,11 @@ pub fn size(cell: &str, unit: Option<Millis>, mark: Option<DecimalMark>) -> Resu
         return Ok(size);
     }
     // With any unit after it, a bare number or range is a size.
-    format!("{words}s").parse::<Size>().ok().filter(|_| !words.contains(char::is_alphabetic)).ok_or(SizeError::NotASize)?;
+    format!("{words}s")
+        .parse::<Size>()
+        .ok()
+        .filter(|_| !words.contains(char::is_alphabetic))
+        .ok_or(SizeError::NotASize)?;
     let unit = unit.ok_or(SizeError::NoUnit)?;
     let (least, most) = words.split_once(['-', '–']).unwrap_or((&words, &words));
     let amount = |count: &str| count.trim().parse().map(|count| Amount::of(count, unit)).or(Err(SizeError::NotASize));

@@ -30,7 +30,8 @@ pub struct TaskMaker<'a> {
 
 impl<'a> TaskMaker<'a> {
     pub fn new(reader: &'a Reader, text: &'a str, today: Date, entries: &[Entry], questions: Questions<'a>) -> Self {
-        let cells = |role: Role| entries.iter().filter_map(move |entry| Some(entry.row.text(entry.table.layout.column(role)?)));
+        let cells =
+            |role: Role| entries.iter().filter_map(move |entry| Some(entry.row.text(entry.table.layout.column(role)?)));
         let order = DayOrder::of(cells(Role::Start).chain(cells(Role::Due)).map(dates::day_of), today);
         let mark = DecimalMark::used_in(cells(Role::Size));
         Self { reader, text, today, order, mark, questions, owners: HashMap::new(), asked_unit: false }
@@ -39,7 +40,11 @@ impl<'a> TaskMaker<'a> {
     pub fn task(&mut self, entry: &Entry, id: &TaskId) -> Result<Task, FormatError> {
         let (row, layout) = (entry.row, &entry.table.layout);
         let keys = layout.column(Role::Keys).map(|column| decode(unguard(row.text(column)))).unwrap_or_default();
-        let mut task = if keys.is_empty() { self.reader.task(id.clone(), &entry.title) } else { self.with_keys(entry, id, &keys)? };
+        let mut task = if keys.is_empty() {
+            self.reader.task(id.clone(), &entry.title)
+        } else {
+            self.with_keys(entry, id, &keys)?
+        };
         (task.span, task.group) = (Some(row.span), entry.group.clone());
         for (column, cell) in layout.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.text.is_empty()) {
             if !(layout.is_export() && take_exported(&mut task, column.role, unguard(&cell.text))) {
@@ -59,7 +64,9 @@ impl<'a> TaskMaker<'a> {
         let [id, title] = [id.as_str(), &entry.title].map(toml::Value::from);
         match plan_file::read(self.reader, &format!("[[task]]\nid = {id}\ntitle = {title}\n{keys}")) {
             Ok(mut draft) => Ok(draft.tasks.swap_remove(0)),
-            Err(FormatError::Invalid { message, suggestion, .. }) => Err(entry.row.refusal(self.text, message, suggestion)),
+            Err(FormatError::Invalid { message, suggestion, .. }) => {
+                Err(entry.row.refusal(self.text, message, suggestion))
+            }
             Err(error) => Err(error),
         }
     }
@@ -98,16 +105,19 @@ impl<'a> TaskMaker<'a> {
 
     /// Takes a cell that is a command and nothing else: one code span, or text with none.
     fn take_command(&mut self, task: &mut Task, row: &Row, cell: &Cell) -> bool {
-        let source = cell.markup.as_deref().map_or_else(|| unguard(&cell.text).into(), |markup| markup.replace(r"\|", "|"));
+        let source =
+            cell.markup.as_deref().map_or_else(|| unguard(&cell.text).into(), |markup| markup.replace(r"\|", "|"));
         let inner = source.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|code| !code.contains('`'));
-        let is_marked_up = cell.markup.is_some() && (source.contains(['`', '\\']) || source.contains("<br") || source.contains("&#"));
+        let is_marked_up =
+            cell.markup.is_some() && (source.contains(['`', '\\']) || source.contains("<br") || source.contains("&#"));
         if inner.is_none() && (is_marked_up || source.starts_with("~~")) {
             let question = "Should it run? If so, leave only the command in the cell, in one pair of backticks.";
             self.questions.ask(row, Some(&task.id), &cell.text, "is not plainly one command", question);
             return false;
         }
         let command = inner.unwrap_or(&source).trim();
-        task.work = Work::Command(command.strip_prefix("$ ").filter(|rest| !rest.contains('\n')).unwrap_or(command).into());
+        task.work =
+            Work::Command(command.strip_prefix("$ ").filter(|rest| !rest.contains('\n')).unwrap_or(command).into());
         true
     }
 
@@ -122,8 +132,12 @@ impl<'a> TaskMaker<'a> {
                 "and the other bare numbers in its column have no unit",
                 "Are they hours, days or weeks? Say so in the heading, as in \"Estimate (days)\".",
             ),
-            Err(SizeError::Ambiguous) => ("can be read in two ways", "How long is it? Write it like 1.5d, 1500h or 1h 30m."),
-            Err(SizeError::NotASize) => ("is not a length of time", "How long does it take? Write it like 3d, 2-4h or 30m."),
+            Err(SizeError::Ambiguous) => {
+                ("can be read in two ways", "How long is it? Write it like 1.5d, 1500h or 1h 30m.")
+            }
+            Err(SizeError::NotASize) => {
+                ("is not a length of time", "How long does it take? Write it like 3d, 2-4h or 30m.")
+            }
         };
         self.questions.ask(row, Some(&task.id), words, problem, question);
         false
@@ -135,7 +149,13 @@ impl<'a> TaskMaker<'a> {
             Err(DateError::Ambiguous) => "could be day-first or month-first",
             Err(DateError::NotADate) => "is not a date",
         };
-        self.questions.ask(row, Some(&task.id), words, problem, "Which day is it? Write it like 2027-03-05 or 5 March.");
+        self.questions.ask(
+            row,
+            Some(&task.id),
+            words,
+            problem,
+            "Which day is it? Write it like 2027-03-05 or 5 March.",
+        );
         None
     }
 
@@ -163,7 +183,9 @@ fn take_exported(task: &mut Task, role: Role, cell: &str) -> bool {
         Role::Size => {
             let guess = cell.strip_prefix('~').and_then(|length| length.parse().ok()).map(Estimate::Guessed);
             let measured = || cell.strip_suffix(plan_file::MEASURED)?.parse().ok().map(Estimate::Measured);
-            let Some(estimate) = guess.or_else(measured).or(cell.parse().ok().map(Estimate::Stated)) else { return false };
+            let Some(estimate) = guess.or_else(measured).or(cell.parse().ok().map(Estimate::Stated)) else {
+                return false;
+            };
             task.estimate = estimate;
         }
         _ => return false,

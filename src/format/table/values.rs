@@ -5,11 +5,46 @@ use jiff::civil::date;
 use super::{dates, sizes};
 use crate::decompose::date::DateError;
 
-const BLANKS: [&str; 15] =
-    ["", "n/a", "na", "none", "nothing", "nil", "null", "tbd", "tbc", "tba", "unassigned", "nobody", "no one", "#n/a", "unknown"];
+const BLANKS: [&str; 15] = [
+    "",
+    "n/a",
+    "na",
+    "none",
+    "nothing",
+    "nil",
+    "null",
+    "tbd",
+    "tbc",
+    "tba",
+    "unassigned",
+    "nobody",
+    "no one",
+    "#n/a",
+    "unknown",
+];
 const FINISHED: [&str; 22] = [
-    "done", "complete", "completed", "finished", "closed", "resolved", "shipped", "cancelled", "canceled", "dropped",
-    "won't do", "wontfix", "skipped", "x", "yes", "y", "true", "100", "100.0", "100.00", "merged", "abandoned",
+    "done",
+    "complete",
+    "completed",
+    "finished",
+    "closed",
+    "resolved",
+    "shipped",
+    "cancelled",
+    "canceled",
+    "dropped",
+    "won't do",
+    "wontfix",
+    "skipped",
+    "x",
+    "yes",
+    "y",
+    "true",
+    "100",
+    "100.0",
+    "100.00",
+    "merged",
+    "abandoned",
 ];
 const TICKS: [char; 5] = ['✓', '✔', '✅', '☑', '☒'];
 /// A status that says no more than that the task is still to do.
@@ -54,7 +89,8 @@ pub fn is_total(cell: &str) -> bool {
 pub fn is_id(cell: &str) -> bool {
     let number = cell.trim_start_matches(|c: char| c.is_ascii_uppercase() || "#-_".contains(c));
     let is_letter = cell.len() == 1 && cell.starts_with(|c: char| c.is_ascii_alphabetic());
-    is_letter || number.starts_with(|c: char| c.is_ascii_digit()) && number.chars().all(|c| c.is_ascii_digit() || c == '.')
+    is_letter
+        || number.starts_with(|c: char| c.is_ascii_digit()) && number.chars().all(|c| c.is_ascii_digit() || c == '.')
 }
 
 /// "@kim", "Ana" or "Ana Lima", and no date.

@@ -130,5 +130,9 @@ fn text_of(value: &DataRef) -> String {
 
 fn unreadable() -> FormatError {
     let suggestion = "Save a spreadsheet as xlsx or CSV, and a document as plain text or Markdown.";
-    FormatError::invalid(None, "this is a zip archive, such as a docx or ods file, but no sound xlsx workbook", suggestion)
+    FormatError::invalid(
+        None,
+        "this is a zip archive, such as a docx or ods file, but no sound xlsx workbook",
+        suggestion,
+    )
 }

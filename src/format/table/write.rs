@@ -77,7 +77,8 @@ pub fn write(plan: &Plan) -> String {
 /// What has no column, so that a command read back still has its approval, its checks and its undo.
 fn other_keys(task: &Task, reader: &Reader) -> Vec<String> {
     let mut rest = task.clone();
-    rest.commands.shell = None;
+    (rest.commands.shell, rest.dates.not_before, rest.dates.due) = (None, None, None);
+    rest.group.clear();
     if task.work.command().is_some() {
         rest.work = Work::Person;
     }
