@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use super::entries::{self, Entry, RowKind};
 use super::heading::Role;
 use super::questions::Questions;
+use super::rows::Row;
 use super::sections::{Page, Table, heading_of};
 use super::tasks::TaskMaker;
 use super::{links, values};
@@ -29,8 +30,9 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
         return Err(FormatError::invalid(None, "the table has no row that is still to do", suggestion));
     }
     let mut questions = maker.questions;
-    let edges = links::edges(&entries, &ids, &mut questions)?;
-    let mut notes = lines_around(page, text, &mut questions);
+    let around = lines_around(page, text, &mut questions);
+    let edges = links::edges(&entries, &ids, &around, &mut questions)?;
+    let mut notes: Vec<String> = around.into_iter().map(|(_, line)| line).collect();
     let finished: Vec<&str> = entries.iter().filter(|e| e.kind == RowKind::Finished).map(|e| &*e.title).collect();
     notes.extend((!finished.is_empty()).then(|| format!("Left out as finished: {}", text::listed(finished, 20))));
     let mut issues = questions.into_issues();
@@ -51,12 +53,9 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
 
 /// An id for each entry: its own, with 3 as `task-3`, or else the next free number.
 fn ids(entries: &[Entry], text: &str) -> Result<Vec<TaskId>, FormatError> {
-    let keeps_numbers = entries
-        .iter()
-        .any(|entry| entry.table.layout.is_export() && entry.id.parse::<usize>().is_err() && !entry.id.is_empty());
     let own = |entry: &Entry| match entry.id.parse() {
         _ if entry.id.is_empty() || entry.id.contains(text::is_terminal_code) => None,
-        Ok(number) if !keeps_numbers => Some(TaskId::numbered(number)),
+        Ok(number) if !entry.table.layout.is_export() => Some(TaskId::numbered(number)),
         _ => Some(TaskId::from(entry.id.as_str())),
     };
     let mut first_with: HashMap<TaskId, &Entry> = HashMap::new();
@@ -84,17 +83,17 @@ fn ids(entries: &[Entry], text: &str) -> Result<Vec<TaskId>, FormatError> {
     Ok(ids.into_iter().zip(entries).map(give).collect())
 }
 
-fn lines_around(page: &Page, text: &str, questions: &mut Questions) -> Vec<String> {
+fn lines_around<'a>(page: &'a Page, text: &str, questions: &mut Questions) -> Vec<(&'a Row, String)> {
     let mut notes = Vec::new();
     for row in page.around.iter().filter(|row| heading_of(row).is_none() && !row.text(0).starts_with("sep=")) {
         let source = &text[row.span.range()];
         let line = if values::is_sentence(source) { source.into() } else { row.filled().collect::<Vec<_>>().join(" ") };
         let is_below = page.tables[0].rows.first().is_some_and(|first| first.span.0 < row.span.0);
-        if links::mentions_order(&line) || is_below && row.is_divided {
-            let question = "Is it a task, or an order? If so, put it in the table.";
+        if is_below && row.is_divided {
+            let question = "Is it a task? If so, put it in the table.";
             questions.ask(row, None, &line, "stands outside the table, and was kept as a note", question);
         }
-        notes.push(line);
+        notes.push((row, line));
     }
     notes
 }

@@ -42,6 +42,8 @@ pub fn of<'a>(page: &'a Page, questions: &mut Questions) -> Vec<Entry<'a>> {
         let (mut parents, mut last_groups) = (Vec::<usize>::new(), Vec::new());
         for (index, row) in table.rows.iter().enumerate() {
             let (id, written) = (id_of(table, row), unguard(row.text(layout.title)));
+            let (id, written) =
+                numbered(written).filter(|_| layout.column(Role::Id).is_none()).unwrap_or((id, written));
             if !layout.is_export() && row.filled().next().into_iter().chain([written]).any(values::is_total) {
                 continue;
             }
@@ -91,14 +93,20 @@ fn id_of(table: &Table, row: &Row) -> String {
     } else if values::is_blank(written) || row.filled().count() == 1 && !values::is_id(written) {
         String::new()
     } else {
-        written.trim_start_matches('#').trim_end_matches(['.', ')']).into()
+        written.trim_start_matches('#').trim_end_matches(['.', ')']).trim_end_matches(".0").into()
     }
 }
 
-/// Whether 2.1 lies within 2, or within 2.0.
+/// The id and the words of "3. Dig" or "B) Fill".
+fn numbered(title: &str) -> Option<(String, &str)> {
+    let (marker, words) = title.split_once(' ')?;
+    Some((marker.strip_suffix(['.', ')']).filter(|id| values::is_id(id))?.into(), words))
+}
+
+/// Whether 2.1 lies within 2.
 fn is_within(id: &str, outer: &str) -> bool {
-    let rest = id.strip_prefix(outer.strip_suffix(".0").unwrap_or(outer)).and_then(|rest| rest.strip_prefix('.'));
-    !outer.is_empty() && id != outer && rest.is_some()
+    let rest = id.strip_prefix(outer).and_then(|rest| rest.strip_prefix('.'));
+    !outer.is_empty() && rest.is_some()
 }
 
 /// Whether it is ticked, and its words on one line.
@@ -113,7 +121,9 @@ fn title_of(cell: &str) -> (bool, String) {
 fn is_finished(table: &Table, row: &Row) -> bool {
     let mut cells = table.layout.columns.iter().zip(&row.cells);
     cells.any(|(column, cell)| match column.role {
-        Role::Status => values::is_finished(&cell.text),
+        Role::Status => {
+            values::is_finished(&cell.text) || column.is_any(&["completed", "date"]) && values::is_date(&cell.text)
+        }
         Role::Title => cell.markup.as_ref().is_some_and(|markup| markup.starts_with("~~") && markup.ends_with("~~")),
         _ => false,
     })

@@ -15,6 +15,9 @@ pub enum Role {
     Id,
     Owner,
     Size,
+    /// The two ends of a size, each in a column of its own.
+    Least,
+    Most,
     Due,
     Start,
     Group,
@@ -56,10 +59,13 @@ const HEADINGS: [(Role, &str); 18] = [
     (
         Role::Owner,
         "owner, assignee, assigned to, assigned, who, responsible, person, resource, resource name, lead, dri, pic, \
-         by whom, action by, person in charge, in charge, accountable, people, team member, member, volunteer, \
+         by whom, action by, resp, person in charge, in charge, accountable, people, team member, member, volunteer, \
          staff, contractor, crew, trade, dev, developer, engineer, author, team, role",
     ),
-    (Role::Size, "duration, dur, estimate, est, effort, size, how long, length, takes, time, lead time, loe"),
+    (
+        Role::Size,
+        "duration, dur, estimate, est, effort, size, how long, length, takes, time, lead time, loe, likely, most likely",
+    ),
     (
         Role::Due,
         "due, due date, deadline, due by, by when, needed by, need by, complete by, finish by, done by, by, \
@@ -70,11 +76,16 @@ const HEADINGS: [(Role, &str); 18] = [
         Role::Group,
         "group, phase, stage, section, workstream, stream, epic, milestone, sprint, category, area, track, project",
     ),
-    (Role::Status, "status, state, done, complete, completed, finished, % complete, % done, progress, ✓, ✔, ✅, ☑"),
+    (
+        Role::Status,
+        "status, state, done, complete, completed, finished, % complete, % done, progress, completed at, completed on, date completed, \
+          ✓, ✔, ✅, ☑",
+    ),
     (
         AFTER,
         "after, depends on, predecessor, dep, pred, blocked by, blocked on, blocker, needs, requires, follows, \
-         preceded by, prior task, preceding activity, preceding task",
+         preceded by, pre req, upstream, gated by, comes after, \
+         prior task, preceding activity, preceding task",
     ),
     (Role::Link(EdgeKind::Enables(Outcome::Success)), "if succeeded"),
     (Role::Link(EdgeKind::Enables(Outcome::Failure)), "if failed"),
@@ -82,7 +93,7 @@ const HEADINGS: [(Role, &str); 18] = [
     (
         Role::Successors,
         "blocks, blocking, unblocks, successor, before, precedes, followed by, enables, dependents, required by, \
-         required for, needed for, needed before, feeds, feeds into, leads to",
+         required for, needed for, needed before, feeds, feeds into, leads to, then, downstream",
     ),
     (Role::Command, "command, cmd, shell command, run command, command to run, command line"),
     (Role::Shell, "shell"),
@@ -91,10 +102,15 @@ const HEADINGS: [(Role, &str); 18] = [
 ];
 
 /// For a longer heading, such as "Can't start until" or "Planned start": how one of its words begins.
-const KEYWORDS: [(Role, &str); 9] = [
-    (Role::Other, "actual spent logged remaining created updated modified baseline cost price budget late latest"),
-    (AFTER, "depend predecess prereq wait after until"),
-    (Role::Successors, "successor"),
+const KEYWORDS: [(Role, &str); 11] = [
+    (
+        Role::Other,
+        "actual spent logged remaining created updated modified baseline cost price budget late latest lag slack",
+    ),
+    (Role::Least, "low optimistic best minimum"),
+    (Role::Most, "high pessimistic worst max"),
+    (AFTER, "depend predecess prereq wait after until blocked needs requires"),
+    (Role::Successors, "successor before"),
     (Role::Owner, "owne assign responsib who"),
     (Role::Size, "duration effort"),
     (Role::Start, "start"),
@@ -139,19 +155,29 @@ impl Heading {
             Millis::unit(word.strip_prefix("work").unwrap_or(word))
                 .filter(|_| all.len() > 1 || word.ends_with('s') && word.len() > 1 || *word == "min")
         };
-        let unit = all.iter().find_map(unit_of);
+        let unit = all.iter().rev().find_map(unit_of);
         let is_plain = |word: &&str| unit_of(word).is_none() && !AROUND_A_UNIT.split(' ').any(|known| known == *word);
         let rest: Vec<&str> = outside.iter().copied().filter(is_plain).collect();
         let by_keyword = || {
             let holds = |starts: &str| all.iter().any(|word| starts.split(' ').any(|start| word.starts_with(start)));
+            let is_first = all.len() > 1 && all.last() == Some(&"first");
+            if is_first {
+                return Some((AFTER, None));
+            }
             KEYWORDS.iter().find(|(_, starts)| all.len() <= 5 && holds(starts)).map(|(role, _)| (*role, None))
         };
         let found = if all.iter().any(|word| POINTS.contains(word)) && !all.contains(&"action") {
             None
+        } else if all.len() > 1 && all[0] == "min" {
+            Some((Role::Least, None))
         } else if unit.is_some() && rest.is_empty() {
             ranked(&["length"])
         } else {
-            ranked(&outside).or_else(|| ranked(&rest)).or_else(|| either(&lowercase)).or_else(by_keyword)
+            ranked(&outside)
+                .or_else(|| ranked(&rest))
+                .or_else(|| either(&lowercase))
+                .or_else(by_keyword)
+                .or(unit.filter(|_| all.len() <= 4).map(|_| (Role::Size, None)))
         };
         let (role, rank) = found.unwrap_or((Role::Other, None));
         // "Command (do not run)" and "Expected command" do not plainly say to run it.
@@ -185,7 +211,10 @@ fn either(lowercase: &str) -> Option<(Role, Option<usize>)> {
 impl Role {
     /// Whether a column of this role makes a table a plan, not a reference.
     pub fn is_planning(self) -> bool {
-        matches!(self, Self::Owner | Self::Size | Self::Due | Self::Start | Self::Link(_) | Self::Successors)
+        matches!(
+            self,
+            Self::Owner | Self::Size | Self::Most | Self::Due | Self::Start | Self::Link(_) | Self::Successors
+        )
     }
 
     /// Whether several columns can have it.

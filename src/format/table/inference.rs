@@ -1,6 +1,8 @@
 //! Tells columns by their contents, where their headings are missing or unknown.
 
-use super::heading::{Heading, Role};
+use std::collections::HashSet;
+
+use super::heading::{AFTER, Heading, Role};
 use super::layout::{self, Layout};
 use super::rows::{Row, Syntax};
 use super::{links, values};
@@ -16,13 +18,28 @@ pub fn mostly(rows: &[Row], column: usize, test: fn(&str) -> bool) -> bool {
     2 * sample.iter().filter(|cell| test(cell)).count() > sample.len()
 }
 
-/// The syntax of a table that has no known headings. Commas count only in a file that is named as a table.
+/// The syntax of a table that has no known headings. Outside a file that is named as a table, commas count only
+/// where every line is plainly a row.
 pub fn syntax(text: &str, kind: Kind) -> Option<Syntax> {
     let fits = |syntax: &Syntax| {
+        let rows = layout::opening(text, *syntax);
         let is_allowed = !syntax.occurs_in_prose() || kind == Kind::Table && *syntax != Syntax::Aligned;
-        is_allowed && layout(&layout::opening(text, *syntax)).is_some()
+        (is_allowed || is_grid(&rows)) && layout(&rows).is_some()
     };
     Syntax::ALL.into_iter().find(fits)
+}
+
+/// Whether several rows all have a few words, a name and a size, each in the same column.
+fn is_grid(rows: &[Row]) -> bool {
+    let all = |column: usize, test: fn(&str) -> bool| rows.iter().all(|row| test(row.text(column)));
+    let is_short = |cell: &str| {
+        cell.starts_with(char::is_alphanumeric) && cell.split(' ').count() <= 6 && !cell.contains([':', '.'])
+    };
+    rows.len() > 2
+        && all(0, is_short)
+        && (1..4).any(|at| all(at, values::is_size))
+        && (1..4).any(|at| all(at, values::is_name))
+        && rows.iter().all(|row| row.filled().skip(3).all(|cell| links::has_cue(cell) || values::is_date(cell)))
 }
 
 /// The layout, and the place of the first row of tasks. It takes a column of sizes, or dates and owners.
@@ -50,9 +67,7 @@ pub fn layout(rows: &[Row]) -> Option<(Layout, usize)> {
             roles[column] = Role::Other;
         }
     }
-    if roles.iter().filter(|role| **role == Role::Title).count() > 1 || !roles.contains(&Role::Title) {
-        return None;
-    }
+
     let is_plan = roles.contains(&Role::Size) || roles.contains(&Role::Due) && roles.contains(&Role::Owner);
     let is_value = |cell: &str| values::is_size(cell) || values::is_date(cell);
     let is_header = rows[0].filled().count() == roles.len() - usize::from(rows[0].text(0).is_empty())
@@ -61,7 +76,9 @@ pub fn layout(rows: &[Row]) -> Option<(Layout, usize)> {
         written: if is_header { rows[0].text(index).into() } else { String::new() },
         ..Heading::unnamed(role)
     };
-    let layout = Layout { columns: roles.into_iter().enumerate().map(column).collect(), title, is_inferred: true };
+    let mut columns: Vec<Heading> = roles.into_iter().enumerate().map(column).collect();
+    fill_in(&mut columns, &rows[usize::from(is_header)..]);
+    let layout = Layout { columns, title, is_inferred: true };
     let is_even = 2 * rows.iter().filter(|row| !row.text(title).is_empty() && row.is_divided).count() > rows.len();
     (is_plan && is_even && rows.len() > 1).then_some((layout, first + usize::from(is_header)))
 }
@@ -76,7 +93,13 @@ pub fn fill_in(columns: &mut [Heading], rows: &[Row]) {
         let lacks = |role: Role| columns.iter().all(|column| column.role != role);
         columns[index].role = if mostly(rows, index, links::has_cue) {
             Role::Remarks
-        } else if lacks(Role::Size) && !column.is_any(&["time"]) && mostly(rows, index, values::is_size) {
+        } else if lacks(AFTER) && !column.is_any(&["parent", "related"]) && names_earlier_rows(columns, rows, index) {
+            AFTER
+        } else if lacks(Role::Size)
+            && lacks(Role::Most)
+            && !column.is_any(&["time"])
+            && mostly(rows, index, values::is_size)
+        {
             Role::Size
         } else if lacks(Role::Owner) && (mostly(rows, index, |cell| cell.starts_with('@')) || names_people(column)) {
             Role::Owner
@@ -86,10 +109,30 @@ pub fn fill_in(columns: &mut [Heading], rows: &[Row]) {
     }
 }
 
+/// Whether the column holds nothing but the ids or titles of rows above.
+fn names_earlier_rows(columns: &[Heading], rows: &[Row], column: usize) -> bool {
+    let naming: Vec<usize> =
+        (0..columns.len()).filter(|&at| matches!(columns[at].role, Role::Id | Role::Title)).collect();
+    let (mut above, mut is_used) = (HashSet::new(), false);
+    for row in rows.iter().take(SAMPLE) {
+        let cell = row.text(column).to_lowercase().replace(" and ", ",");
+        if !values::is_blank(&cell) {
+            is_used = true;
+            if !cell.split([',', ';', '+', '&']).all(|name| above.contains(name.trim())) {
+                return false;
+            }
+        }
+        above.extend(naming.iter().map(|&at| row.text(at).to_lowercase()));
+    }
+    is_used
+}
+
 /// Whether the heading is a word for people who do work, such as "Student" or "Organiser".
 fn names_people(column: &Heading) -> bool {
     const WORKERS: &str = "student pupil helper worker employee teammate colleague kid child parent doer cook chef \
                            writer editor designer analyst technician tech operator organiser organizer coordinator \
-                           manager driver champion captain intern installer tester researcher presenter host";
+                           manager driver champion captain intern installer tester researcher presenter host \
+ artist builder maker carer doctor nurse teacher instructor trainer supervisor \
+ consultant agent vendor sub subcontractor party staffer officer handler leader";
     column.is_any(&WORKERS.split(' ').collect::<Vec<_>>())
 }

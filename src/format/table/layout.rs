@@ -72,12 +72,21 @@ pub fn header(row: &Row, syntax: Syntax, kind: Kind) -> Option<Vec<Heading>> {
 impl Layout {
     /// Gives each role to one column, by its heading and then by what it holds.
     pub fn of(mut columns: Vec<Heading>, rows: &[Row]) -> Option<Self> {
-        let has_id = columns.iter().any(|column| column.role == Role::Id);
+        let [has_id, has_size, is_export] =
+            [Role::Id, Role::Size, Role::Keys].map(|role| columns.iter().any(|column| column.role == role));
         for (index, column) in columns.iter_mut().enumerate() {
             let mostly = |test: fn(&str) -> bool| inference::mostly(rows, index, test);
             column.role = match column.role {
+                Role::Title if is_export => Role::Title,
                 Role::Title | Role::Name if mostly(values::is_id) && !has_id => Role::Id,
                 Role::Title | Role::Name if mostly(values::is_id) => Role::Other,
+                Role::Id if column.is_any(&["order", "seq", "sequence"]) && mostly(values::is_words) => Role::Remarks,
+                Role::Link(_) if mostly(values::is_date) && !is_export => Role::Start,
+                Role::Successors if mostly(values::is_date) => Role::Due,
+                Role::Least | Role::Most if has_size || !mostly(values::is_amount) => Role::Other,
+                Role::Size if column.rank.is_none() && column.unit.is_some() && !mostly(values::is_amount) => {
+                    Role::Other
+                }
                 Role::Due if column.is_any(&["by", "done"]) && mostly(values::is_name) => Role::Owner,
                 Role::Due if column.is_any(&["when", "day", "target"]) && !mostly(values::is_date) => Role::Remarks,
                 Role::Size if column.unit.is_none() && column.is_any(&["time"]) && !mostly(values::is_amount) => {
@@ -93,20 +102,25 @@ impl Layout {
             let having = (0..columns.len()).filter(|&index| columns[index].role == role).filter(is_filled);
             having.min_by_key(|&index| columns[index].rank.unwrap_or(usize::MAX))
         };
-        let is_words =
-            |&index: &usize| columns[index].role == Role::Other && inference::mostly(rows, index, values::is_words);
+        let is_words = |&index: &usize| {
+            let is_full = 4 * rows.iter().filter(|row| !row.text(index).is_empty()).count() > 3 * rows.len();
+            columns[index].role == Role::Other && is_full && inference::mostly(rows, index, values::is_words)
+        };
         let named = plainest(&columns, Role::Title).or_else(|| {
             // Beside "Item" or "Description", a "Name" is a person's.
             let is_person = |index: usize| {
                 columns[index].is_any(&["name"])
                     && columns.iter().all(|column| column.role != Role::Owner)
-                    && rows.iter().all(|row| !row.text(index).contains(' '))
+                    && inference::mostly(rows, index, values::is_name)
             };
             let names = (0..columns.len()).filter(|&index| columns[index].role == Role::Name).filter(is_filled);
             names.min_by_key(|&index| (is_person(index), columns[index].rank))
         });
         let group = || (0..columns.len()).rfind(|&index| columns[index].role == Role::Group);
-        let title = named.or_else(|| (0..columns.len()).find(is_words).into_iter().chain(group()).next())?;
+        let title = named.or_else(|| {
+            let is_unique = |&index: &usize| rows.windows(2).all(|pair| pair[0].text(index) != pair[1].text(index));
+            group().filter(is_unique).into_iter().chain((0..columns.len()).find(is_words)).min().or_else(group)
+        })?;
         let has_owner = columns.iter().any(|column| column.role == Role::Owner);
         for (index, column) in columns.iter_mut().enumerate() {
             column.role = match column.role {

@@ -7,12 +7,13 @@ use super::escape::{decode, unguard};
 use super::heading::{AFTER, Role};
 use super::questions::Questions;
 use super::references::{Names, Reference};
+use super::rows::Row;
 use super::values;
 use crate::plan::{Basis, Edge, EdgeKind, Limit, TaskId};
 
 /// Two phases that would take more links than this to order are left unordered.
 const MOST_GUESSED_LINKS: usize = 2500;
-const WAITS: &str = "after, only after, starts after, start after, once, needs, need, requires, depends on, \
+const WAITS: &str = "after, only after, starts after, start after, comes after, once, needs, need, requires, depends on, \
                      dependent on, blocked by, blocked on, waits for, wait for, waiting on, waiting for, follows, \
                      following, can't start until, cannot start until, not until";
 const HOLDS_UP: &str = "before, blocks, unblocks, needed for, must finish before";
@@ -31,13 +32,18 @@ pub fn has_cue(cell: &str) -> bool {
     cued(cell).is_some()
 }
 
-pub fn mentions_order(line: &str) -> bool {
+fn mentions_order(line: &str) -> bool {
     let is_cue =
         |word: &str| ["after", "before", "until", "depends", "blocked", "waits", "also", "then"].contains(&word);
     line.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_cue)
 }
 
-pub fn edges(entries: &[Entry], ids: &[TaskId], questions: &mut Questions) -> Result<Vec<Edge>, Limit> {
+pub fn edges(
+    entries: &[Entry],
+    ids: &[TaskId],
+    around: &[(&Row, String)],
+    questions: &mut Questions,
+) -> Result<Vec<Edge>, Limit> {
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); entries.len()];
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.kind == RowKind::Task) {
         entry.parents.iter().chain([&index]).for_each(|&row| members[row].push(index));
@@ -57,8 +63,26 @@ pub fn edges(entries: &[Entry], ids: &[TaskId], questions: &mut Questions) -> Re
                         .unwrap_or((column.role, &cell.text));
                     linker.column(index, if role == AFTER { column.role } else { role }, names, questions)?;
                 }
-                Role::Remarks if !layout.is_export() => linker.remarks(index, &cell.text, questions)?,
+                Role::Due | Role::Start if !values::is_date(&cell.text) => {
+                    if let Some((role, names)) = cued(&cell.text) {
+                        linker.column(index, role, names, questions)?;
+                    }
+                }
+                Role::Remarks | Role::Status | Role::Other if !layout.is_export() => {
+                    linker.remarks(index, &cell.text, questions)?
+                }
+                Role::Title if !layout.is_export() => {
+                    linker.remarks(index, cell.text.split_once('(').map_or("", |(_, aside)| aside), questions)?;
+                }
                 _ => {}
+            }
+        }
+    }
+    for (row, line) in around {
+        for sentence in line.split(". ").flat_map(|part| part.split(';')) {
+            if !linker.sentence(sentence)? && mentions_order(sentence) {
+                let question = "Is it a task, or an order? If so, put it in the table.";
+                questions.ask(row, None, sentence, "stands outside the table, and was kept as a note", question);
             }
         }
     }
@@ -118,6 +142,24 @@ impl Linker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Links the tasks of "Painting can't start until the plaster is done". `false` unless every name is sure.
+    fn sentence(&mut self, sentence: &str) -> Result<bool, Limit> {
+        let sentence = sentence.trim_matches(['-', '*', ' ', '.']);
+        let sentence = sentence.split_once(": ").map_or(sentence, |(_, rest)| rest);
+        let cue = sentence.match_indices(' ').find_map(|(at, _)| Some((&sentence[..at], cued(&sentence[at + 1..])?)));
+        let Some((subject, (role, names))) = cue else { return Ok(false) };
+        let rows = |names: &str| {
+            let sure = |reference| if let Reference::Rows(rows, Basis::Stated) = reference { Some(rows) } else { None };
+            let found = self.names.resolve(names, self.entries.len()).into_iter().map(sure).collect::<Option<Vec<_>>>();
+            found.map(|rows| rows.concat())
+        };
+        let Some((subjects, others)) = rows(subject).zip(rows(names)) else { return Ok(false) };
+        for from in subjects {
+            self.link(from, role, &others, Basis::Stated, "a line beside the table says so")?;
+        }
+        Ok(true)
     }
 
     fn ask(&self, from: usize, reference: &Reference, questions: &mut Questions) {

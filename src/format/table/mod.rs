@@ -41,7 +41,10 @@ pub fn recognises(text: &str) -> bool {
 pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result<Option<Draft>, FormatError> {
     let Some(page) = page(text, kind)? else {
         if kind == Kind::Table && !text.trim().is_empty() {
-            return Err(no_task_column());
+            let suggestion = "Write a task in each row, under a heading such as Task.";
+            let no_tasks =
+                || FormatError::invalid(None, "the table has headings, but no column of tasks under them", suggestion);
+            return Err(layout::syntax_with_header(text, kind).map_or_else(no_task_column, |_| no_tasks()));
         }
         return Ok(None);
     };
@@ -53,13 +56,17 @@ fn page(text: &str, kind: Kind) -> Result<Option<Page>, FormatError> {
     let is_small = text.len() <= Limit::TextBytes.most();
     let has_rule = || is_small && text.lines().any(|line| line.contains('|') && rows::is_rule(line));
     let markdown = (matches!(with_header, None | Some(Syntax::Pipes)) && has_rule()).then(|| markdown::rows(text));
-    let (syntax, rows) = match markdown.flatten() {
+    let (syntax, mut rows) = match markdown.flatten() {
         Some(rows) => (Syntax::Pipes, rows),
         None => match with_header.or_else(|| inference::syntax(text, kind)) {
             Some(syntax) => (syntax, rows::split(text, syntax, usize::MAX)?),
             None => return Ok(None),
         },
     };
+    // A chat puts a whole table in a code fence.
+    if text.trim_start().starts_with("```") && text.trim_end().ends_with("```") && text.matches("```").count() == 2 {
+        rows.retain(|row| !row.text(0).starts_with("```"));
+    }
     let Some(page) =
         Page::of(text, rows, syntax, kind).filter(|page| kind == Kind::Table || page.is_mainly_table(text))
     else {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::entries::{Entry, RowKind};
 use super::heading::Role;
-use crate::plan::Basis;
+use crate::plan::{Basis, Limit};
 
 /// A name that holds separators, such as "Wash, dry and fold", is tried whole up to this many parts.
 const MOST_PARTS: usize = 6;
@@ -75,9 +75,14 @@ impl Names {
         names
     }
 
+    /// A line beside the tables has a place past every row, and names rows as the first table does.
+    fn scope(&self, row: usize) -> usize {
+        self.scopes.get(row).copied().unwrap_or_default()
+    }
+
     /// What a cell of the row at `from` names.
     pub fn resolve<'a>(&self, cell: &'a str, from: usize) -> Vec<Reference<'a>> {
-        let mut found = Vec::new();
+        let (mut found, mut named) = (Vec::new(), 0);
         for line in cell.lines() {
             let parts = parts(line);
             let mut next = 0;
@@ -86,7 +91,14 @@ impl Names {
                 let mut longest_first = (next..parts.len().min(next + MOST_PARTS)).rev();
                 let exact = longest_first.find_map(|last| Some((last, self.exactly(joined(last), from)?)));
                 let (last, reference) = exact.unwrap_or_else(|| (next, self.loosely(joined(next), from)));
+                if let Reference::Rows(rows, _) = &reference {
+                    named += rows.len();
+                }
                 found.push(reference);
+                // These are too many to link already, and more ranges would only fill the memory.
+                if named > 2 * Limit::Edges.most() + 1 {
+                    return found;
+                }
                 next = last + 1;
             }
         }
@@ -108,18 +120,19 @@ impl Names {
         let bare = BEFORE_A_NUMBER
             .iter()
             .fold(lowercase.as_str(), |rest, word| rest.strip_prefix(word).unwrap_or(rest).trim());
-        let bare = bare.trim_end_matches('.');
-        let spellings = [name, bare, &bare.to_uppercase(), bare.trim_start_matches('0')].map(|id| self.ids.get(id));
+        let bare = bare.trim_end_matches('.').trim_end_matches(".0");
+        let spellings = [name, bare, &bare.to_uppercase(), bare.trim_start_matches('0'), &format!("task-{bare}")]
+            .map(|id| self.ids.get(id));
         spellings.into_iter().flatten().next().map(Vec::as_slice).or_else(|| {
             let place = bare.parse::<usize>().ok()?.checked_sub(1)?;
-            self.numbered[self.scopes[from]].get(place..=place)
+            self.numbered[self.scope(from)].get(place..=place)
         })
     }
 
     /// The only one of the rows, or the only one in the same table.
     fn one_of<'a>(&self, rows: &[usize], name: &'a str, from: usize) -> Reference<'a> {
         let others = || rows.iter().copied().take(COMMONEST_WORD).filter(|&row| row != from);
-        let near: Vec<usize> = others().filter(|&row| self.scopes[row] == self.scopes[from]).collect();
+        let near: Vec<usize> = others().filter(|&row| self.scopes[row] == self.scope(from)).collect();
         match if near.is_empty() { others().collect() } else { near } {
             rows if rows.len() == 1 => Reference::Rows(rows, Basis::Stated),
             rows if rows.is_empty() => Reference::Unknown(name),

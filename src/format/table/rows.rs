@@ -111,7 +111,9 @@ pub fn split(text: &str, syntax: Syntax, most: usize) -> Result<Vec<Row>, Format
         }
         let between = &text[rows.last().map_or(0, |row| row.span.1)..span.0];
         let cell = |field| if syntax == Syntax::Pipes { markdown::cell(field) } else { Cell::plain(field) };
-        let cells = record.iter().take(MOST_COLUMNS).map(cell).collect();
+        // Jira and Confluence write headings between double pipes.
+        let is_doubled = syntax == Syntax::Pipes && rows.is_empty() && text[span.range()].starts_with("|| ");
+        let cells = record.iter().step_by(1 + usize::from(is_doubled)).take(MOST_COLUMNS).map(cell).collect();
         rows.push(Row::new(cells, span, between.matches('\n').count() > 1));
         if rows.len() > MOST_ROWS {
             return Err(Limit::Tasks.into());

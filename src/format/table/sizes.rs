@@ -49,6 +49,11 @@ pub fn size(cell: &str, unit: Option<Millis>, mark: Option<DecimalMark>) -> Resu
         return Err(SizeError::NotASize);
     }
     let mut words = cell.trim_matches(['~', '≈', '?', ' ']).trim_end_matches('.').to_lowercase();
+    if let Some((count, unit)) =
+        words.parse::<f64>().ok().filter(|count| count.is_finite() && words.contains('e')).zip(unit)
+    {
+        return if count < 0.0 { Err(SizeError::NotASize) } else { Ok(Amount::of(count, unit).into()) };
+    }
     if words.contains(':') {
         return clock(&words, unit);
     }

@@ -10,7 +10,7 @@ use super::heading::{Heading, Role};
 use super::questions::Questions;
 use super::rows::{Cell, Row};
 use super::sizes::{self, DecimalMark, SizeError};
-use super::{dates, markdown, values};
+use super::{dates, links, markdown, values};
 use crate::decompose::Reader;
 use crate::decompose::date::{DateError, DayOrder};
 use crate::format::{FormatError, plan_file};
@@ -51,6 +51,11 @@ impl<'a> TaskMaker<'a> {
                 self.take(&mut task, row, column, cell);
             }
         }
+        if let (Some(least), Some(most)) = (layout.column(Role::Least), layout.column(Role::Most)) {
+            let range = format!("{}-{}", row.text(least), row.text(most));
+            task.estimate =
+                sizes::size(&range, layout.columns[most].unit, self.mark).map_or(task.estimate, Estimate::Stated);
+        }
         // Only now is it known which details the row's own columns leave open.
         for (_, cell) in layout.columns.iter().zip(&row.cells).filter(|(column, _)| column.role == Role::Remarks) {
             if !layout.is_export() {
@@ -83,7 +88,9 @@ impl<'a> TaskMaker<'a> {
                 task.owner = Some(self.owners.entry(name.to_lowercase()).or_insert(name).clone());
                 true
             }
-            Role::Size => self.take_size(task, row, column, words),
+            Role::Size | Role::Most => self.take_size(task, row, column, words),
+            // Said with "after", it is an order.
+            Role::Due | Role::Start if links::has_cue(words) && !values::is_date(words) => false,
             Role::Due => self.date(task, row, words).inspect(|day| task.dates.due = Some(*day)).is_some(),
             Role::Start => self.date(task, row, words).inspect(|day| task.dates.not_before = Some(*day)).is_some(),
             Role::Shell => {
@@ -94,7 +101,7 @@ impl<'a> TaskMaker<'a> {
                 task.notes.extend(words.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned));
                 true
             }
-            Role::Remarks | Role::Name | Role::Other => false,
+            Role::Remarks | Role::Name | Role::Least | Role::Other => false,
         };
         if !is_used {
             let label = if column.written.is_empty() { String::new() } else { format!("{}: ", column.written) };
@@ -147,6 +154,7 @@ impl<'a> TaskMaker<'a> {
         let problem = match dates::date(words, self.today, self.order) {
             Ok(day) => return Some(day),
             Err(DateError::Ambiguous) => "could be day-first or month-first",
+            Err(DateError::NotADate) if words.parse::<f64>().is_ok() => "is a number, not a date",
             Err(DateError::NotADate) => "is not a date",
         };
         self.questions.ask(

@@ -127,6 +127,23 @@ fn notes_and_cells_without_headings_give_details() {
 }
 
 #[test]
+fn an_order_is_found_wherever_it_is_written() {
+    let texts = [
+        "| Task | Who | When |\n|-|-|-|\n| Dig | Al | |\n| Fill | Bo | after digging |",
+        "Task,Who,Status\nDig,Al,\nFill,Bo,blocked by Dig",
+        "Task,Who,Comes on the heels of\nDig,Al,\nFill,Bo,dig",
+        "Task,Who,Blocks\n1. Dig,Al,2\n2. Fill,Bo,",
+        "Task\tWho\nDig\tAl\nFill\tBo\n\nFilling can't start until the digging is done.",
+    ];
+    for text in texts {
+        assert_eq!(tasks(text), ["1 Dig @Al", "2 Fill @Bo <1"], "{text}");
+        assert_eq!(read(text).issues, [], "{text}");
+    }
+    assert_eq!(questioned("Task\tWho\nDig\tAl\n\nAlso ring the council"), ["Also ring the council"]);
+    assert_eq!(tasks("Task,Min (days),Max (days)\nDig,2,4"), ["1 Dig 2-4d"]);
+}
+
+#[test]
 fn only_a_whole_cell_under_a_plain_heading_is_a_command() {
     let text = "| Step | Command |\n|-|-|\n| Count | `ls \\| wc -l` |\n| Clear | `make clean` or `rm -r out` |\n\
                 | List | ls *.a *.b |\n| Tell Jo | n/a |";

@@ -119,8 +119,10 @@ pub fn is_amount(cell: &str) -> bool {
 }
 
 pub fn is_date(cell: &str) -> bool {
+    // Two numbers, as in "1, 2" or "3-4", are more often ids.
+    let is_dated = cell.contains(|c: char| c.is_alphabetic() || c == '/') || cell.matches(['-', '.']).count() == 2;
     // Whether words are a date does not depend on the day.
-    !matches!(dates::date(cell, date(2000, 1, 1), None), Err(DateError::NotADate))
+    is_dated && !matches!(dates::date(cell, date(2000, 1, 1), None), Err(DateError::NotADate))
 }
 
 /// Whether a cell under "Command" says that there is none. Signs alone, such as ":" or ".", may be a command.

@@ -28,11 +28,8 @@ pub const BETWEEN_GROUPS: &str = " > ";
 
 pub fn write(plan: &Plan) -> String {
     let (reader, links) = (Reader::default(), links(plan));
-    let ids = || plan.tasks().iter().map(|task| &task.id);
-    // "3" stands for `task-3` only where it could not be an id itself.
-    let by_number = ids().all(|id| id.number().is_some_and(|number| TaskId::numbered(number) == *id));
-    let name = |id: &TaskId| encode(if by_number { id.short() } else { id.as_str() }, "");
-    let between_ids = if ids().any(|id| id.as_str().contains([',', ' '])) { "\n" } else { ", " };
+    let name = |id: &TaskId| encode(id.as_str(), "");
+    let between_ids = if plan.tasks().iter().any(|task| task.id.as_str().contains([',', ' '])) { "\n" } else { ", " };
     let row = |index| {
         let task = &plan[index];
         let [after, if_succeeded, if_failed, not_with] = links[index].each_ref().map(|edges| {
