@@ -9,6 +9,7 @@ use super::heading::Role;
 use super::questions::Questions;
 use super::rows::Row;
 use super::sections::{Page, Table, heading_of};
+use super::sizes::Legend;
 use super::tasks::TaskMaker;
 use super::{links, values};
 use crate::decompose::Reader;
@@ -21,7 +22,8 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
     let mut questions = Questions::new(text);
     let entries = entries::of(page, &mut questions);
     Limit::Tasks.check(entries.iter().filter(|entry| entry.kind == RowKind::Task).count())?;
-    let mut maker = TaskMaker::new(reader, text, today, &entries, questions);
+    let legend = Legend::of(page.around.iter().map(|row| &text[row.span.range()]));
+    let mut maker = TaskMaker::new(reader, text, today, &entries, legend, questions);
     let ids = ids(&entries, text)?;
     let open = entries.iter().zip(&ids).filter(|(entry, _)| entry.kind == RowKind::Task);
     let tasks: Vec<Task> = open.map(|(entry, id)| maker.task(entry, id)).collect::<Result<_, _>>()?;
@@ -37,6 +39,13 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
     notes.extend((!finished.is_empty()).then(|| format!("Left out as finished: {}", text::listed(finished, 20))));
     let mut issues = questions.into_issues();
     issues.extend(page.tables.iter().find(|table| table.layout.is_inferred).map(inferred_columns));
+    let mut columns = page.tables.iter().flat_map(|table| &table.layout.columns);
+    issues.extend(columns.find(|column| column.is_guess).map(|column| {
+        let message =
+            format!("The column \"{}\" holds names, so they were read as owners", opening(&column.written, 40));
+        Issue::new(Severity::Info, IssueCode::NotUnderstood, message)
+            .suggest("Is that right? If not, add a column headed Owner.")
+    }));
     let mut draft = Draft { tasks, edges, notes, issues, ..Draft::default() };
     if text.len() <= Limit::TextBytes.most() {
         draft.intention = text.into();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::sizes::Unit;
 use crate::plan::{EdgeKind, Millis, Outcome};
 
 const LONGEST_HEADING: usize = 60;
@@ -18,6 +19,8 @@ pub enum Role {
     /// The two ends of a size, each in a column of its own.
     Least,
     Most,
+    /// The unit of the size beside it.
+    Unit,
     Due,
     Start,
     Group,
@@ -39,7 +42,7 @@ pub enum Role {
 pub const AFTER: Role = Role::Link(EdgeKind::MustFollow);
 
 /// Of two columns with one role, the one whose heading comes first here has it.
-const HEADINGS: [(Role, &str); 18] = [
+const HEADINGS: [(Role, &str); 19] = [
     (
         Role::Title,
         "task, task name, task title, to do, todo, action, action item, activity, activity name, work item, \
@@ -96,6 +99,7 @@ const HEADINGS: [(Role, &str); 18] = [
          required for, needed for, needed before, feeds, feeds into, leads to, then, downstream",
     ),
     (Role::Command, "command, cmd, shell command, run command, command to run, command line"),
+    (Role::Unit, "unit, uom"),
     (Role::Shell, "shell"),
     (Role::Keys, "plan file keys"),
     (Role::Remarks, "note, comment, remark, detail, timing, info"),
@@ -103,10 +107,7 @@ const HEADINGS: [(Role, &str); 18] = [
 
 /// For a longer heading, such as "Can't start until" or "Planned start": how one of its words begins.
 const KEYWORDS: [(Role, &str); 11] = [
-    (
-        Role::Other,
-        "actual spent logged remaining created updated modified baseline cost price budget late latest lag slack",
-    ),
+    (Role::Other, "actual spent logged created updated modified baseline cost price budget late latest lag slack"),
     (Role::Least, "low optimistic best minimum"),
     (Role::Most, "high pessimistic worst max"),
     (AFTER, "depend predecess prereq wait after until blocked needs requires"),
@@ -135,12 +136,14 @@ pub struct Heading {
     pub role: Role,
     /// Lower is plainer. `None` where only a part of the heading is known.
     pub rank: Option<usize>,
-    pub unit: Option<Millis>,
+    pub unit: Option<Unit>,
+    /// Its role was told by its cells, though its heading may mean something else.
+    pub is_guess: bool,
 }
 
 impl Heading {
     pub fn unnamed(role: Role) -> Self {
-        Self { written: String::new(), role, rank: None, unit: None }
+        Self { written: String::new(), role, rank: None, unit: None, is_guess: false }
     }
 
     pub fn of(written: &str) -> Self {
@@ -148,12 +151,20 @@ impl Heading {
         if written.len() > LONGEST_HEADING {
             return heading;
         }
-        let lowercase = written.to_lowercase().replace("(s)", "");
+        let lowercase = parted(written).to_lowercase().replace("(s)", "");
         let (all, outside) = (words(&lowercase), words(lowercase.split(['(', '[']).next().unwrap_or_default()));
-        // A letter alone is a unit only in brackets, and "Day" or "Week" says when, not how long.
+        // Alone, "Day" or "Week" says when, not how long.
         let unit_of = |word: &&str| {
-            Millis::unit(word.strip_prefix("work").unwrap_or(word))
-                .filter(|_| all.len() > 1 || word.ends_with('s') && word.len() > 1 || *word == "min")
+            Millis::unit(if ["pd", "md"].contains(word) {
+                "d"
+            } else {
+                ["work", "man"].iter().find_map(|kind| word.strip_prefix(kind)).unwrap_or(word)
+            })
+            .filter(|_| {
+                all.len() > 1
+                    || word.ends_with('s') && word.len() > 1
+                    || ["min", "h", "hr", "d", "pd", "md"].contains(word)
+            })
         };
         let unit = all.iter().rev().find_map(unit_of);
         let is_plain = |word: &&str| unit_of(word).is_none() && !AROUND_A_UNIT.split(' ').any(|known| known == *word);
@@ -166,7 +177,8 @@ impl Heading {
             }
             KEYWORDS.iter().find(|(_, starts)| all.len() <= 5 && holds(starts)).map(|(role, _)| (*role, None))
         };
-        let found = if all.iter().any(|word| POINTS.contains(word)) && !all.contains(&"action") {
+        let is_rate = unit.is_some() && (all.contains(&"per") || lowercase.contains("/w") || lowercase.contains("/d"));
+        let found = if is_rate || all.iter().any(|word| POINTS.contains(word)) && !all.contains(&"action") {
             None
         } else if all.len() > 1 && all[0] == "min" {
             Some((Role::Least, None))
@@ -179,6 +191,7 @@ impl Heading {
                 .or_else(by_keyword)
                 .or(unit.filter(|_| all.len() <= 4).map(|_| (Role::Size, None)))
         };
+        let unit = unit.map(|length| Unit { length, count: if all.contains(&"half") { 0.5 } else { 1.0 } });
         let (role, rank) = found.unwrap_or((Role::Other, None));
         // "Command (do not run)" and "Expected command" do not plainly say to run it.
         let is_hedged = role == Role::Command && ranked(&all).is_none();
@@ -188,6 +201,16 @@ impl Heading {
     pub fn is_any(&self, names: &[&str]) -> bool {
         words(&self.written.to_lowercase()).first().is_some_and(|first| names.contains(&first.trim_end_matches('s')))
     }
+}
+
+/// "dueDate" as "due Date".
+fn parted(written: &str) -> String {
+    let mut words = String::new();
+    for c in written.chars() {
+        words.extend((c.is_uppercase() && words.ends_with(char::is_lowercase)).then_some(' '));
+        words.push(c);
+    }
+    words
 }
 
 fn words(lowercase: &str) -> Vec<&str> {

@@ -61,6 +61,14 @@ pub fn layout(rows: &[Row]) -> Option<(Layout, usize)> {
     // "Design" and "Ana" look alike, and the task is written first.
     let title = roles.iter().position(|role| *role == Role::Title).or(roles.iter().position(|r| *r == Role::Owner))?;
     roles[title] = Role::Title;
+    // Beside the task, a column of single words is owners, with or without capitals.
+    let is_word = |cell: &str| cell.chars().all(char::is_alphabetic);
+    if let Some(column) = (title + 1..width)
+        .find(|&at| roles[at] == Role::Title && mostly(rows, at, is_word))
+        .filter(|_| !roles.contains(&Role::Owner))
+    {
+        roles[column] = Role::Owner;
+    }
     for column in 0..width {
         let role = roles[column];
         if !role.repeats() && roles[..column].contains(&role) || role == Role::Id && column > title {
@@ -87,7 +95,7 @@ pub fn layout(rows: &[Row]) -> Option<(Layout, usize)> {
 pub fn fill_in(columns: &mut [Heading], rows: &[Row]) {
     for index in 0..columns.len() {
         let column = &columns[index];
-        if column.role != Role::Other || column.rank.is_some() || column.is_any(&["actual", "spent", "remaining"]) {
+        if column.role != Role::Other || column.rank.is_some() || column.is_any(&["actual", "spent"]) {
             continue;
         }
         let lacks = |role: Role| columns.iter().all(|column| column.role != role);
@@ -101,7 +109,10 @@ pub fn fill_in(columns: &mut [Heading], rows: &[Row]) {
             && mostly(rows, index, values::is_size)
         {
             Role::Size
-        } else if lacks(Role::Owner) && (mostly(rows, index, |cell| cell.starts_with('@')) || names_people(column)) {
+        } else if lacks(Role::Owner) && mostly(rows, index, |cell| cell.starts_with('@')) {
+            Role::Owner
+        } else if lacks(Role::Owner) && may_name_people(column, rows, index) {
+            columns[index].is_guess = true;
             Role::Owner
         } else {
             Role::Other
@@ -127,12 +138,14 @@ fn names_earlier_rows(columns: &[Heading], rows: &[Row], column: usize) -> bool 
     is_used
 }
 
-/// Whether the heading is a word for people who do work, such as "Student" or "Organiser".
-fn names_people(column: &Heading) -> bool {
-    const WORKERS: &str = "student pupil helper worker employee teammate colleague kid child parent doer cook chef \
-                           writer editor designer analyst technician tech operator organiser organizer coordinator \
-                           manager driver champion captain intern installer tester researcher presenter host \
- artist builder maker carer doctor nurse teacher instructor trainer supervisor \
- consultant agent vendor sub subcontractor party staffer officer handler leader";
-    column.is_any(&WORKERS.split(' ').collect::<Vec<_>>())
+/// Whether the column may be of people: it holds names, under a heading that is not known to be for other things.
+fn may_name_people(column: &Heading, rows: &[Row], index: usize) -> bool {
+    const THINGS: &str = "priority prio risk impact urgency severity type kind label tag component room location where \
+                          place site venue city country region department dept customer client reporter creator \
+                          reviewer approver requester requested consulted informed channel platform tool system \
+                          environment env material equipment frequency result outcome output resolution backup cc";
+    let is_grade = |cell: &str| ["High", "Medium", "Low", "Yes", "No"].contains(&cell) || cell.len() == 1;
+    !column.is_any(&THINGS.split_whitespace().collect::<Vec<_>>())
+        && mostly(rows, index, values::is_name)
+        && !mostly(rows, index, is_grade)
 }

@@ -121,7 +121,8 @@ impl Layout {
             let is_unique = |&index: &usize| rows.windows(2).all(|pair| pair[0].text(index) != pair[1].text(index));
             group().filter(is_unique).into_iter().chain((0..columns.len()).find(is_words)).min().or_else(group)
         })?;
-        let has_owner = columns.iter().any(|column| column.role == Role::Owner);
+        let has_owner =
+            columns.iter().any(|column| column.role == Role::Owner && !column.is_any(&["team", "role", "trade"]));
         for (index, column) in columns.iter_mut().enumerate() {
             column.role = match column.role {
                 _ if index == title => Role::Title,

@@ -41,7 +41,10 @@ fn stems(name: &str) -> Vec<String> {
     let words = lowercase.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem = |word: &str| {
         let stem = ["ing", "ed", "es", "s", "e"].iter().find_map(|end| word.strip_suffix(end).filter(|s| s.len() > 2));
-        stem.unwrap_or(word).to_owned()
+        // "digging" and "dig"
+        let mut letters: Vec<char> = stem.unwrap_or(word).chars().collect();
+        letters.dedup_by(|a, b| a == b && a.is_alphabetic());
+        String::from_iter(letters)
     };
     // The "A" of "Wing A" is no article.
     let is_filler = |word: &&str| FILLERS.split(' ').any(|filler| filler == *word) && !lowercase.ends_with(" a");
@@ -84,7 +87,7 @@ impl Names {
     pub fn resolve<'a>(&self, cell: &'a str, from: usize) -> Vec<Reference<'a>> {
         let (mut found, mut named) = (Vec::new(), 0);
         for line in cell.lines() {
-            let parts = parts(line);
+            let parts = if self.ids.contains_key(line) { vec![(0, line.len())] } else { parts(line) };
             let mut next = 0;
             while next < parts.len() {
                 let joined = |last: usize| line[parts[next].0..parts[last].1].trim();

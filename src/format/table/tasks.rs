@@ -9,7 +9,7 @@ use super::escape::{decode, unguard};
 use super::heading::{Heading, Role};
 use super::questions::Questions;
 use super::rows::{Cell, Row};
-use super::sizes::{self, DecimalMark, SizeError};
+use super::sizes::{self, DecimalMark, Legend, SizeError, Unit};
 use super::{dates, links, markdown, values};
 use crate::decompose::Reader;
 use crate::decompose::date::{DateError, DayOrder};
@@ -26,15 +26,35 @@ pub struct TaskMaker<'a> {
     /// The first spelling of each owner, by the name in lower case.
     owners: HashMap<String, String>,
     asked_unit: bool,
+    legend: Legend,
+    last_owner: Option<String>,
 }
 
 impl<'a> TaskMaker<'a> {
-    pub fn new(reader: &'a Reader, text: &'a str, today: Date, entries: &[Entry], questions: Questions<'a>) -> Self {
+    pub fn new(
+        reader: &'a Reader,
+        text: &'a str,
+        today: Date,
+        entries: &[Entry],
+        legend: Legend,
+        questions: Questions<'a>,
+    ) -> Self {
         let cells =
             |role: Role| entries.iter().filter_map(move |entry| Some(entry.row.text(entry.table.layout.column(role)?)));
         let order = DayOrder::of(cells(Role::Start).chain(cells(Role::Due)).map(dates::day_of), today);
         let mark = DecimalMark::used_in(cells(Role::Size));
-        Self { reader, text, today, order, mark, questions, owners: HashMap::new(), asked_unit: false }
+        Self {
+            reader,
+            text,
+            today,
+            order,
+            mark,
+            questions,
+            owners: HashMap::new(),
+            asked_unit: false,
+            legend,
+            last_owner: None,
+        }
     }
 
     pub fn task(&mut self, entry: &Entry, id: &TaskId) -> Result<Task, FormatError> {
@@ -48,7 +68,7 @@ impl<'a> TaskMaker<'a> {
         (task.span, task.group) = (Some(row.span), entry.group.clone());
         for (column, cell) in layout.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.text.is_empty()) {
             if !(layout.is_export() && take_exported(&mut task, column.role, unguard(&cell.text))) {
-                self.take(&mut task, row, column, cell);
+                self.take(&mut task, entry, column, cell);
             }
         }
         if let (Some(least), Some(most)) = (layout.column(Role::Least), layout.column(Role::Most)) {
@@ -76,19 +96,38 @@ impl<'a> TaskMaker<'a> {
         }
     }
 
-    fn take(&mut self, task: &mut Task, row: &Row, column: &Heading, cell: &Cell) {
-        let words = unguard(&cell.text);
+    fn take(&mut self, task: &mut Task, entry: &Entry, column: &Heading, cell: &Cell) {
+        let (row, words) = (entry.row, unguard(&cell.text));
         let is_used = match column.role {
             Role::Command => values::is_no_command(words) || self.take_command(task, row, cell),
+            Role::Owner if values::is_ditto(words) => {
+                task.owner.clone_from(&self.last_owner);
+                true
+            }
             _ if values::is_blank(words) => true,
             Role::Title | Role::Id | Role::Group | Role::Link(_) | Role::Successors | Role::Keys => true,
             Role::Status => values::is_open(words),
             Role::Owner => {
-                let name = words.trim_start_matches('@').split_whitespace().collect::<Vec<_>>().join(" ");
+                // "Al [50%]" and "Bo (if free)" are kept whole as notes.
+                let bare = words
+                    .strip_suffix([')', ']'])
+                    .and_then(|rest| rest.split_once(['(', '[']))
+                    .filter(|(name, rest)| !name.is_empty() && !rest.contains([')', ']']));
+                let name = bare
+                    .map_or(words, |(name, _)| name)
+                    .trim_start_matches('@')
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ");
                 task.owner = Some(self.owners.entry(name.to_lowercase()).or_insert(name).clone());
-                true
+                self.last_owner.clone_from(&task.owner);
+                bare.is_none()
             }
-            Role::Size | Role::Most => self.take_size(task, row, column, words),
+            Role::Size | Role::Most => {
+                let own = entry.table.layout.column(Role::Unit).and_then(|column| Unit::named(row.text(column)));
+                self.take_size(task, row, own.or(column.unit).or(self.legend.unit), words)
+            }
+            Role::Unit => Unit::named(words).is_some(),
             // Said with "after", it is an order.
             Role::Due | Role::Start if links::has_cue(words) && !values::is_date(words) => false,
             Role::Due => self.date(task, row, words).inspect(|day| task.dates.due = Some(*day)).is_some(),
@@ -128,8 +167,9 @@ impl<'a> TaskMaker<'a> {
         true
     }
 
-    fn take_size(&mut self, task: &mut Task, row: &Row, column: &Heading, words: &str) -> bool {
-        let (problem, question) = match sizes::size(words, column.unit, self.mark) {
+    fn take_size(&mut self, task: &mut Task, row: &Row, unit: Option<Unit>, words: &str) -> bool {
+        let (problem, question) = match self.legend.size(words).map_or_else(|| sizes::size(words, unit, self.mark), Ok)
+        {
             Ok(size) => {
                 task.estimate = Estimate::Stated(size);
                 return true;
@@ -174,6 +214,10 @@ impl<'a> TaskMaker<'a> {
             let day = ["due by ", "due ", "by ", "deadline "].iter().find_map(|cue| lowercase.strip_prefix(cue));
             if let Some(day) = day.filter(|day| task.dates.due.is_none() && values::is_date(day)) {
                 task.dates.due = self.date(task, row, day);
+            } else if let Some(name) =
+                remark.strip_prefix('@').filter(|name| task.owner.is_none() && !name.is_empty() && !name.contains(' '))
+            {
+                task.owner = Some(name.into());
             } else if task.estimate.is_guess() && values::is_size(remark) {
                 task.estimate = sizes::size(remark, None, self.mark).map_or(task.estimate, Estimate::Stated);
             }

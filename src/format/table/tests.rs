@@ -95,8 +95,36 @@ fn what_can_be_read_in_two_ways_is_a_question() {
     assert_eq!(questioned(text), ["1,500", "04/05/2027", "soon", "9", "coat", "3SS"]);
     assert_eq!(tasks(text), ["1 First coat", "2 Second coat", "3 Varnish 1h", "4 Wax 1h"]);
     assert_eq!(read(text).tasks[0].notes, ["Hours: 1,500", "Due: 04/05/2027"]);
+    let clock = "Task,Duration\nSand,1:30\nPaint,0:45";
+    assert_eq!((tasks(clock), questioned(clock)), (vec!["1 Sand 1h 30m".into(), "2 Paint 45m".into()], vec!["1:30"]));
     assert_eq!(questioned("Task,Estimate\nSand,3\nPaint,4"), ["3"]);
     assert_eq!(tasks("Task,Story points,Owner\nSand,3,Al"), ["1 Sand @Al"]);
+}
+
+#[test]
+fn a_size_takes_its_unit_from_wherever_the_table_gives_it() {
+    let texts = [
+        "Task,estimateDays\nDig,2",
+        "Task,Effort (PD)\nDig,2",
+        "Task,Effort (half-days)\nDig,4",
+        "Task,Estimate,Unit\nDig,2,days",
+        "All estimates are in working days.\nTask\tEstimate\nDig\t2",
+        "Task\tSize\nDig\tM\n\nS = 4h, M = 2 days, L = 1w",
+        "Sizes: S=4h M=2d L=1w\nTask\tSize\nDig\tM",
+    ];
+    for text in texts {
+        assert_eq!(tasks(text), ["1 Dig 2d"], "{text}");
+    }
+    assert_eq!(tasks("Task,Owner,Hours per week\nDig,Al,2"), ["1 Dig @Al"]);
+}
+
+#[test]
+fn an_owner_is_a_bare_name() {
+    let text = "Task,Team,Name\nDig,Yard,Al [50%]\nFill,Yard,ditto\nSow,Yard,Bo (if free)";
+    assert_eq!(tasks(text), ["1 Dig @Al", "2 Fill @Al", "3 Sow @Bo"]);
+    let unknown = "Task,Days,Gardener\nDig,1,Al";
+    assert_eq!((tasks(unknown), read(unknown).issues.len()), (vec!["1 Dig @Al 1d".into()], 1));
+    assert_eq!(tasks("Task,Days,Priority,Room\nMop,1,High,Hall"), ["1 Mop 1d"]);
 }
 
 #[test]
@@ -212,7 +240,7 @@ fn a_workbook_gives_its_numbers_and_dates_as_they_are_stored() {
     let far = words("XFD1048576", "stray");
     let file = workbook(&format!(r#"<row r="2">{headings}</row><row r="3">{row}</row><row r="1048576">{far}</row>"#));
     assert_eq!(tasks(&format::decode_file(&file).unwrap()), ["1 Hall hire 1.125d by 2027-03-05"]);
-    assert!(format::decode_file(&file[..file.len() / 2]).unwrap_err().to_string().contains("no sound xlsx"));
+    assert!(format::decode_file(&file[..file.len() / 2]).unwrap_err().to_string().contains("damaged workbook"));
 }
 
 #[test]

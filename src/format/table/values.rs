@@ -65,6 +65,11 @@ pub fn is_blank(cell: &str) -> bool {
     cell != "Na" && is_among(cell, &BLANKS) && !is_checkbox(cell)
 }
 
+/// Whether it stands for the cell above it.
+pub fn is_ditto(cell: &str) -> bool {
+    ["\"", "''", "”", "〃", "^", "↑"].contains(&cell) || is_among(cell, &["ditto", "same", "as above"])
+}
+
 pub fn is_checkbox(cell: &str) -> bool {
     cell.starts_with(TICKS) || cell.starts_with(['☐', '⬜', '□']) || ["[ ]", "[x]", "[X]", "[]"].contains(&cell)
 }

@@ -4,7 +4,8 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::rows::{MOST_COLUMNS, MOST_ROWS};
+use super::heading::Role;
+use super::rows::{MOST_COLUMNS, MOST_ROWS, Row, Syntax};
 use super::{inference, layout};
 use crate::format::{FormatError, Kind};
 use crate::plan::Limit;
@@ -41,14 +42,22 @@ pub fn to_csv(bytes: &[u8]) -> Result<String, FormatError> {
         }
     }
     // Beside a sheet that is plainly tasks, one that only may be, such as a list of people, is left out.
-    if headed.iter().any(|(_, csv)| super::recognises(csv)) {
-        headed.retain(|(_, csv)| super::recognises(csv));
+    if headed.iter().any(|(_, csv)| is_plainly_tasks(csv)) {
+        headed.retain(|(_, csv)| is_plainly_tasks(csv));
     }
     match headed.len() {
         0 => unheaded.ok_or_else(super::no_task_column),
         1 => Ok(headed.swap_remove(0).1),
         _ => Ok(headed.iter().map(|(name, csv)| format!("\"# {}\"\n{csv}\n", name.replace('"', "\"\""))).collect()),
     }
+}
+
+fn is_plainly_tasks(csv: &str) -> bool {
+    let header = |row: &Row| layout::header(row, Syntax::Commas, Kind::Table);
+    layout::opening(csv, Syntax::Commas).iter().find_map(header).is_some_and(|headings| {
+        headings.iter().any(|heading| heading.role == Role::Title)
+            || headings.iter().filter(|heading| heading.role.is_planning()).count() > 1
+    })
 }
 
 /// Unpacks it into nothing first, since the sizes that an archive states need not be true.
@@ -132,7 +141,7 @@ fn unreadable() -> FormatError {
     let suggestion = "Save a spreadsheet as xlsx or CSV, and a document as plain text or Markdown.";
     FormatError::invalid(
         None,
-        "this is a zip archive, such as a docx or ods file, but no sound xlsx workbook",
+        "this is a damaged workbook, or another zip archive such as a docx or ods file",
         suggestion,
     )
 }
