@@ -120,6 +120,7 @@ const KEYWORDS: [(Role, &str); 11] = [
     (Role::Remarks, "note comment"),
 ];
 
+const OTHER_SIZES: [&str; 9] = ["actual", "spent", "logged", "lag", "slack", "float", "late", "overdue", "start"];
 const POINTS: [&str; 4] = ["points", "point", "pts", "sp"];
 /// Beside a unit, these add nothing: "Time needed (in working days)".
 const AROUND_A_UNIT: &str = "in of no number # est estimated expected planned approx working work business calendar \
@@ -152,47 +153,12 @@ impl Heading {
             return heading;
         }
         let lowercase = parted(written).to_lowercase().replace("(s)", "");
-        let (all, outside) = (words(&lowercase), words(lowercase.split(['(', '[']).next().unwrap_or_default()));
+        let all = words(&lowercase);
         // Alone, "Day" or "Week" says when, not how long.
-        let unit_of = |word: &&str| {
-            Millis::unit(if ["pd", "md"].contains(word) {
-                "d"
-            } else {
-                ["work", "man"].iter().find_map(|kind| word.strip_prefix(kind)).unwrap_or(word)
-            })
-            .filter(|_| {
-                all.len() > 1
-                    || word.ends_with('s') && word.len() > 1
-                    || ["min", "h", "hr", "d", "pd", "md"].contains(word)
-            })
-        };
-        let unit = all.iter().rev().find_map(unit_of);
-        let is_plain = |word: &&str| unit_of(word).is_none() && !AROUND_A_UNIT.split(' ').any(|known| known == *word);
-        let rest: Vec<&str> = outside.iter().copied().filter(is_plain).collect();
-        let by_keyword = || {
-            let holds = |starts: &str| all.iter().any(|word| starts.split(' ').any(|start| word.starts_with(start)));
-            let is_first = all.len() > 1 && all.last() == Some(&"first");
-            if is_first {
-                return Some((AFTER, None));
-            }
-            KEYWORDS.iter().find(|(_, starts)| all.len() <= 5 && holds(starts)).map(|(role, _)| (*role, None))
-        };
-        let is_rate = unit.is_some() && (all.contains(&"per") || lowercase.contains("/w") || lowercase.contains("/d"));
-        let found = if is_rate || all.iter().any(|word| POINTS.contains(word)) && !all.contains(&"action") {
-            None
-        } else if all.len() > 1 && all[0] == "min" {
-            Some((Role::Least, None))
-        } else if unit.is_some() && rest.is_empty() {
-            ranked(&["length"])
-        } else {
-            ranked(&outside)
-                .or_else(|| ranked(&rest))
-                .or_else(|| either(&lowercase))
-                .or_else(by_keyword)
-                .or(unit.filter(|_| all.len() <= 4).map(|_| (Role::Size, None)))
-        };
-        let unit = unit.map(|length| Unit { length, count: if all.contains(&"half") { 0.5 } else { 1.0 } });
-        let (role, rank) = found.unwrap_or((Role::Other, None));
+        let says_when = matches!(all[..], ["day" | "week" | "wk" | "month" | "year" | "hour" | "s" | "m" | "w" | "y"]);
+        let length = all.iter().rev().find_map(|word| unit_of(word)).filter(|_| !says_when);
+        let unit = length.map(|length| Unit { length, count: if all.contains(&"half") { 0.5 } else { 1.0 } });
+        let (role, rank) = role_of(&lowercase, unit.is_some()).unwrap_or((Role::Other, None));
         // "Command (do not run)" and "Expected command" do not plainly say to run it.
         let is_hedged = role == Role::Command && ranked(&all).is_none();
         Self { role: if is_hedged { Role::Other } else { role }, rank, unit, ..heading }
@@ -201,6 +167,44 @@ impl Heading {
     pub fn is_any(&self, names: &[&str]) -> bool {
         words(&self.written.to_lowercase()).first().is_some_and(|first| names.contains(&first.trim_end_matches('s')))
     }
+}
+
+fn role_of(lowercase: &str, has_unit: bool) -> Option<(Role, Option<usize>)> {
+    let (all, outside) = (words(lowercase), words(lowercase.split(['(', '[']).next().unwrap_or_default()));
+    let has = |any: &[&str]| all.iter().any(|word| any.contains(word));
+    let is_rate = has_unit && (has(&["per"]) || lowercase.contains("/w") || lowercase.contains("/d"));
+    if is_rate || has(&POINTS) && !has(&["action"]) {
+        return None;
+    }
+    let is_plain =
+        |word: &&str| !(has_unit && unit_of(word).is_some()) && !AROUND_A_UNIT.split(' ').any(|known| known == *word);
+    let rest: Vec<&str> = outside.iter().copied().filter(is_plain).collect();
+    match all[..] {
+        ["min", _, ..] if all[1..].iter().any(|word| unit_of(word).is_some()) => return Some((Role::Least, None)),
+        [_, .., "first"] if all.len() <= 5 => return Some((AFTER, None)),
+        _ if has_unit && rest.is_empty() => return ranked(&["length"]),
+        _ => {}
+    }
+    let by_keyword = || {
+        let holds = |starts: &str| all.iter().any(|word| starts.split(' ').any(|start| word.starts_with(start)));
+        KEYWORDS.iter().find(|(_, starts)| all.len() <= 5 && holds(starts)).map(|(role, _)| (*role, None))
+    };
+    let found = ranked(&outside).or_else(|| ranked(&rest)).or_else(|| either(lowercase)).or_else(by_keyword);
+    // "Dev days" and "Budget (hrs)" are sizes, whatever their other word is alone. "Due week" is none.
+    let is_counted = all.iter().any(|word| word.len() > 2 && word.ends_with('s') && unit_of(word).is_some());
+    match found {
+        Some((Role::Size | Role::Least | Role::Most, _)) => found,
+        _ if has_unit && (is_counted || found.is_none()) && all.len() <= 4 && !has(&OTHER_SIZES) => {
+            Some((Role::Size, None))
+        }
+        _ => found,
+    }
+}
+
+/// "hrs", "workdays", or "PD" for person-days.
+fn unit_of(word: &str) -> Option<Millis> {
+    let bare = ["work", "man"].iter().find_map(|kind| word.strip_prefix(kind)).unwrap_or(word);
+    Millis::unit(if ["pd", "md"].contains(&word) { "d" } else { bare })
 }
 
 /// "dueDate" as "due Date".

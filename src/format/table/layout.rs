@@ -49,7 +49,7 @@ pub fn header(row: &Row, syntax: Syntax, kind: Kind) -> Option<Vec<Heading>> {
     }
     let headings: Vec<Heading> = row.cells.iter().map(|cell| Heading::of(&cell.text)).collect();
     let count = |test: fn(&Heading) -> bool| headings.iter().filter(|heading| test(heading)).count();
-    let known = count(|heading| heading.rank.is_some());
+    let known = count(|heading| heading.rank.is_some() || heading.unit.is_some() && heading.role != Role::Other);
     let planning = count(|heading| heading.role.is_planning());
     let has_title = count(|heading| heading.role == Role::Title) > 0;
     let has_name = count(|heading| matches!(heading.role, Role::Name | Role::Group)) > 0;
@@ -78,6 +78,7 @@ impl Layout {
             let mostly = |test: fn(&str) -> bool| inference::mostly(rows, index, test);
             column.role = match column.role {
                 Role::Title if is_export => Role::Title,
+                Role::Title if mostly(values::is_size) => Role::Size,
                 Role::Title | Role::Name if mostly(values::is_id) && !has_id => Role::Id,
                 Role::Title | Role::Name if mostly(values::is_id) => Role::Other,
                 Role::Id if column.is_any(&["order", "seq", "sequence"]) && mostly(values::is_words) => Role::Remarks,
@@ -100,7 +101,9 @@ impl Layout {
         let is_filled = |index: &usize| rows.iter().any(|row| !row.text(*index).is_empty());
         let plainest = |columns: &[Heading], role: Role| {
             let having = (0..columns.len()).filter(|&index| columns[index].role == role).filter(is_filled);
-            having.min_by_key(|&index| columns[index].rank.unwrap_or(usize::MAX))
+            // Beside "Days", a "Size" of S, M or L is no length.
+            let is_unfit = |index: usize| role == Role::Size && !inference::mostly(rows, index, values::is_amount);
+            having.min_by_key(|&index| (is_unfit(index), columns[index].rank.unwrap_or(usize::MAX)))
         };
         let is_words = |&index: &usize| {
             let is_full = 4 * rows.iter().filter(|row| !row.text(index).is_empty()).count() > 3 * rows.len();

@@ -179,6 +179,17 @@ impl<'a> TaskMaker<'a> {
                 "and the other bare numbers in its column have no unit",
                 "Are they hours, days or weeks? Say so in the heading, as in \"Estimate (days)\".",
             ),
+            // Spreadsheets write a length as hours and minutes.
+            Err(SizeError::Ambiguous) if words.contains(':') => {
+                task.estimate = sizes::size(words, Unit::named("h"), None).map_or(task.estimate, Estimate::Stated);
+                if std::mem::replace(&mut self.asked_unit, true) {
+                    return true;
+                }
+                (
+                    "and the like in its column were read as hours and minutes",
+                    "Is that right? Say which in the heading, as in \"Duration (hours)\" or \"Duration (minutes)\".",
+                )
+            }
             Err(SizeError::Ambiguous) => {
                 ("can be read in two ways", "How long is it? Write it like 1.5d, 1500h or 1h 30m.")
             }

@@ -106,6 +106,9 @@ fn a_size_takes_its_unit_from_wherever_the_table_gives_it() {
     let texts = [
         "Task,estimateDays\nDig,2",
         "Task,Effort (PD)\nDig,2",
+        "Task,Dev days,Actual days\nDig,2,5",
+        "Task,Size,Days\nDig,M,2",
+        "Task Name,Work\nDig,2 days",
         "Task,Effort (half-days)\nDig,4",
         "Task,Estimate,Unit\nDig,2,days",
         "All estimates are in working days.\nTask\tEstimate\nDig\t2",

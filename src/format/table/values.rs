@@ -2,7 +2,8 @@
 
 use jiff::civil::date;
 
-use super::{dates, sizes};
+use super::dates;
+use super::sizes::{self, SizeError};
 use crate::decompose::date::DateError;
 
 const BLANKS: [&str; 15] = [
@@ -120,7 +121,7 @@ pub fn is_size(cell: &str) -> bool {
 
 /// A size, or a bare number.
 pub fn is_amount(cell: &str) -> bool {
-    is_size(cell) || cell.parse::<f64>().is_ok()
+    sizes::size(cell, None, None) != Err(SizeError::NotASize) && !cell.contains(':')
 }
 
 pub fn is_date(cell: &str) -> bool {
