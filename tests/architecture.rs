@@ -133,7 +133,7 @@ fn drawing_changes_nothing() {
         code.split("fn draw")
             .skip(1)
             .filter(|rest| rest.starts_with(['(', '_']))
-            .map(move |rest| (path.clone(), rest.split('{').next().unwrap().to_owned()))
+            .map(move |rest| (path.clone(), rest.split(['{', ';']).next().unwrap().to_owned()))
     });
     assert_absent(signatures, &["&mut self", "&mut Workspace", "&mut App"]);
 }

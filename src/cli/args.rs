@@ -92,7 +92,7 @@ pub enum Command {
     /// Drive a run whose lock is on stdin
     #[command(hide = true)]
     Drive { run: crate::plan::RunId },
-    /// Serve agents over the Model Invocation Protocol, on stdio
+    /// Serve agents over the Model Context Protocol, on stdio
     #[command(after_help = "Example:\n  claude mcp add pde -- pde mcp")]
     Mcp,
     /// Print a shell's completion script

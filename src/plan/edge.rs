@@ -41,7 +41,7 @@ impl EdgeKind {
 }
 
 /// Whether the writer said so, or the planner worked it out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     Stated,

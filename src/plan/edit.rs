@@ -1,6 +1,7 @@
 //! Changing a plan by hand. Ids never change, and no edit closes a new cycle.
 
 mod changes;
+mod corrections;
 mod identity;
 mod merge;
 mod rebase;
@@ -11,10 +12,11 @@ mod tests;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 pub use changes::Change;
+pub use corrections::{Corrections, Replanned};
 use merge::merged;
 pub use rebase::{Conflict, Ids};
 
-use super::{Basis, Draft, Edge, EdgeKind, Limit, Origin, Outcome, PerTask, Plan, Task, TaskId, TaskIx};
+use super::{Basis, Draft, Edge, EdgeKind, Issue, Limit, Origin, Outcome, PerTask, Plan, Task, TaskId, TaskIx};
 
 const BY_HAND: &str = "linked by hand";
 
@@ -46,6 +48,8 @@ pub enum Edit {
         kind: EdgeKind,
     },
     Unlink(TaskId, TaskId),
+    /// Closes a question that reading the text raised.
+    Dismiss(Issue),
     /// Deletes every implied task, and leaves `goal` if no other task is left.
     DropImplied {
         goal: Task,
@@ -108,6 +112,10 @@ impl Plan {
                 self.with_link(self.place_of(&earlier)?, self.place_of(&later)?, kind)
             }
             Edit::Unlink(a, b) => self.without_link(a, b),
+            Edit::Dismiss(question) => {
+                let issues = self.draft().issues.iter().filter(|issue| **issue != question).cloned().collect();
+                Ok(Draft { issues, ..self.draft().clone() })
+            }
             Edit::DropImplied { goal } => self.without_implied(goal),
         }?;
         draft.check_limits()?;
@@ -274,7 +282,7 @@ impl Plan {
         Ok(draft)
     }
 
-    fn precedes_directly(&self, earlier: TaskIx, later: TaskIx) -> bool {
+    pub(super) fn precedes_directly(&self, earlier: TaskIx, later: TaskIx) -> bool {
         self.holds_up(earlier).iter().any(|link| link.task == later)
             || self.closing_edges().iter().any(|arrow| (arrow.earlier, arrow.later) == (earlier, later))
     }

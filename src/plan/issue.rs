@@ -55,8 +55,9 @@ pub enum Aspect {
 }
 
 impl IssueCode {
-    pub fn aspect(self) -> Aspect {
+    pub fn aspect(self) -> Option<Aspect> {
         match self {
+            Self::GuessedOrder => None,
             Self::CircularDependency
             | Self::MissingDependency
             | Self::DuplicateId
@@ -64,7 +65,7 @@ impl IssueCode {
             | Self::UnreachableTask
             | Self::TimeoutTooShort
             | Self::DuplicateTask
-            | Self::DepthExceeded => Aspect::Coherence,
+            | Self::DepthExceeded => Some(Aspect::Coherence),
             Self::PromptTooVague
             | Self::MissingAlternative
             | Self::UncheckedDelivery
@@ -72,8 +73,7 @@ impl IssueCode {
             | Self::VagueWording
             | Self::NotUnderstood
             | Self::TextNotUsed
-            | Self::GuessedOrder
-            | Self::ModelNotUsed => Aspect::Completeness,
+            | Self::ModelNotUsed => Some(Aspect::Completeness),
         }
     }
 }
@@ -97,6 +97,13 @@ pub struct Issue {
 impl Issue {
     pub fn new(severity: Severity, code: IssueCode, message: impl Into<String>) -> Self {
         Self { severity, code, message: message.into(), tasks: Vec::new(), span: None, suggestion: None }
+    }
+
+    /// Only the writer can settle it.
+    pub fn is_question(&self) -> bool {
+        use IssueCode::{GuessedOrder, NotUnderstood, TextNotUsed, VagueWording};
+        self.severity != Severity::Error
+            && matches!(self.code, VagueWording | NotUnderstood | TextNotUsed | GuessedOrder)
     }
 
     pub fn about(mut self, tasks: impl IntoIterator<Item = TaskId>) -> Self {

@@ -8,6 +8,7 @@ mod draft;
 mod edge;
 mod edit;
 mod graph;
+mod guesses;
 mod ids;
 mod index;
 mod issue;
@@ -40,7 +41,7 @@ pub use diff::{PlanDiff, StagedDraft};
 pub use direction::Direction;
 pub use draft::Draft;
 pub use edge::{Basis, Edge, EdgeKind, Outcome};
-pub use edit::{Change, Conflict, Edit, EditError, Ids};
+pub use edit::{Change, Conflict, Corrections, Edit, EditError, Ids, Replanned};
 use graph::Graph;
 pub use graph::{Arrow, Link};
 pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};
@@ -267,6 +268,10 @@ impl Plan {
 
     pub fn first_error(&self) -> Option<&Issue> {
         self.issues().first().filter(|issue| issue.severity == Severity::Error)
+    }
+
+    pub fn questions(&self) -> impl Iterator<Item = &Issue> {
+        self.issues().iter().filter(|issue| issue.is_question())
     }
 
     pub fn score(&self, aspect: Aspect) -> u8 {

@@ -17,6 +17,7 @@ pub fn issues(plan: &Plan) -> Vec<Issue> {
     issues.extend(plan.indexes().flat_map(|task| of_task(plan, task)));
     issues.extend(repeats(plan));
     issues.extend(unchecked_deliveries(plan));
+    issues.extend(super::guesses::questions(plan));
     issues.extend(empty_directions(plan));
     issues.sort_by_key(|issue| issue.severity);
     issues
@@ -29,7 +30,7 @@ pub fn score(issues: &[Issue], aspect: Aspect) -> u8 {
         Severity::Warning => 15,
         Severity::Info => 5,
     };
-    issues.iter().filter(|issue| issue.code.aspect() == aspect).map(cost).fold(100, u8::saturating_sub)
+    issues.iter().filter(|issue| issue.code.aspect() == Some(aspect)).map(cost).fold(100, u8::saturating_sub)
 }
 
 impl Plan {

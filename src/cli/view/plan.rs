@@ -105,6 +105,8 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
     let flag = |holds: bool, words: &str| Line::of(style::MUTED, if holds { words } else { "" });
     Line::dotted([
         task.owner.as_ref().map(|owner| Line::of(style::ACCENT, format!("@{owner}"))).unwrap_or_default(),
+        task.dates.not_before.map(|date| Line::from(format!("not before {date}"))).unwrap_or_default(),
+        task.dates.due.map(|date| Line::from(format!("due {date}"))).unwrap_or_default(),
         phrase("after", tasks(&mut waiting(None))),
         phrase("on success of", tasks(&mut waiting(Some(Outcome::Success)))),
         phrase("on failure of", tasks(&mut waiting(Some(Outcome::Failure)))),
@@ -128,5 +130,9 @@ fn summary(plan: &Plan, legend: &str) -> Line {
     let with_turns = rehearsed.filter(|&rehearsed| rehearsed > plan.duration().length());
     let with_turns = with_turns.map(|length| format!("{} as tasks wait their turn", length.marked(plan.has_guesses())));
     let parts = [text::count(plan.len(), "task"), length, with_turns.unwrap_or_default()];
-    Line::dotted(parts.map(Line::from).into_iter().chain([issues::verdict(is_valid)]))
+    let verdict = match plan.questions().count() {
+        open @ 1.. if is_valid => Line::of(style::CAUTION, text::count(open, "question")),
+        _ => issues::verdict(is_valid),
+    };
+    Line::dotted(parts.map(Line::from).into_iter().chain([verdict]))
 }

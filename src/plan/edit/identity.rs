@@ -21,7 +21,7 @@ impl Draft {
     }
 
     /// Gives each task the id that it had in `old`: that of the same title, or else of one with most of the same words.
-    /// The others get ids that `old` has never used.
+    /// The others get numbers that `old` has never used, unless the text gives them a free id of their own.
     pub fn adopt_ids_of(&mut self, old: &Draft) {
         let mut by_title = HashMap::<String, VecDeque<&TaskId>>::new();
         old.tasks.iter().for_each(|task| by_title.entry(task.title.to_lowercase()).or_default().push_back(&task.id));
@@ -33,18 +33,32 @@ impl Draft {
         let mut left: Vec<_> = left.map(|task| (task.id.clone(), words(&task.title))).collect();
         self.retired_number = old.highest_number();
         let mut unused = self.retired_number;
+        let in_use: HashSet<&TaskId> = old.tasks.iter().map(|task| &task.id).collect();
         let mut renamed = HashMap::new();
         for (task, kept) in self.tasks.iter_mut().zip(kept) {
             let id = kept.unwrap_or_else(|| {
                 let new = words(&task.title);
                 let reworded =
                     left.iter().position(|(_, old)| old.intersection(&new).count() * 2 > old.len().max(new.len()));
-                unused = unused.saturating_add(usize::from(reworded.is_none()));
-                reworded.map_or(TaskId::numbered(unused), |place| left.remove(place).0)
+                match reworded {
+                    Some(place) => left.remove(place).0,
+                    None if task.id.number().is_none() && !in_use.contains(&task.id) => task.id.clone(),
+                    None => {
+                        unused = unused.saturating_add(1);
+                        TaskId::numbered(unused)
+                    }
+                }
             });
             renamed.insert(std::mem::replace(&mut task.id, id.clone()), id);
         }
         self.rename_references(&renamed);
+    }
+
+    pub(super) fn rename(&mut self, renamed: &HashMap<TaskId, TaskId>) {
+        for task in &mut self.tasks {
+            task.id = renamed.get(&task.id).unwrap_or(&task.id).clone();
+        }
+        self.rename_references(renamed);
     }
 
     /// Makes edges and issues follow tasks whose ids have changed.

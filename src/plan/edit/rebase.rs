@@ -13,6 +13,8 @@ pub enum Conflict {
     Field { task: String, field: &'static str },
     #[error("both changed the plan's {0}")]
     Setting(&'static str),
+    #[error("both changed the plan's order of tasks")]
+    Order,
     #[error("one removed {0}, which the other changed")]
     Removed(String),
     #[error("one planned {0} anew, which the other changed")]
@@ -37,6 +39,27 @@ pub enum Ids {
     Uncertain,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Ours,
+    Theirs,
+}
+
+/// Says which side stands in a conflict, or refuses the merge.
+type Resolve<'a> = &'a mut dyn FnMut(Conflict) -> Result<Side, Conflict>;
+
+/// Like [`pick`], with `resolve` to decide where both changed the value.
+fn settle<T: Clone + PartialEq>(
+    [base, ours, theirs]: [&T; 3],
+    resolve: Resolve,
+    conflict: impl FnOnce() -> Conflict,
+) -> Result<T, Conflict> {
+    let Some(only_change) = pick(base, ours, theirs) else {
+        return Ok(if resolve(conflict())? == Side::Ours { ours } else { theirs }.clone());
+    };
+    Ok(only_change)
+}
+
 /// The side that changed the value. `None` if both did, differently.
 fn pick<T: Clone + PartialEq>(base: &T, ours: &T, theirs: &T) -> Option<T> {
     (ours == base).then_some(theirs).or((theirs == base || theirs == ours).then_some(ours)).cloned()
@@ -44,10 +67,10 @@ fn pick<T: Clone + PartialEq>(base: &T, ours: &T, theirs: &T) -> Option<T> {
 
 /// Builds the struct field by field, so that a new field does not compile until it is listed.
 macro_rules! picked {
-    ($kind:ident { $($field:ident),* ; $($given:ident: $value:expr),* }, $sides:expr, $conflict:expr) => {{
+    ($kind:ident { $($field:ident),* ; $($given:ident: $value:expr),* }, $sides:expr, $resolve:expr, $conflict:expr) => {{
         let (base, ours, theirs) = $sides;
         $kind {
-            $($field: pick(&base.$field, &ours.$field, &theirs.$field).ok_or_else(|| $conflict(stringify!($field)))?,)*
+            $($field: settle([&base.$field, &ours.$field, &theirs.$field], $resolve, || $conflict(stringify!($field)))?,)*
             $($given: $value,)*
         }
     }};
@@ -69,31 +92,8 @@ impl Plan {
                 refuse_changes_to_replanned_tasks(base, replanned, other)?;
             }
         }
-        let [old, new, other] = sides.map(Plan::draft);
-        // Spans and what reading found hold only for the words that they came from.
-        let read = if new.intention == old.intention { theirs } else { &ours };
-        let mut issues = read.draft().issues.clone();
-        issues.retain(|issue| !old.issues.contains(issue) || new.issues.contains(issue));
-        let settings = picked!(
-            PlanSettings { name, start, due, calendar, people, parameters, commands, timeout, shared_shell; },
-            (&old.settings, &new.settings, &other.settings),
-            Conflict::Setting
-        );
-        let draft = picked!(
-            Draft {
-                intention, notes;
-                tasks: tasks(sides, read)?,
-                edges: edges(sides)?,
-                settings: settings,
-                issues: issues,
-                retired_number: new.retired_number.max(other.retired_number),
-                edited: new.edited || other.edited
-            },
-            (old, new, other),
-            Conflict::Setting
-        );
-        draft.check_limits()?;
-        let merged = Plan::from(draft);
+        let read = if ours.intention() == base.intention() { theirs } else { &ours };
+        let merged = Plan::from(merged(sides, read, &mut Err)?);
         let is_new = |issue: &&_| !ours.issues().contains(issue) && !theirs.issues().contains(issue);
         match merged.issues().iter().take_while(|issue| issue.severity == Severity::Error).find(is_new) {
             Some(error) => Err(Conflict::Invalid(error.message.clone())),
@@ -101,16 +101,45 @@ impl Plan {
         }
     }
 
-    fn task(&self, id: &TaskId) -> Option<&Task> {
+    pub(super) fn task(&self, id: &TaskId) -> Option<&Task> {
         self.find(id.as_str()).map(|task| &self[task])
     }
 }
 
-fn label(task: &Task) -> String {
+/// The sides are the base, ours and theirs. Spans and questions hold only for their own words, so they come from `read`.
+pub(super) fn merged(sides: [&Plan; 3], read: &Plan, resolve: Resolve) -> Result<Draft, Conflict> {
+    let [old, new, other] = sides.map(Plan::draft);
+    let mut issues = read.draft().issues.clone();
+    issues.retain(|issue| !old.issues.contains(issue) || new.issues.contains(issue));
+    let settings = picked!(
+        PlanSettings { name, start, due, calendar, people, parameters, commands, timeout, shared_shell; },
+        (&old.settings, &new.settings, &other.settings),
+        resolve,
+        Conflict::Setting
+    );
+    let draft = picked!(
+        Draft {
+            intention, notes;
+            tasks: tasks(sides, read, resolve)?,
+            edges: edges(sides, resolve)?,
+            settings: settings,
+            issues: issues,
+            retired_number: new.retired_number.max(other.retired_number),
+            edited: new.edited || other.edited
+        },
+        (old, new, other),
+        resolve,
+        Conflict::Setting
+    );
+    draft.check_limits()?;
+    Ok(draft)
+}
+
+pub(super) fn label(task: &Task) -> String {
     text::clip(&task.label(), 60)
 }
 
-fn says_the_same(a: &Task, b: &Task) -> bool {
+pub(super) fn says_the_same(a: &Task, b: &Task) -> bool {
     a == b || *a == Task { span: a.span, ..b.clone() }
 }
 
@@ -145,14 +174,16 @@ fn refuse_changes_to_replanned_tasks(base: &Plan, replanned: &Plan, other: &Plan
     base.tasks().iter().find(is_hit).map_or(Ok(()), |task| Err(Conflict::Replanned(label(task))))
 }
 
-fn tasks(sides @ [base, ours, theirs]: [&Plan; 3], read: &Plan) -> Result<Vec<Task>, Conflict> {
+fn tasks(sides @ [base, ours, theirs]: [&Plan; 3], read: &Plan, resolve: Resolve) -> Result<Vec<Task>, Conflict> {
     let mut tasks = Vec::new();
-    for id in written_order(sides)? {
+    for id in written_order(sides, resolve)? {
         let task = match (base.task(id), ours.task(id), theirs.task(id)) {
-            (Some(base), Some(ours), Some(theirs)) => fields(base, ours, theirs)?,
+            (Some(base), Some(ours), Some(theirs)) => fields(base, ours, theirs, resolve)?,
             (None, _, Some(added)) | (None, Some(added), None) => added.clone(),
             (Some(base), Some(kept), None) | (Some(base), None, Some(kept)) if !says_the_same(base, kept) => {
-                return Err(Conflict::Removed(label(base)));
+                let side = if resolve(Conflict::Removed(label(base)))? == Side::Ours { ours } else { theirs };
+                let Some(kept) = side.task(id) else { continue };
+                kept.clone()
             }
             _ => continue,
         };
@@ -162,7 +193,7 @@ fn tasks(sides @ [base, ours, theirs]: [&Plan; 3], read: &Plan) -> Result<Vec<Ta
     Ok(tasks)
 }
 
-fn fields(base: &Task, ours: &Task, theirs: &Task) -> Result<Task, Conflict> {
+fn fields(base: &Task, ours: &Task, theirs: &Task, resolve: Resolve) -> Result<Task, Conflict> {
     let directed = if ours.direction == base.direction { theirs } else { ours };
     Ok(picked!(
         Task {
@@ -173,18 +204,19 @@ fn fields(base: &Task, ours: &Task, theirs: &Task) -> Result<Task, Conflict> {
             span: None
         },
         (base, ours, theirs),
+        resolve,
         |field| Conflict::Field { task: label(base), field }
     ))
 }
 
 /// Every id of either side: in the order of the side that moved tasks, each other one after its neighbour.
-fn written_order(sides @ [_, ours, theirs]: [&Plan; 3]) -> Result<Vec<&TaskId>, Conflict> {
+fn written_order<'a>(sides @ [_, ours, theirs]: [&'a Plan; 3], resolve: Resolve) -> Result<Vec<&'a TaskId>, Conflict> {
     fn ids(plan: &Plan) -> impl Iterator<Item = &TaskId> {
         plan.tasks().iter().map(|task| &task.id)
     }
     let in_all = |id: &&TaskId| sides.iter().all(|plan| plan.task(id).is_some());
     let [old, new, other] = sides.map(|plan| ids(plan).filter(in_all).collect::<Vec<_>>());
-    let order = pick(&old, &new, &other).ok_or(Conflict::Setting("order of tasks"))?;
+    let order = settle([&old, &new, &other], resolve, || Conflict::Order)?;
     let (leading, following) = if order == other { (theirs, ours) } else { (ours, theirs) };
     let (mut inserted, mut neighbour) = (HashMap::<Option<&TaskId>, Vec<&TaskId>>::new(), None);
     for id in ids(following) {
@@ -198,23 +230,23 @@ fn written_order(sides @ [_, ours, theirs]: [&Plan; 3]) -> Result<Vec<&TaskId>, 
 }
 
 /// All the edges between two tasks count as one thing that a side may have changed.
-fn edges(sides @ [_, ours, theirs]: [&Plan; 3]) -> Result<Vec<Edge>, Conflict> {
+fn edges(sides @ [_, ours, theirs]: [&Plan; 3], resolve: Resolve) -> Result<Vec<Edge>, Conflict> {
     fn pair(edge: &Edge) -> (&TaskId, &TaskId) {
         ((&edge.from).min(&edge.to), (&edge.from).max(&edge.to))
     }
     let [old, new, other] = sides.map(|plan| {
         let mut between = HashMap::<_, HashSet<_>>::new();
-        plan.edges()
-            .iter()
-            .for_each(|edge| _ = between.entry(pair(edge)).or_default().insert((edge.meaning(), edge.always)));
+        plan.edges().iter().for_each(|edge| {
+            _ = between.entry(pair(edge)).or_default().insert((edge.meaning(), edge.always, edge.basis))
+        });
         between
     });
     let mut edges = Vec::new();
     for (plan, is_ours) in [(theirs, false), (ours, true)] {
         for edge in plan.edges() {
             let ends = pair(edge);
-            let kept = pick(&old.get(&ends), &new.get(&ends), &other.get(&ends));
-            let kept = kept.ok_or_else(|| Conflict::Link(ends.0.clone(), ends.1.clone()))?;
+            let versions = [&old.get(&ends), &new.get(&ends), &other.get(&ends)];
+            let kept = settle(versions, resolve, || Conflict::Link(ends.0.clone(), ends.1.clone()))?;
             edges.extend((is_ours == (kept != other.get(&ends))).then(|| edge.clone()));
         }
     }

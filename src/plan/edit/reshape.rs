@@ -11,7 +11,7 @@ impl Draft {
     pub fn chained(self) -> Self {
         let link = |plan: &Plan, earlier: TaskIx, later: TaskIx, kind| {
             let (earlier, later) = (plan[earlier].id.clone(), plan[later].id.clone());
-            Edge::between(earlier, later, kind, Basis::Inferred, "the plan does one task at a time")
+            Edge::between(earlier, later, kind, Basis::Inferred, crate::plan::guesses::ONE_AT_A_TIME)
         };
         let plan = Plan::from(self);
         let branches = branches(&plan);

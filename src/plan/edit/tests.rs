@@ -98,22 +98,68 @@ fn changes_read_as_a_list() {
     assert_eq!(lines, ["remove b", "change a: SOUTH → WEST", "add d", "unlink b after a", "link d if a fails"]);
 }
 
+fn random_edit(rng: &mut fastrand::Rng, plan: &Plan) -> Edit {
+    let [a, b] = [(); 2].map(|()| plan.tasks()[rng.usize(..plan.len())].id.clone());
+    match rng.u8(..7) {
+        0 => Edit::Add { task: task("new"), after: vec![a], before: vec![b] },
+        1 => Edit::Split { task: a, parts: vec![task("x"), task("y")] },
+        2 => Edit::Merge { keep: a, absorb: b },
+        3 => Edit::Delete(a),
+        4 => Edit::Unlink(a, b),
+        5 => {
+            Edit::Replace(Task { title: "Renamed".into(), owner: Some("Kim".into()), ..plan.task(&a).unwrap().clone() })
+        }
+        _ => link(a.as_str(), b.as_str()),
+    }
+}
+
+/// Each task has words of its own, as after a reading.
+fn as_read(mut draft: Draft, shift: usize) -> Draft {
+    draft.tasks.iter_mut().zip(shift..).for_each(|(task, at)| task.span = Some(crate::plan::Span(at, at + 1)));
+    Draft { intention: "words ".repeat(shift + 1), ..draft }
+}
+
+#[test]
+fn any_corrections_outlive_one_more_sentence() {
+    for_seeds(300, |rng| {
+        let read = as_read(random(rng, 8), 0);
+        let corrected =
+            (0..7).fold(Plan::from(read.clone()), |plan, _| plan.edited(random_edit(rng, &plan)).unwrap_or(plan));
+        // The sentence goes first, so that every number in the new reading is another.
+        let mut longer = read.clone();
+        longer.rename(&read.tasks.iter().zip(2..).map(|(task, n)| (task.id.clone(), TaskId::numbered(n))).collect());
+        longer.tasks.insert(0, Task { id: TaskId::numbered(1), ..task("Celebrate") });
+        let corrections = Corrections::of(corrected.clone().into(), read);
+        let Replanned { plan, conflicts } = corrections.applied_to(as_read(longer, 5), &[]).unwrap();
+        let changes: Vec<String> = corrected.changes_to(&plan).iter().map(Change::to_string).collect();
+        assert_eq!(
+            (changes, conflicts),
+            (vec![format!("add {} Celebrate", corrected.draft().fresh_id().short())], vec![])
+        );
+    });
+}
+
+#[test]
+fn what_the_text_adds_or_drops_fits_in_with_the_corrections() {
+    let read = as_read(sketch("a b c", "a>b b>c"), 0);
+    let replanned = |edit, tasks, links| {
+        let corrected = Plan::from(read.clone()).edited(edit).unwrap();
+        Corrections::of(corrected.into(), read.clone()).applied_to(as_read(sketch(tasks, links), 1), &[]).unwrap()
+    };
+    let split = Edit::Split { task: "c".into(), parts: vec![task("x"), task("y")] };
+    assert_eq!(edges(&replanned(split, "a b c d", "a>b b>c c>d").plan), "1>d a>b b>c c>1");
+    assert_eq!(edges(&replanned(Edit::Delete("c".into()), "a b c d", "a>b b>c c>d").plan), "a>b b>d");
+    let dropped = replanned(link("a", "c"), "a b", "a>b");
+    assert_eq!((edges(&dropped.plan).as_str(), dropped.conflicts), ("a>b", vec![]));
+}
+
 #[test]
 fn any_edits_keep_a_plan_valid_and_never_reuse_an_id() {
     for_seeds(150, |rng| {
         let mut plan = Plan::from(random(rng, 8));
         let mut used: BTreeSet<TaskId> = plan.tasks().iter().map(|task| task.id.clone()).collect();
         for _ in 0..12 {
-            let [a, b] = [(); 2].map(|()| plan.tasks()[rng.usize(..plan.len())].id.clone());
-            let edit = match rng.u8(..6) {
-                0 => Edit::Add { task: task("new"), after: vec![a], before: vec![b] },
-                1 => Edit::Split { task: a, parts: vec![task("x"), task("y")] },
-                2 => Edit::Merge { keep: a, absorb: b },
-                3 => Edit::Delete(a),
-                4 => Edit::Unlink(a, b),
-                _ => link(a.as_str(), b.as_str()),
-            };
-            let Ok(next) = plan.edited(edit) else { continue };
+            let Ok(next) = plan.edited(random_edit(rng, &plan)) else { continue };
             assert_eq!(next.first_error(), None);
             let mut added = next.tasks().iter().filter(|task| plan.find(task.id.as_str()).is_none());
             assert!(added.all(|task| used.insert(task.id.clone())));

@@ -14,6 +14,9 @@ use crate::tui::theme;
 use crate::tui::widgets::{line, muted, plain, put, put_right, span};
 use crate::tui::workspace::Workspace;
 
+/// The first thing to go when there is no room.
+const NOTHING_OPEN: &str = "no questions";
+
 #[derive(Default)]
 pub struct Header {
     /// How long the plan takes as tasks wait their turn, where any may have to.
@@ -49,7 +52,9 @@ impl Header {
         let mut parts = self.summary(ws);
         let room = usize::from(area.width).saturating_sub(tabs.width() + 1);
         while parts.iter().map(|part| part.width() + 3).sum::<usize>() > room + 2 {
-            parts.remove(0);
+            if parts.pop_if(|last| last.content == NOTHING_OPEN).is_none() {
+                parts.remove(0);
+            }
         }
         let joined = parts.into_iter().flat_map(|part| [muted(" · "), part]).skip(1);
         put_right(&line(joined.chain([plain(" ")])), area, 0, canvas.buf);
@@ -59,7 +64,8 @@ impl Header {
     fn summary(&self, ws: &Workspace) -> Vec<Span<'static>> {
         let mut parts = Vec::from_iter((!ws.may_write()).then(|| span("read-only", theme::CAUTION)));
         let Some(shown) = ws.shown() else { return parts };
-        let count = |severity| shown.plan.issues().iter().filter(|issue| issue.severity == severity).count();
+        let findings = || shown.plan.issues().iter().filter(|issue| !issue.is_question());
+        let count = |severity| findings().filter(|issue| issue.severity == severity).count();
         if ws.open.typed_plan().is_some() && shown.session.is_none() {
             parts.push(muted("not stored"));
         }
@@ -73,11 +79,15 @@ impl Header {
                 parts.push(plain(critical.to_string()));
             }
         }
-        parts.push(match (count(Severity::Error), count(Severity::Warning)) {
-            (0, 0) => span("valid", theme::GOOD),
-            (0, warnings) => span(text::count(warnings, "warning"), theme::CAUTION),
-            (errors, _) => span(text::count(errors, "error"), theme::BAD),
-        });
+        let open = [(count(Severity::Warning), "warning"), (shown.plan.questions().count(), "question")];
+        match (count(Severity::Error), open.map(|(count, _)| count)) {
+            (0, [0, 0]) => parts.push(span(NOTHING_OPEN, theme::GOOD)),
+            (0, _) => {
+                let counted = open.into_iter().filter(|&(count, _)| count > 0);
+                parts.extend(counted.map(|(count, what)| span(text::count(count, what), theme::CAUTION)));
+            }
+            (errors, _) => parts.push(span(text::count(errors, "error"), theme::BAD)),
+        }
         parts
     }
 }

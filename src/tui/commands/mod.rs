@@ -7,6 +7,7 @@ mod faults;
 mod fields;
 mod model;
 mod plan_keys;
+mod questions;
 mod reading;
 mod rehearsing;
 mod run_keys;

@@ -1,6 +1,6 @@
 //! The actions that read and change the plan: their keys, when each is offered, and what it calls.
 
-use super::{editing, fields, model, reading, sharing, undoing};
+use super::{editing, fields, model, questions, reading, sharing, undoing};
 use crate::plan::{Direction, Origin};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
@@ -25,6 +25,7 @@ pub enum EditAction {
     DeleteTask,
     Link,
     Unlink,
+    Answer,
     DropImplied,
     AsText,
     Accept(Direction),
@@ -52,6 +53,7 @@ pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "Editing the plan", applies: i
     key("d delete", Action::Edit(EditAction::DeleteTask), "Delete the task"),
     key("L", Action::Edit(EditAction::Link), "Link it with another task").hint(7, "link"),
     key("U", Action::Edit(EditAction::Unlink), "Remove one of its links"),
+    key("Q", Action::Edit(EditAction::Answer), "Answer an open question").hint(2, "answer"),
     key("X", Action::Edit(EditAction::DropImplied), "Remove the implied tasks").hint(2, "drop implied"),
     key("T", Action::Edit(EditAction::AsText), "Write the tasks into the editor as text").hint(2, "as text"),
     key("E", Action::Edit(EditAction::Accept(Direction::East)), "Accept the suggestion for EAST"),
@@ -84,6 +86,9 @@ impl EditAction {
             Self::Merge | Self::DeleteTask | Self::Link => editable.is_some_and(|shown| shown.plan.len() > 1),
             Self::Unlink => {
                 editable.is_some_and(|shown| shown.plan.edges().iter().any(|edge| edge.touches(&shown.task().id)))
+            }
+            Self::Answer => {
+                editable.is_some_and(|shown| shown.session.is_none() && shown.plan.questions().next().is_some())
             }
             Self::DropImplied | Self::AsText => {
                 editable.is_some_and(|shown| shown.plan.tasks().iter().any(|task| task.origin == Origin::Implied))
@@ -125,6 +130,7 @@ impl EditAction {
             Self::DeleteTask => editing::delete_task(ws),
             Self::Link => editing::link(ws),
             Self::Unlink => editing::unlink(ws),
+            Self::Answer => questions::pick_question(ws),
             Self::DropImplied => editing::drop_implied(ws),
             Self::AsText => editing::write_as_text(ws),
             Self::Accept(direction) => editing::accept_suggestion(ws, direction),

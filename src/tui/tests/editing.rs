@@ -80,19 +80,45 @@ fn links_of_any_kind_come_and_go_but_never_close_a_cycle() {
 }
 
 #[test]
-fn planning_again_warns_before_it_replaces_edits_and_can_be_undone() {
-    let mut user = User::with_plan("Write the parser, then test the parser");
-    user.press("e o")
-        .write("Sam")
-        .press("enter i")
-        .write(", then release it")
-        .press("enter")
-        .sees("Plan again from the text?");
-    user.press("y");
-    assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (3, None));
-    user.press("u");
-    assert_eq!((titles(&user).len(), user.plan().tasks()[0].owner.as_deref()), (2, Some("Sam")));
-    assert_eq!(user.stored().len(), 1);
+fn corrections_outlive_a_longer_text() {
+    let mut user = User::with_plan("Write the parser, then test the parser, then document the parser");
+    user.press("e o").write("Sam").press("enter r ctrl-a ctrl-k").write("Craft a reader").press("enter");
+    user.press("G d i").write(", then release it").press("enter");
+    assert_eq!(titles(&user), ["Craft a reader", "Test the parser", "Release the parser"]);
+    let plan = user.plan().clone();
+    assert_eq!(plan.tasks()[0].owner.as_deref(), Some("Sam"));
+    assert_eq!(
+        plan.edges().iter().map(|edge| edge.ends()).map(|(a, b)| (a.short(), b.short())).collect::<Vec<_>>(),
+        [("1", "2"), ("2", "4")]
+    );
+    user.press("i").write(", then announce the release").press("enter");
+    assert_eq!(titles(&user), ["Craft a reader", "Test the parser", "Release the parser", "Announce the release"]);
+    user.press("u u");
+    assert_eq!((titles(&user).len(), user.stored().len()), (2, 1));
+}
+
+#[test]
+fn where_text_and_correction_change_one_thing_the_person_decides() {
+    for (answer, owner) in [("c", "Sam"), ("t", "Kim")] {
+        let mut user = User::with_plan("Write the parser, then test the parser");
+        user.press("G e o").write("Sam").press("enter i").write(" (owner: Kim, 2h)").press("enter");
+        user.sees("You and the text both changed the owner of 2 Test the parser");
+        user.press(answer);
+        let task = user.plan().tasks()[1].clone();
+        assert_eq!((task.owner.as_deref(), task.estimate.to_string().as_str()), (Some(owner), "2h"));
+    }
+}
+
+#[test]
+fn a_guessed_link_that_moves_the_finish_is_a_question_until_it_is_answered() {
+    for (answer, edges) in [("y", 1), ("n", 0)] {
+        let mut user = User::with_plan("Write the parser. Test the parser.");
+        user.sees("1 question");
+        user.press("Q").sees("Does \"Test the parser\" wait for \"Write the parser\"?");
+        assert_eq!(user.press(answer).plan().questions().count(), 0);
+        user.press("i").write(" Then go home.").press("enter");
+        assert_eq!(user.plan().edges().iter().filter(|edge| edge.ends().1.short() == "2").count(), edges);
+    }
 }
 
 #[test]
@@ -162,10 +188,10 @@ fn the_library_is_searched_filtered_and_deleted_from() {
 #[test]
 fn planning_again_never_gives_an_id_to_another_task() {
     let mut user = User::with_plan("Write the parser, then test the parser");
-    user.press("a").write("Back up the disk").press("enter i").write(", then release the parser").press("enter y");
+    user.press("a").write("Back up the disk").press("enter i").write(", then release the parser").press("enter");
     assert_eq!(
         user.plan().tasks().iter().map(Task::label).collect::<Vec<_>>(),
-        ["1 Write the parser", "2 Test the parser", "4 Release the parser"]
+        ["1 Write the parser", "3 Back up the disk", "2 Test the parser", "4 Release the parser"]
     );
 }
 

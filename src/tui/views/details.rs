@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::plan::{EdgeKind, Estimate, Issue, Link, Millis, Origin, Outcome, Plan, Work};
+use crate::plan::{EdgeKind, Estimate, Issue, IssueCode, Link, Millis, Origin, Outcome, Plan, Work};
 use crate::text;
 use crate::tui::overlay::Paragraph;
 use crate::tui::theme;
@@ -48,7 +48,9 @@ pub fn describe_issue(issue: &Issue) -> Paragraph {
 pub fn describe(shown: &Shown) -> Vec<Paragraph> {
     let (plan, index, task) = (&**shown.plan, shown.selected, shown.task());
     let mut facts = vec![Paragraph::new(0, headline(shown))];
-    facts.extend(plan.issues().iter().filter(|issue| issue.tasks.contains(&task.id)).take(5).map(describe_issue));
+    // "Waits for" already says which links are inferred.
+    let issues = plan.issues().iter().filter(|issue| issue.code != IssueCode::GuessedOrder);
+    facts.extend(issues.filter(|issue| issue.tasks.contains(&task.id)).take(5).map(describe_issue));
     if let Some(failure) = shown.in_run(index).and_then(|(run, task)| run.task(task).failure.as_ref()) {
         facts.push(Paragraph::field("Error", [span(&failure.message, theme::BAD)]));
     }
@@ -81,7 +83,10 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
         facts.push(Paragraph::field("Holds up", [span(text::listed(waiting, 8), theme::DOWNSTREAM)]));
     }
     let further = [
+        Some(("Under", task.group.join(" ▸ "))),
         work,
+        task.commands.shell.clone().map(|shell| ("Shell", shell)),
+        task.expected_output.clone().map(|output| ("Prints", output)),
         task.alternative.as_ref().and_then(|alternative| Some(("Or else", alternative.run.clone()?))),
         task.undo.clone().map(|undo| ("Undo", undo)),
         Some(("Requires", text::listed(task.requires.iter().map(ToString::to_string), 8))),
@@ -132,6 +137,8 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
         Some(plain(estimate)),
         slack,
         task.owner.as_ref().map(|owner| plain(format!("@{owner}"))),
+        task.dates.not_before.map(|date| plain(format!("not before {date}"))),
+        task.dates.due.map(|date| plain(format!("due {date}"))),
         status,
     ];
     parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1).collect()

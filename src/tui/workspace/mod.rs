@@ -5,6 +5,7 @@ mod polling;
 mod runs;
 mod saving;
 mod session;
+mod typed;
 mod workflow;
 
 use std::collections::HashMap;
@@ -14,7 +15,8 @@ use std::time::{Duration, Instant};
 pub use output::OutputLog;
 pub use saving::{Cause, EditHistory};
 pub use session::Session;
-pub use workflow::{OpenWorkflow, Opened, Shown, Typed};
+use typed::Typed;
+pub use workflow::{OpenWorkflow, Opened, Shown};
 
 use super::action::{Action, View};
 use super::commands::{ModelRequest, Speed};
@@ -78,6 +80,8 @@ pub enum Message {
     WriteText(String),
     /// The same for text that is kept already.
     RestoreText(String),
+    /// At this byte of the editor's text.
+    PlaceCursor(usize),
     RunOpened,
     Listed(Arc<[Summary]>),
     FilterLibrary(Filter),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Message, PlanFileEdit, Workspace};
+use super::{Message, PlanFileEdit, Typed, Workspace};
 use crate::decompose::ReadError;
 use crate::plan::{Change, Edit, Ids, Plan, PlanId};
 use crate::run::{Mode, Request};
@@ -88,13 +88,9 @@ impl Cause {
 impl Workspace {
     /// The open workflow, after storing any text that was typed since.
     pub fn stored_workflow(&mut self) -> Result<Workflow> {
-        if self.open.replanned().is_some_and(|stored| stored.draft().edited) {
+        if self.open.typed.as_ref().is_some_and(Typed::contests_edits) {
             let next = "Press i, then enter, to plan again from the text; or u, to drop the typing.";
-            return Err(Error::new(
-                Code::InvalidState,
-                "the text has changed, and planning again would replace your edits",
-                next,
-            ));
+            return Err(Error::new(Code::InvalidState, "the text has changed something that you had corrected", next));
         }
         if self.open.typed_plan().is_some() {
             self.store_typed()?;

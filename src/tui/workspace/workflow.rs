@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::{EditHistory, Message, PlanFileEdit, Session, Workspace};
+use super::{EditHistory, Message, PlanFileEdit, Session, Typed, Workspace};
 use crate::decompose::Suggestion;
-use crate::plan::{Direction, Plan, PlanId, RunId, Task, TaskId, TaskIx, WorkflowId};
+use crate::plan::{Corrections, Direction, Plan, PlanId, RunId, Task, TaskId, TaskIx, WorkflowId};
 use crate::run::{Mode, Run};
 use crate::service::{Measurements, OpenRun, ResolvedId, Result, Service, Workflow};
 use crate::tui::action::View;
@@ -18,6 +18,8 @@ pub struct OpenWorkflow {
     pub stored: StoredState,
     /// The editor's text, while that differs from the stored intention.
     pub typed: Option<Typed>,
+    /// How the stored plan differs from its text, once changed text has needed it.
+    pub corrections: Option<Arc<Corrections>>,
     /// For the plan that [`Self::head`] gives.
     pub suggestions: Vec<Suggestion>,
     pub edits: EditHistory,
@@ -44,11 +46,6 @@ pub struct StoredState {
     pub measurements: Option<Measurements>,
     /// Revisions that were sent to the worker and are not answered yet.
     pub unanswered: usize,
-}
-
-pub struct Typed {
-    pub text: String,
-    pub plan: Result<Arc<Plan>>,
 }
 
 /// A workflow as it is read to be opened.

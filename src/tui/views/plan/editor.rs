@@ -232,9 +232,17 @@ impl Editor {
     pub fn layout(&mut self, area: Rect, reveal: Option<usize>) {
         self.shown_in = area;
         self.restore_cursor();
-        if let Some(before) = reveal.and_then(|offset| self.text.get(..offset)) {
+        if let Some(offset) = reveal {
+            let cursor = self.area.cursor();
+            self.place_cursor(offset);
+            self.parked_cursor = Some(cursor);
+        }
+    }
+
+    pub fn place_cursor(&mut self, offset: usize) {
+        if let Some(before) = self.text.get(..offset) {
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count();
-            self.parked_cursor = Some(self.area.cursor());
+            self.parked_cursor = None;
             self.jump(DataCursor(before.matches('\n').count(), column));
         }
     }

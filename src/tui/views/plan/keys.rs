@@ -8,7 +8,7 @@ use crate::text;
 use crate::tui::action::Action;
 use crate::tui::commands::EditAction;
 use crate::tui::keys::{KeyGroup, key};
-use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph};
+use crate::tui::overlay::{Menu, MenuItem};
 use crate::tui::workspace::{Message, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,12 +127,6 @@ impl PlanView {
     fn store(&mut self, ws: &mut Workspace) -> Result<()> {
         self.editor.drop_empty_item();
         self.read_text(ws);
-        let edited = ws.open.replanned().filter(|stored| stored.draft().edited);
-        let Some((stored, typed)) = edited.zip(ws.open.typed_plan()) else { return ws.store_typed() };
-        let changes = stored.changes_to(typed).into_iter().map(|change| Paragraph::text(format!("  {change}")));
-        let warning = Paragraph::text("This plan has edits that the text does not hold. Planning again changes:");
-        let after = [Paragraph::default(), Paragraph::text("You can undo it with u.")];
-        let page = Page::new("Plan again from the text?", [warning].into_iter().chain(changes).chain(after));
-        ws.open_overlay(page.confirm("plan again", Workspace::store_typed))
+        ws.store_after_asking()
     }
 }

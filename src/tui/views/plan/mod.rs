@@ -19,14 +19,13 @@ use ratatui::layout::{Position, Rect};
 
 use super::Pane;
 use super::task_list::TaskList;
-use crate::format::{self, Kind};
-use crate::plan::{Draft, Limit, Plan};
+use crate::plan::Limit;
 use crate::service::{Result, Service, Summary, UnplannedText};
 use crate::tui::action::Action;
 use crate::tui::screen::{Canvas, Target};
 use crate::tui::text_field::editable;
 use crate::tui::worker::Urgency;
-use crate::tui::workspace::{Message, Typed, Workspace};
+use crate::tui::workspace::{Message, Workspace};
 
 /// Longer text is read in pauses of the typing, not at every key.
 const READ_AT_ONCE_BYTES: usize = 8 << 10;
@@ -125,7 +124,8 @@ impl PlanView {
     fn read_text(&mut self, ws: &mut Workspace) {
         self.read_at = None;
         let text = self.editor.text();
-        ws.set_typed((!self.is_stored(ws)).then(|| Typed { text: text.into(), plan: plan_of(ws, text) }));
+        let typed = (!self.is_stored(ws)).then(|| ws.read_typed(text));
+        ws.set_typed(typed);
     }
 
     fn select_phrase_at_cursor(&self, ws: &mut Workspace) {
@@ -137,18 +137,6 @@ impl PlanView {
         let begun = spanned.filter(|(start, _)| *start <= cursor);
         ws.open.selected = begun.max_by_key(|(start, _)| *start).map(|(_, task)| task.id.clone());
     }
-}
-
-fn plan_of(ws: &Workspace, text: &str) -> Result<Arc<Plan>> {
-    let mut draft = format::read(&ws.reader, text, Kind::Unknown, ws.reader.options())?;
-    // Until an edit or a run refers to them, ids may as well follow the text.
-    let has_run = ws.open.run.or(ws.open.stored.current_run).is_some();
-    let is_referred_to = |stored: &&Draft| stored.edited || stored.retired_number > 0 || has_run;
-    let stored = ws.open.workflow.as_ref().map(|workflow| workflow.plan.draft()).filter(is_referred_to);
-    if let Some(stored) = stored.filter(|stored| !draft.edited && draft.has_subject_of(stored)) {
-        draft.adopt_ids_of(stored);
-    }
-    Ok(Arc::new(draft.into()))
 }
 
 impl Pane for PlanView {
@@ -179,6 +167,7 @@ impl Pane for PlanView {
                 self.editor.set(text);
                 self.read_text(ws);
             }
+            Message::PlaceCursor(offset) => self.editor.place_cursor(*offset),
             Message::Listed(stored) => self.has_stored_work = !stored.is_empty(),
             _ => {}
         }

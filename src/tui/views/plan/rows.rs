@@ -23,8 +23,11 @@ pub enum Between {
 
 pub fn rows_of(plan: &Plan, suggestions: &[Suggestion]) -> Vec<Row<Between>> {
     let mut beside: HashMap<Option<TaskIx>, Vec<usize>> = HashMap::new();
-    for (place, issue) in
-        plan.issues().iter().enumerate().filter(|(_, issue)| issue.code != IssueCode::MissingDirection)
+    for (place, issue) in plan
+        .issues()
+        .iter()
+        .enumerate()
+        .filter(|(_, issue)| !matches!(issue.code, IssueCode::MissingDirection | IssueCode::GuessedOrder))
     {
         beside.entry(issue.tasks.first().and_then(|id| plan.find(id.as_str()))).or_default().push(place);
     }

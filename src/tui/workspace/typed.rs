@@ -1,0 +1,130 @@
+//! The plan of the text in the editor, with the corrections that were made to the stored one.
+
+use std::sync::Arc;
+
+use super::Workspace;
+use crate::format::{self, Kind};
+use crate::plan::{Conflict, Corrections, Draft, Plan, Replanned};
+use crate::service::{Error, Result};
+use crate::text;
+use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph};
+
+pub struct Typed {
+    pub text: String,
+    pub plan: Result<Arc<Plan>>,
+    edits: Edits,
+}
+
+/// What becomes of the stored plan's edits if the text is stored.
+enum Edits {
+    /// Also where there are none.
+    Kept,
+    /// The text changed some of the same things.
+    Contested(Arc<Contest>),
+    /// The text is a whole plan file or an export, which says everything itself.
+    Replaced,
+}
+
+struct Contest {
+    corrections: Arc<Corrections>,
+    read: Draft,
+    conflicts: Vec<Conflict>,
+}
+
+impl Typed {
+    /// Storing it takes a decision.
+    pub fn contests_edits(&self) -> bool {
+        !matches!(self.edits, Edits::Kept)
+    }
+}
+
+impl Workspace {
+    pub fn read_typed(&mut self, text: &str) -> Typed {
+        let (plan, edits) = match self.read(text).and_then(|draft| self.corrected(draft, text)) {
+            Ok((plan, edits)) => (Ok(Arc::new(plan)), edits),
+            Err(error) => (Err(error), Edits::Kept),
+        };
+        Typed { text: text.into(), plan, edits }
+    }
+
+    fn read(&self, text: &str) -> Result<Draft> {
+        Ok(format::read(&self.reader, text, Kind::Unknown, self.reader.options())?)
+    }
+
+    fn corrected(&mut self, mut draft: Draft, text: &str) -> Result<(Plan, Edits)> {
+        let Some((id, stored)) = self.open.workflow.as_ref().map(|workflow| (workflow.id, workflow.plan.clone()))
+        else {
+            return Ok((draft.into(), Edits::Kept));
+        };
+        let (old, is_same_subject) = (stored.draft(), draft.has_subject_of(stored.draft()));
+        if draft.intention != text {
+            return Ok((draft.into(), if old.edited && is_same_subject { Edits::Replaced } else { Edits::Kept }));
+        }
+        if let Some(corrections) = old.edited.then(|| self.corrections(&stored)).filter(|known| known.bear_on(&draft)) {
+            let replanned = corrections.applied_to(draft.clone(), &[]);
+            let Replanned { plan, conflicts } = replanned.map_err(|conflict| Error::of_conflict(&conflict, id))?;
+            return Ok(match conflicts.is_empty() {
+                true => (plan, Edits::Kept),
+                false => (plan, Edits::Contested(Arc::new(Contest { corrections, read: draft, conflicts }))),
+            });
+        }
+        // Until an edit or a run refers to them, ids may as well follow the text.
+        if is_same_subject && (old.retired_number > 0 || self.open.run.or(self.open.stored.current_run).is_some()) {
+            draft.adopt_ids_of(old);
+        }
+        Ok((draft.into(), Edits::Kept))
+    }
+
+    /// Worked out once for a revision, not at every key.
+    fn corrections(&mut self, stored: &Arc<Plan>) -> Arc<Corrections> {
+        let known = self.open.corrections.take().filter(|known| known.are_of(stored));
+        let corrections = known.unwrap_or_else(|| {
+            let unread = |_| Draft { intention: stored.intention().into(), ..Draft::default() };
+            Arc::new(Corrections::of(stored.clone(), self.read(stored.intention()).unwrap_or_else(unread)))
+        });
+        self.open.corrections.insert(corrections).clone()
+    }
+
+    /// Stores the typed text, once the person has decided whatever it contests.
+    pub fn store_after_asking(&mut self) -> Result<()> {
+        match (self.open.typed.as_ref().map(|typed| &typed.edits), self.open.replanned().zip(self.open.typed_plan())) {
+            (Some(Edits::Contested(contest)), _) => self.ask_about(contest.clone(), 0, Vec::new()),
+            (Some(Edits::Replaced), Some((stored, typed))) => {
+                let changes = stored.changes_to(typed).into_iter().map(|change| Paragraph::text(format!("  {change}")));
+                let warning =
+                    Paragraph::text("This plan has edits that the text does not hold. Planning again changes:");
+                let after = [Paragraph::default(), Paragraph::text("You can undo it with u.")];
+                let page = Page::new("Plan again from the text?", [warning].into_iter().chain(changes).chain(after));
+                self.open_overlay(page.confirm("plan again", Workspace::store_typed))
+            }
+            _ => self.store_typed(),
+        }
+    }
+
+    /// Asks about the conflict at `place` and those after it, and then stores the outcome.
+    fn ask_about(&mut self, contest: Arc<Contest>, place: usize, text_wins: Vec<Conflict>) -> Result<()> {
+        let Some(id) = self.open.id() else { return Ok(()) };
+        let outcome = |text_wins: &[Conflict]| {
+            let replanned = contest.corrections.applied_to(contest.read.clone(), text_wins);
+            replanned.map(|replanned| replanned.plan).map_err(|conflict| Error::of_conflict(&conflict, id))
+        };
+        let kept = outcome(&text_wins)?;
+        let Some(conflict) = contest.conflicts.get(place) else {
+            self.open.typed.iter_mut().zip([kept]).for_each(|(typed, plan)| typed.plan = Ok(Arc::new(plan)));
+            return self.store_typed();
+        };
+        let with_this = [&text_wins[..], std::slice::from_ref(conflict)].concat();
+        let difference = text::listed(kept.changes_to(&outcome(&with_this)?).iter().map(ToString::to_string), 2);
+        let answer = |label: &str, key, text_wins| {
+            let contest = contest.clone();
+            MenuItem::new(label, move |ws| ws.ask_about(contest, place + 1, text_wins)).key(key)
+        };
+        let answers =
+            [answer("Keep my correction", 'c', text_wins), answer("Take the text", 't', with_this).detail(difference)];
+        let title = match conflict {
+            Conflict::Removed(task) => format!("You deleted {task}, and now its text has changed"),
+            conflict => format!("You and the text {conflict}"),
+        };
+        self.open_overlay(Menu::new(title, answers))
+    }
+}
