@@ -177,7 +177,7 @@ fn role_of(lowercase: &str, has_unit: bool) -> Option<(Role, Option<usize>)> {
         return None;
     }
     let is_plain =
-        |word: &&str| !(has_unit && unit_of(word).is_some()) && !AROUND_A_UNIT.split(' ').any(|known| known == *word);
+        |word: &&str| !(AROUND_A_UNIT.split(' ').any(|known| known == *word) || has_unit && unit_of(word).is_some());
     let rest: Vec<&str> = outside.iter().copied().filter(is_plain).collect();
     match all[..] {
         ["min", _, ..] if all[1..].iter().any(|word| unit_of(word).is_some()) => return Some((Role::Least, None)),

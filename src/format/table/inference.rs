@@ -11,8 +11,10 @@ use crate::format::Kind;
 /// A column is judged by this many of its cells.
 const SAMPLE: usize = 40;
 
+type CellTest = fn(&str) -> bool;
+
 /// Whether most of the column's values pass the test.
-pub fn mostly(rows: &[Row], column: usize, test: fn(&str) -> bool) -> bool {
+pub fn mostly(rows: &[Row], column: usize, test: CellTest) -> bool {
     let cells = rows.iter().filter(|row| row.is_divided).map(|row| row.text(column));
     let sample: Vec<&str> = cells.filter(|cell| !values::is_blank(cell)).take(SAMPLE).collect();
     2 * sample.iter().filter(|cell| test(cell)).count() > sample.len()
@@ -31,7 +33,7 @@ pub fn syntax(text: &str, kind: Kind) -> Option<Syntax> {
 
 /// Whether several rows all have a few words, a name and a size, each in the same column.
 fn is_grid(rows: &[Row]) -> bool {
-    let all = |column: usize, test: fn(&str) -> bool| rows.iter().all(|row| test(row.text(column)));
+    let all = |column: usize, test: CellTest| rows.iter().all(|row| test(row.text(column)));
     let is_short = |cell: &str| {
         cell.starts_with(char::is_alphanumeric) && cell.split(' ').count() <= 6 && !cell.contains([':', '.'])
     };
@@ -47,7 +49,7 @@ pub fn layout(rows: &[Row]) -> Option<(Layout, usize)> {
     let first = rows.iter().position(|row| row.filled().count() > 1)?;
     let width = rows.iter().map(|row| row.cells.len()).max()?;
     let rows = &rows[first..];
-    let tests: [(Role, fn(&str) -> bool); 7] = [
+    let tests: [(Role, CellTest); 7] = [
         (Role::Status, values::is_status),
         (Role::Size, values::is_size),
         (Role::Due, values::is_date),
