@@ -4,6 +4,7 @@ mod as_text;
 mod blocks;
 mod clause;
 pub mod date;
+mod document;
 mod doubts;
 mod duration;
 mod examples;
@@ -130,6 +131,9 @@ impl Reader {
     fn read_plain(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
+        }
+        if let Some(draft) = document::read(self, text, options) {
+            return Some(draft?).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
         }
         let mut draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
         if draft.tasks.is_empty() {

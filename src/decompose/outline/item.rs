@@ -8,7 +8,7 @@ use crate::decompose::duration;
 use crate::decompose::intent::{self, Intent};
 use crate::decompose::lexicon::Cue;
 use crate::decompose::sentences::sentences;
-use crate::decompose::token::Token;
+use crate::decompose::token::{Token, tokens};
 use crate::decompose::words::{Words, WordsExt};
 use crate::plan::{Span, Task, Work};
 
@@ -79,6 +79,35 @@ impl<'t> OutlineBuilder<'t> {
         let mut remarks = Remarks::default();
         let title = self.take_remarks(words.trimmed(), words, &mut remarks);
         self.add_item(&title, words, remarks, sequence);
+    }
+
+    /// A document's step: the words as they stand, less a label and remarks in brackets. It always gives a task.
+    pub(super) fn literal_item(&mut self, words: Words<'t>, sequence: Option<Sequence<'t>>) {
+        let (first, mut remarks) = (self.outline.intents.len(), Remarks::default());
+        let unlabelled = self.without_label(words, &mut remarks);
+        let title = self.take_remarks(unlabelled, words, &mut remarks);
+        let loses_not = |token: &Token| token.aside().is_some_and(|inner| inner.has_word(&["not", "never"]));
+        let title = if title.iter().all(Token::is_mark) || remarks.ties.is_empty() && words.iter().any(loses_not) {
+            words
+        } else {
+            &title
+        };
+        let mut intent = Intent::new(self.lexicon, title, Force::Asked);
+        if let [only] = title
+            && let Some(quoted) = only
+                .text
+                .strip_prefix(['"', '“'])
+                .and_then(|rest| rest.strip_suffix(['"', '”']))
+                .filter(|quoted| !quoted.trim().is_empty())
+        {
+            let inner = tokens(self.lexicon, quoted, 0..quoted.len());
+            intent = Intent::new(self.lexicon, &inner, Force::Asked);
+            intent.task.span = Some(title.span());
+        }
+        self.outline.intents.push(intent);
+        let mut statement = self.statement(words, first, Default::default());
+        remarks.apply(&mut statement, &mut self.outline.intents);
+        self.outline.entries.push(OutlineEntry::Item { statement, sequence });
     }
 
     pub(super) fn quoted_item(&mut self, title: Words<'t>, asides: Words<'t>, sequence: Option<Sequence<'t>>) {

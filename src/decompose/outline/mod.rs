@@ -2,6 +2,7 @@
 
 mod background;
 mod context;
+mod document;
 mod group;
 mod item;
 mod lead_in;
@@ -11,6 +12,7 @@ mod remark;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub use document::{Part, Position, of_document};
 use group::title_cues;
 pub use lead_in::says_any_order;
 
@@ -61,6 +63,8 @@ pub struct Statement<'t> {
 #[derive(Clone, Copy, Debug)]
 pub enum Sequence<'t> {
     Numbered,
+    /// A procedure runs as written.
+    Written,
     Heading(Words<'t>),
 }
 
@@ -145,19 +149,7 @@ pub fn outline<'t>(
     max_depth: usize,
     is_foreign: bool,
 ) -> TextOutline<'t> {
-    let (outline, groups, antecedent) = (TextOutline::default(), Vec::new(), Vec::new());
-    let mut builder = OutlineBuilder {
-        lexicon,
-        outline,
-        groups,
-        max_depth,
-        has_phases: false,
-        main_list: 0,
-        antecedent,
-        undone: None,
-        has_independent_parts: false,
-        is_foreign,
-    };
+    let mut builder = OutlineBuilder::new(lexicon, max_depth, is_foreign);
     let mut at = 0;
     while let Some(block) = blocks.get(at) {
         let later = &blocks[at + 1..];
@@ -173,6 +165,37 @@ pub fn outline<'t>(
     builder.outline
 }
 
+impl<'t> OutlineBuilder<'t> {
+    fn new(lexicon: &'t Lexicon, max_depth: usize, is_foreign: bool) -> Self {
+        Self {
+            lexicon,
+            outline: TextOutline::default(),
+            groups: Vec::new(),
+            max_depth,
+            has_phases: false,
+            main_list: 0,
+            antecedent: Vec::new(),
+            undone: None,
+            has_independent_parts: false,
+            is_foreign,
+        }
+    }
+
+    /// A heading follows the ones before it once any of them has named a phase.
+    fn phase(&mut self, name: Words<'t>, leads_on: bool) -> Option<Sequence<'t>> {
+        let is_phase = leads_on
+            || name.is_at(0, Cue::PhaseName)
+            || name.first().is_some_and(|first| first.is_number())
+            || (name.is_at(0, Cue::Phase) && name.len() > 1)
+            || name.starts([Cue::Then, Cue::Finally])
+            || (name.word(0) == "on" && name.is_at(1, Cue::Day))
+            || name.last_cue([Cue::After, Cue::Before]).is_some();
+        let has_phases = self.groups.last_mut().map_or(&mut self.has_phases, |group| &mut group.has_phases);
+        *has_phases |= is_phase;
+        has_phases.then_some(Sequence::Heading(name))
+    }
+}
+
 /// Each of these reads one block, and gives the number of later blocks that it took with it.
 impl<'t> OutlineBuilder<'t> {
     fn heading(&mut self, level: usize, title: Words<'t>) -> usize {
@@ -185,17 +208,8 @@ impl<'t> OutlineBuilder<'t> {
             self.sentence(title);
         }
         let name = title.trimmed();
-        let is_phase = leads_on
-            || name.is_at(0, Cue::PhaseName)
-            || name.first().is_some_and(|first| first.is_number())
-            || (name.is_at(0, Cue::Phase) && name.len() > 1)
-            || name.starts([Cue::Then, Cue::Finally])
-            || (name.word(0) == "on" && name.is_at(1, Cue::Day))
-            || name.last_cue([Cue::After, Cue::Before]).is_some();
-        let has_phases = self.groups.last_mut().map_or(&mut self.has_phases, |group| &mut group.has_phases);
-        *has_phases |= is_phase;
         let cues = title_cues(name);
-        let sequence = (*has_phases && !cues.has([Cue::Meanwhile, Cue::Apart])).then_some(Sequence::Heading(name));
+        let sequence = self.phase(name, leads_on).filter(|_| !cues.has([Cue::Meanwhile, Cue::Apart]));
         self.open(Opener::Heading { level }, title, sequence, cues);
         0
     }

@@ -114,6 +114,7 @@ impl<'o, 'l> Sequencer<'o, 'l> {
     fn follow(&mut self, sequence: Sequence) {
         let reason = match sequence {
             Sequence::Numbered => "the list is numbered, and that step comes earlier".into(),
+            Sequence::Written => "the document gives its steps in this order".into(),
             Sequence::Heading(title) => {
                 format!("it stands under the later heading \"{}\"", crate::text::clip(&title.written(), 40))
             }

@@ -1,0 +1,133 @@
+//! Puts a step's command, notes and group on its task.
+
+use super::commands::{Caution, StepCommands};
+use super::shell::Doubt;
+use super::step::{Form, Found, Step};
+use super::text::Text;
+use super::title::{Labelled, title};
+use super::tree::{Item, Node, visit};
+use crate::decompose::intent::give_command;
+use crate::plan::{Alternative, Issue, IssueCode, Severity, Span, Task, Work};
+use crate::text;
+
+/// The title that the sentence rules are given. Its id is put back afterwards.
+pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
+    let script = commands.script().unwrap_or_default();
+    let words = Labelled::of(step.words).words;
+    if words.is_empty() || step.text.is_none() && step.form == Form::Prose {
+        let first = super::shell::commands(&script).next().and_then(|command| command.lines().next());
+        return format!(
+            "Run `{}`",
+            text::clip(&first.unwrap_or("the block").trim_end_matches([' ', '\\']).replace('`', "'"), 60)
+        );
+    }
+    // "Tag the commit: `git tag v2`" shows its command once.
+    let title = title(words);
+    let lead = title.strip_suffix(&format!(": `{script}`")).filter(|lead| lead.contains(' '));
+    lead.map_or(title.clone(), str::to_owned)
+}
+
+/// `read_fields` are the paragraphs that gave dependencies.
+pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: &[Span], issues: &mut Vec<Issue>) {
+    let labelled = Labelled::of(step.words);
+    if let Some(id) = labelled.id {
+        task.title = format!("{id} {}", task.title);
+    }
+    let mut notes = Vec::new();
+    if let Some(text) = step.text {
+        let rest = Labelled::of(&text.plain).words;
+        let title = title(labelled.words);
+        let unsaid = rest
+            .strip_prefix(&title)
+            .filter(|rest| rest.starts_with(['.', ':', '!', '?']) || rest.is_empty())
+            .unwrap_or(rest);
+        let is_said = unsaid.len() < 24 && step.words.ends_with(':')
+            || unsaid.len() == rest.len() && rest.len() < title.len() + 12;
+        notes.extend(Some(unsaid.trim_start_matches(['.', ':', '!', '?', ' ']).to_owned()).filter(|_| !is_said));
+        notes.extend(addresses(text));
+    }
+    for node in &step.body {
+        visit(node, &mut |node| match node {
+            Node::Paragraph(text) | Node::Item(Item { text, .. })
+                if read_fields.binary_search_by_key(&text.span.0, |span| span.0).is_err() =>
+            {
+                notes.push(text.plain.clone());
+                notes.extend(addresses(text));
+            }
+            Node::Code(code) if !commands.used.contains(&code.span) => notes.push(code.text.trim_end().to_owned()),
+            _ => {}
+        });
+    }
+    task.notes.extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric)));
+    give_work(task, commands, issues);
+}
+
+/// The addresses behind a text's links.
+fn addresses(text: &Text) -> impl Iterator<Item = String> {
+    text.links.iter().filter(|link| !text.plain.contains(*link)).cloned()
+}
+
+/// The titles of the groups around a step.
+pub fn group(found: &Found, step: &Step, max_depth: usize) -> Vec<String> {
+    let titles =
+        found.path(step.place).into_iter().map(|group| found.groups[group].title).filter(|title| !title.is_empty());
+    titles.take(max_depth).map(|words| title(Labelled::of(words).words)).filter(|title| !title.is_empty()).collect()
+}
+
+/// Replaces whatever command the title alone suggested.
+fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) {
+    task.work = Work::Person;
+    let Some(script) = commands.script() else { return };
+    let name = task.id.mention();
+    let mut ask = |task: &Task, severity, message: String, question: &str| {
+        let issue = Issue::new(severity, IssueCode::NotUnderstood, message).about([task.id.clone()]);
+        issues.push(Issue { span: task.span, ..issue }.suggest(question));
+    };
+    if let Some(doubt) = commands.doubt() {
+        let (reason, question) = match doubt {
+            Doubt::Blank(blank) => {
+                (format!("has the blank {blank}"), "What goes there? Fill it in, and pde can run it.")
+            }
+            Doubt::OtherShell => ("is for another shell".into(), "Should pde run it? If so, write it for sh or bash."),
+            Doubt::MixedWithOutput => {
+                ("has lines that look like output".into(), "Which lines are commands? Put \"$ \" before each.")
+            }
+            Doubt::Example => {
+                ("looks like an example".into(), "Should it run as it stands? If so, write \"Run:\" above it.")
+            }
+            Doubt::OneOfSeveral => {
+                ("is one of several".into(), "Which one applies? Keep only that, and pde can run it.")
+            }
+            Doubt::Forbidden => {
+                ("has a part that is not to be run".into(), "Should the rest run? If so, take that part out.")
+            }
+        };
+        ask(
+            task,
+            Severity::Warning,
+            format!("The command of {name} {reason}, so the step is left to a person"),
+            question,
+        );
+        task.notes.push(script);
+        return;
+    }
+    give_command(task, &script);
+    task.commands.shell = commands.shell(&script).map(|shell| <&str>::from(shell).to_owned());
+    task.expected_output = Some(commands.output.trim().to_owned()).filter(|output| !output.is_empty());
+    if let Some(other) = &commands.alternative {
+        task.alternative = Some(Alternative { title: format!("Run `{other}`"), run: Some(other.clone()) });
+    }
+    task.approve |= commands.caution.is_some();
+    match &commands.caution {
+        Some(Caution::StandIn(word)) => {
+            let message = format!(
+                "{} in the command of {name} looks like a stand-in, so it waits for approval",
+                text::clip(word, 40)
+            );
+            ask(task, Severity::Warning, message, "Is that the real value? If not, put the real one in its place.");
+        }
+        Some(Caution::Conditional) => task.notes.push("It runs only in some cases, so it waits for approval".into()),
+        Some(Caution::WorkByHand) => task.notes.push("Approve it once the work before its command is done".into()),
+        None => {}
+    }
+}

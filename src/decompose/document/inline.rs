@@ -1,0 +1,144 @@
+//! A code span is a command only where its sentence says to run it.
+
+use super::phrases::{Phrase, Wording};
+use super::shell::{could_be_command, opens_with_program};
+use super::text::{code_spans, code_within};
+use super::title::Labelled;
+
+/// No more code spans of one sentence are looked at.
+const MOST_SPANS: usize = 16;
+const RUN_VERBS: [&str; 7] = ["run", "running", "rerun", "re-run", "execute", "executing", "invoke"];
+/// What may stand between "run" and its command.
+const FILLERS: [&str; 6] = ["the", "command", "following", "this", "script", "again"];
+/// Before "run", these make it a description: "the job will run `x`", "after running `x`".
+const DESCRIBES: [&str; 20] = [
+    "will", "would", "that", "which", "it", "they", "when", "after", "before", "while", "is", "are", "was", "been",
+    "from", "without", "have", "could", "may", "might",
+];
+/// A sentence that opens with one of these is about text, so a command in it is only mentioned.
+const WRITING_VERBS: [&str; 14] = [
+    "document",
+    "implement",
+    "mention",
+    "describe",
+    "support",
+    "rename",
+    "configure",
+    "extend",
+    "write",
+    "fix",
+    "allow",
+    "teach",
+    "explain",
+    "refactor",
+];
+
+pub struct InlineCommand<'a> {
+    pub text: &'a str,
+    /// The sentence says "run", and does not only show the command.
+    pub is_explicit: bool,
+}
+
+pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
+    if !sentence.contains('`') {
+        return Vec::new();
+    }
+    let sentence = Labelled::of(sentence).words;
+    let opening = sentence.split(' ').next().unwrap_or_default().to_lowercase();
+    let (mut found, mut previous_end): (Vec<InlineCommand>, _) = (Vec::new(), None);
+    for span in code_spans(sentence).take(MOST_SPANS) {
+        let (before, text, after) =
+            (&sentence[..span.start], code_within(&sentence[span.clone()]), &sentence[span.end..]);
+        let wording = Wording::of(before);
+        let clause = Wording::of(before.rsplit([',', ';', '(']).next().unwrap_or_default());
+        let is_negated = clause.has(Phrase::Ban) && !clause.has(Phrase::Reminder)
+            || wording.is_ban()
+            || wording.has(Phrase::Forbids)
+            || before.to_lowercase().trim_end().ends_with("not");
+        let is_other_way = wording.opens(Phrase::Alternative)
+            || clause.opens(Phrase::Alternative)
+            || wording.ends(Phrase::Alternative)
+            || clause.has(Phrase::Alternative) && previous_end.is_some();
+        let is_example = clause.has(Phrase::Example)
+            || before
+                .rsplit_once('(')
+                .is_some_and(|(_, aside)| !aside.contains(')') && Wording::of(aside).has(Phrase::Example));
+        if is_negated
+            || is_other_way
+            || is_example
+            || wording.opens(Phrase::Aside) && !wording.opens(Phrase::Reminder) && opening != "remember"
+        {
+            break;
+        }
+        let is_program = opens_with_program(text.trim_start_matches("$ "));
+        let is_full = is_program && (text.contains(' ') || text.contains('/'));
+        let between = previous_end.map(|end| sentence[end..span.start].trim_matches([' ', ',']));
+        let goes_on =
+            between.is_some_and(|between| matches!(between, "" | "and" | "then" | "and then" | "followed by" | "&&"));
+        let is_alone = before.is_empty()
+            && after.trim_matches([' ', '.']).chars().next().is_none_or(|next| "(-–—".contains(next))
+            || before.is_empty() && is_full && after.starts_with(" to ");
+        let is_shown = is_full && !WRITING_VERBS.contains(&&*opening) && shows_command(before, after, &opening);
+        let is_explicit = says_run(before, &opening)
+            && could_be_command(text.trim_start_matches("$ "))
+            && (is_program || is_runnable(text, after));
+        if is_explicit
+            || is_shown
+            || goes_on && is_program
+            || is_alone
+                && (is_full
+                    || after.is_empty()
+                        && text.contains(' ')
+                        && could_be_command(text)
+                        && !text.contains(['(', ':', '=']))
+        {
+            found.push(InlineCommand { text, is_explicit });
+            previous_end = Some(span.end);
+        }
+    }
+    found
+}
+
+/// "Run `x`", "publish it by running `x`", "then run the command `x`".
+fn says_run(before: &str, opening: &str) -> bool {
+    let lower = before.to_lowercase();
+    let words = lower.split([' ', ':', '(']).filter(|word| !word.is_empty()).rev();
+    let mut words = words.skip_while(|word| FILLERS.contains(word));
+    let (Some(verb), previous, earlier) = (words.next(), words.next(), words.next()) else { return false };
+    let is_duty =
+        matches!(earlier, Some("need" | "have" | "sure" | "forget" | "remember" | "want" | "is" | "recommended"));
+    RUN_VERBS.contains(&verb)
+        && match previous {
+            None => true,
+            Some("to") => is_duty,
+            Some(previous) => {
+                !DESCRIBES.contains(&previous)
+                    && (verb != "running" || previous == "by" || previous == "try")
+                    && (!WRITING_VERBS.contains(&opening) || matches!(previous, "and" | "then" | "by"))
+            }
+        }
+}
+
+/// "Tag it: `git tag v2`", "build with `make all`", "run the suite (`npm test`)".
+fn shows_command(before: &str, after: &str, opening: &str) -> bool {
+    let before = before.trim_end();
+    let last = before.rsplit(' ').next().unwrap_or_default().to_lowercase();
+    let is_in_brackets = before.ends_with('(') && after.starts_with(')');
+    let is_substitution = matches!(opening, "replace" | "swap") && last == "with";
+    before.ends_with([':', '—', '–', '→'])
+        || last == "-"
+        || is_in_brackets
+        || matches!(&*last, "with" | "using" | "via" | "use" | "do" | "type" | "command") && !is_substitution
+}
+
+/// A lone unknown word is a command after "run" unless it names something: "run the `deploy` workflow".
+fn is_runnable(text: &str, after: &str) -> bool {
+    let noun = after.split([' ', ',', '.']).nth(1).unwrap_or_default();
+    let names_thing = matches!(
+        noun,
+        "workflow" | "job" | "playbook" | "pipeline" | "action" | "task" | "target" | "test" | "tests" | "function"
+    );
+    !names_thing
+        && !text.contains("()")
+        && ![".yml", ".yaml", ".sql", ".md"].iter().any(|ending| !text.contains(' ') && text.ends_with(ending))
+}

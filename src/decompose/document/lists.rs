@@ -1,0 +1,190 @@
+//! Decides what a list is, and what each of its items is.
+
+use super::commands::{Lead, has_inline_command};
+use super::phrases::{Phrase, Wording};
+use super::section::{Role, says_step};
+use super::shell::Script;
+use super::step::{Form, Place, Step};
+use super::text::{Text, field, instructs, is_imperative, sentences};
+use super::title::Labelled;
+use super::tree::{Checkbox, Item, Node, visit};
+use super::walk::{Walker, gives_steps, list_at};
+
+/// A list shows what it is within this many items.
+const MOST_SAMPLED: usize = 40;
+/// A parent item of more words than this is a step with details, not the name of a group.
+const LONGEST_GROUP_NAME: usize = 12;
+
+impl<'d> Walker<'d> {
+    /// Takes the list's steps, and says whether it is a list of steps. `is_detail` where it follows an instruction.
+    pub fn list(&mut self, items: &[&'d Item], place: Place, lead: Option<&Text>, is_detail: bool) -> bool {
+        let is_ruled_out = lead
+            .is_some_and(|lead| Lead::of(&lead.plain).is_forbidden() || lead.plain.to_lowercase().ends_with("do not:"));
+        if place.role == Role::Excluded || is_ruled_out {
+            return false;
+        }
+        let boxes = items.iter().filter(|item| holds_checkbox(item)).count();
+        let is_work = matches!(place.role, Role::Work | Role::Phase | Role::Actions) && !is_detail;
+        let is_steps = gives_steps(place.role) && (is_work || self.are_instructions(items, place));
+        if boxes == 0 && !is_steps {
+            return false;
+        }
+        let place = self.open("", None, place);
+        for &item in items {
+            let has_box = holds_checkbox(item);
+            let needs_verb = boxes > 0 || !is_work && item.number.is_none();
+            if has_box
+                || is_steps
+                    && !is_remark(item)
+                    && (!needs_verb || self.asks(item) || boxes == 0 && self.is_bare_name(item))
+            {
+                self.item(item, place);
+            } else {
+                self.found.notes.push(&item.text);
+            }
+        }
+        true
+    }
+
+    fn are_instructions(&self, items: &[&Item], place: Place) -> bool {
+        let sample = &items[..items.len().min(MOST_SAMPLED)];
+        let asking = sample.iter().filter(|item| self.asks(item)).count();
+        let share = if sample[0].number.is_some() || place.is_under_action { 3 } else { 2 };
+        asking * share >= sample.len() || sample.iter().any(|item| says_step(item) || has_shell_block(item))
+    }
+
+    /// Whether an item's own words or the items under it give an instruction.
+    fn asks(&self, item: &Item) -> bool {
+        let words = Labelled::of(&item.text.plain).words;
+        let first = sentences(words).first().copied().unwrap_or_default();
+        let children =
+            || item.body.iter().filter_map(|node| if let Node::Item(child) = node { Some(child) } else { None });
+        // "Create: `src/cart.ts`" names a file.
+        let is_field = field(first).is_some_and(|(label, value)| !label.contains(' ') && value.starts_with('`'));
+        has_shell_block(item)
+            || has_inline_command(words)
+            || !is_field && instructs(self.lexicon, first)
+            || sentences(words).get(1).is_some_and(|second| is_imperative(self.lexicon, second))
+            || Wording::of(first).words <= 4 && children().next().is_some_and(|child| self.asks(child))
+    }
+
+    /// "Changelog" among instructions is one more thing to do; "This takes a while" is not.
+    fn is_bare_name(&self, item: &Item) -> bool {
+        let words = &item.text.plain;
+        Wording::of(words).words <= 5 && !words.ends_with('.') && !words.contains(['`', '/'])
+    }
+
+    fn item(&mut self, item: &'d Item, place: Place) {
+        let is_done =
+            item.checkbox == Some(Checkbox::Ticked) || item.text.is_struck || is_marked_done(&item.text.plain);
+        let has_inner_boxes = item.body.iter().any(|node| matches!(node, Node::Item(child) if holds_checkbox(child)));
+        let name = item.text.plain.trim_end_matches(':');
+        let role =
+            if has_children(item) && Wording::of(name).words <= 3 { Role::of(self.lexicon, name) } else { Role::Plain };
+        if is_done && !has_inner_boxes || role == Role::Excluded {
+            return;
+        }
+        let place = if role == Role::Recovery { Place { role, ..place } } else { place };
+        let is_group = has_inner_boxes || item.checkbox.is_none() && !says_step(item) && self.has_substeps(item, place);
+        let form = if item.checkbox.is_some() { Form::Checkbox } else { Form::Item };
+        let is_detail = |node: &&Node| !is_group || !matches!(node, Node::Item(_));
+        let has_own_command = has_inline_command(&item.text.plain) || has_shell_block(item);
+        if !is_group || has_own_command && !is_done {
+            let (body, text) = (item.body.iter().filter(is_detail).collect(), &item.text);
+            let span = match item.body.first() {
+                Some(Node::Code(code)) if text.plain.is_empty() => code.span,
+                _ if text.plain.trim().is_empty() => return,
+                _ => text.span,
+            };
+            self.found.steps.push(Step {
+                form,
+                place,
+                words: &text.plain,
+                text: Some(text),
+                span,
+                number: item.number,
+                body,
+            });
+        }
+        if !is_group {
+            return;
+        }
+        let place = self.open(name, item.number, place);
+        let mut rest = &item.body[..];
+        while let Some(node) = rest.first() {
+            let mut length = 1;
+            if let Node::Item(first) = node {
+                let items = list_at(rest, first);
+                length = items.len();
+                let role = if is_done { Role::Background } else { place.role };
+                if !self.list(&items, Place { role, ..place }, None, false) {
+                    self.keep(&rest[..length], None);
+                }
+            }
+            rest = &rest[length..];
+        }
+    }
+
+    /// Whether the items under it are steps, and not notes, file names or alternatives.
+    fn has_substeps(&self, item: &Item, place: Place) -> bool {
+        let children: Vec<&Item> =
+            item.body.iter().filter_map(|node| if let Node::Item(child) = node { Some(child) } else { None }).collect();
+        let wording = Wording::of(&item.text.plain);
+        let is_option = |child: &&Item| {
+            let wording = Wording::of(&child.text.plain);
+            wording.opens(Phrase::Condition) || wording.opens(Phrase::Alternative) || wording.opens(Phrase::Variant)
+        };
+        let asking = children
+            .iter()
+            .take(MOST_SAMPLED)
+            .filter(|child| !is_option(child) && !is_remark(child) && self.asks(child))
+            .count();
+        let is_name = !instructs(self.lexicon, &item.text.plain);
+        let is_numbered = children.first().is_some_and(|child| child.number.is_some());
+        let is_short = wording.words <= LONGEST_GROUP_NAME || is_numbered || item.text.plain.ends_with(':');
+        let names_work =
+            is_name && wording.words <= 3 && matches!(place.role, Role::Work | Role::Actions) && children.len() > 1;
+        !wording.has(Phrase::Choice)
+            && (names_work
+                || is_short && asking > usize::from(!is_name) && 2 * asking >= children.len().min(MOST_SAMPLED))
+    }
+}
+
+fn has_children(item: &Item) -> bool {
+    item.body.iter().any(|node| matches!(node, Node::Item(_)))
+}
+
+fn holds_checkbox(item: &Item) -> bool {
+    let mut found = item.checkbox.is_some();
+    for node in item.body.iter().filter(|_| item.checkbox.is_none()) {
+        visit(node, &mut |inner| found |= matches!(inner, Node::Item(Item { checkbox: Some(_), .. })));
+    }
+    found
+}
+
+fn has_shell_block(item: &Item) -> bool {
+    item.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()))
+}
+
+/// A prohibition, a note, or another way to do the step above.
+fn is_remark(item: &Item) -> bool {
+    let wording = Wording::of(&item.text.plain);
+    let is_postponed = [" until ", " before "].iter().any(|link| item.text.plain.contains(link))
+        && item.number.is_some()
+        && item.body.is_empty();
+    let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));
+    wording.is_ban() && !is_postponed
+        || is_labelled_note
+        || wording.opens(Phrase::Aside)
+            && !has_shell_block(item)
+            && item.number.is_none()
+            && !item.text.plain.starts_with("Consider")
+}
+
+/// "Add search ✅", "Add search (done)", "DONE: add search".
+fn is_marked_done(words: &str) -> bool {
+    let status =
+        words.rsplit_once(['(', '[', '—', '–']).map(|(_, status)| status).or(field(words).map(|(label, _)| label));
+    words.trim_end_matches('\u{fe0f}').ends_with(['✅', '✔', '✓'])
+        || status.is_some_and(|status| Wording::of(status).is(Phrase::Finished))
+}

@@ -1,0 +1,139 @@
+//! Narrows the steps to the ones that the document is about.
+
+use super::actions;
+use super::commands::has_inline_command;
+use super::phrases::{Phrase, Wording};
+use super::section::{Role, Section};
+use super::shell::Script;
+use super::step::{Form, Found, Place, Step};
+use super::tree::{Item, Node, visit};
+use super::walk::Walker;
+use crate::decompose::lexicon::Lexicon;
+
+/// Each section, in written order.
+pub fn all_sections(section: &Section) -> Vec<&Section> {
+    std::iter::once(section).chain(section.sections.iter().flat_map(all_sections)).collect()
+}
+
+pub fn steps<'d>(lexicon: &'d Lexicon, root: &'d Section) -> Found<'d> {
+    let walk = |is_lenient| {
+        let mut walker = Walker { lexicon, found: Found::default(), is_lenient };
+        walker.section(root, Place::default(), false);
+        walker.found
+    };
+    let sections = all_sections(root);
+    let mut found = walk(false);
+    let is_record = is_record(lexicon, &sections);
+    let mut marked = Vec::new();
+    sections.iter().for_each(|section| actions::collect(lexicon, &section.nodes, false, &mut marked));
+    let has_actions = found.steps.iter().any(|step| step.place.role == Role::Actions && step.form != Form::Prose);
+    let has_commands = found.steps.iter().any(has_command);
+    if is_record || (has_actions || !marked.is_empty()) && !has_commands {
+        narrow_to_actions(lexicon, &sections, &mut found, marked, is_record);
+    } else if found.steps.iter().all(|step| step.place.role == Role::Recovery) {
+        // With no other steps, the document is itself the way to recover.
+        if found.steps.is_empty() && checkboxes(&sections) == 0 {
+            found = walk(true);
+            found.steps.retain(|step| step.number.is_some() || has_command(step));
+        }
+        found.steps.iter_mut().for_each(|step| step.place.role = Role::Plain);
+    } else {
+        narrow_to_work(&sections, &mut found);
+    }
+    found
+}
+
+/// Minutes and incident reports tell what happened, and only their action items are work.
+fn is_record(lexicon: &Lexicon, sections: &[&Section]) -> bool {
+    let headings = || sections.iter().filter_map(|section| section.heading.as_ref());
+    let title = headings().next().map_or(String::new(), |title| title.plain.to_lowercase());
+    let records = headings().filter(|heading| Role::of(lexicon, &heading.plain) == Role::Record).count();
+    let is_titled =
+        ["meeting", "minutes", "postmortem", "post-mortem", "incident"].iter().any(|word| title.contains(word));
+    let has_actions = headings().any(|heading| Role::of(lexicon, &heading.plain) == Role::Actions);
+    let is_plan = Wording::of(&title).has(Phrase::Procedure) || title.contains("plan");
+    !is_plan && records + usize::from(is_titled) + usize::from(has_actions && records > 0) > 1
+}
+
+fn narrow_to_actions<'d>(
+    lexicon: &Lexicon,
+    sections: &[&'d Section],
+    found: &mut Found<'d>,
+    mut marked: Vec<Step<'d>>,
+    is_record: bool,
+) {
+    let is_next = |found: &Found, step: &Step| {
+        found.path(step.place).iter().any(|&group| Wording::of(found.groups[group].title).opens_or_ends(Phrase::Next))
+    };
+    let steps = std::mem::take(&mut found.steps);
+    let is_work = |step: &Step| !is_record && matches!(step.place.role, Role::Work | Role::Phase);
+    let is_action = |step: &Step| {
+        step.place.role == Role::Actions || step.form == Form::Checkbox || is_work(step) || is_next(found, step)
+    };
+    let mut steps: Vec<Step> = steps.into_iter().filter(is_action).collect();
+    if steps.is_empty() && marked.is_empty() {
+        sections.iter().for_each(|section| actions::collect(lexicon, &section.nodes, true, &mut marked));
+    }
+    steps.iter_mut().filter(|step| !is_work(step)).for_each(|step| step.place.role = Role::Actions);
+    steps.iter_mut().for_each(|step| step.words = actions::marked(step.words).unwrap_or(step.words));
+    steps.retain(|step| {
+        !step.words.is_empty() && !matches!(&*step.words.trim_end_matches('.').to_lowercase(), "none" | "n/a")
+    });
+    steps.extend(marked);
+    steps.sort_by_key(|step| step.span.0);
+    steps.dedup_by_key(|step| step.span.0);
+    found.steps = steps;
+}
+
+/// Where checkboxes, phases or a section of steps hold the work, what stands elsewhere only describes it.
+fn narrow_to_work(sections: &[&Section], found: &mut Found) {
+    let count = |holds: &dyn Fn(&Step) -> bool| found.steps.iter().filter(|step| holds(step)).count();
+    let is_in_work = |step: &Step| matches!(step.place.role, Role::Work | Role::Phase | Role::Actions);
+    let boxes = checkboxes(sections);
+    let is_checklist =
+        boxes > 0 && 2 * boxes >= count(&|step| step.form != Form::Checkbox && step.place.role != Role::Recovery);
+    let has_phases = count(&|step| step.place.role == Role::Phase) > 1;
+    let has_work =
+        count(&|step| is_in_work(step) && step.form != Form::Prose) > 1 && 2 * count(&is_in_work) >= found.steps.len();
+    let has_lists = count(&|step| matches!(step.form, Form::Item | Form::Checkbox)) > 0;
+    let has_commands = count(&has_command) > 0;
+    let opening = sections[0]
+        .nodes
+        .first()
+        .and_then(|node| if let Node::Paragraph(text) = node { Some(text.span) } else { None });
+    let is_kept = |step: &Step| match step.form {
+        Form::Checkbox => true,
+        _ if step.place.role == Role::Recovery => true,
+        Form::Prose if Some(step.span) == opening && sections[0].nodes.len() == 1 => true,
+        Form::Prose if !has_command(step) && step.body.iter().all(|node| !matches!(node, Node::Code(_))) => {
+            !is_checklist
+                && !has_phases
+                && (step.place.is_under_action
+                    || !has_lists && (has_commands || is_in_work(step) || sections.len() < 3)
+                    || has_commands && step.place.is_under_heading && step.place.group.is_some() && !has_work)
+        }
+        Form::Prose | Form::Heading if is_checklist => {
+            step.form == Form::Heading && (is_in_work(step) || has_command(step)) || has_command(step) && !has_phases
+        }
+        _ if is_checklist => is_in_work(step) || has_command(step) && !has_phases,
+        _ if has_phases => is_in_work(step),
+        _ if has_work => is_in_work(step) || has_command(step) || step.place.is_under_action,
+        _ => true,
+    };
+    let (kept, dropped): (Vec<Step>, Vec<Step>) = std::mem::take(&mut found.steps).into_iter().partition(is_kept);
+    found.notes.extend(dropped.iter().filter_map(|step| step.text));
+    found.steps = kept;
+}
+
+fn checkboxes(sections: &[&Section]) -> usize {
+    let mut count = 0;
+    for node in sections.iter().flat_map(|section| &section.nodes) {
+        visit(node, &mut |node| count += usize::from(matches!(node, Node::Item(Item { checkbox: Some(_), .. }))));
+    }
+    count
+}
+
+fn has_command(step: &Step) -> bool {
+    step.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, true).is_some()))
+        || step.text.is_some_and(|text| has_inline_command(&text.plain))
+}

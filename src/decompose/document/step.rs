@@ -1,0 +1,64 @@
+//! What the walk over a document finds: steps, and the groups that hold them.
+
+use super::section::Role;
+use super::text::Text;
+use super::tree::Node;
+use crate::plan::Span;
+
+/// How a step was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Checkbox,
+    Item,
+    Heading,
+    Prose,
+}
+
+/// Where in the document something stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    pub role: Role,
+    /// The innermost group.
+    pub group: Option<usize>,
+    /// Its heading names an action.
+    pub is_under_action: bool,
+    pub is_under_heading: bool,
+}
+
+pub struct Step<'d> {
+    pub form: Form,
+    pub place: Place,
+    /// What its title is made from.
+    pub words: &'d str,
+    /// The item or paragraph that holds those words. A heading has none.
+    pub text: Option<&'d Text>,
+    pub span: Span,
+    /// Its number in a list.
+    pub number: Option<usize>,
+    pub body: Vec<&'d Node>,
+}
+
+/// A heading, a parent item, or a list, which has no title.
+pub struct Group<'d> {
+    pub title: &'d str,
+    pub outer: Option<usize>,
+    /// A parent item's number in its own list.
+    pub number: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Found<'d> {
+    pub steps: Vec<Step<'d>>,
+    pub groups: Vec<Group<'d>>,
+    /// Paragraphs and items that are no step and belong to none.
+    pub notes: Vec<&'d Text>,
+}
+
+impl Found<'_> {
+    /// The groups around a place, outermost first.
+    pub fn path(&self, place: Place) -> Vec<usize> {
+        let mut path: Vec<usize> = std::iter::successors(place.group, |&group| self.groups[group].outer).collect();
+        path.reverse();
+        path
+    }
+}
