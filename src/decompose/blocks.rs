@@ -1,12 +1,12 @@
-//! The first layer: lines become headings, list items, paragraphs and code.
+//! The first layer: lines become headings, list items and paragraphs.
 //!
-//! This is not CommonMark, which reads "•", "a)" and "Step 2:" lists as one paragraph, and an indented list as code.
+//! It is for prose and small plain lists. A text with code, checkboxes or real sections is read by `document`.
 
 use std::ops::Range;
 
 use super::lexicon::{Cue, Lexicon};
 use super::sentences::sentences;
-use super::token::{Token, tokens, verbatim};
+use super::token::{Token, tokens};
 use super::words::WordsExt;
 use super::{clause, duration};
 
@@ -23,7 +23,8 @@ pub struct ListItem {
     pub indent: usize,
     /// The 2 of "2." or of "b)".
     pub number: Option<usize>,
-    pub ticked: bool,
+    /// Struck out, so finished or dropped.
+    pub is_struck: bool,
     /// Where the whole title is in quotes, and so taken as it stands: how many tokens it has.
     pub quoted: Option<usize>,
 }
@@ -37,10 +38,6 @@ pub enum BlockRole {
     Paragraph,
     /// A line after `>`, in a text that has a list of its own.
     Quotation,
-    /// A line of a fenced block; `is_shell` where the fence or a `$` says so.
-    Code {
-        is_shell: bool,
-    },
 }
 
 #[derive(Debug)]
@@ -50,8 +47,7 @@ pub struct Block<'a> {
 }
 
 pub fn blocks<'a>(lexicon: &'a Lexicon, text: &'a str) -> Vec<Block<'a>> {
-    let mut reader =
-        LineReader { lexicon, text, blocks: Vec::new(), fence: None, in_comment: false, open_line: None, last_step: 0 };
+    let mut reader = LineReader { lexicon, text, blocks: Vec::new(), open_line: None, last_step: 0 };
     let mut start = 0;
     for line in text.split_inclusive(['\n', '\u{2028}', '\u{2029}']).flat_map(split_at_lone_returns) {
         reader.read(start, line.trim_end());
@@ -99,9 +95,7 @@ struct LineReader<'a> {
     lexicon: &'a Lexicon,
     text: &'a str,
     blocks: Vec<Block<'a>>,
-    /// Inside a fence: whether it holds shell commands.
-    fence: Option<bool>,
-    in_comment: bool,
+
     /// The length of the line before, if this one could continue it.
     open_line: Option<usize>,
     /// The number of the latest numbered item.
@@ -114,18 +108,7 @@ impl LineReader<'_> {
         let body = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '>' | '\u{feff}'));
         let indent = line[..line.len() - body.len()].chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum();
         let open_line = self.open_line.take();
-        if let Some(language) =
-            body.strip_prefix("```").or(body.strip_prefix("~~~")).filter(|rest| !rest.contains("```"))
-        {
-            let is_shell = ["sh", "bash", "shell", "zsh", "console"].contains(&&*language.trim().to_lowercase());
-            self.fence = self.fence.is_none().then_some(is_shell);
-        } else if let Some(command) = body.strip_prefix("$ ") {
-            self.push(BlockRole::Code { is_shell: true }, end - command.len()..end);
-        } else if let Some(is_shell) = self.fence {
-            self.push(BlockRole::Code { is_shell }, end - body.len()..end);
-        } else if self.in_comment || body.starts_with("<!--") {
-            self.in_comment = !body.contains("-->");
-        } else if body.len() > 2 && body.chars().all(|c| "=-*_".contains(c)) {
+        if body.len() > 2 && body.chars().all(|c| "=-*_".contains(c)) {
             if let Some(last) =
                 self.blocks.last_mut().filter(|last| open_line.is_some() && last.role == BlockRole::Paragraph)
             {
@@ -163,11 +146,7 @@ impl LineReader<'_> {
     }
 
     fn push(&mut self, role: BlockRole, range: Range<usize>) {
-        let tokens = match role {
-            BlockRole::Code { .. } => vec![verbatim(self.lexicon, self.text, range)],
-            _ => tokens(self.lexicon, self.text, range),
-        };
-        self.blocks.push(Block { role, tokens });
+        self.blocks.push(Block { role, tokens: tokens(self.lexicon, self.text, range) });
     }
 
     fn push_item(&mut self, item: ListItem, range: Range<usize>) {
@@ -221,23 +200,8 @@ fn item(line: &str) -> Option<(ListItem, &str)> {
     let unmarked = bullet.unwrap_or(line).trim_start();
     let (number, rest) =
         numbered(unmarked).map_or((None, unmarked), |(number, rest)| (Some(number), rest.trim_start()));
-    let boxes = [
-        ("[ ]", false),
-        ("[\u{a0}]", false),
-        ("[]", false),
-        ("☐", false),
-        ("[x]", true),
-        ("[X]", true),
-        ("☑", true),
-        ("✅", true),
-        ("✓", true),
-        ("✔", true),
-    ];
-    let checkbox = boxes.into_iter().find_map(|(mark, ticked)| Some((ticked, rest.strip_prefix(mark)?)));
-    let (ticked, rest) = checkbox.unwrap_or((false, rest));
-    let ticked = ticked || (rest.trim_start().starts_with("~~") && rest.ends_with("~~"));
-    (bullet.is_some() || number.is_some() || checkbox.is_some())
-        .then_some((ListItem { indent: 0, number, ticked, quoted: None }, rest))
+    let is_struck = rest.starts_with("~~") && rest.ends_with("~~");
+    (bullet.is_some() || number.is_some()).then_some((ListItem { indent: 0, number, is_struck, quoted: None }, rest))
 }
 
 /// "2.", "2)", "(2)", "b)", "ii.", "2.1", "Step 2:".

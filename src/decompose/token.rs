@@ -168,11 +168,6 @@ pub fn tokens<'a>(lexicon: &'a Lexicon, text: &'a str, part: Range<usize>) -> Ve
     Scanner { lexicon, text: &text[..part.end], at: part.start, tokens: Vec::new(), in_aside: false }.scan()
 }
 
-/// A line of code, which is one token whatever it holds.
-pub fn verbatim<'a>(lexicon: &'a Lexicon, text: &'a str, part: Range<usize>) -> Token<'a> {
-    Token::new(lexicon, &text[part.clone()], "".into(), part.start, Shape::Code)
-}
-
 struct Scanner<'a> {
     lexicon: &'a Lexicon,
     text: &'a str,

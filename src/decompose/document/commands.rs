@@ -4,7 +4,7 @@ use super::inline;
 use super::phrases::{Phrase, Wording};
 use super::shell::{self, Doubt, Script, Shell};
 use super::step::{Form, Step};
-use super::text::{Text, sentences};
+use super::text::{Text, field, sentences};
 use super::tree::{Code, Item, Node};
 use crate::plan::Span;
 
@@ -27,6 +27,8 @@ enum Use {
 pub struct Lead {
     usage: Use,
     pub says_run: bool,
+    /// It says how to undo the work, or what to do if that fails.
+    pub is_undoing: bool,
 }
 
 impl Lead {
@@ -60,6 +62,14 @@ impl Lead {
             ]
             .iter()
             .any(|words| lower.contains(words));
+        let is_undoing = whole.opens(Phrase::Undoing)
+            || wording.opens(Phrase::Undoing)
+            || wording.is(Phrase::Recovery)
+            || field(paragraph).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Recovery));
+        let is_conditional = [whole, wording]
+            .into_iter()
+            .chain(field(last).map(|(_, value)| Wording::of(value)))
+            .any(|wording| wording.opens(Phrase::Condition));
         let usage = match () {
             () if sentences.iter().any(forbids_block) || wording.is_ban() && !lower.contains(" run ") => Use::Forbidden,
             () if is_output => Use::Output,
@@ -77,14 +87,14 @@ impl Lead {
                 Use::Example
             }
             () if wording.has(Phrase::Choice)
-                || wording.has(Phrase::Variant) && wording.words <= 5 && is_variant_label(&lower, wording) =>
+                || names_variant(last) && (wording.opens(Phrase::Variant) || wording.opens(Phrase::Opening)) =>
             {
                 Use::Variant
             }
-            () if wording.opens(Phrase::Condition) || whole.opens(Phrase::Condition) => Use::Conditional,
+            () if is_undoing || is_conditional || lower.contains("possible to") => Use::Conditional,
             () => Use::Run,
         };
-        Self { usage, says_run }
+        Self { usage, says_run, is_undoing }
     }
 
     pub fn is_forbidden(self) -> bool {
@@ -102,10 +112,13 @@ impl Lead {
     }
 }
 
-/// "On macOS:", "Debian and Ubuntu", but not "Install npm packages:".
-fn is_variant_label(lower: &str, wording: Wording) -> bool {
-    wording.opens(Phrase::Variant)
-        || ["on ", "for ", "with ", "using ", "via "].iter().any(|start| lower.starts_with(start))
+/// "On macOS", "Debian and Ubuntu", "Install with yarn", but not "Install npm packages".
+pub fn names_variant(label: &str) -> bool {
+    let name = label.split(':').next().unwrap_or_default().to_lowercase();
+    let wording = Wording::of(&name);
+    let is_set_off =
+        [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
+    wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off)
 }
 
 pub fn has_inline_command(words: &str) -> bool {
@@ -118,6 +131,8 @@ pub enum Caution {
     Conditional,
     /// The step has work by hand before its command.
     WorkByHand,
+    /// A warning stands above its block.
+    Warning,
     StandIn(String),
 }
 
@@ -129,6 +144,8 @@ pub struct StepCommands {
     conditional: Vec<(Script, Span)>,
     /// Scripts that might be the step's own, likewise.
     doubtful: Vec<(Script, Span)>,
+    /// Whether the step has a shell block, which outranks a command that is only shown in a sentence.
+    has_block: bool,
     pub caution: Option<Caution>,
     pub alternative: Option<String>,
     pub output: String,
@@ -140,15 +157,18 @@ pub struct StepCommands {
 
 impl StepCommands {
     pub fn of(step: &Step) -> Self {
-        let mut commands = Self::default();
+        let has_block =
+            step.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()));
+        let mut commands = Self { has_block, ..Self::default() };
+        let outer = if step.place.is_variant { Use::Variant } else { Use::Run };
         if let Some(text) = step.text {
-            commands.paragraph(text, step.body.first().copied(), Use::Run);
+            commands.paragraph(text, step.body.first().copied(), outer);
         }
         let mut lead = step.text.map_or(step.words, |text| &text.plain);
         if step.text.is_none() && step.form == Form::Prose {
             lead = "";
         }
-        commands.blocks(&step.body, Lead::of(lead), Use::Run);
+        commands.blocks(&step.body, Lead::of(lead), outer);
         if commands.parts.is_empty() {
             commands.fall_back();
         }
@@ -202,6 +222,10 @@ impl StepCommands {
                     {
                         lead.usage = Use::Forbidden;
                     }
+                    if matches!(inner.first(), Some(Node::Paragraph(text)) if Wording::of(&text.plain).opens(Phrase::Warning))
+                    {
+                        self.caution = Some(Caution::Warning);
+                    }
                 }
                 Node::Heading { .. } | Node::Markup => {}
             }
@@ -217,11 +241,11 @@ impl StepCommands {
         for (at, sentence) in sentences.iter().enumerate() {
             let leads_to_block = block.is_some() && at + 1 == sentences.len();
             let wording = Wording::of(sentence);
-            let is_conditional = wording.opens(Phrase::Condition) || wording.ends(Phrase::Condition);
+            let is_conditional = wording.opens_or_ends(Phrase::Condition) || Lead::of(sentence).is_undoing;
             let usage = if outer == Use::Run && is_conditional { Use::Conditional } else { outer };
             for command in inline::commands(sentence) {
-                let is_repeated =
-                    block.as_ref().is_some_and(|block| !command.is_explicit || block.text.contains(command.text));
+                let is_repeated = self.has_block && !command.is_explicit
+                    || block.as_ref().is_some_and(|block| block.text.contains(command.text));
                 if leads_to_block || is_repeated {
                     continue;
                 }

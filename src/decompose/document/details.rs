@@ -1,10 +1,11 @@
 //! Puts a step's command, notes and group on its task.
 
 use super::commands::{Caution, StepCommands};
+use super::phrases::{Phrase, Wording};
 use super::shell::Doubt;
 use super::step::{Form, Found, Step};
 use super::text::Text;
-use super::title::{Labelled, title};
+use super::title::{Labelled, is_id, title};
 use super::tree::{Item, Node, visit};
 use crate::decompose::intent::give_command;
 use crate::plan::{Alternative, Issue, IssueCode, Severity, Span, Task, Work};
@@ -22,9 +23,20 @@ pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
         );
     }
     // "Tag the commit: `git tag v2`" shows its command once.
-    let title = title(words);
-    let lead = title.strip_suffix(&format!(": `{script}`")).filter(|lead| lead.contains(' '));
+    let title = without_dependencies(title(words));
+    let shown = title.strip_suffix(&format!(" `{script}`")).map(|lead| lead.strip_suffix(" run").unwrap_or(lead));
+    let lead = shown.and_then(|lead| lead.strip_suffix(':')).filter(|lead| !lead.eq_ignore_ascii_case("run"));
     lead.map_or(title.clone(), str::to_owned)
+}
+
+/// "(depends on T001)" becomes edges, so it leaves the title.
+fn without_dependencies(title: String) -> String {
+    let names_ids =
+        |aside: &str| Wording::of(aside).opens(Phrase::Dependency) && aside.split([' ', ',', ')']).any(is_id);
+    match title.rsplit_once(" (").filter(|(_, aside)| aside.ends_with(')') && names_ids(aside)) {
+        Some((main, _)) => main.to_owned(),
+        None => title,
+    }
 }
 
 /// `read_fields` are the paragraphs that gave dependencies.
@@ -128,6 +140,7 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
         }
         Some(Caution::Conditional) => task.notes.push("It runs only in some cases, so it waits for approval".into()),
         Some(Caution::WorkByHand) => task.notes.push("Approve it once the work before its command is done".into()),
+        Some(Caution::Warning) => task.notes.push("It waits for approval because of its warning".into()),
         None => {}
     }
 }

@@ -59,6 +59,7 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
             || clause.opens(Phrase::Alternative)
             || wording.ends(Phrase::Alternative)
             || clause.has(Phrase::Alternative) && previous_end.is_some();
+        let is_other_way = is_other_way || before.contains(" also ") && !says_run(before, &opening);
         let is_example = clause.has(Phrase::Example)
             || before
                 .rsplit_once('(')
@@ -134,10 +135,11 @@ fn shows_command(before: &str, after: &str, opening: &str) -> bool {
 /// A lone unknown word is a command after "run" unless it names something: "run the `deploy` workflow".
 fn is_runnable(text: &str, after: &str) -> bool {
     let noun = after.split([' ', ',', '.']).nth(1).unwrap_or_default();
-    let names_thing = matches!(
-        noun,
-        "workflow" | "job" | "playbook" | "pipeline" | "action" | "task" | "target" | "test" | "tests" | "function"
-    );
+    let names_thing = noun == "command" && !text.contains([' ', '/'])
+        || matches!(
+            noun,
+            "workflow" | "job" | "playbook" | "pipeline" | "action" | "task" | "target" | "test" | "tests" | "function"
+        );
     !names_thing
         && !text.contains("()")
         && ![".yml", ".yaml", ".sql", ".md"].iter().any(|ending| !text.contains(' ') && text.ends_with(ending))

@@ -34,9 +34,7 @@ impl<'d> Walker<'d> {
             let has_box = holds_checkbox(item);
             let needs_verb = boxes > 0 || !is_work && item.number.is_none();
             if has_box
-                || is_steps
-                    && !is_remark(item)
-                    && (!needs_verb || self.asks(item) || boxes == 0 && self.is_bare_name(item))
+                || is_steps && !is_remark(item) && (!needs_verb || self.asks(item) || boxes == 0 && !is_statement(item))
             {
                 self.item(item, place);
             } else {
@@ -63,15 +61,10 @@ impl<'d> Walker<'d> {
         let is_field = field(first).is_some_and(|(label, value)| !label.contains(' ') && value.starts_with('`'));
         has_shell_block(item)
             || has_inline_command(words)
+            || words.starts_with("sudo ")
             || !is_field && instructs(self.lexicon, first)
             || sentences(words).get(1).is_some_and(|second| is_imperative(self.lexicon, second))
             || Wording::of(first).words <= 4 && children().next().is_some_and(|child| self.asks(child))
-    }
-
-    /// "Changelog" among instructions is one more thing to do; "This takes a while" is not.
-    fn is_bare_name(&self, item: &Item) -> bool {
-        let words = &item.text.plain;
-        Wording::of(words).words <= 5 && !words.ends_with('.') && !words.contains(['`', '/'])
     }
 
     fn item(&mut self, item: &'d Item, place: Place) {
@@ -150,6 +143,15 @@ impl<'d> Walker<'d> {
     }
 }
 
+/// Among instructions, "Changelog" is one more thing to do, but "This takes a while" is not.
+fn is_statement(item: &Item) -> bool {
+    let words = &item.text.plain;
+    let main =
+        words.split_once(", ").filter(|_| Wording::of(words).opens(Phrase::Opening)).map_or(&**words, |(_, main)| main);
+    let has_verb = [" is ", " are ", " was ", " will ", " has ", " should "].iter().any(|verb| main.contains(verb));
+    Wording::of(main).opens(Phrase::Statement) || has_verb || !words.contains(' ') && words.contains(['`', '/'])
+}
+
 fn has_children(item: &Item) -> bool {
     item.body.iter().any(|node| matches!(node, Node::Item(_)))
 }
@@ -162,7 +164,7 @@ fn holds_checkbox(item: &Item) -> bool {
     found
 }
 
-fn has_shell_block(item: &Item) -> bool {
+pub fn has_shell_block(item: &Item) -> bool {
     item.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()))
 }
 
@@ -175,6 +177,7 @@ fn is_remark(item: &Item) -> bool {
     let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));
     wording.is_ban() && !is_postponed
         || is_labelled_note
+        || item.text.plain.starts_with("Or ") && item.number.is_none()
         || wording.opens(Phrase::Aside)
             && !has_shell_block(item)
             && item.number.is_none()

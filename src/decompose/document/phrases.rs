@@ -25,6 +25,9 @@ pub enum Phrase {
     Instruction,
     Duty,
     Aside,
+    Opening,
+    Statement,
+    Preview,
     Ban,
     Reminder,
     Negation,
@@ -35,6 +38,8 @@ pub enum Phrase {
     Variant,
     Choice,
     Condition,
+    Undoing,
+    Warning,
     ByHand,
     Dependency,
     Blocks,
@@ -42,7 +47,7 @@ pub enum Phrase {
 }
 
 impl Phrase {
-    fn bit(self) -> u32 {
+    fn bit(self) -> u64 {
         1 << self as u8
     }
 }
@@ -71,10 +76,10 @@ pub fn is_program(name: &str) -> bool {
 /// Which phrases some words hold, and where. A code span counts as one unknown word.
 #[derive(Clone, Copy, Default)]
 pub struct Wording {
-    anywhere: u32,
-    first: u32,
-    last: u32,
-    whole: u32,
+    anywhere: u64,
+    first: u64,
+    last: u64,
+    whole: u64,
     pub words: usize,
 }
 

@@ -51,9 +51,11 @@ impl Role {
             .split(' ')
             .nth(1)
             .is_some_and(|word| word.len() == 1 || word.starts_with(|c: char| c.is_ascii_digit()));
+        // "Uninstall the old driver" is a step, though "Uninstall" is not.
+        let removes_something = name.words > 2 && before_colon.to_lowercase().starts_with("uninstall ");
         match () {
             () if is_finished || name.opens(Phrase::Excluded) || name.is(Phrase::Finished) => Self::Excluded,
-            () if name.opens(Phrase::Recovery) || names(Phrase::Recovery) => Self::Recovery,
+            () if name.opens(Phrase::Recovery) && !removes_something || names(Phrase::Recovery) => Self::Recovery,
             () if name.opens(Phrase::Phase) && is_numbered => Self::Phase,
             () if name.is(Phrase::Actions)
                 || name.ends(Phrase::Actions) && heading.to_lowercase().contains("action item") =>

@@ -97,6 +97,7 @@ fn narrow_to_work(sections: &[&Section], found: &mut Found) {
         count(&|step| is_in_work(step) && step.form != Form::Prose) > 1 && 2 * count(&is_in_work) >= found.steps.len();
     let has_lists = count(&|step| matches!(step.form, Form::Item | Form::Checkbox)) > 0;
     let has_commands = count(&has_command) > 0;
+    let has_sections = count(&|step| step.place.group.is_some() || step.form == Form::Heading) > 1;
     let opening = sections[0]
         .nodes
         .first()
@@ -108,6 +109,7 @@ fn narrow_to_work(sections: &[&Section], found: &mut Found) {
         Form::Prose if !has_command(step) && step.body.iter().all(|node| !matches!(node, Node::Code(_))) => {
             !is_checklist
                 && !has_phases
+                && !(has_sections && step.place.group.is_none())
                 && (step.place.is_under_action
                     || !has_lists && (has_commands || is_in_work(step) || sections.len() < 3)
                     || has_commands && step.place.is_under_heading && step.place.group.is_some() && !has_work)

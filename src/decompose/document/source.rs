@@ -83,13 +83,11 @@ impl<'a> Open<'a> {
             let closes = body.starts_with(marks) && fence_marks(body) == Some(body.trim_end());
             self.fence = self.fence.filter(|_| !closes);
             let quote = if self.colon_note { "> " } else { "" };
-            let is_misplaced = closes || depth < opened_at && !line.starts_with('\t');
-            return match () {
-                () if is_misplaced && !line.starts_with('\t') => {
-                    (format!("{quote}{}", " ".repeat(opened_at)), if closes { body } else { line })
-                }
-                () => (quote.into(), line),
-            };
+            // A line that is less indented than its fence would end the item around it.
+            let is_misplaced = depth < opened_at && !line.starts_with('\t');
+            let padding = if is_misplaced { " ".repeat(opened_at) } else { String::new() };
+            let margin = if closes && is_misplaced { "" } else { &margin };
+            return (format!("{quote}{padding}{margin}"), body);
         }
         self.indented_note = self.indented_note.filter(|&opened_at| body.is_empty() || depth > opened_at);
         if let Some(opened_at) = self.indented_note {

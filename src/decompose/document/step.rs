@@ -23,6 +23,8 @@ pub struct Place {
     /// Its heading names an action.
     pub is_under_action: bool,
     pub is_under_heading: bool,
+    /// Its section is one of several, such as one for each system.
+    pub is_variant: bool,
 }
 
 pub struct Step<'d> {

@@ -114,12 +114,19 @@ pub fn is_imperative(lexicon: &Lexicon, words: &str) -> bool {
 /// Whether a sentence tells its reader to do something, perhaps after an opening: "In the menu, pick a region".
 pub fn instructs(lexicon: &Lexicon, sentence: &str) -> bool {
     let wording = Wording::of(sentence);
-    if wording.opens(Phrase::Aside) || wording.is_ban() || sentence.ends_with('?') {
+    if wording.opens(Phrase::Aside)
+        || wording.is_ban()
+        || sentence.ends_with('?')
+        || sentence.starts_with('(')
+        || wording.has(Phrase::Preview)
+    {
         return false;
     }
     let breaks =
         outer_chars(sentence).filter(|&(at, c)| matches!(c, ',' | ':' | '—') || sentence[at..].starts_with("- "));
     is_imperative(lexicon, sentence)
         || wording.has(Phrase::Duty)
-        || breaks.take(1).any(|(at, _)| is_imperative(lexicon, &sentence[at..]))
+        || breaks.take(1).any(|(at, _)| {
+            (wording.opens(Phrase::Opening) || at <= LONGEST_LABEL / 2) && is_imperative(lexicon, &sentence[at..])
+        })
 }

@@ -23,7 +23,8 @@ const CLAUSE_ENDS: [&str; 14] = [
     " by ",
 ];
 /// What is left hanging when the list or the block after a sentence is taken away.
-const LEAD_OUTS: [&str; 14] = [
+const LEAD_OUTS: [&str; 15] = [
+    " - run",
     " as follows",
     " like so",
     " like this",

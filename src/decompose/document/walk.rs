@@ -1,6 +1,7 @@
 //! Decides what each heading and paragraph is: a step, a detail of one, a group or background.
 
-use super::commands::{Lead, has_inline_command};
+use super::commands::{Lead, has_inline_command, names_variant};
+use super::lists::has_shell_block;
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, Section, names_action};
 use super::shell::Script;
@@ -32,14 +33,14 @@ impl<'d> Walker<'d> {
         let name = heading.map_or("", |heading| &heading.plain);
         let labelled = Labelled::of(name);
         let own_role = match Role::of(self.lexicon, name) {
-            Role::Work if is_title && !Wording::of(name).has(Phrase::Next) => Role::Plain,
+            Role::Work if is_title && Wording::of(name).has(Phrase::Procedure) => Role::Plain,
             role @ (Role::Work | Role::Actions) => role,
             _ if is_title => Role::Plain,
             Role::Background if self.is_lenient => Role::Plain,
             role => role,
         };
         let is_action = own_role == Role::Plain && names_action(self.lexicon, labelled.words);
-        // Numbered or imperative headings under "Overview" are steps all the same, but not those under "Features".
+
         let role = own_role.within(outer.role);
         let place = Place { role, is_under_action: is_action, is_under_heading: heading.is_some(), ..outer };
         let is_numbered = labelled.number.is_some() && own_role == Role::Plain;
@@ -53,7 +54,9 @@ impl<'d> Walker<'d> {
         let notes = self.found.notes.len();
         self.blocks(&section.nodes, inner);
         let own = &self.found.steps[first..];
-        let is_whole = could_be_step && !is_title && heading_is_whole_step(section, own, is_numbered, is_action);
+        let has_undoing = own.iter().any(|step| step.place.role != role);
+        let is_whole =
+            could_be_step && !has_undoing && !is_title && heading_is_whole_step(section, own, is_numbered, is_action);
         let is_lone_block = matches!(own, [only] if only.text.is_none());
         if let Some(heading) =
             heading.filter(|_| is_whole && (section.sections.is_empty() || !own.is_empty()) || is_lone_block)
@@ -66,6 +69,7 @@ impl<'d> Walker<'d> {
             let number = labelled.number.and_then(|number| number.parse().ok());
             self.found.steps.push(Step { form: Form::Heading, place, words: name, text: None, span, number, body });
         }
+        let has_variants = section.sections.iter().filter(|section| is_variant(section)).count() > 1;
         let is_only = |sections: &[Section]| heading.is_none() && sections.len() == 1;
         for (at, subsection) in section.sections.iter().enumerate() {
             let opens_document = heading.is_none()
@@ -74,7 +78,8 @@ impl<'d> Walker<'d> {
                 && !subsection.sections.is_empty();
             let is_title = opens_document
                 || is_only(&section.sections) && (self.found.steps.is_empty() && !self.is_role(subsection));
-            self.section(subsection, inner, is_title);
+            let is_variant = inner.is_variant || has_variants && is_variant(subsection);
+            self.section(subsection, Place { is_variant, ..inner }, is_title);
         }
     }
 
@@ -95,7 +100,11 @@ impl<'d> Walker<'d> {
             let mut length = 1;
             match node {
                 Node::Item(first) => {
-                    let items = list_at(&nodes[at..], first);
+                    let mut items = list_at(&nodes[at..], first);
+                    // The steps may go on straight after a list of notes.
+                    if place.role == Role::Background && outer.role != Role::Background {
+                        items.truncate(1 + items[1..].iter().take_while(|item| !has_shell_block(item)).count());
+                    }
                     length = items.len();
                     let lead = at.checked_sub(1).and_then(|before| paragraph(&nodes[before]));
                     let is_detail =
@@ -113,7 +122,9 @@ impl<'d> Walker<'d> {
                         }
                         host = Some(self.found.steps.len() - 1);
                     }
-                    place.role = outer.role;
+                    if !matches!(place.role, Role::Recovery | Role::Phase) {
+                        place = outer;
+                    }
                 }
                 Node::Paragraph(text) if let Some(labelled) = self.label(text, rest, outer) => {
                     place = labelled;
@@ -125,8 +136,12 @@ impl<'d> Walker<'d> {
                     match self.instruction(text, code, rest.first(), place, host) {
                         Some(words) => {
                             let body = nodes[at + 1..at + length].iter().collect();
-                            let text = Some(text);
-                            let span = paragraph(node).map_or(crate::plan::Span(0, 0), |text| text.span);
+                            let place = if Lead::of(&text.plain).is_undoing {
+                                Place { role: Role::Recovery, ..place }
+                            } else {
+                                place
+                            };
+                            let (span, text) = (text.span, Some(text));
                             self.found.steps.push(Step {
                                 form: Form::Prose,
                                 place,
@@ -246,12 +261,17 @@ impl<'d> Walker<'d> {
         match host {
             Some(host) => self.found.steps[host].body.extend(nodes),
             None => self.found.notes.extend(nodes.iter().flat_map(|node| match node {
-                Node::Paragraph(text) | Node::Item(Item { text, .. }) => Some(text),
+                Node::Paragraph(text) | Node::Item(Item { text, checkbox: None, .. }) => Some(text),
                 Node::Quote(inner) => inner.first().and_then(paragraph),
                 _ => None,
             })),
         }
     }
+}
+
+/// "macOS", "Option 2: from source".
+fn is_variant(section: &Section) -> bool {
+    section.heading.as_ref().is_some_and(|heading| names_variant(&heading.plain))
 }
 
 pub fn gives_steps(role: Role) -> bool {

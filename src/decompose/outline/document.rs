@@ -5,6 +5,7 @@ use super::remark::Remarks;
 use super::{List, Opener, OutlineBuilder, OutlineEntry, Sequence, TextOutline, Tie};
 use crate::decompose::clause;
 use crate::decompose::lexicon::{Cue, Cues, Lexicon};
+use crate::decompose::sentences::sentences;
 use crate::decompose::steps;
 use crate::decompose::token::Token;
 use crate::decompose::words::{Words, WordsExt};
@@ -105,7 +106,10 @@ impl<'t> OutlineBuilder<'t> {
         self.antecedent.clear();
         let (entries, notes) = (self.outline.entries.len(), self.outline.notes.len());
         let is_quoted = words.first().is_some_and(|first| first.text.starts_with(['"', '“']));
-        if words.len() <= LONGEST_PARSED_STEP && !is_quoted && (position == Position::Open || self.places_itself(words))
+        if words.len() <= LONGEST_PARSED_STEP
+            && !is_quoted
+            && sentences(words).count() == 1
+            && (position == Position::Open || self.places_itself(words))
         {
             self.item(words, sequence, number.is_some());
         }
@@ -137,10 +141,9 @@ impl<'t> OutlineBuilder<'t> {
             remarks.apply(statement, &mut self.outline.intents);
             if position == Position::InOrder {
                 // A procedure runs as written, so a loose "after merging" stays words.
-                for tie in statement
-                    .ties
-                    .extract_if(.., |tie| !names_step(tie) && !is_outcome(tie) && tie.link.cue != Cue::Alongside)
-                {
+                for tie in statement.ties.extract_if(.., |tie| {
+                    !names_step(tie) && !is_outcome(tie) && !(tie.link.cue == Cue::Alongside && is_beside(words))
+                }) {
                     self.outline.intents[first].task.title += &format!(" ({})", tie.words.trimmed().written());
                 }
                 statement.marks.cues.remove([Cue::First, Cue::Foremost, Cue::Beforehand, Cue::AtEnd, Cue::Finally]);
@@ -151,31 +154,29 @@ impl<'t> OutlineBuilder<'t> {
 
     /// Whether a step's own words take it out of the written order, or give it an owner or another way.
     fn places_itself(&self, words: Words<'t>) -> bool {
-        let signs = [
-            Cue::Meanwhile,
-            Cue::Together,
-            Cue::Alongside,
-            Cue::Otherwise,
-            Cue::Fallback,
-            Cue::Optional,
-            Cue::Step,
-            Cue::GivenName,
-        ];
-        let has_sign = words.mentions(signs)
+        let has_sign = words.mentions([Cue::Otherwise, Cue::Fallback, Cue::Optional, Cue::Step, Cue::GivenName])
+            || is_beside(words)
             || words.starts([Cue::If, Cue::Unless]) && words.mentions([Cue::Success, Cue::Failure])
             || words.windows(2).any(|pair| pair[0].is([Cue::After, Cue::Before]) && pair[1].is_number())
             || words.first().is_some_and(|first| first.text.starts_with('@'));
         has_sign
             && clause::clauses(self.lexicon, words).iter().any(|clause| {
-                clause.marks.has([Cue::Meanwhile, Cue::Together, Cue::Otherwise, Cue::Optional])
+                is_beside(words)
+                    || clause.marks.has([Cue::Otherwise, Cue::Optional])
                     || clause.action().is_some_and(|action| action.owner.is_some())
                     || clause.link.is_some_and(|link| {
-                        matches!(link.cue, Cue::Fallback | Cue::Alongside)
+                        link.cue == Cue::Fallback
                             || link.cue == Cue::If && is_about_outcome(clause.body)
                             || !steps::groups(clause.body).is_empty()
                     })
             })
     }
+}
+
+/// In a procedure, "run it in the background" is no leave to start early.
+fn is_beside(words: Words) -> bool {
+    words.word(0) == "while"
+        || words.has_word(&["parallel", "meanwhile", "meantime", "alongside", "concurrently", "simultaneously"])
 }
 
 fn names_step(tie: &Tie) -> bool {

@@ -5,12 +5,12 @@ use super::{OutlineBuilder, OutlineEntry, Sequence, within};
 use crate::decompose::blocks::{Block, BlockRole};
 use crate::decompose::clause::{self, Clause, Force, Imperative, Joint, Mood};
 use crate::decompose::duration;
-use crate::decompose::intent::{self, Intent};
+use crate::decompose::intent::Intent;
 use crate::decompose::lexicon::Cue;
 use crate::decompose::sentences::sentences;
 use crate::decompose::token::{Token, tokens};
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Span, Task, Work};
+use crate::plan::Span;
 
 /// This many sub-items with no step among them are taken to be all notes.
 pub const MOST_NOTES: usize = 32;
@@ -19,7 +19,7 @@ impl<'t> OutlineBuilder<'t> {
     /// Whether a sub-item is a step, not a note or a file name.
     pub(super) fn is_step(&self, child: &'t Block<'t>, parent: Words) -> bool {
         let words = &child.tokens[..];
-        let is_marked = matches!(child.role, BlockRole::Item(item) if item.number.is_some() || item.ticked);
+        let is_marked = matches!(child.role, BlockRole::Item(item) if item.number.is_some() || item.is_struck);
         let is_command = matches!(words, [only] if only.code().is_some_and(|code| code.contains(' ')));
         let asks = || {
             clause::clauses(self.lexicon, words).iter().take(2).any(|clause| {
@@ -238,30 +238,5 @@ impl<'t> OutlineBuilder<'t> {
         if let Some(OutlineEntry::Item { statement, .. }) = self.outline.entries.last_mut() {
             remarks.apply(statement, &mut self.outline.intents);
         }
-    }
-
-    /// A shell line is the command of the step above it, or else a step of its own.
-    pub(super) fn code(&mut self, block: &'t Block<'t>, is_shell: bool) -> usize {
-        let Some(line) =
-            block.tokens.first().filter(|line| is_shell && !line.text.is_empty() && !line.text.starts_with('#'))
-        else {
-            return 0;
-        };
-        let host = match self.outline.entries.last() {
-            Some(OutlineEntry::Item { statement, .. })
-                if statement.subject.words.first().is_some_and(|first| first.code().is_none()) =>
-            {
-                Some(statement)
-            }
-            Some(OutlineEntry::Sentence(statements)) => statements.last(),
-            _ => None,
-        };
-        match host.and_then(|host| host.subject.intents.clone().last()).map(|host| &mut self.outline.intents[host].task)
-        {
-            Some(Task { work: Work::Command(command), .. }) => *command += &format!(" && {}", line.text),
-            Some(task) => intent::give_command(task, line.text),
-            None => self.whole_item(&block.tokens, Some(Sequence::Numbered)),
-        }
-        0
     }
 }

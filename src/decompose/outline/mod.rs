@@ -158,7 +158,6 @@ pub fn outline<'t>(
             BlockRole::Item(item) => builder.list_item(item, &block.tokens, later),
             BlockRole::Paragraph => builder.paragraph(&block.tokens, later),
             BlockRole::Quotation => builder.quotation(&block.tokens),
-            BlockRole::Code { is_shell } => builder.code(block, is_shell),
         };
     }
     builder.close_while(|_| true);
@@ -259,7 +258,7 @@ impl<'t> OutlineBuilder<'t> {
         let is_under = |block: &&Block| matches!(block.role, BlockRole::Item(child) if child.indent > item.indent);
         let first_intent = self.outline.intents.len();
         let children = || later.iter().take_while(is_under);
-        if !item.ticked && children().take(item::MOST_NOTES).any(|child| self.is_step(child, words)) {
+        if !item.is_struck && children().take(item::MOST_NOTES).any(|child| self.is_step(child, words)) {
             self.open(
                 Opener::Parent { indent: item.indent, list, number },
                 words,
@@ -268,9 +267,9 @@ impl<'t> OutlineBuilder<'t> {
             );
             return 0;
         }
-        if let Some(length) = item.quoted.filter(|_| !item.ticked) {
+        if let Some(length) = item.quoted.filter(|_| !item.is_struck) {
             self.quoted_item(&words[..length], &words[length..], sequence);
-        } else if !item.ticked && !words.trimmed().is_empty() {
+        } else if !item.is_struck && !words.trimmed().is_empty() {
             self.item(words, sequence, item.number.is_some());
         }
         let is_task = self.outline.intents.len() > first_intent;

@@ -209,7 +209,7 @@ impl<'t> OutlineBuilder<'t> {
                 remarks.owner = state.owner.take();
                 self.add_intents(action, clause, &mut remarks);
             }
-            Mood::Forbids(Some(action)) if is_postponed(state, later) && !action.words.starts(Cue::Meddling) => {
+            Mood::Forbids(Some(action)) if is_postponed(state, later) && !is_general_ban(action) => {
                 self.add_intents(action, clause, &mut remarks)
             }
             Mood::States
@@ -318,6 +318,11 @@ impl<'t> OutlineBuilder<'t> {
             self.outline.intents.push(intent);
         }
     }
+}
+
+/// "Don't touch it until…" and "don't send anything until…" forbid, and ask for nothing later.
+fn is_general_ban(action: &Imperative) -> bool {
+    action.words.starts(Cue::Meddling) || action.words.has_word(&["anything", "anyone", "anybody"])
 }
 
 /// "Wait for the build to finish" is no task where the build is one.
