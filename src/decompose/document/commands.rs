@@ -1,125 +1,16 @@
 //! Gives a step its command. What is forbidden, an example, output or another way to do it never runs.
 
+use std::collections::BTreeSet;
+
+use super::blank::stand_in;
 use super::inline;
+use super::lead::{Lead, Use, forbids_block};
 use super::phrases::{Phrase, Wording};
 use super::shell::{self, Doubt, Script, Shell};
 use super::step::{Form, Step};
-use super::text::{Text, field, sentences};
+use super::text::{Text, sentences};
 use super::tree::{Code, Item, Node};
 use crate::plan::Span;
-
-/// What the words before a block make of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Use {
-    #[default]
-    Run,
-    /// Only in some cases.
-    Conditional,
-    /// One for each system or tool.
-    Variant,
-    Alternative,
-    Example,
-    Output,
-    Forbidden,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Lead {
-    usage: Use,
-    pub says_run: bool,
-    /// It says how to undo the work, or what to do if that fails.
-    pub is_undoing: bool,
-}
-
-impl Lead {
-    pub fn of(paragraph: &str) -> Self {
-        let sentences = sentences(paragraph);
-        let Some(&last) = sentences.last() else { return Self::default() };
-        let (whole, wording) = (Wording::of(paragraph), Wording::of(last));
-        let lower = last.to_lowercase();
-        let says_run = lower
-            .split(|c: char| !c.is_alphabetic())
-            .any(|word| matches!(word, "run" | "running" | "execute" | "command" | "commands"));
-        // "Do not run `x`" forbids its own code, and not the block after the next sentence.
-        let forbids_block = |sentence: &&str| {
-            Wording::of(sentence).has(Phrase::Forbids) && (!sentence.contains('`') || sentence.ends_with(':'))
-        };
-        let is_output = (wording.opens(Phrase::Output) || wording.ends(Phrase::Output) && wording.words <= 4)
-            && !says_run
-            || [
-                "should see",
-                "will see",
-                "should print",
-                "should show",
-                "output should",
-                "output will",
-                "output like",
-                "following output",
-                "output similar",
-                "output looks",
-                "should return",
-                "should output",
-            ]
-            .iter()
-            .any(|words| lower.contains(words));
-        let is_undoing = whole.opens(Phrase::Undoing)
-            || wording.opens(Phrase::Undoing)
-            || wording.is(Phrase::Recovery)
-            || field(paragraph).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Recovery));
-        let is_conditional = [whole, wording]
-            .into_iter()
-            .chain(field(last).map(|(_, value)| Wording::of(value)))
-            .any(|wording| wording.opens(Phrase::Condition));
-        let usage = match () {
-            () if sentences.iter().any(forbids_block) || wording.is_ban() && !lower.contains(" run ") => Use::Forbidden,
-            () if is_output => Use::Output,
-            () if whole.opens(Phrase::Alternative)
-                || wording.opens(Phrase::Alternative)
-                || wording.ends(Phrase::Alternative) =>
-            {
-                Use::Alternative
-            }
-            () if wording.opens_or_ends(Phrase::Example)
-                || lower.contains("look like")
-                || lower.contains("looks like")
-                || lower.contains("look something") =>
-            {
-                Use::Example
-            }
-            () if wording.has(Phrase::Choice)
-                || names_variant(last) && (wording.opens(Phrase::Variant) || wording.opens(Phrase::Opening)) =>
-            {
-                Use::Variant
-            }
-            () if is_undoing || is_conditional || lower.contains("possible to") => Use::Conditional,
-            () => Use::Run,
-        };
-        Self { usage, says_run, is_undoing }
-    }
-
-    pub fn is_forbidden(self) -> bool {
-        self.usage == Use::Forbidden
-    }
-
-    /// Whether a paragraph and its shell block are a step of their own.
-    pub fn allows_step(self, asks: bool, has_step_above: bool) -> bool {
-        match self.usage {
-            Use::Run | Use::Conditional => true,
-            Use::Example => asks,
-            Use::Variant => asks || !has_step_above,
-            Use::Alternative | Use::Output | Use::Forbidden => false,
-        }
-    }
-}
-
-/// "On macOS", "Debian and Ubuntu", "Install with yarn", but not "Install npm packages".
-pub fn names_variant(label: &str) -> bool {
-    let name = label.split(':').next().unwrap_or_default().to_lowercase();
-    let wording = Wording::of(&name);
-    let is_set_off =
-        [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
-    wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off)
-}
 
 pub fn has_inline_command(words: &str) -> bool {
     words.contains('`') && sentences(words).into_iter().any(|sentence| !inline::commands(sentence).is_empty())
@@ -149,10 +40,10 @@ pub struct StepCommands {
     pub caution: Option<Caution>,
     pub alternative: Option<String>,
     pub output: String,
-    /// The blocks that were taken, as commands or as their output.
-    pub used: Vec<Span>,
-    /// Shell blocks that are rightly left as notes.
-    pub explained: Vec<Span>,
+    /// The starts of the blocks that were taken, as commands or as their output.
+    pub used: BTreeSet<usize>,
+    /// The starts of the shell blocks that are rightly left as notes.
+    pub explained: Vec<usize>,
 }
 
 impl StepCommands {
@@ -173,7 +64,7 @@ impl StepCommands {
             commands.fall_back();
         }
         if commands.caution.is_none() {
-            let stand_in = commands.parts.iter().find_map(|part| shell::stand_in(&part.text));
+            let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
             commands.caution = stand_in.map(|word| Caution::StandIn(word.to_owned()));
         }
         commands
@@ -185,7 +76,7 @@ impl StepCommands {
         for (mut script, span) in self.doubtful.drain(..).chain(self.conditional.drain(..)) {
             script.doubt = script.doubt.or((!is_single).then_some(Doubt::OneOfSeveral));
             self.caution = Some(Caution::Conditional);
-            self.used.push(span);
+            self.used.insert(span.0);
             self.parts.push(script);
         }
     }
@@ -195,7 +86,15 @@ impl StepCommands {
         for (at, node) in nodes.iter().enumerate() {
             match node {
                 Node::Paragraph(text) => {
-                    self.paragraph(text, nodes.get(at + 1).copied(), outer);
+                    // A command on a line of its own is a block in all but name.
+                    let usage = if outer == Use::Run && text.plain.starts_with('`') { lead.usage } else { outer };
+                    self.paragraph(text, nodes.get(at + 1).copied(), usage);
+                    if let Some(part) = self.parts.last_mut()
+                        && text.plain.contains(" above")
+                        && Wording::of(&text.plain).has(Phrase::Forbids)
+                    {
+                        part.doubt = Some(Doubt::Forbidden);
+                    }
                     lead = Lead::of(&text.plain);
                 }
                 Node::Code(code) => {
@@ -217,9 +116,7 @@ impl StepCommands {
                 }
                 // A warning can forbid the block below it. Commands inside one are asides.
                 Node::Quote(inner) => {
-                    if let Some(Node::Paragraph(text)) = inner.last()
-                        && Lead::of(&text.plain).is_forbidden()
-                    {
+                    if forbids_block(node) {
                         lead.usage = Use::Forbidden;
                     }
                     if matches!(inner.first(), Some(Node::Paragraph(text)) if Wording::of(&text.plain).opens(Phrase::Warning))
@@ -266,9 +163,9 @@ impl StepCommands {
             }
             _ if lead.usage == Use::Output && !self.parts.is_empty() => {
                 self.output += &code.text;
-                self.used.push(code.span);
+                self.used.insert(code.span.0);
             }
-            _ if lead.usage == Use::Output => self.explained.push(code.span),
+            _ if lead.usage == Use::Output => self.explained.push(code.span.0),
             _ => {}
         }
     }
@@ -278,8 +175,12 @@ impl StepCommands {
             Use::Run => {
                 self.output += &script.output;
                 self.alternative = self.alternative.take().or(script.alternative.take());
-                self.used.push(span);
+                self.used.insert(span.0);
                 self.parts.push(script);
+            }
+            Use::Suspect => {
+                self.used.insert(span.0);
+                self.parts.push(Script { doubt: Some(Doubt::Forbidden), ..script });
             }
             Use::Conditional => self.conditional.push((script, span)),
             Use::Variant => self.doubtful.push((Script { doubt: Some(Doubt::OneOfSeveral), ..script }, span)),
@@ -293,10 +194,10 @@ impl StepCommands {
                     && !script.text.contains('\n') =>
             {
                 self.alternative = Some(script.text);
-                self.used.push(span);
+                self.used.insert(span.0);
             }
             Use::Alternative => {}
-            Use::Example | Use::Output | Use::Forbidden => self.explained.push(span),
+            Use::Example | Use::Output | Use::Forbidden => self.explained.push(span.0),
         }
     }
 

@@ -11,16 +11,16 @@ use crate::decompose::intent::give_command;
 use crate::plan::{Alternative, Issue, IssueCode, Severity, Span, Task, Work};
 use crate::text;
 
+const MOST_ADDRESSES: usize = 20;
+
 /// The title that the sentence rules are given. Its id is put back afterwards.
 pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
     let script = commands.script().unwrap_or_default();
     let words = Labelled::of(step.words).words;
-    if words.is_empty() || step.text.is_none() && step.form == Form::Prose {
-        let first = super::shell::commands(&script).next().and_then(|command| command.lines().next());
-        return format!(
-            "Run `{}`",
-            text::clip(&first.unwrap_or("the block").trim_end_matches([' ', '\\']).replace('`', "'"), 60)
-        );
+    if title(words).is_empty() || step.text.is_none() && step.form == Form::Prose {
+        let first = super::syntax::commands(&script).next().and_then(|command| command.lines().next());
+        let Some(first) = first else { return "Do this step".into() };
+        return format!("Run `{}`", text::clip(&first.trim_end_matches([' ', '\\']).replace('`', "'"), 60));
     }
     // "Tag the commit: `git tag v2`" shows its command once.
     let title = without_dependencies(title(words));
@@ -66,7 +66,7 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
                 notes.push(text.plain.clone());
                 notes.extend(addresses(text));
             }
-            Node::Code(code) if !commands.used.contains(&code.span) => notes.push(code.text.trim_end().to_owned()),
+            Node::Code(code) if !commands.used.contains(&code.span.0) => notes.push(code.text.trim_end().to_owned()),
             _ => {}
         });
     }
@@ -76,7 +76,7 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
 
 /// The addresses behind a text's links.
 fn addresses(text: &Text) -> impl Iterator<Item = String> {
-    text.links.iter().filter(|link| !text.plain.contains(*link)).cloned()
+    text.links.iter().take(MOST_ADDRESSES).filter(|link| !text.plain.contains(*link)).cloned()
 }
 
 /// The titles of the groups around a step.

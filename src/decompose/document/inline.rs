@@ -80,9 +80,8 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
             && after.trim_matches([' ', '.']).chars().next().is_none_or(|next| "(-–—".contains(next))
             || before.is_empty() && is_full && after.starts_with(" to ");
         let is_shown = is_full && !WRITING_VERBS.contains(&&*opening) && shows_command(before, after, &opening);
-        let is_explicit = says_run(before, &opening)
-            && could_be_command(text.trim_start_matches("$ "))
-            && (is_program || is_runnable(text, after));
+        let is_explicit =
+            says_run(before, &opening) && could_be_command(text.trim_start_matches("$ ")) && is_runnable(text, after);
         if is_explicit
             || is_shown
             || goes_on && is_program
@@ -103,7 +102,8 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
 /// "Run `x`", "publish it by running `x`", "then run the command `x`".
 fn says_run(before: &str, opening: &str) -> bool {
     let lower = before.to_lowercase();
-    let words = lower.split([' ', ':', '(']).filter(|word| !word.is_empty()).rev();
+    let clause = lower.trim_end_matches([':', ' ']).rsplit([':', ',']).next().unwrap_or_default();
+    let words = clause.split([' ', '(']).filter(|word| !word.is_empty()).rev();
     let mut words = words.skip_while(|word| FILLERS.contains(word));
     let (Some(verb), previous, earlier) = (words.next(), words.next(), words.next()) else { return false };
     let is_duty =
@@ -132,13 +132,23 @@ fn shows_command(before: &str, after: &str, opening: &str) -> bool {
         || matches!(&*last, "with" | "using" | "via" | "use" | "do" | "type" | "command") && !is_substitution
 }
 
-/// A lone unknown word is a command after "run" unless it names something: "run the `deploy` workflow".
+/// A lone word is a command after "run" unless it names something: "run the `deploy` workflow".
 fn is_runnable(text: &str, after: &str) -> bool {
     let noun = after.split([' ', ',', '.']).nth(1).unwrap_or_default();
-    let names_thing = noun == "command" && !text.contains([' ', '/'])
-        || matches!(
+    let names_thing = !text.contains([' ', '/'])
+        && matches!(
             noun,
-            "workflow" | "job" | "playbook" | "pipeline" | "action" | "task" | "target" | "test" | "tests" | "function"
+            "command"
+                | "workflow"
+                | "job"
+                | "playbook"
+                | "pipeline"
+                | "action"
+                | "task"
+                | "target"
+                | "test"
+                | "tests"
+                | "function"
         );
     !names_thing
         && !text.contains("()")

@@ -1,6 +1,7 @@
 //! Decides what a list is, and what each of its items is.
 
-use super::commands::{Lead, has_inline_command};
+use super::commands::has_inline_command;
+use super::lead::Lead;
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, says_step};
 use super::shell::Script;
@@ -18,8 +19,10 @@ const LONGEST_GROUP_NAME: usize = 12;
 impl<'d> Walker<'d> {
     /// Takes the list's steps, and says whether it is a list of steps. `is_detail` where it follows an instruction.
     pub fn list(&mut self, items: &[&'d Item], place: Place, lead: Option<&Text>, is_detail: bool) -> bool {
-        let is_ruled_out = lead
-            .is_some_and(|lead| Lead::of(&lead.plain).is_forbidden() || lead.plain.to_lowercase().ends_with("do not:"));
+        let is_ruled_out = lead.is_some_and(|lead| {
+            Lead::of(&lead.plain).is_forbidden()
+                || [" not:", " will:", "ever:"].iter().any(|ending| lead.plain.to_lowercase().ends_with(ending))
+        });
         if place.role == Role::Excluded || is_ruled_out {
             return false;
         }
@@ -48,7 +51,9 @@ impl<'d> Walker<'d> {
         let sample = &items[..items.len().min(MOST_SAMPLED)];
         let asking = sample.iter().filter(|item| self.asks(item)).count();
         let share = if sample[0].number.is_some() || place.is_under_action { 3 } else { 2 };
-        asking * share >= sample.len() || sample.iter().any(|item| says_step(item) || has_shell_block(item))
+        // With no other steps, a numbered list in a procedure is its steps, though it tells who does what.
+        let is_told = self.is_lenient && self.is_procedure && sample[0].number.is_some();
+        is_told || asking * share >= sample.len() || sample.iter().any(|item| says_step(item) || has_shell_block(item))
     }
 
     /// Whether an item's own words or the items under it give an instruction.
@@ -174,14 +179,14 @@ fn is_remark(item: &Item) -> bool {
     let is_postponed = [" until ", " before "].iter().any(|link| item.text.plain.contains(link))
         && item.number.is_some()
         && item.body.is_empty();
+    let opening = item.text.plain.split([' ', ':', ',', '!']).next().unwrap_or_default().to_lowercase();
     let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));
     wording.is_ban() && !is_postponed
         || is_labelled_note
-        || item.text.plain.starts_with("Or ") && item.number.is_none()
+        || matches!(&*opening, "or" | "either") && item.number.is_none()
         || wording.opens(Phrase::Aside)
             && !has_shell_block(item)
-            && item.number.is_none()
-            && !item.text.plain.starts_with("Consider")
+            && (item.number.is_none() && opening != "consider" || matches!(&*opening, "you" | "congratulations"))
 }
 
 /// "Add search ✅", "Add search (done)", "DONE: add search".

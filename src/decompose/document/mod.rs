@@ -3,10 +3,12 @@
 //! `tree` finds its blocks, `walk` and `select` its steps, `commands` what they run, and `layout` their order.
 
 mod actions;
+mod blank;
 mod commands;
 mod details;
 mod inline;
 mod layout;
+mod lead;
 mod lists;
 mod phrases;
 mod recovery;
@@ -18,6 +20,7 @@ mod shape;
 mod shell;
 mod source;
 mod step;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -117,11 +120,7 @@ fn draft(
     let recovery = draft.tasks.split_off(normal);
     recovery::add(&mut draft, recovery);
 
-    let used = commands
-        .iter()
-        .flat_map(|commands| commands.used.iter().chain(&commands.explained))
-        .map(|span| span.0)
-        .collect();
+    let used = commands.iter().flat_map(|commands| commands.used.iter().chain(&commands.explained)).copied().collect();
     draft.issues.extend(unused_blocks(root, &used));
     found.notes.sort_by_key(|note| (!phrases::Wording::of(&note.plain).has(phrases::Phrase::Ban), note.span.0));
     draft.notes = found
@@ -169,7 +168,7 @@ fn unused_blocks(root: &Section, used: &HashSet<usize>) -> Vec<Issue> {
                 && let Some(script) = Script::of(code, false)
             {
                 unused.extend(
-                    shell::commands(&script.text)
+                    syntax::commands(&script.text)
                         .next()
                         .and_then(|first| first.lines().next())
                         .map(|line| (code.span, line.to_owned())),

@@ -54,7 +54,14 @@ impl Role {
         // "Uninstall the old driver" is a step, though "Uninstall" is not.
         let removes_something = name.words > 2 && before_colon.to_lowercase().starts_with("uninstall ");
         match () {
-            () if is_finished || name.opens(Phrase::Excluded) || name.is(Phrase::Finished) => Self::Excluded,
+            () if is_finished
+                || name.opens(Phrase::Excluded)
+                || name.is(Phrase::Finished)
+                || name.is_ban() && labelled.number.is_none()
+                || whole.has(Phrase::Forbids) =>
+            {
+                Self::Excluded
+            }
             () if name.opens(Phrase::Recovery) && !removes_something || names(Phrase::Recovery) => Self::Recovery,
             () if name.opens(Phrase::Phase) && is_numbered => Self::Phase,
             () if name.is(Phrase::Actions)

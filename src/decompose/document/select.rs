@@ -17,7 +17,7 @@ pub fn all_sections(section: &Section) -> Vec<&Section> {
 
 pub fn steps<'d>(lexicon: &'d Lexicon, root: &'d Section) -> Found<'d> {
     let walk = |is_lenient| {
-        let mut walker = Walker { lexicon, found: Found::default(), is_lenient };
+        let mut walker = Walker { lexicon, found: Found::default(), is_lenient, is_procedure: false };
         walker.section(root, Place::default(), false);
         walker.found
     };

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::shell::{assigned, commands};
+use super::shell::assigned;
+use super::syntax::commands;
 use crate::plan::{Issue, IssueCode, Severity, Task};
 use crate::text;
 

@@ -1,6 +1,8 @@
 //! What a code block holds: a script, or something that must not run.
 
+use super::blank::blank;
 use super::phrases::{Phrase, Wording, is_program};
+use super::syntax::{Syntax, commands, statements};
 use super::tree::Code;
 
 const KEYWORDS: [&str; 12] = ["for", "if", "while", "until", "case", "set", ".", "[", "[[", "test", "read", "function"];
@@ -120,7 +122,7 @@ impl Script {
             let is_other_way =
                 has_command && (wording.opens(Phrase::Alternative) || statement.trim().eq_ignore_ascii_case("or"));
             variants += usize::from(wording.has(Phrase::Variant) && wording.words <= 4);
-            if is_other_way && (is_whole_line || comment.is_none()) {
+            if is_other_way && self.doubt.is_none() && (is_whole_line || comment.is_none()) {
                 let other: Vec<&str> = commands(&self.text[at + statement.len()..]).collect();
                 self.alternative = Some(other.join("\n")).filter(|_| other.len() == 1);
                 if self.alternative.is_some() && commands(&self.text[..at]).count() == 1 {
@@ -210,121 +212,4 @@ pub fn needs_bash(script: &str) -> bool {
     has_brace_list
         || BASH_ONLY.iter().any(|syntax| script.contains(syntax))
         || script.split(['\n', ';', '&']).any(|command| command.trim_start().starts_with("source "))
-}
-
-/// The first place that the reader has to fill in: `<version>`, `{TAG}`, `{{ host }}`.
-fn blank(script: &str) -> Option<String> {
-    let has_tags = script.contains("</");
-    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    lines.map(|line| line.split(" # ").next().unwrap_or(line)).find_map(|line| {
-        let mut is_quoted = false;
-        line.match_indices(['<', '{', '\'']).find_map(|(at, opener)| {
-            is_quoted ^= opener == "'";
-            let rest = &line[at + 1..];
-            let length = rest.find(|c: char| !c.is_alphanumeric() && !" _-./:".contains(c))?;
-            let (name, before) = (&rest[..length], &line[..at]);
-            let is_capitals = !name.contains(char::is_lowercase);
-            let is_name = name.starts_with(char::is_alphabetic) && !name.ends_with(' ');
-            let is_blank = match (opener, &rest[length..]) {
-                ("<", after) if after.starts_with('>') => {
-                    is_name && !before.ends_with('<') && (!has_tags || is_capitals)
-                }
-                ("{", after) if after.starts_with("}}") => {
-                    before.ends_with('{') && name.trim().starts_with(char::is_alphabetic) && !is_quoted
-                }
-                ("{", after) if after.starts_with('}') => {
-                    is_name
-                        && !before.ends_with(['$', '%', '@', '^'])
-                        && !name.contains("..")
-                        && (!is_quoted || is_capitals)
-                }
-                _ => false,
-            };
-            is_blank.then(|| line[at..at + length + 2].to_owned())
-        })
-    })
-}
-
-/// A value that is most likely to be replaced, though nothing marks it: "vX.Y.Z", "/path/to/app".
-pub fn stand_in(script: &str) -> Option<&str> {
-    const SIGNS: [&str; 11] =
-        ["x.y", "x.x", "yyyy", "path/to", "your-", "your_", "yourname", "example.com", "xxx", "changeme", "[version]"];
-    let words = script.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace);
-    words.into_iter().find(|word| {
-        let word = word.to_ascii_lowercase();
-        SIGNS.iter().any(|sign| word.contains(sign))
-    })
-}
-
-/// Each top-level command, with the lines that carry it on.
-pub fn commands(script: &str) -> impl Iterator<Item = &str> {
-    statements(script).into_iter().map(str::trim).filter(|command| !command.is_empty() && !command.starts_with('#'))
-}
-
-/// The same with comments and empty lines, so that together they are the whole script.
-fn statements(script: &str) -> Vec<&str> {
-    let (mut found, mut start, mut end, mut syntax) = (Vec::new(), 0, 0, Syntax::default());
-    for line in script.split_inclusive('\n') {
-        syntax.take(line.trim_end_matches('\n'));
-        end += line.len();
-        if !syntax.is_open() || end == script.len() {
-            found.push(&script[std::mem::replace(&mut start, end)..end]);
-        }
-    }
-    found
-}
-
-/// What the lines so far have left open.
-#[derive(Default)]
-struct Syntax {
-    quote: Option<char>,
-    here_document: Option<String>,
-    is_continued: bool,
-    /// Loops, conditions and brackets.
-    depth: usize,
-}
-
-impl Syntax {
-    fn is_open(&self) -> bool {
-        self.quote.is_some() || self.here_document.is_some() || self.is_continued || self.depth > 0
-    }
-
-    fn take(&mut self, line: &str) {
-        if let Some(end) = &self.here_document {
-            return self.here_document = Some(end.clone()).filter(|end| end != line.trim());
-        }
-        // The line with what is quoted or escaped left out.
-        let mut bare = String::new();
-        let mut chars = line.char_indices();
-        while let Some((at, c)) = chars.next() {
-            match (self.quote, c) {
-                (None | Some('"'), '\\') => bare.push(if chars.next().is_some() { '_' } else { '\\' }),
-                (Some(quote), _) => self.quote = Some(quote).filter(|&quote| quote != c),
-                (None, '\'' | '"') => {
-                    self.quote = Some(c);
-                    bare.push('_');
-                }
-                (None, '#') if bare.is_empty() || bare.ends_with(char::is_whitespace) => break,
-                (None, '<') if bare.ends_with('<') && !bare.ends_with("<<") => {
-                    let word = line[at + 1..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
-                    let word = word.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-                    self.here_document = word.starts_with(char::is_alphabetic).then(|| word.to_owned());
-                    bare.push(c);
-                }
-                (None, _) => bare.push(c),
-            }
-        }
-        let bare = bare.trim_end();
-        self.is_continued = bare.ends_with(['\\', '|']) || bare.ends_with("&&");
-        for command in bare.split([';', '|', '&']) {
-            match command.split_whitespace().find(|word| !matches!(*word, "do" | "then" | "else")) {
-                Some("for" | "while" | "until" | "if" | "case") => self.depth += 1,
-                Some("done" | "fi" | "esac") => self.depth = self.depth.saturating_sub(1),
-                _ => {}
-            }
-        }
-        self.depth = (self.depth + bare.matches('(').count()).saturating_sub(
-            bare.matches(')').count().min(bare.matches('(').count() + usize::from(bare.trim_start().starts_with(')'))),
-        );
-    }
 }

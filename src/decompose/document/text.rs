@@ -124,7 +124,7 @@ pub fn instructs(lexicon: &Lexicon, sentence: &str) -> bool {
     }
     let breaks =
         outer_chars(sentence).filter(|&(at, c)| matches!(c, ',' | ':' | '—') || sentence[at..].starts_with("- "));
-    is_imperative(lexicon, sentence)
+    !wording.opens(Phrase::Statement) && is_imperative(lexicon, sentence)
         || wording.has(Phrase::Duty)
         || breaks.take(1).any(|(at, _)| {
             (wording.opens(Phrase::Opening) || at <= LONGEST_LABEL / 2) && is_imperative(lexicon, &sentence[at..])

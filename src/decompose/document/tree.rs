@@ -69,7 +69,7 @@ pub fn parse(source: &Source) -> Vec<Node> {
         skip_to: 0,
         at_line_start: true,
     };
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_HEADING_ATTRIBUTES;
     for (event, range) in Parser::new_ext(&source.copy, options).into_offset_iter() {
         builder.take(event, range);
     }

@@ -1,6 +1,7 @@
 //! Decides what each heading and paragraph is: a step, a detail of one, a group or background.
 
-use super::commands::{Lead, has_inline_command, names_variant};
+use super::commands::has_inline_command;
+use super::lead::{Lead, forbids_block, names_variant};
 use super::lists::has_shell_block;
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, Section, names_action};
@@ -14,11 +15,16 @@ use crate::decompose::lexicon::Lexicon;
 /// A paragraph of more words than this is no label for what follows it.
 const LONGEST_LABEL: usize = 6;
 
+/// A block is looked at with so many of the blocks above it, in case one forbids it.
+const MOST_WARNINGS: usize = 8;
+
 pub struct Walker<'d> {
     pub lexicon: &'d Lexicon,
     pub found: Found<'d>,
     /// Whether headings such as "Rules" are overruled, since the document has no steps elsewhere.
     pub is_lenient: bool,
+    /// Whether a heading so far has called it a procedure.
+    pub is_procedure: bool,
 }
 
 impl<'d> Walker<'d> {
@@ -32,6 +38,7 @@ impl<'d> Walker<'d> {
         let heading = section.heading.as_ref();
         let name = heading.map_or("", |heading| &heading.plain);
         let labelled = Labelled::of(name);
+        self.is_procedure |= Wording::of(name).has(Phrase::Procedure);
         let own_role = match Role::of(self.lexicon, name) {
             Role::Work if is_title && Wording::of(name).has(Phrase::Procedure) => Role::Plain,
             role @ (Role::Work | Role::Actions) => role,
@@ -103,7 +110,10 @@ impl<'d> Walker<'d> {
                     let mut items = list_at(&nodes[at..], first);
                     // The steps may go on straight after a list of notes.
                     if place.role == Role::Background && outer.role != Role::Background {
-                        items.truncate(1 + items[1..].iter().take_while(|item| !has_shell_block(item)).count());
+                        let is_note = |item: &&&Item| {
+                            !has_shell_block(item) && item.checkbox.is_some() == first.checkbox.is_some()
+                        };
+                        items.truncate(1 + items[1..].iter().take_while(is_note).count());
                     }
                     length = items.len();
                     let lead = at.checked_sub(1).and_then(|before| paragraph(&nodes[before]));
@@ -132,7 +142,7 @@ impl<'d> Walker<'d> {
                 }
                 Node::Paragraph(text) => {
                     let code = if let Some(Node::Code(code)) = rest.first() { Some(code) } else { None };
-                    length += usize::from(code.is_some());
+                    length += rest.iter().take_while(|node| matches!(node, Node::Code(_))).count();
                     match self.instruction(text, code, rest.first(), place, host) {
                         Some(words) => {
                             let body = nodes[at + 1..at + length].iter().collect();
@@ -155,7 +165,12 @@ impl<'d> Walker<'d> {
                         None => self.keep(&nodes[at..at + length], host),
                     }
                 }
-                Node::Code(code) if host.is_none() && gives_steps(place.role) && Script::of(code, false).is_some() => {
+                Node::Code(code)
+                    if host.is_none()
+                        && gives_steps(place.role)
+                        && !nodes[..at].iter().rev().take(MOST_WARNINGS).any(forbids_block)
+                        && Script::of(code, false).is_some() =>
+                {
                     let words = code.text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
                     let (span, body) = (code.span, vec![node]);
                     self.found.steps.push(Step {

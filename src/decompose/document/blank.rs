@@ -1,0 +1,45 @@
+//! Places in a command that its reader is meant to fill in.
+
+/// The first place that the reader has to fill in: `<version>`, `{TAG}`, `{{ host }}`.
+pub fn blank(script: &str) -> Option<String> {
+    let has_tags = script.contains("</");
+    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
+    lines.map(|line| line.split(" # ").next().unwrap_or(line)).find_map(|line| {
+        let mut is_quoted = false;
+        line.match_indices(['<', '{', '\'']).find_map(|(at, opener)| {
+            is_quoted ^= opener == "'";
+            let rest = &line[at + 1..];
+            let length = rest.find(|c: char| !c.is_alphanumeric() && !" _-./:".contains(c))?;
+            let (name, before) = (&rest[..length], &line[..at]);
+            let is_capitals = !name.contains(char::is_lowercase);
+            let is_name = name.starts_with(char::is_alphabetic) && !name.ends_with(' ');
+            let is_blank = match (opener, &rest[length..]) {
+                ("<", after) if after.starts_with('>') => {
+                    is_name && !before.ends_with('<') && (!has_tags || is_capitals)
+                }
+                ("{", after) if after.starts_with("}}") => {
+                    before.ends_with('{') && name.trim().starts_with(char::is_alphabetic) && !is_quoted
+                }
+                ("{", after) if after.starts_with('}') => {
+                    is_name
+                        && !before.ends_with(['$', '%', '@', '^'])
+                        && !name.contains("..")
+                        && (!is_quoted || is_capitals)
+                }
+                _ => false,
+            };
+            is_blank.then(|| line[at..at + length + 2].to_owned())
+        })
+    })
+}
+
+/// A value that is most likely to be replaced, though nothing marks it: "vX.Y.Z", "/path/to/app".
+pub fn stand_in(script: &str) -> Option<&str> {
+    const SIGNS: [&str; 11] =
+        ["x.y", "x.x", "yyyy", "path/to", "your-", "your_", "yourname", "example.com", "xxx", "changeme", "[version]"];
+    let words = script.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace);
+    words.into_iter().find(|word| {
+        let word = word.to_ascii_lowercase();
+        SIGNS.iter().any(|sign| word.contains(sign))
+    })
+}
