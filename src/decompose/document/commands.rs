@@ -8,7 +8,7 @@ use super::lead::{Lead, Use, forbids_block};
 use super::phrases::{Phrase, Wording};
 use super::shell::{self, Doubt, Script, Shell};
 use super::step::{Form, Step};
-use super::text::{Text, sentences};
+use super::text::{Text, code_spans, code_within, sentences};
 use super::tree::{Code, Item, Node};
 use crate::plan::Span;
 
@@ -148,7 +148,12 @@ impl StepCommands {
                 }
                 let before = sentence.split_once(command.text).map_or("", |(before, _)| before);
                 let is_after_work = at > 0 || before.contains(" then ") || before.contains(" and run");
-                if self.parts.is_empty() && is_after_work && Wording::of(sentences[0]).opens(Phrase::ByHand) {
+                let skips_command = code_spans(before)
+                    .map(|span| code_within(&before[span]))
+                    .any(|code| code.contains(' ') && shell::opens_with_program(code));
+                if self.parts.is_empty()
+                    && (skips_command || is_after_work && Wording::of(sentences[0]).opens(Phrase::ByHand))
+                {
                     self.caution = Some(Caution::WorkByHand);
                 }
                 self.add(Script::inline(command.text), text.span, usage);

@@ -17,7 +17,7 @@ const MOST_ADDRESSES: usize = 20;
 pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
     let script = commands.script().unwrap_or_default();
     let words = Labelled::of(step.words).words;
-    if title(words).is_empty() || step.text.is_none() && step.form == Form::Prose {
+    if !title(words).contains(char::is_alphanumeric) || step.text.is_none() && step.form == Form::Prose {
         let first = super::syntax::commands(&script).next().and_then(|command| command.lines().next());
         let Some(first) = first else { return "Do this step".into() };
         return format!("Run `{}`", text::clip(&first.trim_end_matches([' ', '\\']).replace('`', "'"), 60));

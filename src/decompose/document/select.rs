@@ -107,9 +107,8 @@ fn narrow_to_work(sections: &[&Section], found: &mut Found) {
         _ if step.place.role == Role::Recovery => true,
         Form::Prose if Some(step.span) == opening && sections[0].nodes.len() == 1 => true,
         Form::Prose if !has_command(step) && step.body.iter().all(|node| !matches!(node, Node::Code(_))) => {
-            !is_checklist
-                && !has_phases
-                && !(has_sections && step.place.group.is_none())
+            let is_preamble = has_sections && step.place.group.is_none();
+            !(is_checklist || has_phases || is_preamble)
                 && (step.place.is_under_action
                     || !has_lists && (has_commands || is_in_work(step) || sections.len() < 3)
                     || has_commands && step.place.is_under_heading && step.place.group.is_some() && !has_work)

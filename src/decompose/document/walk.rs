@@ -52,9 +52,7 @@ impl<'d> Walker<'d> {
         let place = Place { role, is_under_action: is_action, is_under_heading: heading.is_some(), ..outer };
         let is_numbered = labelled.number.is_some() && own_role == Role::Plain;
         let is_listed = own_role == Role::Plain && matches!(outer.role, Role::Work | Role::Phase | Role::Actions);
-        let could_be_step = !matches!(role, Role::Background | Role::Record | Role::Excluded)
-            && (is_action || is_numbered || is_listed)
-            && !(is_title && !section.sections.is_empty());
+        let could_be_step = gives_steps(role) && (is_action || is_numbered || is_listed);
 
         let first = self.found.steps.len();
         let inner = if is_title || heading.is_none() { place } else { self.open(name, None, place) };

@@ -142,7 +142,7 @@ impl<'t> OutlineBuilder<'t> {
             if position == Position::InOrder {
                 // A procedure runs as written, so a loose "after merging" stays words.
                 for tie in statement.ties.extract_if(.., |tie| {
-                    !names_step(tie) && !is_outcome(tie) && !(tie.link.cue == Cue::Alongside && is_beside(words))
+                    !(names_step(tie) || is_outcome(tie) || tie.link.cue == Cue::Alongside && is_beside(words))
                 }) {
                     self.outline.intents[first].task.title += &format!(" ({})", tie.words.trimmed().written());
                 }
