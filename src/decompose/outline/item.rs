@@ -5,12 +5,12 @@ use super::{OutlineBuilder, OutlineEntry, Sequence, within};
 use crate::decompose::blocks::{Block, BlockRole};
 use crate::decompose::clause::{self, Clause, Force, Imperative, Joint, Mood};
 use crate::decompose::duration;
-use crate::decompose::intent::{self, Intent};
+use crate::decompose::intent::Intent;
 use crate::decompose::lexicon::Cue;
 use crate::decompose::sentences::sentences;
-use crate::decompose::token::Token;
+use crate::decompose::token::{Token, tokens};
 use crate::decompose::words::{Words, WordsExt};
-use crate::plan::{Span, Task, Work};
+use crate::plan::Span;
 
 /// This many sub-items with no step among them are taken to be all notes.
 pub const MOST_NOTES: usize = 32;
@@ -19,7 +19,7 @@ impl<'t> OutlineBuilder<'t> {
     /// Whether a sub-item is a step, not a note or a file name.
     pub(super) fn is_step(&self, child: &'t Block<'t>, parent: Words) -> bool {
         let words = &child.tokens[..];
-        let is_marked = matches!(child.role, BlockRole::Item(item) if item.number.is_some() || item.ticked);
+        let is_marked = matches!(child.role, BlockRole::Item(item) if item.number.is_some() || item.is_struck);
         let is_command = matches!(words, [only] if only.code().is_some_and(|code| code.contains(' ')));
         let asks = || {
             clause::clauses(self.lexicon, words).iter().take(2).any(|clause| {
@@ -79,6 +79,35 @@ impl<'t> OutlineBuilder<'t> {
         let mut remarks = Remarks::default();
         let title = self.take_remarks(words.trimmed(), words, &mut remarks);
         self.add_item(&title, words, remarks, sequence);
+    }
+
+    /// A document's step: the words as they stand, less a label and remarks in brackets. It always gives a task.
+    pub(super) fn literal_item(&mut self, words: Words<'t>, sequence: Option<Sequence<'t>>) {
+        let (first, mut remarks) = (self.outline.intents.len(), Remarks::default());
+        let unlabelled = self.without_label(words, &mut remarks);
+        let title = self.take_remarks(unlabelled, words, &mut remarks);
+        let loses_not = |token: &Token| token.aside().is_some_and(|inner| inner.has_word(&["not", "never"]));
+        let title = if title.iter().all(Token::is_mark) || remarks.ties.is_empty() && words.iter().any(loses_not) {
+            words
+        } else {
+            &title
+        };
+        let mut intent = Intent::new(self.lexicon, title, Force::Asked);
+        if let [only] = title
+            && let Some(quoted) = only
+                .text
+                .strip_prefix(['"', '“'])
+                .and_then(|rest| rest.strip_suffix(['"', '”']))
+                .filter(|quoted| !quoted.trim().is_empty())
+        {
+            let inner = tokens(self.lexicon, quoted, 0..quoted.len());
+            intent = Intent::new(self.lexicon, &inner, Force::Asked);
+            intent.task.span = Some(title.span());
+        }
+        self.outline.intents.push(intent);
+        let mut statement = self.statement(words, first, Default::default());
+        remarks.apply(&mut statement, &mut self.outline.intents);
+        self.outline.entries.push(OutlineEntry::Item { statement, sequence });
     }
 
     pub(super) fn quoted_item(&mut self, title: Words<'t>, asides: Words<'t>, sequence: Option<Sequence<'t>>) {
@@ -209,30 +238,5 @@ impl<'t> OutlineBuilder<'t> {
         if let Some(OutlineEntry::Item { statement, .. }) = self.outline.entries.last_mut() {
             remarks.apply(statement, &mut self.outline.intents);
         }
-    }
-
-    /// A shell line is the command of the step above it, or else a step of its own.
-    pub(super) fn code(&mut self, block: &'t Block<'t>, is_shell: bool) -> usize {
-        let Some(line) =
-            block.tokens.first().filter(|line| is_shell && !line.text.is_empty() && !line.text.starts_with('#'))
-        else {
-            return 0;
-        };
-        let host = match self.outline.entries.last() {
-            Some(OutlineEntry::Item { statement, .. })
-                if statement.subject.words.first().is_some_and(|first| first.code().is_none()) =>
-            {
-                Some(statement)
-            }
-            Some(OutlineEntry::Sentence(statements)) => statements.last(),
-            _ => None,
-        };
-        match host.and_then(|host| host.subject.intents.clone().last()).map(|host| &mut self.outline.intents[host].task)
-        {
-            Some(Task { work: Work::Command(command), .. }) => *command += &format!(" && {}", line.text),
-            Some(task) => intent::give_command(task, line.text),
-            None => self.whole_item(&block.tokens, Some(Sequence::Numbered)),
-        }
-        0
     }
 }

@@ -1,0 +1,230 @@
+//! Gives a step its command. What is forbidden, an example, output or another way to do it never runs.
+
+use std::collections::BTreeSet;
+
+use super::blank::stand_in;
+use super::inline;
+use super::lead::{Lead, Use, forbids_block};
+use super::phrases::{Phrase, Wording};
+use super::shell::{self, Doubt, Script, Shell};
+use super::step::{Form, Step};
+use super::text::{Text, code_spans, code_within, sentences};
+use super::tree::{Code, Item, Node};
+use crate::plan::Span;
+
+pub fn has_inline_command(words: &str) -> bool {
+    words.contains('`') && sentences(words).into_iter().any(|sentence| !inline::commands(sentence).is_empty())
+}
+
+/// Why a command waits for a person's approval.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caution {
+    Conditional,
+    /// The step has work by hand before its command.
+    WorkByHand,
+    /// A warning stands above its block.
+    Warning,
+    StandIn(String),
+}
+
+/// The commands of one step.
+#[derive(Default)]
+pub struct StepCommands {
+    parts: Vec<Script>,
+    /// Scripts that run only in some cases, kept in case the step has no others.
+    conditional: Vec<(Script, Span)>,
+    /// Scripts that might be the step's own, likewise.
+    doubtful: Vec<(Script, Span)>,
+    /// Whether the step has a shell block, which outranks a command that is only shown in a sentence.
+    has_block: bool,
+    pub caution: Option<Caution>,
+    pub alternative: Option<String>,
+    pub output: String,
+    /// The starts of the blocks that were taken, as commands or as their output.
+    pub used: BTreeSet<usize>,
+    /// The starts of the shell blocks that are rightly left as notes.
+    pub explained: Vec<usize>,
+}
+
+impl StepCommands {
+    pub fn of(step: &Step) -> Self {
+        let has_block =
+            step.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()));
+        let mut commands = Self { has_block, ..Self::default() };
+        let outer = if step.place.is_variant { Use::Variant } else { Use::Run };
+        if let Some(text) = step.text {
+            commands.paragraph(text, step.body.first().copied(), outer);
+        }
+        let mut lead = step.text.map_or(step.words, |text| &text.plain);
+        if step.text.is_none() && step.form == Form::Prose {
+            lead = "";
+        }
+        commands.blocks(&step.body, Lead::of(lead), outer);
+        if commands.parts.is_empty() {
+            commands.fall_back();
+        }
+        if commands.caution.is_none() {
+            let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
+            commands.caution = stand_in.map(|word| Caution::StandIn(word.to_owned()));
+        }
+        commands
+    }
+
+    /// With no plain command, a conditional one waits for approval, and a doubtful one is left to a person.
+    fn fall_back(&mut self) {
+        let is_single = self.conditional.len() == 1 && self.doubtful.is_empty();
+        for (mut script, span) in self.doubtful.drain(..).chain(self.conditional.drain(..)) {
+            script.doubt = script.doubt.or((!is_single).then_some(Doubt::OneOfSeveral));
+            self.caution = Some(Caution::Conditional);
+            self.used.insert(span.0);
+            self.parts.push(script);
+        }
+    }
+
+    /// `outer` is the use of the item that holds the blocks.
+    fn blocks(&mut self, nodes: &[&Node], mut lead: Lead, outer: Use) {
+        for (at, node) in nodes.iter().enumerate() {
+            match node {
+                Node::Paragraph(text) => {
+                    // A command on a line of its own is a block in all but name.
+                    let usage = if outer == Use::Run && text.plain.starts_with('`') { lead.usage } else { outer };
+                    self.paragraph(text, nodes.get(at + 1).copied(), usage);
+                    if let Some(part) = self.parts.last_mut()
+                        && text.plain.contains(" above")
+                        && Wording::of(&text.plain).has(Phrase::Forbids)
+                    {
+                        part.doubt = Some(Doubt::Forbidden);
+                    }
+                    lead = Lead::of(&text.plain);
+                }
+                Node::Code(code) => {
+                    self.block(code, Lead { usage: if outer == Use::Run { lead.usage } else { outer }, ..lead })
+                }
+                Node::Item(Item { text, body, .. }) => {
+                    let own = Lead::of(&text.plain);
+                    let inherited = [outer, lead.usage]
+                        .into_iter()
+                        .find(|usage| !matches!(usage, Use::Run | Use::Output))
+                        .unwrap_or(Use::Run);
+                    let label = text
+                        .plain
+                        .split_once(':')
+                        .map(|(label, _)| Lead::of(label).usage)
+                        .filter(|&usage| usage == Use::Variant);
+                    self.paragraph(text, body.first(), label.unwrap_or(inherited));
+                    self.blocks(&body.iter().collect::<Vec<_>>(), own, inherited);
+                }
+                // A warning can forbid the block below it. Commands inside one are asides.
+                Node::Quote(inner) => {
+                    if forbids_block(node) {
+                        lead.usage = Use::Forbidden;
+                    }
+                    if matches!(inner.first(), Some(Node::Paragraph(text)) if Wording::of(&text.plain).opens(Phrase::Warning))
+                    {
+                        self.caution = Some(Caution::Warning);
+                    }
+                }
+                Node::Heading { .. } | Node::Markup => {}
+            }
+        }
+    }
+
+    fn paragraph(&mut self, text: &Text, next: Option<&Node>, outer: Use) {
+        if !text.plain.contains('`') {
+            return;
+        }
+        let block = if let Some(Node::Code(code)) = next { Script::of(code, true) } else { None };
+        let sentences = sentences(&text.plain);
+        for (at, sentence) in sentences.iter().enumerate() {
+            let leads_to_block = block.is_some() && at + 1 == sentences.len();
+            let wording = Wording::of(sentence);
+            let is_conditional = wording.opens_or_ends(Phrase::Condition) || Lead::of(sentence).is_undoing;
+            let usage = if outer == Use::Run && is_conditional { Use::Conditional } else { outer };
+            for command in inline::commands(sentence) {
+                let is_repeated = self.has_block && !command.is_explicit
+                    || block.as_ref().is_some_and(|block| block.text.contains(command.text));
+                if leads_to_block || is_repeated {
+                    continue;
+                }
+                let before = sentence.split_once(command.text).map_or("", |(before, _)| before);
+                let is_after_work = at > 0 || before.contains(" then ") || before.contains(" and run");
+                let skips_command = code_spans(before)
+                    .map(|span| code_within(&before[span]))
+                    .any(|code| code.contains(' ') && shell::opens_with_program(code));
+                if self.parts.is_empty()
+                    && (skips_command || is_after_work && Wording::of(sentences[0]).opens(Phrase::ByHand))
+                {
+                    self.caution = Some(Caution::WorkByHand);
+                }
+                self.add(Script::inline(command.text), text.span, usage);
+            }
+        }
+    }
+
+    fn block(&mut self, code: &Code, lead: Lead) {
+        match Script::of(code, lead.says_run && self.parts.is_empty()) {
+            Some(script) if lead.usage != Use::Output || code.text.starts_with("$ ") => {
+                self.add(script, code.span, lead.usage)
+            }
+            _ if lead.usage == Use::Output && !self.parts.is_empty() => {
+                self.output += &code.text;
+                self.used.insert(code.span.0);
+            }
+            _ if lead.usage == Use::Output => self.explained.push(code.span.0),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, mut script: Script, span: Span, usage: Use) {
+        match usage {
+            Use::Run => {
+                self.output += &script.output;
+                self.alternative = self.alternative.take().or(script.alternative.take());
+                self.used.insert(span.0);
+                self.parts.push(script);
+            }
+            Use::Suspect => {
+                self.used.insert(span.0);
+                self.parts.push(Script { doubt: Some(Doubt::Forbidden), ..script });
+            }
+            Use::Conditional => self.conditional.push((script, span)),
+            Use::Variant => self.doubtful.push((Script { doubt: Some(Doubt::OneOfSeveral), ..script }, span)),
+            Use::Example | Use::Output if self.parts.is_empty() => {
+                self.doubtful.push((Script { doubt: Some(Doubt::Example), ..script }, span))
+            }
+            Use::Alternative
+                if self.parts.len() == 1
+                    && self.alternative.is_none()
+                    && script.doubt.is_none()
+                    && !script.text.contains('\n') =>
+            {
+                self.alternative = Some(script.text);
+                self.used.insert(span.0);
+            }
+            Use::Alternative => {}
+            Use::Example | Use::Output | Use::Forbidden => self.explained.push(span.0),
+        }
+    }
+
+    /// All its parts as one script.
+    pub fn script(&self) -> Option<String> {
+        let parts: Vec<&str> = self.parts.iter().map(|part| &*part.text).collect();
+        (!parts.is_empty()).then(|| parts.join("\n"))
+    }
+
+    pub fn doubt(&self) -> Option<&Doubt> {
+        self.parts.iter().find_map(|part| part.doubt.as_ref())
+    }
+
+    /// A script of several lines always has one, so that it stops at the first command that fails.
+    pub fn shell(&self, script: &str) -> Option<Shell> {
+        let named = |shell| self.parts.iter().any(|part| part.shell == Some(shell)).then_some(shell);
+        let needed =
+            self.parts.iter().any(|part| part.shell.is_none() && shell::needs_bash(&part.text)).then_some(Shell::Bash);
+        named(Shell::Zsh)
+            .or(named(Shell::Bash))
+            .or(needed)
+            .or(named(Shell::Sh))
+            .or(script.contains('\n').then_some(Shell::Sh))
+    }
+}
