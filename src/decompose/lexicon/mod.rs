@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 pub use cue::{Cue, Cues};
 pub use kind::{KindInfo, WorkKind};
-use verbs::DICTIONARY;
-pub use verbs::{Stem, Verb, VerbForm, WordUsage, is_common};
+
+pub use verbs::{DICTIONARY, Stem, Verb, VerbForm, WordUsage, is_common, uninflected};
 
 use super::user_file::{self, UserFileError};
 

@@ -1,0 +1,222 @@
+//! The order of the tasks: what is stated, then what the layout gives, then guesses.
+
+use std::collections::HashSet;
+
+use super::attach::Break;
+use super::{Anchor, Cause, Link, Linker, Words};
+use crate::decompose::tagger::{ListMark, Mark, Tag, Word, WordClass};
+
+/// "Everything", and each side of an arrow, is no more than this many tasks.
+const WIDEST: usize = 64;
+const SEVERAL: [&str; 11] = ["both", "all", "everything", "those", "these", "they", "them", "others", "other", "rest", "above"];
+
+/// The links so far, by task.
+struct Order {
+    links: Vec<Link>,
+    known: HashSet<(usize, usize)>,
+    before: Vec<Vec<usize>>,
+    is_awaited: Vec<bool>,
+    /// The task that each one runs beside.
+    beside: Vec<Option<usize>>,
+}
+
+impl Order {
+    fn add(&mut self, earlier: usize, later: usize, cause: &Cause) {
+        if earlier != later && self.known.insert((earlier, later)) {
+            self.links.push(Link { earlier, later, cause: cause.clone() });
+            self.before[later].push(earlier);
+            self.is_awaited[earlier] = true;
+        }
+    }
+
+    /// The recent tasks before this one that nothing waits for yet.
+    fn loose_ends(&self, item: usize) -> Vec<usize> {
+        (item.saturating_sub(WIDEST)..item).filter(|&earlier| !self.is_awaited[earlier]).collect()
+    }
+
+    /// Whether every link points down the page, so that more such links cannot close a circle.
+    fn runs_forward(&self) -> bool {
+        self.links.iter().all(|link| link.earlier < link.later)
+    }
+}
+
+impl Linker<'_> {
+    pub(super) fn find_order(&mut self) {
+        let count = self.out.items.len();
+        let mut order = Order {
+            links: Vec::new(),
+            known: HashSet::new(),
+            before: vec![Vec::new(); count],
+            is_awaited: vec![false; count],
+            beside: vec![None; count],
+        };
+        let mut marks = self.unmarked_references();
+        marks.extend(self.marks.iter().cloned());
+        marks.sort_by_key(|mark| mark.words.start);
+        for mark in marks {
+            let is_used = match mark.tag {
+                Tag::After | Tag::Before | Tag::Beside => self.follow_reference(&mark, &mut order),
+                Tag::Then => self.follow_sequence(&mark, &mut order),
+                Tag::Meanwhile => {
+                    let item = self.anchor_of(&mark).map(|anchor| anchor.item);
+                    item.into_iter().for_each(|item| order.beside[item] = item.checked_sub(1));
+                    true
+                }
+                _ => true,
+            };
+            self.out.unused.extend((!is_used).then_some(mark));
+        }
+        if order.runs_forward() {
+            self.follow_layout(&mut order);
+            self.guess_from_pronouns(&mut order);
+        }
+        self.out.links = order.links;
+    }
+
+    /// The words after "after" or "needs" where the model marked nothing, so that no stated order is lost in silence.
+    fn unmarked_references(&self) -> Vec<Mark> {
+        let (words, mut found) = (&self.page.words, Vec::new());
+        for (number, line) in self.page.lines.iter().enumerate() {
+            for cue in line.words.clone().filter(|&at| self.tags[at].is_none()) {
+                let is_denied = words[line.words.start.max(cue.saturating_sub(2))..cue].iter().any(|word| word.class == WordClass::Negation);
+                let waits = match words[cue].class {
+                    WordClass::Waits => !is_denied || words[cue].is(&["until", "till", "til"]),
+                    WordClass::Precedes => is_denied,
+                    _ => words[cue].is(&["wait"]),
+                };
+                let is_open = |&at: &usize| {
+                    self.tags[at].is_none() && words[at].class != WordClass::Waits && (words[at].is(&["#", ":"]) || !words[at].class.is_mark())
+                };
+                let end = cue + 1 + (cue + 1..line.words.end).take(6).take_while(is_open).count();
+                let names_task = |word: &Word| word.is(&SEVERAL) || word.is(&["that"]) || self.index.is_in_a_title(word) || word.class.has_digits() && self.index.is_label(word);
+                let is_marked = self.tags.get(end).is_some_and(|tag| end < line.words.end && matches!(tag, Some(Tag::After | Tag::Before | Tag::Size)));
+                let (previous, next) = self.anchors_round(cue);
+                let is_near_task = [previous, next].into_iter().flatten().any(|anchor| anchor.line == number);
+                if waits && !is_marked && is_near_task && words[cue + 1..end].iter().any(names_task) {
+                    found.push(Mark { tag: Tag::After, line: number, words: cue + 1..end });
+                }
+            }
+        }
+        found
+    }
+
+    fn follow_reference(&self, mark: &Mark, order: &mut Order) -> bool {
+        let Some(anchor) = self.anchor_of(mark) else { return false };
+        let (own, said) = (anchor.item, &self.page.words[mark.words.clone()]);
+        let is_vague = said.iter().all(|word| !word.class.is_content() || matches!(word.class, WordClass::Finished | WordClass::NumberWord));
+        let named = self.named_by(&mark.words, Some(own), mark.tag).filter(|_| !is_vague || said.len() == 1 && said[0].text.len() == 1);
+        let earlier = self.anchors[..self.anchors.partition_point(|other| other.words.start < mark.words.start)].iter().rev();
+        let previous = earlier.take(WIDEST).map(|anchor| anchor.item).find(|&item| item != own);
+        let others = match named {
+            Some(item) => vec![item],
+            None if said.iter().any(|word| word.is(&SEVERAL)) => self.several(said, own, mark.tag, order),
+            None if is_vague => Vec::from_iter(previous),
+            None => Vec::new(),
+        };
+        let cause = Cause::Reference(mark.words.clone());
+        for &other in &others {
+            match mark.tag {
+                Tag::After => order.add(other, own, &cause),
+                Tag::Before => order.add(own, other, &cause),
+                _ => order.beside[own] = Some(other),
+            }
+        }
+        !others.is_empty()
+    }
+
+    /// The tasks that "both", "those" or "everything" stands for.
+    fn several(&self, said: &[Word], own: usize, role: Tag, order: &Order) -> Vec<usize> {
+        let says = |any_of: &[&str]| said.iter().any(|word| word.is(any_of));
+        let ends = order.loose_ends(own);
+        match () {
+            () if role == Tag::Before => (own + 1..self.out.items.len()).take(WIDEST).collect(),
+            () if says(&["both", "two"]) && ends.len() < 2 => (own.saturating_sub(2)..own).collect(),
+            () if says(&["both", "two"]) => ends[ends.len() - 2..].to_vec(),
+            () if says(&["they", "them"]) && !says(&["all"]) || ends.is_empty() => Vec::from_iter(own.checked_sub(1)),
+            () => ends,
+        }
+    }
+
+    /// Links the step before an arrow or a "then" to the step after it. A step may be several tasks: "a + b -> c".
+    fn follow_sequence(&self, mark: &Mark, order: &mut Order) -> bool {
+        let split = self.anchors.partition_point(|anchor| anchor.words.start < mark.words.start);
+        let is_arrow = self.page.words[mark.words.start].class == WordClass::Arrow;
+        let ends_line = self.page.lines[mark.line].words.end <= mark.words.end + 1;
+        let Some(first) = self.anchors.get(split).filter(|next| next.line <= mark.line + usize::from(ends_line)) else {
+            return false;
+        };
+        let Some(last) = split.checked_sub(1).map(|last| &self.anchors[last]) else { return !is_arrow };
+        let is_one_step = |pair: &&[Anchor]| {
+            let gap = self.break_between(pair[0].words.end, pair[1].words.start);
+            pair[0].line == pair[1].line && gap < Break::Clause && (is_arrow || gap == Break::Conjunction)
+        };
+        let mut earlier = vec![last.item];
+        earlier.extend(self.anchors[..split].windows(2).rev().take(WIDEST).take_while(is_one_step).map(|pair| pair[0].item));
+        earlier.extend(order.beside[last.item]);
+        if self.page.words[mark.words.end - 1].is(&["finally", "lastly", "last"]) {
+            earlier.extend(order.loose_ends(first.item));
+        }
+        let mut later = vec![first.item];
+        later.extend(self.anchors[split..].windows(2).take(WIDEST).take_while(is_one_step).map(|pair| pair[1].item));
+        let cause = Cause::Sequence(mark.words.clone());
+        earlier.iter().for_each(|&earlier| later.iter().for_each(|&later| order.add(earlier, later, &cause)));
+        true
+    }
+
+    /// Numbered items and phases run in order, unless the writer gives the order item by item.
+    fn follow_layout(&self, order: &mut Order) {
+        let (items, words) = (&self.out.items, &self.page.words);
+        let is_itemised = order.links.iter().any(|link| match &link.cause {
+            Cause::Reference(said) => link.earlier + 1 != link.later || words[said.end - 1].class.has_digits(),
+            _ => false,
+        });
+        let phase = |item: usize| items[item].groups.iter().find(|group| is_phase(&words[(*group).clone()]));
+        let (mut phase_start, mut earlier_phase) = (0, Vec::new());
+        for later in 1..items.len() {
+            let (above, line) = (&self.page.lines[items[later - 1].line], &self.page.lines[items[later].line]);
+            if phase(later) != phase(later - 1) {
+                let is_next = phase(later).is_some() && phase(later - 1).is_some();
+                earlier_phase = order.loose_ends(later).into_iter().filter(|&end| is_next && end >= phase_start).collect();
+                phase_start = later;
+            }
+            if !order.before[later].is_empty() {
+                continue;
+            }
+            let are_siblings = above.indent == line.indent && items[later - 1].groups == items[later].groups;
+            let is_numbered = [above, line].iter().all(|line| line.mark == ListMark::Ordinal) && !matches!(line.label, "1" | "a");
+            let cause = match items[later].groups.last() {
+                Some(group) if are_siblings && self.says_in_order(group) => Some(Cause::Heading),
+                _ => (are_siblings && is_numbered && !is_itemised).then_some(Cause::NumberedList),
+            };
+            match (cause, order.beside[later].filter(|&other| other < later)) {
+                (Some(cause), Some(other)) => order.before[other].clone().into_iter().take(WIDEST).for_each(|earlier| order.add(earlier, later, &cause)),
+                (Some(cause), None) => {
+                    let mate = order.beside[later - 1].filter(|&mate| mate < later);
+                    mate.into_iter().chain([later - 1]).for_each(|earlier| order.add(earlier, later, &cause));
+                }
+                (None, _) => earlier_phase.iter().for_each(|&earlier| order.add(earlier, later, &Cause::Heading)),
+            }
+        }
+    }
+
+    fn says_in_order(&self, group: &Words) -> bool {
+        let line = &self.page.lines[self.page.lines.partition_point(|line| line.words.end <= group.start)];
+        let words = &self.page.words[group.start..line.words.end.min(group.end + 6)];
+        let says = |any_of: &[&str]| words.iter().any(|word| word.is(any_of));
+        says(&["in"]) && says(&["order", "sequence"]) && !says(&["any", "no"])
+    }
+
+    /// "Patch it" goes on from the task before.
+    fn guess_from_pronouns(&self, order: &mut Order) {
+        for (later, item) in self.out.items.iter().enumerate().skip(1) {
+            let points_back = self.page.words[item.title.clone()].get(1).is_some_and(|word| word.is(&["it", "them"]));
+            if points_back && order.before[later].is_empty() && order.beside[later].is_none() {
+                order.add(later - 1, later, &Cause::Pronoun);
+            }
+        }
+    }
+}
+
+fn is_phase(heading: &[Word]) -> bool {
+    matches!(heading, [name, number, ..] if name.is(&["phase", "stage"]) && matches!(number.class, WordClass::Number | WordClass::NumberWord))
+}
