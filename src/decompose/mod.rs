@@ -8,6 +8,7 @@ mod doubts;
 mod duration;
 mod examples;
 mod intent;
+mod jottings;
 mod lexicon;
 mod order;
 mod outline;
@@ -16,6 +17,7 @@ mod playbook;
 mod sentences;
 mod steps;
 mod suggest;
+mod tagger;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -130,6 +132,9 @@ impl Reader {
     fn read_plain(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
+        }
+        if let Some(draft) = jottings::read(self, text, options)? {
+            return Ok(draft);
         }
         let mut draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
         if draft.tasks.is_empty() {

@@ -34,7 +34,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-pub use calendar::TaskDates;
+pub use calendar::{DateRange, Share, TaskDates};
 use deferred::Deferred;
 pub use diff::{PlanDiff, StagedDraft};
 pub use direction::Direction;
@@ -48,7 +48,7 @@ pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;
 pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
-pub use settings::{CommandSettings, WorkflowName};
+pub use settings::{CommandSettings, PlanSettings, WorkflowName};
 pub use size::{Amount, Size};
 pub use stage::{Execution, Stage, StageId, StageNumber};
 pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};

@@ -1,5 +1,7 @@
 //! What sort of word a word is. The lists hold grammar and the calendar, and never names.
 
+use std::cmp::Ordering;
+
 use crate::decompose::lexicon::{DICTIONARY, Stem, VerbForm, WordUsage, is_common, uninflected};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,4 +148,25 @@ impl WordClass {
 
 pub fn stem(lower: &str) -> Stem {
     Stem::of(DICTIONARY.base_of_irregular(lower).unwrap_or(lower))
+}
+
+/// The letter that `assets/tagger/words.txt` gives an ordinary word or its singular: a thing, an act, an adjective.
+pub fn meaning(lower: &str) -> Option<u8> {
+    let last = lower.rsplit('-').next().filter(|last| last.len() > 2)?;
+    listed(last).or_else(|| listed(last.strip_suffix('s')?)).or_else(|| listed(last.strip_suffix("es")?))
+}
+
+/// A binary search of the sorted lines as they lie, so that nothing is loaded.
+fn listed(word: &str) -> Option<u8> {
+    let mut lines: &[u8] = include_bytes!("../../../assets/tagger/words.txt");
+    while !lines.is_empty() {
+        let start = lines[..lines.len() / 2].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let space = start + lines[start..].iter().position(|&byte| byte == b' ')?;
+        match word.as_bytes().cmp(&lines[start..space]) {
+            Ordering::Less => lines = &lines[..start],
+            Ordering::Equal => return lines.get(space + 1).copied(),
+            Ordering::Greater => lines = lines.get(space + 3..)?,
+        }
+    }
+    None
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::class::meaning;
 use super::model::PLACES;
 use super::{ListMark, Page, Word, WordClass};
 use crate::decompose::lexicon::Stem;
@@ -35,6 +36,8 @@ struct Traits {
     word: u64,
     class: u64,
     capitals: u64,
+    /// What an ordinary word stands for; for a word of grammar, its class.
+    meaning: u64,
     /// A word of grammar itself; for any other word, its class and capitals.
     pattern: u64,
     /// 1 if its stem stood earlier in the text, or 2 if only among the words just before.
@@ -82,7 +85,9 @@ impl<'p> Features<'p> {
             };
             let is_general = word.class.is_content() || word.class == WordClass::Arrow;
             let pattern = if is_general { mix(class, capitals) } else { text };
-            let plain = Traits { word: text, class, capitals, pattern, ..Traits::default() };
+            let listed = word.class.is_content().then(|| meaning(&word.lower)).flatten();
+            let meaning = listed.map_or(class, u64::from);
+            let plain = Traits { word: text, class, capitals, meaning, pattern, ..Traits::default() };
             match uses.get(&word.stem).filter(|_| word.class.is_content() && word.class != WordClass::Size) {
                 Some(uses) => Traits {
                     seen: if uses.first + 3 <= at { 1 } else { 2 * u64::from(uses.first < at) },
@@ -108,6 +113,10 @@ impl<'p> Features<'p> {
         Self { page, traits, headings }
     }
 
+    fn holds(&self, line: &super::Line, wanted: fn(&Word) -> bool) -> u64 {
+        self.page.words[line.words.clone()].iter().any(wanted).into()
+    }
+
     /// Calls `each` with the features of each word of a line in turn.
     pub fn of_line(&self, number: usize, mut each: impl FnMut(&[Feature])) {
         let (page, line) = (self.page, &self.page.lines[number]);
@@ -115,9 +124,10 @@ impl<'p> Features<'p> {
         let at = |index: usize| traits.get(index).copied().unwrap_or_default();
         let (mark, length, last) = (line.mark as u64, bucket(words.len()), at(words.len() - 1));
         let neighbour = |other: Option<&super::Line>| {
-            other.map_or((0, 0, 0), |other| {
+            other.map_or((0, 0, 0, 0), |other| {
                 let layout = mix(mix(other.mark as u64 + 1, other.indent.cmp(&line.indent) as u64), mark);
-                (layout, self.traits[other.words.end - 1].pattern, bucket(other.words.len()))
+                let detailed = self.holds(other, |word| matches!(word.class, WordClass::Size | WordClass::Waits) || word.text == "@");
+                (layout, self.traits[other.words.end - 1].pattern, bucket(other.words.len()), 1 + detailed + 2 * u64::from(other.follows_blank))
             })
         };
         let above = neighbour(page.lines.get(number.wrapping_sub(1)));
@@ -127,18 +137,27 @@ impl<'p> Features<'p> {
         let (arrows, sizes) = (has(WordClass::Arrow), has(WordClass::Size) | has(WordClass::Unit));
         let style = traits.iter().fold(0, |style, word| style | 1 << word.capitals) >> 1;
         let heading = self.headings[number];
+        let is_first_person = |word: &Word| word.is(&["i", "ill", "im", "me", "mine"]);
+        let claims = self.holds(line, is_first_person);
+        let claims_below = page.lines.get(number + 1).map_or(0, |next| self.holds(next, is_first_person));
+        let first_mark = (0..words.len()).find(|&at| words[at].class.is_mark()).map_or(0, |at| mix(traits[at].pattern, bucket(at)));
+        // The lines that name a chat's speakers are laid out alike.
+        let opening = |line: &super::Line| self.traits[line.words.clone()].iter().skip(1).take(2).fold(0, |hash, word| mix(hash, word.pattern));
+        let mut others = (number.saturating_sub(2)..page.lines.len().min(number + 3)).filter(|&other| other != number);
+        let is_echoed = u64::from(others.any(|other| opening(&page.lines[other]) == opening(line)));
         let mut features = Vec::new();
         let (mut phrase, mut sentence, mut cue, mut grammar) = (0..0, 0..0, 0, 0);
-        let (mut mood, mut sentence_has_size) = (0, 0);
+        let (mut mood, mut sentence_has_size, mut phrase_has_size) = (0, 0, 0);
+        let is_size = |word: &Word| matches!(word.class, WordClass::Size | WordClass::Unit);
         for (i, word) in words.iter().enumerate() {
             if i >= phrase.end {
                 phrase = i..(i..words.len()).find(|&end| words[end].class.is_mark()).unwrap_or(words.len()).max(i + 1);
+                phrase_has_size = words[phrase.clone()].iter().any(is_size).into();
             }
             if i >= sentence.end {
                 let ends = |&end: &usize| page.ends_sentence(line.words.start + end) || words[end].text == ";";
                 sentence = i..(i..words.len()).find(ends).map_or(words.len(), |end| end + 1);
                 (cue, grammar, mood) = (0, 0, mood_of(&words[sentence.clone()]));
-                let is_size = |word: &Word| matches!(word.class, WordClass::Size | WordClass::Unit);
                 sentence_has_size = words[sentence.clone()].iter().any(is_size).into();
             }
             let (p3, p2, p1) = (at(i.wrapping_sub(3)), at(i.wrapping_sub(2)), at(i.wrapping_sub(1)));
@@ -164,6 +183,8 @@ impl<'p> Features<'p> {
                 [p2.pattern, p1.pattern, w.class, 0], [w.class, n1.pattern, n2.pattern, 0],
                 [p1.class, w.class, 0, 0], [w.class, n1.class, 0, 0], [p3.class, p2.class, p1.class, 0],
                 [n1.class, n2.class, n3.class, 0], [p1.capitals, w.capitals, n1.capitals, style],
+                [w.meaning, w.capitals, w.class, 0], [p1.pattern, w.meaning, 0, 0], [w.meaning, n1.pattern, 0, 0],
+                [p1.meaning, w.meaning, n1.meaning, 0], [w.meaning, into.min(1), left.min(1), is_first],
                 // The same word elsewhere.
                 [w.seen, w.comes_again, w.capitals, 0], [w.seen, p1.pattern, 0, 0], [w.seen, cue, 0, 0],
                 [p1.seen, w.seen, n1.seen, arrows], [w.acts, w.pattern, w.seen, 0], [w.seen, n1.pattern, 0, 0],
@@ -174,7 +195,11 @@ impl<'p> Features<'p> {
                 [grammar, next_grammar, 0, 0], [grammar, w.class, 0, 0], [next_grammar, w.class, 0, 0],
                 [cue, w.class, brackets, 0], [brackets, w.pattern, 0, 0], [at(sentence.start).word, 0, 0, 0],
                 [mood, sentence_has_size, brackets, 0], [at(sentence.end - 1).pattern, sentence_has_size, mood.min(1), 0],
+                [at(phrase.start).class, at(phrase.start).meaning, opener.pattern, phrase_has_size],
+                [next_grammar, sentence_has_size, u64::from(grammar == 0), w.meaning],
                 // Its line.
+                [first_mark, is_first, w.capitals, is_echoed], [is_echoed, claims_below, bucket(i).min(3), w.class],
+                [above.3, below.3, is_first, bucket(number).min(1)], [claims, opener.pattern, closer.pattern, left.min(1)],
                 [bucket(i), mark, w.pattern, 0], [at(0).word, is_first, 0, 0], [arrows, sizes, mark, is_first],
                 [bucket(number).min(2), length, last.pattern, sizes], [above.0, below.0, length.min(4), 0],
                 [below.0, last.pattern, gaps, bucket(number).min(1)], [above.1, above.2, is_first, mark],

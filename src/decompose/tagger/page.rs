@@ -27,6 +27,11 @@ impl Word<'_> {
         self.start + self.text.len()
     }
 
+    /// Whether it is a word of the language, which says nothing of whether it is also a name.
+    pub fn is_ordinary(&self) -> bool {
+        self.class != WordClass::Unknown || super::class::meaning(&self.lower).is_some()
+    }
+
     pub fn is(&self, any_of: &[&str]) -> bool {
         any_of.contains(&self.lower.as_str())
     }
@@ -145,6 +150,7 @@ fn list_mark(line: &str) -> (ListMark, &str, &str) {
         ">" => (ListMark::Quote, "", rest),
         "✓" | "✔" | "✅" | "☑" => (ListMark::Ticked, "", rest),
         _ if first.bytes().all(|byte| byte == b'#') => (ListMark::Heading, first, rest),
+        "o" => (ListMark::Bullet, "", rest),
         _ if first.chars().count() <= 2 && first.chars().all(|c| BULLETS.contains(c)) => (ListMark::Bullet, "", rest),
         _ if (is_number || is_letter) && first.ends_with(['.', ')']) => (ListMark::Ordinal, label, rest),
         _ => (ListMark::None, "", line),

@@ -1,7 +1,7 @@
 //! Which task a size, date, person or reference belongs to: the one with the weakest break in between.
 
 use super::{Anchor, Linker};
-use crate::decompose::tagger::{Mark, Tag, Word, WordClass};
+use crate::decompose::tagger::{ListMark, Mark, Tag, Word, WordClass};
 
 /// Words further apart than this are not searched, which keeps the time linear.
 pub const LONGEST_GAP: usize = 60;
@@ -55,7 +55,9 @@ impl Linker<'_> {
 
     pub(super) fn anchor_of(&self, mark: &Mark) -> Option<&Anchor> {
         let (previous, next) = self.anchors_round(mark.words.start);
-        let Some(next) = next.filter(|next| next.line == mark.line) else { return previous };
+        let Some(next) = next.filter(|next| next.line == mark.line) else {
+            return previous.filter(|previous| self.goes_on_from(previous, mark));
+        };
         let ahead = self.break_between(mark.words.end, next.words.start);
         let Some(own) = previous.filter(|previous| previous.line == mark.line) else {
             return if ahead == Break::Sentence { previous.or(Some(next)) } else { Some(next) };
@@ -69,6 +71,17 @@ impl Linker<'_> {
             () => ahead < behind && (ahead == Break::None || behind >= Break::Clause) && !self.closes_fields(mark, behind),
         };
         Some(if goes_ahead { next } else { own })
+    }
+
+    /// Whether a mark is still about the last task: on its line, indented under it, in the same paragraph of prose, in
+    /// a field such as "Owner: Kim", or in a reply.
+    fn goes_on_from(&self, previous: &Anchor, mark: &Mark) -> bool {
+        let (line, above) = (&self.page.lines[mark.line], &self.page.lines[previous.line]);
+        let is_near = mark.line <= previous.line + 4;
+        let is_brief = mark.words.start - line.words.start <= 2 || self.page.words[line.words.start].class == WordClass::Pronoun;
+        previous.line == mark.line
+            || is_near && (line.indent > above.indent || above.mark == ListMark::Quote || is_brief && !line.follows_blank)
+            || is_near && self.is_talk && !(line.follows_blank && mark.tag == Tag::Due)
     }
 
     /// In "poster, 2d, Kim - leaflet", nothing but a mark stands before the next task.

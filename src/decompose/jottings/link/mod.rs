@@ -4,6 +4,7 @@ mod attach;
 mod order;
 mod people;
 mod reference;
+mod repair;
 
 use std::ops::Range;
 
@@ -51,6 +52,7 @@ pub struct Link {
 
 #[derive(Default)]
 pub struct Linked {
+    pub marks: Vec<Mark>,
     pub items: Vec<Item>,
     pub links: Vec<Link>,
     /// Sizes, dates, people and references that went into no task.
@@ -73,36 +75,48 @@ struct Linker<'p> {
     /// In written order.
     anchors: Vec<Anchor>,
     index: Index,
+    /// Whether the page is a chat or a mail.
+    is_talk: bool,
     out: Linked,
 }
 
 pub fn link(page: &Page, marks: &[Mark]) -> Linked {
-    let mut tags = vec![None; page.words.len()];
-    marks.iter().for_each(|mark| tags[mark.words.clone()].fill(Some(mark.tag)));
-    let mut linker = Linker { page, marks, tags, anchors: Vec::new(), index: Index::default(), out: Linked::default() };
+    let marks = &repair::repaired(page, marks);
+    let tags = tags_by_word(page, marks);
+    let is_talk = marks.iter().any(|mark| mark.tag == Tag::Speaker);
+    let mut linker = Linker { page, marks, tags, is_talk, anchors: Vec::new(), index: Index::default(), out: Linked::default() };
     linker.find_tasks();
     linker.find_groups();
     linker.find_owners();
     linker.find_sizes_and_dates();
     linker.find_order();
-    linker.out
+    Linked { marks: marks.to_vec(), ..linker.out }
+}
+
+fn tags_by_word(page: &Page, marks: &[Mark]) -> Vec<Option<Tag>> {
+    let mut tags = vec![None; page.words.len()];
+    marks.iter().for_each(|mark| tags[mark.words.clone()].fill(Some(mark.tag)));
+    tags
 }
 
 impl Linker<'_> {
     fn find_tasks(&mut self) {
         let has_arrow = |line: &Line| self.page.words[line.words.clone()].iter().any(|word| word.class == WordClass::Arrow);
         let chains: Vec<bool> = self.page.lines.iter().map(has_arrow).collect();
-        let is_talk = self.marks.iter().any(|mark| mark.tag == Tag::Speaker);
         for mark in self.marks.iter().filter(|mark| matches!(mark.tag, Tag::Title | Tag::Mention)) {
             let words = &self.page.words[mark.words.clone()];
-            let names_something = words.iter().any(|word| word.class.is_content());
+            let names_something = words.iter().any(|word| word.class.is_content() && !word.is(&["em", "one", "former", "latter"]))
+                || mark.tag == Tag::Title && words.iter().any(|word| !word.class.is_mark());
             // A step that two chains share is one task, and so is one that a speaker repeats.
             let repeated = self.index.same_title(words).filter(|&item| {
                 let line = self.out.items[item].line;
-                is_talk || chains[line] && line != mark.line || chains[mark.line] && !self.follows_in_chain(item, mark)
+                self.is_talk || chains[line] && line != mark.line || chains[mark.line] && !self.follows_in_chain(item, mark)
             });
+            let opens_sentence = self.lead_of(mark, 3).len() < 3 && !self.is_talk;
             let known = match mark.tag {
                 Tag::Title => repeated,
+                // "Room allocation" is not "staff allocation" again.
+                _ if opens_sentence && words.len() > 1 && words.iter().any(|word| word.class.is_content() && !self.index.is_in_a_title(word)) => None,
                 _ if names_something => self.named_by(&mark.words, None, Tag::Mention),
                 _ => self.anchors.last().map(|anchor| anchor.item),
             };
@@ -153,8 +167,12 @@ impl Linker<'_> {
 
     fn find_sizes_and_dates(&mut self) {
         for mark in self.marks.iter().filter(|mark| matches!(mark.tag, Tag::Size | Tag::Due | Tag::OtherDate)) {
+            if self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["ago"])) {
+                continue;
+            }
             let is_start = mark.tag != Tag::Size && self.says_not_before(mark);
-            let anchor = self.anchor_of(mark).filter(|anchor| mark.tag != Tag::OtherDate || is_start && anchor.line == mark.line);
+            let is_deadline = self.lead_of(mark, 3).iter().any(|word| word.is(&["due", "deadline", "promised"]));
+            let anchor = self.anchor_of(mark).filter(|anchor| mark.tag != Tag::OtherDate || (is_start || is_deadline) && anchor.line == mark.line);
             let slot = anchor.map(|anchor| anchor.item).map(|item| match (&mut self.out.items[item], mark.tag) {
                 (item, Tag::Size) => &mut item.size,
                 (item, _) if is_start => &mut item.not_before,

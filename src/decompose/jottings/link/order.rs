@@ -82,7 +82,7 @@ impl Linker<'_> {
                 let waits = match words[cue].class {
                     WordClass::Waits => !is_denied || words[cue].is(&["until", "till", "til"]),
                     WordClass::Precedes => is_denied,
-                    _ => words[cue].is(&["wait"]),
+                    _ => words[cue].is(&["wait", "without"]),
                 };
                 let is_open = |&at: &usize| {
                     self.tags[at].is_none() && words[at].class != WordClass::Waits && (words[at].is(&["#", ":"]) || !words[at].class.is_mark())
@@ -107,12 +107,15 @@ impl Linker<'_> {
         let named = self.named_by(&mark.words, Some(own), mark.tag).filter(|_| !is_vague || said.len() == 1 && said[0].text.len() == 1);
         let earlier = self.anchors[..self.anchors.partition_point(|other| other.words.start < mark.words.start)].iter().rev();
         let previous = earlier.take(WIDEST).map(|anchor| anchor.item).find(|&item| item != own);
-        let others = match named {
+        let mut others = match named {
             Some(item) => vec![item],
             None if said.iter().any(|word| word.is(&SEVERAL)) => self.several(said, own, mark.tag, order),
             None if is_vague => Vec::from_iter(previous),
             None => Vec::new(),
         };
+        // "needs 2, 3" and "dep ENG-4 ENG-7" name several.
+        let labels = mark.words.clone().filter(|&at| said.len() > 1 && self.page.words[at].class.has_digits() && self.index.is_label(&self.page.words[at]));
+        others.extend(labels.take(WIDEST).filter_map(|at| self.named_by(&(at..at + 1), Some(own), mark.tag)));
         let cause = Cause::Reference(mark.words.clone());
         for &other in &others {
             match mark.tag {
@@ -152,7 +155,7 @@ impl Linker<'_> {
         };
         let mut earlier = vec![last.item];
         earlier.extend(self.anchors[..split].windows(2).rev().take(WIDEST).take_while(is_one_step).map(|pair| pair[0].item));
-        earlier.extend(order.beside[last.item]);
+        earlier.extend(order.beside[last.item].filter(|_| !is_arrow));
         if self.page.words[mark.words.end - 1].is(&["finally", "lastly", "last"]) {
             earlier.extend(order.loose_ends(first.item));
         }

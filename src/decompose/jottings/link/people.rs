@@ -2,7 +2,7 @@
 
 use super::attach::Break;
 use super::{Linker, Words};
-use crate::decompose::tagger::{ListMark, Mark, Tag, WordClass};
+use crate::decompose::tagger::{ListMark, Mark, Tag};
 
 /// One name is given to no more than this many tasks that follow it in a line.
 const MOST_IN_LINE: usize = 12;
@@ -22,7 +22,8 @@ impl Linker<'_> {
                     headings.push(mark);
                     continue;
                 }
-                Tag::Owner if self.page.words[mark.words.start].class == WordClass::Pronoun => (speaker, self.anchor_of(mark)),
+                Tag::Owner if mark.words.len() == 1 && self.page.words[mark.words.start].is(&["you", "u", "he", "she", "they", "someone"]) => continue,
+                Tag::Owner if self.is_talk && self.page.words[mark.words.start].is(&["i", "me"]) => (speaker, self.anchor_of(mark)),
                 Tag::Owner => (Some(mark), self.anchor_of(mark)),
                 Tag::Claim => (speaker, self.anchor_of(mark)),
                 _ => continue,
@@ -57,7 +58,9 @@ impl Linker<'_> {
     fn give_rest_of_sentence(&mut self, first: usize, person: &Words) {
         let first = self.anchors.partition_point(|anchor| anchor.words.start < first);
         for pair in self.anchors[first..].windows(2).take(MOST_IN_LINE) {
-            let is_new_sentence = self.break_between(pair[0].words.end, pair[1].words.start) == Break::Sentence;
+            let is_new_sentence = self.break_between(pair[0].words.end, pair[1].words.start) == Break::Sentence
+                // "…, and the fitting is an hour" has a subject of its own.
+                || self.page.words.get(pair[1].words.end).is_some_and(|next| next.is(&["is", "are", "takes", "will", "needs"]));
             let owner = &mut self.out.items[pair[1].item].owner;
             if pair[0].line != pair[1].line || is_new_sentence || owner.is_some() {
                 return;
@@ -74,7 +77,7 @@ impl Linker<'_> {
         let (line, above, below) = (&self.page.lines[mark.line], &self.page.lines[previous.line], &self.page.lines[next.line]);
         let is_list_below = below.indent > line.indent || line.mark != below.mark && below.mark != ListMark::None;
         let is_alone = line.words.len() <= mark.words.len() + 2 && line.indent <= above.indent;
-        previous.line < mark.line && above.mark != ListMark::Quote && (is_alone || is_list_below && line.indent <= above.indent)
+        previous.line < mark.line && (above.mark != ListMark::Quote || line.indent < above.indent) && (is_alone || is_list_below && line.indent <= above.indent)
     }
 
     fn give_to_headings(&mut self, headings: &[&Mark], claimed: &[bool]) {

@@ -86,6 +86,7 @@ impl Index {
             matches!(word.class, WordClass::Identifier | WordClass::Number) || word.text.len() == 1 && !word.class.is_mark()
         };
         labels.extend(ids.filter(is_id).map(|word| word.lower.clone()));
+        labels.extend((words[0].class == WordClass::Identifier).then(|| words[0].lower.clone()));
         let initials = content(words).filter_map(|word| word.lower.chars().next()).collect();
         let labels = labels.into_iter().map(|label| Key::Label(label.to_lowercase()));
         for key in labels.chain([title_key(words), Key::Initials(initials)]).chain(word_keys(words)) {

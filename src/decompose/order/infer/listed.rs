@@ -18,7 +18,10 @@ pub fn survey_lists(orderer: &mut Orderer, entries: &[OutlineEntry]) {
         }
         tasks.chunks(WINDOW).for_each(|tasks| put_producers_first(orderer, tasks));
         let intents: Vec<&Intent> = tasks.iter().map(|&task| &orderer.intents[task]).collect();
-        if tasks.len() <= WINDOW && are_unrelated(&intents) && !is_procedure(&intents) {
+        if matches!(run, [OutlineEntry::Sentence(_)]) && is_run_of_steps(&intents) {
+            let cause = EdgeCause::inferred("steps that are listed in one sentence run as written");
+            tasks.windows(2).for_each(|pair| orderer.graph.link_if_consistent(pair[0], pair[1], &cause));
+        } else if tasks.len() <= WINDOW && are_unrelated(&intents) && !is_procedure(&intents) {
             tasks.iter().skip(1).for_each(|&task| orderer.states[task].is_unrelated_job = true);
         }
     }
@@ -88,6 +91,20 @@ fn are_unrelated(intents: &[&Intent]) -> bool {
         !(points_back && at > 0) && intents[..at].iter().all(|earlier| !earlier.topic.shares_noun(topic))
     };
     intents.iter().enumerate().all(stands_alone)
+}
+
+/// "Cut the fabric, pin the pieces, sew the seams, hem the dress": several steps that are not errands, like work on
+/// different things, or the layers of a program.
+fn is_run_of_steps(intents: &[&Intent]) -> bool {
+    const FEWEST: usize = 4;
+    let count = |holds: &dyn Fn(&Intent) -> bool| intents.iter().filter(|intent| holds(intent)).count();
+    let errands = count(&|intent| matches!(intent.kind, WorkKind::Acquire | WorkKind::Contact | WorkKind::Fix));
+    let deliveries = count(&|intent| matches!(intent.kind, WorkKind::Deploy | WorkKind::Test | WorkKind::Document));
+    intents.len() >= FEWEST
+        && count(&|intent| intent.topic.verb == intents[0].topic.verb) < intents.len()
+        && count(&|intent| layer(intent).is_some()) < 2
+        && deliveries < 2
+        && !(2 * errands >= intents.len() && are_unrelated(intents))
 }
 
 fn is_procedure(intents: &[&Intent]) -> bool {

@@ -18,6 +18,12 @@ pub struct Piece {
     pub names: Option<usize>,
 }
 
+impl Piece {
+    pub fn plain(text: &str) -> Self {
+        Self { text: text.into(), tag: None, tasks: Vec::new(), names: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Case {
     pub kind: String,
@@ -38,7 +44,6 @@ impl Case {
         let (kind, rest) = case.split_once('\n')?;
         let (mut rest, order) = rest.rsplit_once("\n--- order:")?;
         let index = |number: &str| number.parse::<usize>().ok()?.checked_sub(1);
-        let plain = |text: &str| Piece { text: text.into(), tag: None, tasks: Vec::new(), names: None };
         let mut pieces = Vec::new();
         while let Some((before, marked)) = rest.split_once('{') {
             let (inside, after) = marked.split_once('}')?;
@@ -48,10 +53,10 @@ impl Case {
             let tasks: Vec<usize> = own.split_terminator(',').map(index).collect::<Option<_>>()?;
             let tag = tag_of(letter, !tasks.is_empty())?;
             let names = if tag == Tag::Mention { tasks.first().copied() } else { index(other) };
-            pieces.extend([plain(before), Piece { text: text.into(), tag: Some(tag), tasks, names }]);
+            pieces.extend([Piece::plain(before), Piece { text: text.into(), tag: Some(tag), tasks, names }]);
             rest = after;
         }
-        pieces.push(plain(rest));
+        pieces.push(Piece::plain(rest));
         let pair = |pair: &str| pair.split_once('>').and_then(|(earlier, later)| index(earlier).zip(index(later)));
         Some(Self { kind: kind.into(), pieces, order: order.split_whitespace().map(pair).collect::<Option<_>>()? })
     }

@@ -7,12 +7,13 @@ use crate::decompose::tagger::label::{LABELS, Label};
 use crate::decompose::tagger::model::{LINE_START, Scores, TRANSITIONS, WEIGHTS, best_labels, transition};
 use crate::decompose::tagger::{ListMark, Mark, Page, Tag};
 
-const PASSES: usize = 40;
+const PASSES: usize = 60;
 /// The right label must win by this much.
-const MARGIN: i32 = 60;
+const MARGIN: i32 = 200;
 /// This share of the features is hidden each time, so that the model leans on no one word.
-const HIDDEN_PERCENT: usize = 20;
-const VARIED_PERCENT: usize = 75;
+const HIDDEN_PERCENT: usize = 12;
+const VARIED_PERCENT: usize = 85;
+const PLAIN_PERCENT: usize = 6;
 
 struct Perceptron {
     weights: Vec<i32>,
@@ -30,6 +31,9 @@ pub fn train(cases: &[&Case]) -> Vec<u8> {
         for &case in &cases {
             let varied = random.percent(VARIED_PERCENT).then(|| variations.vary(case, &mut random));
             perceptron.learn(varied.as_ref().unwrap_or(case), &mut random);
+            if random.percent(PLAIN_PERCENT) {
+                perceptron.learn(&variations.plain_steps(&mut random), &mut random);
+            }
         }
     }
     perceptron.averaged()

@@ -12,6 +12,29 @@ const POINTERS: [&str; 5] = [" -> ", " >> ", " => ", "  # ", " = "];
 const ARROWS: [&str; 7] = ["->", "→", "=>", ">", "-->", "—>", ">>"];
 const BULLETS: [&str; 5] = ["\n- ", "\n* ", "\n", "\n  - ", "\n   "];
 
+const SPEAKER_LINES: [&str; 20] = [
+    "@NAME: ",
+    "@NAME TIMEam: ",
+    "@NAME (TIME) ",
+    "<NAME> ",
+    "[TIME] <NAME> ",
+    "NAME [TIME PM]\n",
+    "\nNAME  TIME AM\n",
+    "\nNAME — Today at TIME\n",
+    "[COUNT/4, TIME] NAME: ",
+    "COUNT/06/2026, TIME - NAME: ",
+    "TIME:07 From NAME to Everyone: ",
+    "TIME NAME to All: ",
+    "\nNAME commented COUNT days ago\n",
+    "\nNAME · COUNT minutes ago\n",
+    "\nNAME replied COUNT hours ago:\n",
+    "\nNAME wrote:\n",
+    "**NAME**: ",
+    "NAME (TIMEpm): ",
+    "NAME> ",
+    "\nNAME\n",
+];
+
 /// SplitMix64, written out so that no library's update changes the model.
 pub struct Random(pub u64);
 
@@ -59,7 +82,12 @@ fn sort_of(piece: &Piece) -> Option<Sort> {
     })
 }
 
-pub struct Variations<'c>(HashMap<Sort, Vec<&'c str>>);
+pub struct Variations<'c> {
+    pools: HashMap<Sort, Vec<&'c str>>,
+    /// First lines that hold no mark.
+    headings: Vec<&'c str>,
+    cases: Vec<&'c Case>,
+}
 
 impl<'c> Variations<'c> {
     pub fn of(cases: &[&'c Case]) -> Self {
@@ -67,13 +95,27 @@ impl<'c> Variations<'c> {
         for piece in cases.iter().flat_map(|case| &case.pieces) {
             sort_of(piece).into_iter().for_each(|sort| pools.entry(sort).or_default().push(&piece.text));
         }
-        Self(pools)
+        let heading = |case: &&'c Case| Some(case.pieces[0].text.split_once('\n')?.0).filter(|_| is_terse(case));
+        Self { pools, headings: cases.iter().filter_map(heading).collect(), cases: cases.to_vec() }
     }
 
     pub fn vary(&self, case: &Case, random: &mut Random) -> Case {
         let mut varied = case.clone();
         self.swap_pieces(&mut varied, random);
         change_marks(&mut varied, random);
+        if random.percent(50) {
+            change_speaker_lines(&mut varied, random);
+        }
+        if is_terse(case) && !case.pieces[0].text.contains('\n') && case.pieces[1].tag != Some(Tag::Group) && random.percent(15) {
+            let heading = format!("{}{}", random.pick(&self.headings), random.pick(&["\n", "\n\n"]));
+            varied.pieces[0].text.insert_str(0, &heading);
+        }
+        // Real texts are often longer than the cases.
+        let other = self.cases[random.below(self.cases.len())];
+        if other.kind == case.kind && (case.kind == "estimates" || !other.pieces[0].text.contains('\n')) {
+            varied.pieces.push(Piece::plain(if case.kind == "estimates" { " " } else { "\n" }));
+            varied.pieces.extend(other.pieces.iter().cloned());
+        }
         match random.below(100) {
             0..12 => varied.pieces.iter_mut().for_each(|piece| piece.text = piece.text.to_lowercase()),
             12..16 => varied.pieces.iter_mut().for_each(|piece| piece.text = piece.text.to_uppercase()),
@@ -82,15 +124,28 @@ impl<'c> Variations<'c> {
         varied
     }
 
+    /// Steps with no details, which the cases lack. Without them the model finds a person in every list.
+    pub fn plain_steps(&self, random: &mut Random) -> Case {
+        let joiner = random.pick(&[", ", ", ", ". ", ". Please ", "\n- ", "\nStep NUMBER. ", "\nNUMBER - "]);
+        let (mut pieces, capital) = (Vec::new(), random.pick(&["A", "a"]));
+        for task in 0..3 + random.below(4) {
+            let lead = if task == 0 && !joiner.starts_with('\n') { "" } else { joiner };
+            let text = with_capital_of(capital, random.pick(&self.pools[&Sort::Command]));
+            pieces.push(Piece::plain(&lead.replace("NUMBER", &(task + 1).to_string())));
+            pieces.push(Piece { text, tag: Some(Tag::Title), tasks: vec![task], names: None });
+        }
+        Case { kind: "steps".into(), pieces, order: Vec::new() }
+    }
+
     fn swap_pieces(&self, case: &mut Case, random: &mut Random) {
-        let is_terse = matches!(&*case.kind, "roadmap" | "jotted" | "arrows" | "outline");
+        let is_terse = is_terse(case);
         let (mut swapped, mut titles) = (HashMap::new(), HashMap::new());
         for piece in &mut case.pieces {
             let Some(mut sort) = sort_of(piece) else { continue };
             if is_terse && piece.tag == Some(Tag::Title) && random.percent(25) {
                 sort = if sort == Sort::Thing { Sort::Command } else { Sort::Thing };
             }
-            let swap = || random.percent(60).then(|| random.pick(&self.0[&sort]));
+            let swap = || random.percent(60).then(|| random.pick(&self.pools[&sort]));
             let Some(other) = *swapped.entry(piece.text.to_lowercase()).or_insert_with(swap) else { continue };
             let old = std::mem::replace(&mut piece.text, other.into());
             if !matches!(sort, Sort::Size | Sort::Date) {
@@ -112,6 +167,25 @@ impl<'c> Variations<'c> {
                 let start = random.below(words.len() - count + 1);
                 piece.text = with_capital_of(&piece.text, &words[start..start + count].join(" "));
             }
+        }
+    }
+}
+
+fn is_terse(case: &Case) -> bool {
+    matches!(&*case.kind, "roadmap" | "jotted" | "arrows" | "outline")
+}
+
+/// Lays out each "Kim: …" of a chat as some program or other would.
+fn change_speaker_lines(case: &mut Case, random: &mut Random) {
+    let layout = random.pick(&SPEAKER_LINES);
+    for at in 1..case.pieces.len().saturating_sub(1) {
+        let opens_line = case.pieces[at - 1].text.ends_with('\n') || at == 1 && case.pieces[0].text.is_empty();
+        if case.pieces[at].tag == Some(Tag::Speaker) && opens_line && case.pieces[at + 1].text.starts_with(": ") {
+            let time = format!("{}:{}", 1 + random.below(12), 10 + random.below(50));
+            let layout = layout.replace("TIME", &time).replace("COUNT", &(2 + random.below(20)).to_string());
+            let (before, after) = layout.split_once("NAME").unwrap_or_default();
+            case.pieces[at - 1].text.push_str(before);
+            case.pieces[at + 1].text.replace_range(..2, after);
         }
     }
 }

@@ -1,0 +1,184 @@
+//! Mends marks that the layout of the page, or the words beside them, rule out. The model sees one line at a time.
+
+use super::tags_by_word;
+use crate::decompose::tagger::{Line, ListMark, Mark, Page, Tag, Word, WordClass};
+
+const FIELD_NAMES: [&str; 7] = ["total", "estimate", "effort", "size", "duration", "time", "budget"];
+
+struct Repairer<'p> {
+    page: &'p Page<'p>,
+    tags: Vec<Option<Tag>>,
+    has_claims: bool,
+}
+
+pub fn repaired(page: &Page, marks: &[Mark]) -> Vec<Mark> {
+    let has_claims = marks.iter().any(|mark| mark.tag == Tag::Claim);
+    let repairer = Repairer { page, tags: tags_by_word(page, marks), has_claims };
+    let mut repaired = Vec::with_capacity(marks.len());
+    let attendees = attendee_lines(page);
+    for line in marks.chunk_by(|one, next| one.line == next.line).filter(|line| !attendees[line[0].line]) {
+        let mut line: Vec<Mark> = line.iter().filter_map(|mark| repairer.possible(mark)).collect();
+        repairer.heading_is_a_group(&mut line);
+        repairer.speaker_in_a_list_is_an_owner(&mut line);
+        repairer.sized_subject_is_a_task(&mut line);
+        repairer.field_list_has_a_title(&mut line);
+        repaired.extend(line);
+    }
+    repaired
+}
+
+/// For each line, whether it is an item of a list under "Attendees" or the like.
+fn attendee_lines(page: &Page) -> Vec<bool> {
+    const HEADINGS: [&str; 7] = ["attendees", "attending", "attendance", "present", "participants", "apologies", "absent"];
+    let mut heading: Option<&Line> = None;
+    let mut attendees = Vec::with_capacity(page.lines.len());
+    for line in &page.lines {
+        let Line { words, mark, indent, follows_blank, .. } = line;
+        let words = &page.words[words.clone()];
+        let is_item = |heading: &&Line| *indent > heading.indent || *mark == ListMark::Bullet && heading.mark != *mark;
+        heading = heading.filter(is_item).filter(|heading| !follows_blank || heading.words.end == line.words.start);
+        attendees.push(heading.is_some());
+        if words.iter().filter(|word| word.class.is_content()).count() == 1 && words.iter().any(|word| word.is(&HEADINGS)) {
+            heading = Some(line);
+        }
+    }
+    attendees
+}
+
+fn is_task(tag: Tag) -> bool {
+    matches!(tag, Tag::Title | Tag::Mention)
+}
+
+impl Repairer<'_> {
+    /// The mark with a tag that its words can have, if there is one.
+    fn possible(&self, mark: &Mark) -> Option<Mark> {
+        let words = &self.page.words[mark.words.clone()];
+        let lead = &self.page.words[self.page.lines[mark.line].words.start.max(mark.words.start.saturating_sub(6))..mark.words.start];
+        let cue = lead.iter().rposition(|word| !word.class.is_mark() && word.class != WordClass::Determiner);
+        let cue_is = |class: WordClass| cue.is_some_and(|cue| lead[cue].class == class);
+        let is_denied = lead.iter().rev().take_while(|word| !word.class.is_mark()).any(|word| word.class == WordClass::Negation);
+        let are_numbers = words.iter().all(|word| word.class == WordClass::Number || word.class.is_mark());
+        let tag = match mark.tag {
+            Tag::Due | Tag::Size if are_numbers && cue_is(WordClass::Waits) => Tag::After,
+            Tag::Before if is_denied && cue_is(WordClass::Precedes) => Tag::After,
+            Tag::Size if !words.iter().any(|word| word.class.is_content()) => return None,
+            Tag::Owner if words.iter().any(is_remark) => return None,
+            // "I'll take it" is no new task.
+            Tag::Title if self.has_claims && only_takes_it(words) => {
+                return Some(Mark { tag: Tag::Mention, line: mark.line, words: mark.words.start + 1..mark.words.start + 2 });
+            }
+            Tag::Title if words.len() == 1 && words[0].is(&["wait"]) && self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["for", "until", "on"])) => return None,
+            Tag::After | Tag::Before if cue.is_some_and(|cue| lead[cue].is(&["alongside"])) => Tag::Beside,
+            Tag::Then if words[0].class.has_digits() => return None,
+            Tag::Title | Tag::Owner | Tag::Group if words.iter().all(|word| word.class.is_mark()) => return None,
+            tag => tag,
+        };
+        let mut words = mark.words.clone();
+        // "I'll take the poster"
+        let has_claim = lead.iter().rev().take(2).any(|word| word.is(&["i", "ill"]));
+        if tag == Tag::Title && has_claim && self.page.words[words.start].is(&["take"]) && self.takes_on(&words) {
+            words.start += 1 + usize::from(self.page.words[words.start + 1].is(&["the"]));
+        }
+        // "Kim's job"
+        if let Some(end) = words.clone().skip(1).find(|&at| tag == Tag::Owner && self.page.words[at].is(&["'s"])) {
+            words.end = end;
+        }
+        Some(Mark { tag, line: mark.line, words })
+    }
+
+    /// Whether what follows "take" is a piece of work, and not a thing to be carried somewhere.
+    fn takes_on(&self, title: &std::ops::Range<usize>) -> bool {
+        let object = &self.page.words[title.start + 1..title.end];
+        let object = &object[usize::from(object.first().is_some_and(|word| word.is(&["the"])))..];
+        object.len() > 1 && object.iter().all(|word| word.class.is_content())
+    }
+
+    /// A Markdown heading, or an item with no details and with tasks indented under it.
+    fn heading_is_a_group(&self, marks: &mut Vec<Mark>) {
+        let Some(first) = marks.first() else { return };
+        let (number, line) = (first.line, &self.page.lines[first.line]);
+        let holds_task = |words: std::ops::Range<usize>| self.tags[words].contains(&Some(Tag::Title));
+        let below = self.page.lines.get(number + 1).filter(|below| holds_task(below.words.clone()));
+        let is_parent = below.is_some_and(|below| below.indent > line.indent || line.mark == ListMark::Heading && below.mark != ListMark::Heading);
+        let is_bare = |mark: &Mark| !matches!(mark.tag, Tag::Size | Tag::After | Tag::Then);
+        let titles = marks.iter().filter(|mark| mark.tag == Tag::Title).count();
+        if is_parent && titles == 1 && marks.iter().all(is_bare) && line.words.len() <= 10 {
+            let end = line.words.clone().find(|&at| self.page.words[at].is(&["(", ":", "-", "["])).unwrap_or(line.words.end);
+            if line.mark == ListMark::Heading && end > line.words.start {
+                *marks = vec![Mark { tag: Tag::Group, line: number, words: line.words.start..end }];
+            }
+            marks.retain(|mark| mark.tag != Tag::Due);
+            marks.iter_mut().filter(|mark| mark.tag == Tag::Title).for_each(|mark| mark.tag = Tag::Group);
+        }
+    }
+
+    /// "- Kim: poster", where nobody on the page says "I".
+    fn speaker_in_a_list_is_an_owner(&self, marks: &mut [Mark]) {
+        if let [first, second, ..] = marks
+            && first.tag == Tag::Speaker
+            && second.tag == Tag::Title
+            && !self.has_claims
+            && (self.page.lines[first.line].mark != ListMark::None || second.words.start == first.words.end + 1)
+        {
+            first.tag = Tag::Owner;
+        }
+    }
+
+    /// A list item or a short line that has a size or waits for something is a task, whatever its first words look like.
+    fn field_list_has_a_title(&self, marks: &mut Vec<Mark>) {
+        let Some(first) = marks.first() else { return };
+        let (number, line) = (first.line, &self.page.lines[first.line]);
+        let has = |wanted: &[Tag]| marks.iter().any(|mark| wanted.contains(&mark.tag));
+        if has(&[Tag::Title, Tag::Mention, Tag::Speaker, Tag::Claim, Tag::Group]) || !has(&[Tag::Size, Tag::After]) {
+            return;
+        }
+        let is_like = |other: &Line| (other.mark, other.indent) == (line.mark, line.indent) && self.tags[other.words.clone()].contains(&Some(Tag::Title));
+        let is_listed = [number.wrapping_sub(1), number + 1].iter().filter_map(|&other| self.page.lines.get(other)).any(is_like);
+        let is_free = |at: usize| self.page.words[at].class.is_content() && matches!(self.tags[at], None | Some(Tag::Owner));
+        let end = line.words.clone().find(|&at| !is_free(at)).unwrap_or(line.words.end);
+        let ends_field = end < line.words.end && (self.tags[end].is_some() || self.page.words[end].is(&[",", "(", "-", "|", "[", "after"]));
+        if is_listed && ends_field && end > line.words.start && !self.has_claims && !self.page.words[line.words.start].is(&FIELD_NAMES) {
+            marks.retain(|mark| mark.words.start >= end);
+            marks.insert(0, Mark { tag: Tag::Title, line: number, words: line.words.start..end });
+        }
+    }
+
+    /// In "Gravy takes 15 minutes", what is sized is a task, though it looks like a name or has no mark.
+    fn sized_subject_is_a_task(&self, marks: &mut Vec<Mark>) {
+        let words = &self.page.words;
+        let mut found = Vec::new();
+        for size in marks.iter().filter(|mark| mark.tag == Tag::Size) {
+            let line = &self.page.lines[size.line].words;
+            let is_inside = |&at: &usize| !self.page.ends_sentence(at) && words[at].text != ";";
+            let start = (line.start..size.words.start).rev().take(12).take_while(is_inside).last().unwrap_or(size.words.start);
+            let end = (size.words.end..line.end).take(24).take_while(is_inside).last().map_or(size.words.end, |last| last + 1);
+            let start = start + usize::from(words[start].is(&["the"]));
+            let subject = start..start + (start..size.words.start).take_while(|&at| words[at].class.is_content()).count();
+            let is_free = self.tags[subject.clone()].iter().all(|tag| matches!(tag, None | Some(Tag::Owner)));
+            let verb = &words[subject.end.min(size.words.start)..size.words.start];
+            let is_sized = verb.iter().any(|word| word.is(&["takes", "take", "lasts", "last"])) && !verb.iter().any(|word| word.class == WordClass::Pronoun)
+                || verb.first().is_some_and(|word| word.is(&["is", "are"])) && !self.tags[subject.clone()].contains(&Some(Tag::Owner));
+            if !subject.is_empty() && is_free && is_sized && !self.tags[start..end].iter().flatten().any(|&tag| is_task(tag)) {
+                found.push(Mark { tag: Tag::Title, line: size.line, words: subject });
+            }
+        }
+        found.dedup();
+        marks.retain(|mark| found.binary_search_by(|title| overlap(title, mark)).is_err());
+        marks.extend(found);
+        marks.sort_by_key(|mark| mark.words.start);
+    }
+}
+
+/// `Equal` where the two share a word.
+fn overlap(one: &Mark, other: &Mark) -> std::cmp::Ordering {
+    (one.words.start >= other.words.end).cmp(&(one.words.end <= other.words.start))
+}
+
+fn only_takes_it(title: &[Word]) -> bool {
+    matches!(title, [verb, object] | [verb, object, _] if verb.is(&["take", "do", "pick", "grab"]) && object.is(&["it", "that", "them"]))
+}
+
+/// Words that stand where a name would, and say something else of the task.
+fn is_remark(word: &Word) -> bool {
+    word.is(&["optional", "unrelated", "independent", "order", "asap", "urgent", "tbd", "tbc", "unassigned", "nobody"])
+}

@@ -1,0 +1,139 @@
+use jiff::civil::date;
+
+use crate::decompose::tagger::training::accuracy::Accuracy;
+use crate::decompose::tagger::training::cases::Case;
+use crate::decompose::{Options, Reader};
+use crate::plan::{Draft, Estimate, IssueCode, Plan, Task};
+
+/// One field's cases, which is enough to find a panic.
+const SOME_CASES: &str = include_str!("../../../assets/tagger/cases/mixed-1.txt");
+
+macro_rules! case_files {
+    ($($field:literal: $($number:literal)*;)*) => {
+        [$($(include_str!(concat!("../../../assets/tagger/cases/", $field, "-", $number, ".txt")),)*)*]
+    };
+}
+
+fn all_cases() -> Vec<Case> {
+    let files = case_files!["community": 1 2 3 4; "mixed": 1; "office": 1 2 3 4; "software": 1 2 3 4; "trades": 1 2 3 4;];
+    files.into_iter().flat_map(Case::all_in).collect()
+}
+
+fn read(text: &str) -> Draft {
+    Reader::default().read(text, Options::default()).unwrap()
+}
+
+/// Each task as "title @owner size !due <earlier".
+fn sketch(text: &str) -> Vec<String> {
+    let draft = read(text);
+    let line = |task: &Task| {
+        let size = if let Estimate::Stated(size) = task.estimate { Some(format!(" {size}")) } else { None };
+        let details = [task.owner.as_ref().map(|owner| format!(" @{owner}")), size, task.dates.due.map(|due| format!(" !{due}"))];
+        let earlier = draft.edges.iter().filter(|edge| *edge.ends().1 == task.id).map(|edge| format!(" <{}", edge.ends().0.short()));
+        details.into_iter().flatten().chain(earlier).fold(task.title.clone(), |line, part| line + &part)
+    };
+    draft.tasks.iter().map(line).collect()
+}
+
+fn unused_words(text: &str) -> Vec<&str> {
+    let issues = read(text).issues.into_iter().filter(|issue| issue.code == IssueCode::TextNotUsed);
+    issues.map(|issue| &text[issue.span.unwrap().range()]).collect()
+}
+
+#[test]
+fn the_accuracy_on_set_aside_cases_holds() {
+    let cases = all_cases();
+    let set_aside: Vec<&Case> = cases.iter().filter(|case| case.is_set_aside()).collect();
+    let accuracy = Accuracy::of_built_in_model(&set_aside);
+    println!("{accuracy}");
+    let all = &accuracy.all;
+    let floors = [(all.tasks, 0.93), (all.order, 0.84), (all.parallel, 0.90), (all.details, 0.78), (all.whole, 0.42)];
+    assert!(set_aside.len() > 200 && floors.iter().all(|(rate, floor)| rate.share() >= *floor), "{accuracy}");
+}
+
+#[test]
+fn details_come_in_any_order_and_a_task_needs_no_verb() {
+    let text = "shop sign 2w @oriel\nfloor plan (Zbyszek, 3-5d)\nshelving 4d after floor plan, due 19 March";
+    assert_eq!(sketch(text), ["Shop sign @oriel 2w", "Floor plan @Zbyszek 3-5d", "Shelving 4d !2027-03-19 <2"]);
+    assert_eq!(read(text).settings.start, Some(date(2027, 3, 1)));
+}
+
+#[test]
+fn chains_of_arrows_share_their_steps() {
+    assert_eq!(
+        sketch("pattern -> toile + fabric order -> fitting\nbuttons -> fitting"),
+        ["Pattern", "Toile <1", "Fabric order <1", "Fitting <3 <2 <5", "Buttons"]
+    );
+}
+
+#[test]
+fn a_speaker_who_takes_a_task_owns_it() {
+    let text = "Quillon: can someone repaint the hull by Friday?\nYevane: I'll take it\nQuillon: thanks. I'll order the new sails";
+    assert_eq!(sketch(text), ["Repaint the hull @Yevane !2027-03-05", "Order the new sails @Quillon"]);
+}
+
+#[test]
+fn a_name_above_a_list_owns_it_and_any_other_heading_groups_it() {
+    let by_person = sketch("Ngaire:\n- seed order, 1h\n- compost delivery, 2h\nTorvald:\n- fence repair, 2d");
+    assert_eq!(by_person, ["Seed order @Ngaire 1h", "Compost delivery @Ngaire 2h", "Fence repair @Torvald 2d"]);
+    let draft = read("Kitchen\n  - new worktop 2d @ola\n  - tiling 3d @ola\nGarden\n  - patio 1w @rex");
+    let groups: Vec<String> = draft.tasks.iter().map(|task| task.group.join("/")).collect();
+    assert_eq!(groups, ["Kitchen", "Kitchen", "Garden"]);
+}
+
+#[test]
+fn one_person_is_one_owner_whatever_the_capitals() {
+    assert_eq!(sketch("banner 2d @Oriel\nflyers 1d @oriel"), ["Banner @Oriel 2d", "Flyers @Oriel 1d"]);
+}
+
+#[test]
+fn what_goes_into_no_task_is_a_question_on_its_words() {
+    assert_eq!(unused_words("banner 2d @oriel after the permit\nflyers 1d @kesh"), ["permit"]);
+    assert_eq!(unused_words("banner 2d @oriel\nflyers 1d @kesh\nwebsite @oriel 2 sprints"), ["2 sprints"]);
+    assert_eq!(unused_words("banner 2d @oriel by 4/5\nflyers 1d @kesh"), ["4/5"]);
+    assert_eq!(unused_words("banner 2d @oriel by 4/5\nflyers 1d @kesh by 25/5"), [""; 0]);
+}
+
+#[test]
+fn a_date_outside_any_task_belongs_to_the_plan() {
+    let draft = read("We start on 8 March and must be open by 30 April.\n- counter 3d @oriel\n- awning 1d @kesh");
+    assert_eq!((draft.settings.start, draft.settings.due), (Some(date(2027, 3, 8)), Some(date(2027, 4, 30))));
+}
+
+#[test]
+fn sizes_keep_their_unit_and_range() {
+    let parse = |written| super::size::parse(Reader::default().lexicon(), written).map(|size| size.to_string());
+    let written = ["3 wks", "2–3 days", "a fortnight", "half-day", "1,5 hours", "3dish", "couple of hours", "2 mths"];
+    assert_eq!(written.map(|size| parse(size).unwrap()), ["3w", "2-3d", "2w", "0.5d", "1h 30m", "3d", "2h", "2mo"]);
+    assert_eq!(["3 pts", "two sprints", "2 days x 4"].map(parse), [None, None, None]);
+}
+
+#[test]
+fn a_command_among_jottings_is_kept() {
+    let draft = read("- banner 2d @oriel\n- flyers 1d @kesh\n- run `make labels`");
+    assert_eq!(draft.tasks.iter().filter_map(|task| task.work.command()).collect::<Vec<_>>(), ["make labels"]);
+}
+
+#[test]
+fn a_deadline_in_a_tidy_sentence_is_kept() {
+    let draft = read("Wash the van, then check the tyres, then return the keys by Friday.");
+    assert_eq!(draft.tasks.iter().map(|task| task.dates.due).collect::<Vec<_>>(), [None, None, Some(date(2027, 3, 5))]);
+}
+
+#[test]
+fn a_long_text_is_read_to_its_end() {
+    let text: String = (0..400).map(|number| format!("shelf S{number} 2d @oriel\n")).collect();
+    assert_eq!(read(&text).tasks.iter().filter(|task| task.owner.is_some()).count(), 400);
+}
+
+#[test]
+fn half_typed_jottings_read_soundly() {
+    for text in Case::all_in(SOME_CASES).iter().map(Case::text) {
+        for text in text.char_indices().step_by(5).map(|(end, _)| &text[..end]) {
+            let Ok(draft) = Reader::default().read(text, Options { expand: false, ..Options::default() }) else { continue };
+            let spans = draft.tasks.iter().map(|task| task.span).chain(draft.issues.iter().map(|issue| issue.span));
+            assert!(spans.into_iter().all(|span| text.get(span.unwrap().range()).is_some()), "{text:?}");
+            assert!(Plan::from(draft).issues().iter().all(|issue| issue.code != IssueCode::MissingDependency), "{text:?}");
+        }
+    }
+}
