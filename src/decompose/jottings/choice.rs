@@ -12,12 +12,13 @@ const OPENING_BYTES: usize = 3000;
 /// The tagger must find this many things that the rules miss, and one for every two tasks.
 const FEWEST_FINDS: usize = 2;
 
-/// The start of the text, up to the end of a line where there is one. `None` if a command could follow it.
+/// The start of the text, up to the end of a line where there is one. `None` if a command could follow it, or if the
+/// text has the notation in which a plan is written back as text.
 pub fn opening(text: &str) -> Option<&str> {
     let (start, rest) = text.split_at(text.floor_char_boundary(OPENING_BYTES));
     let opening = if rest.is_empty() { text } else { start.rsplit_once('\n').map_or(start, |(lines, _)| lines) };
     let rest = &text[opening.len()..];
-    (!rest.contains('`') && !rest.contains("$ ") && !rest.contains("~~~")).then_some(opening)
+    (!rest.contains('`') && !rest.contains("$ ") && !rest.contains("~~~") && !opening.contains("(guess: ")).then_some(opening)
 }
 
 /// What the tagger finds in a text and the sentence rules do not.
@@ -28,6 +29,8 @@ pub struct Finds {
     people: usize,
     /// Arrows, and references by or to a task with no verb.
     links: usize,
+    /// What the rules take for a task in minutes, and the tagger does not.
+    remarks: usize,
     tasks: usize,
     /// The rules find no task at all.
     is_only_reading: bool,
@@ -38,24 +41,33 @@ pub struct Finds {
 impl Finds {
     /// Most tidy text fails this, and is spared a second reading.
     pub fn are_possible(page: &Page, linked: &Linked) -> bool {
-        linked.items.iter().any(|item| item.size.is_some() || item.due.is_some())
-            || names(page, linked).next().is_some()
+        let is_name = name_test(page, linked);
+        linked.items.iter().any(|item| item.size.is_some() || item.due.is_some() || item.owner.as_ref().is_some_and(&is_name))
             || terse_links(page, linked) > 0
     }
 
     pub fn of(page: &Page, linked: &Linked, tagged: &Draft, ruled: &Draft) -> Self {
-        let count = |draft: &Draft, has: fn(&Task) -> bool| draft.tasks.iter().filter(|task| has(task)).count();
-        let gain = |has| count(tagged, has).saturating_sub(count(ruled, has));
-        let owners: HashSet<String> = ruled.tasks.iter().filter_map(|task| Some(task.owner.as_ref()?.to_lowercase())).collect();
-        let names: HashSet<String> = names(page, linked).map(|name| page.written(name).to_lowercase()).collect();
+        let is_name = name_test(page, linked);
+        let (mut sizes, mut dates, mut people) = (0, 0, 0);
+        for (item, task) in linked.items.iter().zip(&tagged.tasks) {
+            let same = same_task(ruled, task).map(|same| &ruled.tasks[same]);
+            let opening = task.title.split(' ').next().unwrap_or_default().to_lowercase();
+            // The rules take "QA takes a week" for a task of QA's.
+            let is_sized = |same: &Task| !same.estimate.is_guess() && !same.owner.as_ref().is_some_and(|owner| owner.to_lowercase() == opening);
+            sizes += usize::from(!task.estimate.is_guess() && !same.is_some_and(is_sized));
+            dates += usize::from(task.dates.due.is_some());
+            people += usize::from(item.owner.as_ref().is_some_and(&is_name) && same.is_none_or(|same| same.owner.is_none()));
+        }
+        let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2 && tagged.tasks.iter().filter(|task| task.owner.is_some()).count() >= 2;
         let titles = |draft: &Draft| draft.tasks.iter().map(|task| task.title.to_lowercase()).collect::<Vec<_>>();
         let [own_order, other_order] = [tagged, ruled].map(|draft| draft.edges.iter().map(Edge::ends).collect::<HashSet<_>>());
         let agree = titles(tagged) == titles(ruled) && own_order == other_order;
         Self {
-            sizes: gain(|task| !task.estimate.is_guess()),
-            dates: gain(|task| task.dates.due.is_some()),
-            people: names.difference(&owners).count(),
+            sizes,
+            dates,
+            people,
             links: if agree { 0 } else { terse_links(page, linked) },
+            remarks: if is_minutes { ruled.tasks.iter().filter(|task| same_task(tagged, task).is_none()).count() } else { 0 },
             tasks: tagged.tasks.len(),
             is_only_reading: ruled.tasks.is_empty(),
             needs_rules: ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
@@ -66,32 +78,46 @@ impl Finds {
     pub fn suit_tagger(&self) -> bool {
         if std::env::var("J_WHY").is_ok() { eprintln!("[{self:?}"); }
         if let Ok(side) = std::env::var("J_SIDE") { return side == "t"; }
-        let finds = self.sizes + self.dates + self.people + self.links;
-        let is_enough = finds >= FEWEST_FINDS && 2 * finds >= self.tasks;
-        !self.needs_rules && (is_enough || self.is_only_reading && self.sizes + self.dates > 0)
+        let finds = self.sizes + self.dates + self.people + self.links + self.remarks;
+        let is_enough = finds >= FEWEST_FINDS && 2 * finds >= self.tasks || self.sizes == self.tasks;
+        !self.needs_rules && (is_enough || self.is_only_reading && self.sizes + self.dates + self.people > 0)
     }
 }
 
-/// The owners that could hardly be anything else: they stand where only a person does, or are no ordinary word.
-fn names<'l>(page: &'l Page, linked: &'l Linked) -> impl Iterator<Item = &'l Words> {
-    let is_talk = linked.marks.iter().any(|mark| mark.tag == Tag::Speaker) && linked.marks.iter().any(|mark| mark.tag == Tag::Claim);
-    linked.items.iter().filter_map(|item| item.owner.as_ref()).filter(move |name| {
+/// The task of the other reading that holds some of the same words.
+pub fn same_task(reading: &Draft, task: &Task) -> Option<usize> {
+    let own = task.span?;
+    reading.tasks.iter().position(|other| other.span.is_some_and(|span| span.0 < own.1 && own.0 < span.1))
+}
+
+/// Whether an owner could hardly be anything else: it stands where only a person does, or is no ordinary word.
+fn name_test<'p>(page: &'p Page, linked: &Linked) -> impl Fn(&Words) -> bool + 'p {
+    let is_talk = [Tag::Speaker, Tag::Claim].iter().all(|&tag| linked.marks.iter().any(|mark| mark.tag == tag));
+    let has_several = linked.items.iter().filter_map(|item| Some(item.owner.as_ref()?.start)).collect::<HashSet<_>>().len() > 1;
+    let is_plan = page.lines.len() > 1 || linked.items.iter().any(|item| item.size.is_some() || item.due.is_some());
+    move |name| {
         let (before, after) = (page.words.get(name.start.wrapping_sub(1)), page.words.get(name.end));
         let first = &page.words[name.start];
         let is_set_off = before.is_some_and(|word| word.is(&["@"])) || after.is_some_and(|word| word.is(&["will"]));
         let is_quoted = before.is_some_and(|word| word.is(&["'", "\"", "‘", "“"]));
-        first.class.is_content() && !is_quoted && (is_talk || is_set_off || !first.is_ordinary() && name.len() <= 2)
-    })
+        // In one line of chat, an unknown word is more often slang or a slip.
+        let is_capitalised = first.text.starts_with(char::is_uppercase) && first.text.contains(char::is_lowercase);
+        let is_unusual = has_several && (is_capitalised || is_plan) && !first.is_ordinary() && name.len() <= 2;
+        first.class.is_content() && !is_quoted && (is_talk || is_set_off || is_unusual)
+    }
 }
 
 fn terse_links(page: &Page, linked: &Linked) -> usize {
     let lacks_verb = |item: usize| {
         let title = &page.words[linked.items[item].title.clone()];
-        title[0].class != WordClass::Verb && title.len() <= 4 && title.iter().all(|word| word.class.is_content())
+        (title[0].class != WordClass::Verb || title.len() == 1) && title.len() <= 4 && title.iter().all(|word| word.class.is_content())
     };
     let is_terse = |link: &&super::link::Link| match &link.cause {
         Cause::Sequence(words) => page.words[words.start].class == WordClass::Arrow,
-        Cause::Reference(_) => lacks_verb(link.earlier) && lacks_verb(link.later),
+        Cause::Reference(words) => {
+            let is_prose = page.words.get(words.start.wrapping_sub(1)).is_some_and(|word| word.class == WordClass::Determiner);
+            !is_prose && lacks_verb(link.earlier) && lacks_verb(link.later)
+        }
         _ => false,
     };
     linked.links.iter().filter(is_terse).count()

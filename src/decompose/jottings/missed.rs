@@ -1,16 +1,16 @@
 //! What the tagger adds to a text that the sentence rules read: due dates, and questions about sizes that they missed.
 
+use super::choice::same_task;
 use super::link::Linked;
 use super::unused::Unused;
 use crate::decompose::tagger::{Page, Tag};
-use crate::plan::{Draft, Span};
+use crate::plan::Draft;
 
 /// `None` if there is nothing to add.
 pub fn added_to(mut ruled: Draft, page: &Page, linked: &Linked, tagged: &Draft) -> Option<Draft> {
-    let overlaps = |one: Option<Span>, other: Option<Span>| one.zip(other).is_some_and(|(a, b)| a.0 < b.1 && b.0 < a.1);
     let mut is_changed = false;
     for (item, found) in linked.items.iter().zip(&tagged.tasks) {
-        let Some(task) = ruled.tasks.iter_mut().find(|task| overlaps(task.span, found.span)) else { continue };
+        let Some(task) = same_task(&ruled, found).map(|same| &mut ruled.tasks[same]) else { continue };
         let lead = |start: usize| page.words.get(start.wrapping_sub(1));
         let is_deadline = item.due.as_ref().and_then(|due| lead(due.start)).is_some_and(|word| word.is(&["by", "due"]));
         if is_deadline && found.dates.due.is_some() {

@@ -121,6 +121,12 @@ fn a_deadline_in_a_tidy_sentence_is_kept() {
 }
 
 #[test]
+fn attendees_and_discussion_are_no_tasks() {
+    let text = "Attendees\n- Oriel (chair)\n- Kesh\n\nThe boiler was serviced last week.\n\nActions\n- Oriel to ring the surveyor by Friday\n- Kesh: new rota (2h) by 12 March";
+    assert_eq!(sketch(text), ["Ring the surveyor @Oriel !2027-03-05", "New rota @Kesh 2h !2027-03-12"]);
+}
+
+#[test]
 fn a_long_text_is_read_to_its_end() {
     let text: String = (0..400).map(|number| format!("shelf S{number} 2d @oriel\n")).collect();
     assert_eq!(read(&text).tasks.iter().filter(|task| task.owner.is_some()).count(), 400);

@@ -79,7 +79,7 @@ impl WordClass {
             | "meanwhile" | "though" => Self::Conjunction,
             "i" | "we" | "you" | "he" | "she" | "it" | "they" | "me" | "us" | "them" | "that" | "this" | "those"
             | "these" | "both" | "all" | "everything" | "someone" | "anyone" | "u" | "ill" | "im" | "mine" | "yours"
-            | "there" | "what" | "nobody" | "nothing" => Self::Pronoun,
+            | "there" | "what" | "nobody" | "nothing" | "everyone" | "everybody" | "somebody" => Self::Pronoun,
             "is" | "are" | "was" | "were" | "be" | "been" | "am" | "has" | "have" | "had" | "will" | "would" | "can"
             | "could" | "should" | "must" | "shall" | "do" | "does" | "did" | "please" | "pls" | "takes" => Self::Auxiliary,
             "not" | "no" | "never" | "cannot" | "cant" | "dont" | "wont" | "didnt" | "doesnt" | "isnt" => Self::Negation,

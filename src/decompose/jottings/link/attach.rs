@@ -60,7 +60,7 @@ impl Linker<'_> {
         };
         let ahead = self.break_between(mark.words.end, next.words.start);
         let Some(own) = previous.filter(|previous| previous.line == mark.line) else {
-            return if ahead == Break::Sentence { previous.or(Some(next)) } else { Some(next) };
+            return if ahead == Break::Sentence { previous.or(Some(next).filter(|_| mark.tag != Tag::Due)) } else { Some(next) };
         };
         let behind = self.break_between(own.words.end, mark.words.start);
         let goes_ahead = match () {

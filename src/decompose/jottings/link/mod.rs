@@ -1,6 +1,7 @@
 //! Joins a page's marks into tasks, each with its details, and the order among them. It parses no size or date.
 
 mod attach;
+mod layout;
 mod order;
 mod people;
 mod reference;

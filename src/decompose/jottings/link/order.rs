@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::attach::Break;
 use super::{Anchor, Cause, Link, Linker, Words};
-use crate::decompose::tagger::{ListMark, Mark, Tag, Word, WordClass};
+use crate::decompose::tagger::{Line, ListMark, Mark, Tag, Word, WordClass};
 
 /// "Everything", and each side of an arrow, is no more than this many tasks.
 const WIDEST: usize = 64;
@@ -51,6 +51,7 @@ impl Linker<'_> {
             beside: vec![None; count],
         };
         let mut marks = self.unmarked_references();
+        marks.extend(self.prerequisites());
         marks.extend(self.marks.iter().cloned());
         marks.sort_by_key(|mark| mark.words.start);
         for mark in marks {
@@ -98,6 +99,21 @@ impl Linker<'_> {
             }
         }
         found
+    }
+
+    /// "…, the primer has to be dry", where a task of that name exists.
+    fn prerequisites(&self) -> Vec<Mark> {
+        let is_required = |rest: &[Word]| {
+            matches!(rest, [must, be, ..] if must.is(&["must"]) && be.is(&["be"]))
+                || matches!(rest, [has, _, be, ..] if has.is(&["has", "have", "needs"]) && be.is(&["be"]))
+        };
+        let of_line = |(number, line): (usize, &Line)| {
+            let words = &self.page.words[..line.words.end];
+            let is_free = |at: usize| matches!(self.tags[at], None | Some(Tag::Owner)) && self.index.is_in_a_title(&words[at]);
+            let at = line.words.clone().skip(1).find(|&at| words[at - 1].is(&[",", "(", "-"]) && is_required(&words[at + 1..]) && is_free(at))?;
+            self.anchors_round(at).0.filter(|anchor| anchor.line == number).map(|_| Mark { tag: Tag::After, line: number, words: at..at + 1 })
+        };
+        self.page.lines.iter().enumerate().filter_map(of_line).collect()
     }
 
     fn follow_reference(&self, mark: &Mark, order: &mut Order) -> bool {
@@ -209,13 +225,16 @@ impl Linker<'_> {
         says(&["in"]) && says(&["order", "sequence"]) && !says(&["any", "no"])
     }
 
-    /// "Patch it" goes on from the task before.
+    /// "Patch it" goes on from the task before, and "check Kim's draft" from Kim's task.
     fn guess_from_pronouns(&self, order: &mut Order) {
         for (later, item) in self.out.items.iter().enumerate().skip(1) {
             let points_back = self.page.words[item.title.clone()].get(1).is_some_and(|word| word.is(&["it", "them"]));
             if points_back && order.before[later].is_empty() && order.beside[later].is_none() {
                 order.add(later - 1, later, &Cause::Pronoun);
             }
+            let possessive = item.title.clone().skip(1).find(|&at| self.page.words[at].is(&["'s"]) && self.index.is_owner(&self.page.words[at - 1]));
+            let used = possessive.and_then(|at| self.named_by(&(at - 1..item.title.end), Some(later), Tag::After));
+            used.into_iter().filter(|&earlier| earlier < later).for_each(|earlier| order.add(earlier, later, &Cause::Pronoun));
         }
     }
 }

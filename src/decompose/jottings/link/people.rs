@@ -75,7 +75,7 @@ impl Linker<'_> {
         let Some(next) = next.filter(|next| next.line > mark.line) else { return false };
         let Some(previous) = previous else { return true };
         let (line, above, below) = (&self.page.lines[mark.line], &self.page.lines[previous.line], &self.page.lines[next.line]);
-        let is_list_below = below.indent > line.indent || line.mark != below.mark && below.mark != ListMark::None;
+        let is_list_below = below.indent > line.indent || line.mark != below.mark && !matches!(below.mark, ListMark::None | ListMark::Quote);
         let is_alone = line.words.len() <= mark.words.len() + 2 && line.indent <= above.indent;
         previous.line < mark.line && (above.mark != ListMark::Quote || line.indent < above.indent) && (is_alone || is_list_below && line.indent <= above.indent)
     }

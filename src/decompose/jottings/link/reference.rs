@@ -108,6 +108,10 @@ impl Index {
         self.0.contains_key(&Key::Label(word.lower.clone()))
     }
 
+    pub fn is_owner(&self, word: &Word) -> bool {
+        self.0.contains_key(&Key::Owner(word.lower.clone()))
+    }
+
     pub fn is_in_a_title(&self, word: &Word) -> bool {
         word.class.is_content() && self.0.contains_key(&Key::Stem(word.stem))
     }

@@ -1,6 +1,8 @@
 //! Mends marks that the layout of the page, or the words beside them, rule out. The model sees one line at a time.
 
-use super::tags_by_word;
+use std::collections::HashSet;
+
+use super::{layout, tags_by_word};
 use crate::decompose::tagger::{Line, ListMark, Mark, Page, Tag, Word, WordClass};
 
 const FIELD_NAMES: [&str; 7] = ["total", "estimate", "effort", "size", "duration", "time", "budget"];
@@ -9,40 +11,32 @@ struct Repairer<'p> {
     page: &'p Page<'p>,
     tags: Vec<Option<Tag>>,
     has_claims: bool,
+    /// The one-word names that are marked anywhere on the page.
+    people: HashSet<&'p str>,
 }
 
 pub fn repaired(page: &Page, marks: &[Mark]) -> Vec<Mark> {
     let has_claims = marks.iter().any(|mark| mark.tag == Tag::Claim);
-    let repairer = Repairer { page, tags: tags_by_word(page, marks), has_claims };
+    let names = marks.iter().filter(|mark| matches!(mark.tag, Tag::Owner | Tag::Bystander | Tag::Speaker) && mark.words.len() == 1);
+    let names = names.map(|name| &page.words[name.words.start]).filter(|word| !word.is_ordinary());
+    let people = names.map(|word| word.lower.as_str()).collect();
+    let repairer = Repairer { page, tags: tags_by_word(page, marks), has_claims, people };
     let mut repaired = Vec::with_capacity(marks.len());
-    let attendees = attendee_lines(page);
+    let attendees = layout::attendee_lines(page);
     for line in marks.chunk_by(|one, next| one.line == next.line).filter(|line| !attendees[line[0].line]) {
         let mut line: Vec<Mark> = line.iter().filter_map(|mark| repairer.possible(mark)).collect();
+        repairer.name_is_no_part_of_a_title(&mut line);
+        repairer.parts_make_one_size(&mut line);
         repairer.heading_is_a_group(&mut line);
         repairer.speaker_in_a_list_is_an_owner(&mut line);
         repairer.sized_subject_is_a_task(&mut line);
         repairer.field_list_has_a_title(&mut line);
         repaired.extend(line);
     }
+    layout::drop_plan_heading(page, &mut repaired);
+    layout::drop_topics_of_minutes(page, &mut repaired, attendees.contains(&true));
+    layout::make_headings_agree(page, &mut repaired);
     repaired
-}
-
-/// For each line, whether it is an item of a list under "Attendees" or the like.
-fn attendee_lines(page: &Page) -> Vec<bool> {
-    const HEADINGS: [&str; 7] = ["attendees", "attending", "attendance", "present", "participants", "apologies", "absent"];
-    let mut heading: Option<&Line> = None;
-    let mut attendees = Vec::with_capacity(page.lines.len());
-    for line in &page.lines {
-        let Line { words, mark, indent, follows_blank, .. } = line;
-        let words = &page.words[words.clone()];
-        let is_item = |heading: &&Line| *indent > heading.indent || *mark == ListMark::Bullet && heading.mark != *mark;
-        heading = heading.filter(is_item).filter(|heading| !follows_blank || heading.words.end == line.words.start);
-        attendees.push(heading.is_some());
-        if words.iter().filter(|word| word.class.is_content()).count() == 1 && words.iter().any(|word| word.is(&HEADINGS)) {
-            heading = Some(line);
-        }
-    }
-    attendees
 }
 
 fn is_task(tag: Tag) -> bool {
@@ -57,9 +51,16 @@ impl Repairer<'_> {
         let cue = lead.iter().rposition(|word| !word.class.is_mark() && word.class != WordClass::Determiner);
         let cue_is = |class: WordClass| cue.is_some_and(|cue| lead[cue].class == class);
         let is_denied = lead.iter().rev().take_while(|word| !word.class.is_mark()).any(|word| word.class == WordClass::Negation);
-        let are_numbers = words.iter().all(|word| word.class == WordClass::Number || word.class.is_mark());
+        let are_numbers = words.iter().all(|word| matches!(word.class, WordClass::Number | WordClass::NumberWord | WordClass::Pronoun) || word.class.is_mark());
+        let is_awaited = cue_is(WordClass::Waits) || matches!(lead, [.., cue, by] if cue.class == WordClass::Waits && by.is(&["by", "on", "all"]));
+        let line = &self.page.words[self.page.lines[mark.line].words.clone()];
+        let is_addressed = line[0].is(&["to", "cc", "hi", "hello", "dear", "hey"]) || line.len() == words.len() + 1 && line[words.len()].text == ",";
         let tag = match mark.tag {
-            Tag::Due | Tag::Size if are_numbers && cue_is(WordClass::Waits) => Tag::After,
+            Tag::Due | Tag::Size if are_numbers && is_awaited && (mark.tag == Tag::Due || !lead.iter().any(|word| word.is(&["need", "needs"]))) => Tag::After,
+            Tag::Speaker if is_addressed => Tag::Owner,
+            // "before it closes"
+            Tag::After | Tag::Before if !is_denied && cue_is(WordClass::Precedes) && words[0].is(&["it"]) => return None,
+            Tag::Title if words.len() == 1 && words[0].is(&["take", "takes", "last", "lasts"]) => return None,
             Tag::Before if is_denied && cue_is(WordClass::Precedes) => Tag::After,
             Tag::Size if !words.iter().any(|word| word.class.is_content()) => return None,
             Tag::Owner if words.iter().any(is_remark) => return None,
@@ -79,6 +80,8 @@ impl Repairer<'_> {
         if tag == Tag::Title && has_claim && self.page.words[words.start].is(&["take"]) && self.takes_on(&words) {
             words.start += 1 + usize::from(self.page.words[words.start + 1].is(&["the"]));
         }
+        // A ticket's id labels a task, and is no part of its title.
+        words.start += usize::from(tag == Tag::Title && words.len() > 1 && is_ticket(&self.page.words[words.start]));
         // "Kim's job"
         if let Some(end) = words.clone().skip(1).find(|&at| tag == Tag::Owner && self.page.words[at].is(&["'s"])) {
             words.end = end;
@@ -91,6 +94,33 @@ impl Repairer<'_> {
         let object = &self.page.words[title.start + 1..title.end];
         let object = &object[usize::from(object.first().is_some_and(|word| word.is(&["the"])))..];
         object.len() > 1 && object.iter().all(|word| word.class.is_content())
+    }
+
+    /// "@kim posters", and "Kim interviews the staff" where Kim is a person elsewhere on the page.
+    fn name_is_no_part_of_a_title(&self, marks: &mut Vec<Mark>) {
+        let words = &self.page.words;
+        let Some(first) = marks.first().filter(|first| matches!(first.tag, Tag::Title | Tag::Owner) && first.words.len() > 1) else { return };
+        let (start, end, line) = (first.words.start, first.words.end, first.line);
+        let is_handle = start > 0 && words[start - 1].text == "@";
+        let is_name = match first.tag {
+            Tag::Title => is_handle || self.people.contains(words[start].lower.as_str()),
+            _ => is_handle && !marks.iter().any(|mark| is_task(mark.tag) || mark.tag == Tag::Claim) && words[start + 1].is_ordinary(),
+        };
+        if is_name && words[start + 1].class.is_content() {
+            marks.splice(..1, [Mark { tag: Tag::Owner, line, words: start..start + 1 }, Mark { tag: Tag::Title, line, words: start + 1..end }]);
+        }
+    }
+
+    /// "1h + 25m"
+    fn parts_make_one_size(&self, marks: &mut Vec<Mark>) {
+        marks.dedup_by(|next, size| {
+            let between = &self.page.words[size.words.end..next.words.start];
+            let is_part = size.tag == Tag::Size && next.tag == Tag::Size && between.len() <= 1 && between.iter().all(|word| word.is(&["+"]));
+            if is_part {
+                size.words.end = next.words.end;
+            }
+            is_part
+        });
     }
 
     /// A Markdown heading, or an item with no details and with tasks indented under it.
@@ -172,6 +202,12 @@ impl Repairer<'_> {
 /// `Equal` where the two share a word.
 fn overlap(one: &Mark, other: &Mark) -> std::cmp::Ordering {
     (one.words.start >= other.words.end).cmp(&(one.words.end <= other.words.start))
+}
+
+fn is_ticket(word: &Word) -> bool {
+    word.text.split_once('-').is_some_and(|(project, number)| {
+        project.len() > 1 && project.bytes().all(|byte| byte.is_ascii_uppercase()) && number.parse::<u32>().is_ok()
+    })
 }
 
 fn only_takes_it(title: &[Word]) -> bool {
