@@ -20,7 +20,8 @@ use decompose::tagger::training::cases::Case;
 use decompose::tagger::training::perceptron::train;
 
 fn main() -> io::Result<()> {
-    let mut files = fs::read_dir("assets/tagger/cases")?.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut files =
+        fs::read_dir("assets/tagger/cases")?.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
     files.sort();
     let mut cases = Vec::new();
     for file in files {

@@ -13,16 +13,20 @@ const OPENING_BYTES: usize = 3000;
 const FEWEST_FINDS: usize = 2;
 
 /// The start of the text, up to the end of a line where there is one. `None` if a command could follow it, or if the
-/// text has the notation in which a plan is written back as text.
+/// text has a code block or the notation in which a plan is written back as text.
 pub fn opening(text: &str) -> Option<&str> {
     let (start, rest) = text.split_at(text.floor_char_boundary(OPENING_BYTES));
     let opening = if rest.is_empty() { text } else { start.rsplit_once('\n').map_or(start, |(lines, _)| lines) };
     let rest = &text[opening.len()..];
-    (!rest.contains('`') && !rest.contains("$ ") && !rest.contains("~~~") && !opening.contains("(guess: ")).then_some(opening)
+    (!rest.contains('`')
+        && !rest.contains("$ ")
+        && !text.contains("~~~")
+        && !text.contains("```")
+        && !opening.contains("(guess: "))
+    .then_some(opening)
 }
 
 /// What the tagger finds in a text and the sentence rules do not.
-#[derive(Debug)]
 pub struct Finds {
     sizes: usize,
     dates: usize,
@@ -42,7 +46,10 @@ impl Finds {
     /// Most tidy text fails this, and is spared a second reading.
     pub fn are_possible(page: &Page, linked: &Linked) -> bool {
         let is_name = name_test(page, linked);
-        linked.items.iter().any(|item| item.size.is_some() || item.due.is_some() || item.owner.as_ref().is_some_and(&is_name))
+        linked
+            .items
+            .iter()
+            .any(|item| item.size.is_some() || item.due.is_some() || item.owner.as_ref().is_some_and(&is_name))
             || terse_links(page, linked) > 0
     }
 
@@ -53,21 +60,30 @@ impl Finds {
             let same = same_task(ruled, task).map(|same| &ruled.tasks[same]);
             let opening = task.title.split(' ').next().unwrap_or_default().to_lowercase();
             // The rules take "QA takes a week" for a task of QA's.
-            let is_sized = |same: &Task| !same.estimate.is_guess() && !same.owner.as_ref().is_some_and(|owner| owner.to_lowercase() == opening);
+            let is_sized = |same: &Task| {
+                !same.estimate.is_guess() && !same.owner.as_ref().is_some_and(|owner| owner.to_lowercase() == opening)
+            };
             sizes += usize::from(!task.estimate.is_guess() && !same.is_some_and(is_sized));
             dates += usize::from(task.dates.due.is_some());
-            people += usize::from(item.owner.as_ref().is_some_and(&is_name) && same.is_none_or(|same| same.owner.is_none()));
+            people +=
+                usize::from(item.owner.as_ref().is_some_and(&is_name) && same.is_none_or(|same| same.owner.is_none()));
         }
-        let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2 && tagged.tasks.iter().filter(|task| task.owner.is_some()).count() >= 2;
+        let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2
+            && tagged.tasks.iter().filter(|task| task.owner.is_some()).count() >= 2;
         let titles = |draft: &Draft| draft.tasks.iter().map(|task| task.title.to_lowercase()).collect::<Vec<_>>();
-        let [own_order, other_order] = [tagged, ruled].map(|draft| draft.edges.iter().map(Edge::ends).collect::<HashSet<_>>());
+        let [own_order, other_order] =
+            [tagged, ruled].map(|draft| draft.edges.iter().map(Edge::ends).collect::<HashSet<_>>());
         let agree = titles(tagged) == titles(ruled) && own_order == other_order;
         Self {
             sizes,
             dates,
             people,
             links: if agree { 0 } else { terse_links(page, linked) },
-            remarks: if is_minutes { ruled.tasks.iter().filter(|task| same_task(tagged, task).is_none()).count() } else { 0 },
+            remarks: if is_minutes {
+                ruled.tasks.iter().filter(|task| same_task(tagged, task).is_none()).count()
+            } else {
+                0
+            },
             tasks: tagged.tasks.len(),
             is_only_reading: ruled.tasks.is_empty(),
             needs_rules: ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
@@ -76,8 +92,6 @@ impl Finds {
     }
 
     pub fn suit_tagger(&self) -> bool {
-        if std::env::var("J_WHY").is_ok() { eprintln!("[{self:?}"); }
-        if let Ok(side) = std::env::var("J_SIDE") { return side == "t"; }
         let finds = self.sizes + self.dates + self.people + self.links + self.remarks;
         let is_enough = finds >= FEWEST_FINDS && 2 * finds >= self.tasks || self.sizes == self.tasks;
         !self.needs_rules && (is_enough || self.is_only_reading && self.sizes + self.dates + self.people > 0)
@@ -93,8 +107,10 @@ pub fn same_task(reading: &Draft, task: &Task) -> Option<usize> {
 /// Whether an owner could hardly be anything else: it stands where only a person does, or is no ordinary word.
 fn name_test<'p>(page: &'p Page, linked: &Linked) -> impl Fn(&Words) -> bool + 'p {
     let is_talk = [Tag::Speaker, Tag::Claim].iter().all(|&tag| linked.marks.iter().any(|mark| mark.tag == tag));
-    let has_several = linked.items.iter().filter_map(|item| Some(item.owner.as_ref()?.start)).collect::<HashSet<_>>().len() > 1;
-    let is_plan = page.lines.len() > 1 || linked.items.iter().any(|item| item.size.is_some() || item.due.is_some());
+    let owners = linked.items.iter().filter_map(|item| Some(&page.words[item.owner.as_ref()?.start]));
+    let has_several =
+        owners.filter(|word| !word.is_ordinary()).map(|word| &word.lower).collect::<HashSet<_>>().len() > 1;
+    let is_plan = page.lines.len() > 1 || linked.items.iter().any(|item| item.size.is_some());
     move |name| {
         let (before, after) = (page.words.get(name.start.wrapping_sub(1)), page.words.get(name.end));
         let first = &page.words[name.start];
@@ -110,12 +126,15 @@ fn name_test<'p>(page: &'p Page, linked: &Linked) -> impl Fn(&Words) -> bool + '
 fn terse_links(page: &Page, linked: &Linked) -> usize {
     let lacks_verb = |item: usize| {
         let title = &page.words[linked.items[item].title.clone()];
-        (title[0].class != WordClass::Verb || title.len() == 1) && title.len() <= 4 && title.iter().all(|word| word.class.is_content())
+        (title[0].class != WordClass::Verb || title.len() == 1)
+            && title.len() <= 4
+            && title.iter().all(|word| word.class.is_content())
     };
     let is_terse = |link: &&super::link::Link| match &link.cause {
         Cause::Sequence(words) => page.words[words.start].class == WordClass::Arrow,
         Cause::Reference(words) => {
-            let is_prose = page.words.get(words.start.wrapping_sub(1)).is_some_and(|word| word.class == WordClass::Determiner);
+            let is_prose =
+                page.words.get(words.start.wrapping_sub(1)).is_some_and(|word| word.class == WordClass::Determiner);
             !is_prose && lacks_verb(link.earlier) && lacks_verb(link.later)
         }
         _ => false,

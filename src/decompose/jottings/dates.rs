@@ -61,7 +61,9 @@ impl<'p> Dates<'p> {
             () if leads(&["closed", "shut", "holiday"]) && leads(&["office", "we", "public", "bank", "holiday"]) => {
                 settings.calendar.holidays.get_or_insert_default().push(DateRange { first: date, last: date });
             }
-            () if leads(&["start", "starts", "starting", "begin", "kickoff", "kick-off"]) && settings.start.is_none() => {
+            () if leads(&["start", "starts", "starting", "begin", "kickoff", "kick-off"])
+                && settings.start.is_none() =>
+            {
                 settings.start = Some(date);
             }
             () if leads(&["by", "before", "deadline", "due"]) && settings.due.is_none() => settings.due = Some(date),

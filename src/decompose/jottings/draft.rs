@@ -83,31 +83,42 @@ impl Drafter<'_> {
         linked.marks.iter().for_each(|mark| is_marked[mark.words.clone()].fill(true));
         let items_before = |word: usize| linked.items.partition_point(|item| item.title.start < word);
         for (number, line) in page.lines.iter().enumerate() {
-            let ends = line.words.clone().filter(|&at| at + 1 == line.words.end || !is_marked[at] && page.ends_sentence(at));
+            let ends =
+                line.words.clone().filter(|&at| at + 1 == line.words.end || !is_marked[at] && page.ends_sentence(at));
             let mut start = line.words.start;
             for end in ends {
                 let sentence = std::mem::replace(&mut start, end + 1)..end + 1;
                 let rest = || sentence.clone().filter(|&at| !is_marked[at]).map(|at| &page.words[at]);
                 let content = rest().filter(|word| word.class.is_content()).count();
-                let matters = content > 2 || rest().any(|word| matches!(word.class, WordClass::Code | WordClass::Negation));
+                let matters =
+                    content > 2 || rest().any(|word| matches!(word.class, WordClass::Code | WordClass::Negation));
                 let tasks = items_before(sentence.start)..items_before(sentence.end);
                 for task in tasks.clone() {
-                    let end = linked.items.get(task + 1).map_or(sentence.end, |next| next.title.start.min(sentence.end));
+                    let end =
+                        linked.items.get(task + 1).map_or(sentence.end, |next| next.title.start.min(sentence.end));
                     let details = page.written(&(linked.items[task].title.end - 1..end)).to_lowercase();
                     draft.tasks[task].optional = OPTIONAL.iter().any(|words| details.contains(words));
                 }
                 match tasks.last() {
-                    Some(last) if matters && !draft.tasks[last].optional => draft.tasks[last].notes.push(self.written(&sentence)),
+                    Some(last) if matters && !draft.tasks[last].optional => {
+                        draft.tasks[last].notes.push(self.written(&sentence))
+                    }
                     None if content > 0 => draft.notes.push(self.written(&sentence)),
                     _ => {}
                 }
             }
-            let (next, item_line) = (items_before(line.words.start), |item: usize| linked.items.get(item).map(|item| item.line));
+            let (next, item_line) =
+                (items_before(line.words.start), |item: usize| linked.items.get(item).map(|item| item.line));
             let is_like = |other: Option<usize>, number: usize| {
-                other == Some(number) && (page.lines[number].mark, page.lines[number].indent) == (line.mark, line.indent)
+                other == Some(number)
+                    && (page.lines[number].mark, page.lines[number].indent) == (line.mark, line.indent)
             };
-            let is_listed = matches!(line.mark, ListMark::Bullet | ListMark::Ordinal) && !is_marked[line.words.clone()].contains(&true);
-            if is_listed && is_like(item_line(next.wrapping_sub(1)), number.wrapping_sub(1)) && is_like(item_line(next), number + 1) {
+            let is_listed = matches!(line.mark, ListMark::Bullet | ListMark::Ordinal)
+                && !is_marked[line.words.clone()].contains(&true);
+            if is_listed
+                && is_like(item_line(next.wrapping_sub(1)), number.wrapping_sub(1))
+                && is_like(item_line(next), number + 1)
+            {
                 self.issues.extend(Unused::Untitled.question(page, &line.words));
             }
         }
@@ -127,7 +138,9 @@ fn capitalised(title: String) -> String {
 fn edge(page: &Page, link: &Link) -> Edge {
     let said = |words| text::clip(page.written(words), 40);
     let (kind, basis, reason) = match &link.cause {
-        Cause::Reference(words) => (EdgeKind::MustFollow, Basis::Stated, format!("the text ties them by \"{}\"", said(words))),
+        Cause::Reference(words) => {
+            (EdgeKind::MustFollow, Basis::Stated, format!("the text ties them by \"{}\"", said(words)))
+        }
         Cause::Sequence(words) => (EdgeKind::MustPrecede, Basis::Stated, format!("the text says \"{}\"", said(words))),
         Cause::NumberedList => (EdgeKind::MustPrecede, Basis::Stated, "the list is numbered".into()),
         Cause::Heading => (EdgeKind::MustPrecede, Basis::Stated, "the headings give this order".into()),

@@ -19,9 +19,13 @@ pub fn added_to(mut ruled: Draft, page: &Page, linked: &Linked, tagged: &Draft) 
             is_changed = true;
         }
         // After "for", "in" or "every", a length is part of what is to be done.
-        let size = item.size.as_ref().filter(|size| lead(size.start).is_some_and(|word| word.class.is_mark() || size.start == item.title.end && size.len() == 1));
+        let size = item.size.as_ref().filter(|size| {
+            lead(size.start).is_some_and(|word| word.class.is_mark() || size.start == item.title.end && size.len() == 1)
+        });
         if let Some(size) = size.filter(|_| task.estimate.is_guess() && !found.estimate.is_guess()) {
-            ruled.issues.extend(Unused::Unattached(Tag::Size).question(page, size).map(|issue| issue.about([task.id.clone()])));
+            ruled
+                .issues
+                .extend(Unused::Unattached(Tag::Size).question(page, size).map(|issue| issue.about([task.id.clone()])));
             is_changed = true;
         }
     }

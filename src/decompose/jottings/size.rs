@@ -9,9 +9,19 @@ use crate::plan::Size;
 pub fn parse(lexicon: &Lexicon, written: &str) -> Option<Size> {
     let lower = written.to_lowercase().replace(['–', '—'], "-").replace('½', ".5").replace("half-", "half ");
     let words: Vec<String> = lower.split(|c: char| c.is_whitespace() || "~+'’".contains(c)).map(plainly).collect();
-    let plain = words.join(" ").trim_start_matches("to ").replace("a 2 weeks", "2 weeks").replace("an half", "half").replace("a half a", "half a");
+    let plain = words
+        .join(" ")
+        .trim_start_matches("to ")
+        .replace("a 2 weeks", "2 weeks")
+        .replace("an half", "half")
+        .replace("a half a", "half a");
     let plain = match plain.trim() {
-        bare if bare.starts_with("couple") || bare.starts_with("few") || matches!(bare, "hour" | "day" | "week" | "month") => format!("a {bare}"),
+        bare if bare.starts_with("couple")
+            || bare.starts_with("few")
+            || matches!(bare, "hour" | "day" | "week" | "month") =>
+        {
+            format!("a {bare}")
+        }
         half if half.starts_with(".5") => format!("0{half}"),
         other => other.to_owned(),
     };

@@ -15,7 +15,8 @@ macro_rules! case_files {
 }
 
 fn all_cases() -> Vec<Case> {
-    let files = case_files!["community": 1 2 3 4; "mixed": 1; "office": 1 2 3 4; "software": 1 2 3 4; "trades": 1 2 3 4;];
+    let files =
+        case_files!["community": 1 2 3 4; "mixed": 1; "office": 1 2 3 4; "software": 1 2 3 4; "trades": 1 2 3 4;];
     files.into_iter().flat_map(Case::all_in).collect()
 }
 
@@ -28,8 +29,13 @@ fn sketch(text: &str) -> Vec<String> {
     let draft = read(text);
     let line = |task: &Task| {
         let size = if let Estimate::Stated(size) = task.estimate { Some(format!(" {size}")) } else { None };
-        let details = [task.owner.as_ref().map(|owner| format!(" @{owner}")), size, task.dates.due.map(|due| format!(" !{due}"))];
-        let earlier = draft.edges.iter().filter(|edge| *edge.ends().1 == task.id).map(|edge| format!(" <{}", edge.ends().0.short()));
+        let details =
+            [task.owner.as_ref().map(|owner| format!(" @{owner}")), size, task.dates.due.map(|due| format!(" !{due}"))];
+        let earlier = draft
+            .edges
+            .iter()
+            .filter(|edge| *edge.ends().1 == task.id)
+            .map(|edge| format!(" <{}", edge.ends().0.short()));
         details.into_iter().flatten().chain(earlier).fold(task.title.clone(), |line, part| line + &part)
     };
     draft.tasks.iter().map(line).collect()
@@ -136,10 +142,15 @@ fn a_long_text_is_read_to_its_end() {
 fn half_typed_jottings_read_soundly() {
     for text in Case::all_in(SOME_CASES).iter().map(Case::text) {
         for text in text.char_indices().step_by(5).map(|(end, _)| &text[..end]) {
-            let Ok(draft) = Reader::default().read(text, Options { expand: false, ..Options::default() }) else { continue };
+            let Ok(draft) = Reader::default().read(text, Options { expand: false, ..Options::default() }) else {
+                continue;
+            };
             let spans = draft.tasks.iter().map(|task| task.span).chain(draft.issues.iter().map(|issue| issue.span));
             assert!(spans.into_iter().all(|span| text.get(span.unwrap().range()).is_some()), "{text:?}");
-            assert!(Plan::from(draft).issues().iter().all(|issue| issue.code != IssueCode::MissingDependency), "{text:?}");
+            assert!(
+                Plan::from(draft).issues().iter().all(|issue| issue.code != IssueCode::MissingDependency),
+                "{text:?}"
+            );
         }
     }
 }

@@ -66,7 +66,8 @@ impl<'p> Features<'p> {
     pub fn of(page: &'p Page<'p>) -> Self {
         let words = &page.words;
         let acts = |at: usize| {
-            at > 0 && words[at - 1].text == "@" || words.get(at + 1).is_some_and(|next| next.is(&[":", "to", "will", "'s"]))
+            at > 0 && words[at - 1].text == "@"
+                || words.get(at + 1).is_some_and(|next| next.is(&[":", "to", "will", "'s"]))
         };
         let mut uses: HashMap<Stem, Uses> = HashMap::new();
         for (at, word) in words.iter().enumerate().filter(|(_, word)| word.class.is_content()) {
@@ -78,9 +79,10 @@ impl<'p> Features<'p> {
             let text = match word.class {
                 WordClass::Punctuation if word.text.starts_with("..") || word.text == "…" => hash(b".."),
                 WordClass::Punctuation if word.text.starts_with(['–', '—']) => hash(b"-"),
-                WordClass::Number | WordClass::Size | WordClass::NumericDate | WordClass::Identifier => {
-                    word.lower.bytes().fold(0, |hash, byte| mix(hash, if byte.is_ascii_digit() { 1 } else { byte.into() }))
-                }
+                WordClass::Number | WordClass::Size | WordClass::NumericDate | WordClass::Identifier => word
+                    .lower
+                    .bytes()
+                    .fold(0, |hash, byte| mix(hash, if byte.is_ascii_digit() { 1 } else { byte.into() })),
                 _ => hash(word.lower.as_bytes()),
             };
             let is_general = word.class.is_content() || word.class == WordClass::Arrow;
@@ -104,7 +106,8 @@ impl<'p> Features<'p> {
             let is_short = line.words.len() <= 3 && line.mark == ListMark::None;
             let (above, ends_in_colon) = (heading, words[line.words.end - 1].text == ":");
             if is_short || ends_in_colon || line.mark == ListMark::Heading {
-                let last = (line.words.end - 1 - usize::from(ends_in_colon && line.words.len() > 1)).max(line.words.start);
+                let last =
+                    (line.words.end - 1 - usize::from(ends_in_colon && line.words.len() > 1)).max(line.words.start);
                 heading = (traits[line.words.start].word, traits[last].word);
             }
             above
@@ -126,13 +129,20 @@ impl<'p> Features<'p> {
         let neighbour = |other: Option<&super::Line>| {
             other.map_or((0, 0, 0, 0), |other| {
                 let layout = mix(mix(other.mark as u64 + 1, other.indent.cmp(&line.indent) as u64), mark);
-                let detailed = self.holds(other, |word| matches!(word.class, WordClass::Size | WordClass::Waits) || word.text == "@");
-                (layout, self.traits[other.words.end - 1].pattern, bucket(other.words.len()), 1 + detailed + 2 * u64::from(other.follows_blank))
+                let detailed = self
+                    .holds(other, |word| matches!(word.class, WordClass::Size | WordClass::Waits) || word.text == "@");
+                (
+                    layout,
+                    self.traits[other.words.end - 1].pattern,
+                    bucket(other.words.len()),
+                    1 + detailed + 2 * u64::from(other.follows_blank),
+                )
             })
         };
         let above = neighbour(page.lines.get(number.wrapping_sub(1)));
         let below = neighbour(page.lines.get(number + 1));
-        let gaps = 2 * u64::from(line.follows_blank) + u64::from(page.lines.get(number + 1).is_some_and(|next| next.follows_blank));
+        let gaps = 2 * u64::from(line.follows_blank)
+            + u64::from(page.lines.get(number + 1).is_some_and(|next| next.follows_blank));
         let has = |class: WordClass| u64::from(words.iter().any(|word| word.class == class));
         let (arrows, sizes) = (has(WordClass::Arrow), has(WordClass::Size) | has(WordClass::Unit));
         let style = traits.iter().fold(0, |style, word| style | 1 << word.capitals) >> 1;
@@ -140,9 +150,12 @@ impl<'p> Features<'p> {
         let is_first_person = |word: &Word| word.is(&["i", "ill", "im", "me", "mine"]);
         let claims = self.holds(line, is_first_person);
         let claims_below = page.lines.get(number + 1).map_or(0, |next| self.holds(next, is_first_person));
-        let first_mark = (0..words.len()).find(|&at| words[at].class.is_mark()).map_or(0, |at| mix(traits[at].pattern, bucket(at)));
+        let first_mark =
+            (0..words.len()).find(|&at| words[at].class.is_mark()).map_or(0, |at| mix(traits[at].pattern, bucket(at)));
         // The lines that name a chat's speakers are laid out alike.
-        let opening = |line: &super::Line| self.traits[line.words.clone()].iter().skip(1).take(2).fold(0, |hash, word| mix(hash, word.pattern));
+        let opening = |line: &super::Line| {
+            self.traits[line.words.clone()].iter().skip(1).take(2).fold(0, |hash, word| mix(hash, word.pattern))
+        };
         let mut others = (number.saturating_sub(2)..page.lines.len().min(number + 3)).filter(|&other| other != number);
         let is_echoed = u64::from(others.any(|other| opening(&page.lines[other]) == opening(line)));
         let mut features = Vec::new();

@@ -31,7 +31,10 @@ pub enum Tag {
 impl Tag {
     pub const ALL: [Self; 15] = {
         use Tag::*;
-        [Title, Owner, Bystander, Speaker, Claim, Size, Due, OtherDate, After, Before, Beside, Mention, Then, Meanwhile, Group]
+        [
+            Title, Owner, Bystander, Speaker, Claim, Size, Due, OtherDate, After, Before, Beside, Mention, Then,
+            Meanwhile, Group,
+        ]
     };
 }
 

@@ -22,7 +22,8 @@ impl Model<'_> {
     pub const BUILT_IN: Model<'static> = Model(include_bytes!("../../../assets/tagger/model.bin"));
 
     pub fn marks(self, page: &Page) -> Vec<Mark> {
-        let transitions: Vec<i32> = self.0[TRANSITIONS..WEIGHTS].iter().map(|&byte| byte.cast_signed().into()).collect();
+        let transitions: Vec<i32> =
+            self.0[TRANSITIONS..WEIGHTS].iter().map(|&byte| byte.cast_signed().into()).collect();
         let (features, mut marks) = (Features::of(page), Vec::new());
         for (number, line) in page.lines.iter().enumerate().filter(|(_, line)| line.mark != ListMark::Ticked) {
             let mut scores = Vec::with_capacity(line.words.len());

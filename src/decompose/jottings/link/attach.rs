@@ -33,12 +33,18 @@ impl Linker<'_> {
                 None if word.in_brackets => Break::None,
                 None if self.page.ends_sentence(at) => Break::Sentence,
                 None if word.is(&[";"]) => Break::Clause,
-                None if word.is(&["and", "but", "while", "so", "+", "&", "plus"]) && !self.joins_like_marks(at) => Break::Conjunction,
+                None if word.is(&["and", "but", "while", "so", "+", "&", "plus"]) && !self.joins_like_marks(at) => {
+                    Break::Conjunction
+                }
                 None if word.is(&[",", "|", "/", "//", "·", "•"]) => Break::Comma,
                 None => Break::None,
             }
         };
-        if end > start + LONGEST_GAP { Break::Sentence } else { (start..end).map(strength).max().unwrap_or(Break::None) }
+        if end > start + LONGEST_GAP {
+            Break::Sentence
+        } else {
+            (start..end).map(strength).max().unwrap_or(Break::None)
+        }
     }
 
     /// The "and" of "Kim and Jo" or "after the audit and the survey".
@@ -60,7 +66,11 @@ impl Linker<'_> {
         };
         let ahead = self.break_between(mark.words.end, next.words.start);
         let Some(own) = previous.filter(|previous| previous.line == mark.line) else {
-            return if ahead == Break::Sentence { previous.or(Some(next).filter(|_| mark.tag != Tag::Due)) } else { Some(next) };
+            return if ahead == Break::Sentence {
+                previous.or(Some(next).filter(|_| mark.tag != Tag::Due))
+            } else {
+                Some(next)
+            };
         };
         let behind = self.break_between(own.words.end, mark.words.start);
         let goes_ahead = match () {
@@ -68,7 +78,9 @@ impl Linker<'_> {
             () if behind == ahead && behind >= Break::Clause => false,
             () if behind == ahead => matches!(mark.tag, Tag::Owner | Tag::Claim) && self.is_subject(mark),
             () if mark.tag == Tag::After && ahead == Break::Comma && behind == Break::Conjunction => true,
-            () => ahead < behind && (ahead == Break::None || behind >= Break::Clause) && !self.closes_fields(mark, behind),
+            () => {
+                ahead < behind && (ahead == Break::None || behind >= Break::Clause) && !self.closes_fields(mark, behind)
+            }
         };
         Some(if goes_ahead { next } else { own })
     }
@@ -78,10 +90,19 @@ impl Linker<'_> {
     fn goes_on_from(&self, previous: &Anchor, mark: &Mark) -> bool {
         let (line, above) = (&self.page.lines[mark.line], &self.page.lines[previous.line]);
         let is_near = mark.line <= previous.line + 4;
-        let is_brief = mark.words.start - line.words.start <= 2 || self.page.words[line.words.start].class == WordClass::Pronoun;
+        let is_brief =
+            mark.words.start - line.words.start <= 2 || self.page.words[line.words.start].class == WordClass::Pronoun;
         previous.line == mark.line
-            || is_near && (line.indent > above.indent || above.mark == ListMark::Quote || is_brief && !line.follows_blank)
-            || is_near && self.is_talk && !(line.follows_blank && mark.tag == Tag::Due)
+            || is_near
+                && (line.indent > above.indent || above.mark == ListMark::Quote || is_brief && !line.follows_blank)
+            || is_near
+                && self.is_talk
+                && (!line.follows_blank
+                    || mark.tag == Tag::Claim
+                    || self.tags[line.words.start..mark.words.start]
+                        .iter()
+                        .take(LONGEST_GAP)
+                        .any(|&tag| tag == Some(Tag::Speaker)))
     }
 
     /// In "poster, 2d, Kim - leaflet", nothing but a mark stands before the next task.

@@ -6,6 +6,8 @@ mod order;
 mod people;
 mod reference;
 mod repair;
+mod unstated;
+mod untitled;
 
 use std::ops::Range;
 
@@ -40,7 +42,7 @@ pub enum Cause {
     NumberedList,
     /// Their heading says that its items run in order, or their headings are numbered phases.
     Heading,
-    /// The later title holds "it" or "them".
+    /// The later title points back: by "it", by the earlier one's words or by its owner.
     Pronoun,
 }
 
@@ -85,7 +87,8 @@ pub fn link(page: &Page, marks: &[Mark]) -> Linked {
     let marks = &repair::repaired(page, marks);
     let tags = tags_by_word(page, marks);
     let is_talk = marks.iter().any(|mark| mark.tag == Tag::Speaker);
-    let mut linker = Linker { page, marks, tags, is_talk, anchors: Vec::new(), index: Index::default(), out: Linked::default() };
+    let mut linker =
+        Linker { page, marks, tags, is_talk, anchors: Vec::new(), index: Index::default(), out: Linked::default() };
     linker.find_tasks();
     linker.find_groups();
     linker.find_owners();
@@ -102,22 +105,31 @@ fn tags_by_word(page: &Page, marks: &[Mark]) -> Vec<Option<Tag>> {
 
 impl Linker<'_> {
     fn find_tasks(&mut self) {
-        let has_arrow = |line: &Line| self.page.words[line.words.clone()].iter().any(|word| word.class == WordClass::Arrow);
+        let has_arrow =
+            |line: &Line| self.page.words[line.words.clone()].iter().any(|word| word.class == WordClass::Arrow);
         let chains: Vec<bool> = self.page.lines.iter().map(has_arrow).collect();
         for mark in self.marks.iter().filter(|mark| matches!(mark.tag, Tag::Title | Tag::Mention)) {
             let words = &self.page.words[mark.words.clone()];
-            let names_something = words.iter().any(|word| word.class.is_content() && !word.is(&["em", "one", "former", "latter"]))
-                || mark.tag == Tag::Title && words.iter().any(|word| !word.class.is_mark());
+            let names_something =
+                words.iter().any(|word| word.class.is_content() && !word.is(&["em", "one", "former", "latter"]))
+                    || mark.tag == Tag::Title && words.iter().any(|word| !word.class.is_mark());
             // A step that two chains share is one task, and so is one that a speaker repeats.
             let repeated = self.index.same_title(words).filter(|&item| {
                 let line = self.out.items[item].line;
-                self.is_talk || chains[line] && line != mark.line || chains[mark.line] && !self.follows_in_chain(item, mark)
+                self.is_talk
+                    || chains[line] && line != mark.line
+                    || chains[mark.line] && !self.follows_in_chain(item, mark)
             });
             let opens_sentence = self.lead_of(mark, 3).len() < 3 && !self.is_talk;
             let known = match mark.tag {
                 Tag::Title => repeated,
                 // "Room allocation" is not "staff allocation" again.
-                _ if opens_sentence && words.len() > 1 && words.iter().any(|word| word.class.is_content() && !self.index.is_in_a_title(word)) => None,
+                _ if opens_sentence
+                    && words.len() > 1
+                    && words.iter().any(|word| word.class.is_content() && !self.index.is_in_a_title(word)) =>
+                {
+                    None
+                }
                 _ if names_something => self.named_by(&mark.words, None, Tag::Mention),
                 _ => self.anchors.last().map(|anchor| anchor.item),
             };
@@ -173,7 +185,12 @@ impl Linker<'_> {
             }
             let is_start = mark.tag != Tag::Size && self.says_not_before(mark);
             let is_deadline = self.lead_of(mark, 3).iter().any(|word| word.is(&["due", "deadline", "promised"]));
-            let anchor = self.anchor_of(mark).filter(|anchor| mark.tag != Tag::OtherDate || (is_start || is_deadline) && anchor.line == mark.line);
+            let anchor = self
+                .anchor_of(mark)
+                .filter(|anchor| mark.tag != Tag::OtherDate || (is_start || is_deadline) && anchor.line == mark.line);
+            // "not on a Friday"
+            let is_excluded = matches!(self.lead_of(mark, 3), [not, on, ..] | [_, not, on] if not.class == WordClass::Negation && on.is(&["on"]));
+            let anchor = anchor.filter(|_| !is_excluded);
             let slot = anchor.map(|anchor| anchor.item).map(|item| match (&mut self.out.items[item], mark.tag) {
                 (item, Tag::Size) => &mut item.size,
                 (item, _) if is_start => &mut item.not_before,

@@ -3,25 +3,26 @@
 use std::collections::HashSet;
 
 use super::attach::Break;
-use super::{Anchor, Cause, Link, Linker, Words};
-use crate::decompose::tagger::{Line, ListMark, Mark, Tag, Word, WordClass};
+use super::{Anchor, Cause, Link, Linker};
+use crate::decompose::tagger::{Line, Mark, Tag, Word, WordClass};
 
 /// "Everything", and each side of an arrow, is no more than this many tasks.
-const WIDEST: usize = 64;
-const SEVERAL: [&str; 11] = ["both", "all", "everything", "those", "these", "they", "them", "others", "other", "rest", "above"];
+pub const WIDEST: usize = 64;
+const SEVERAL: [&str; 11] =
+    ["both", "all", "everything", "those", "these", "they", "them", "others", "other", "rest", "above"];
 
 /// The links so far, by task.
-struct Order {
-    links: Vec<Link>,
+pub struct Order {
+    pub links: Vec<Link>,
     known: HashSet<(usize, usize)>,
-    before: Vec<Vec<usize>>,
+    pub before: Vec<Vec<usize>>,
     is_awaited: Vec<bool>,
     /// The task that each one runs beside.
-    beside: Vec<Option<usize>>,
+    pub beside: Vec<Option<usize>>,
 }
 
 impl Order {
-    fn add(&mut self, earlier: usize, later: usize, cause: &Cause) {
+    pub fn add(&mut self, earlier: usize, later: usize, cause: &Cause) {
         if earlier != later && self.known.insert((earlier, later)) {
             self.links.push(Link { earlier, later, cause: cause.clone() });
             self.before[later].push(earlier);
@@ -30,7 +31,7 @@ impl Order {
     }
 
     /// The recent tasks before this one that nothing waits for yet.
-    fn loose_ends(&self, item: usize) -> Vec<usize> {
+    pub fn loose_ends(&self, item: usize) -> Vec<usize> {
         (item.saturating_sub(WIDEST)..item).filter(|&earlier| !self.is_awaited[earlier]).collect()
     }
 
@@ -79,18 +80,29 @@ impl Linker<'_> {
         let (words, mut found) = (&self.page.words, Vec::new());
         for (number, line) in self.page.lines.iter().enumerate() {
             for cue in line.words.clone().filter(|&at| self.tags[at].is_none()) {
-                let is_denied = words[line.words.start.max(cue.saturating_sub(2))..cue].iter().any(|word| word.class == WordClass::Negation);
+                let is_denied = words[line.words.start.max(cue.saturating_sub(2))..cue]
+                    .iter()
+                    .any(|word| word.class == WordClass::Negation);
                 let waits = match words[cue].class {
                     WordClass::Waits => !is_denied || words[cue].is(&["until", "till", "til"]),
                     WordClass::Precedes => is_denied,
                     _ => words[cue].is(&["wait", "without"]),
                 };
                 let is_open = |&at: &usize| {
-                    self.tags[at].is_none() && words[at].class != WordClass::Waits && (words[at].is(&["#", ":"]) || !words[at].class.is_mark())
+                    self.tags[at].is_none()
+                        && words[at].class != WordClass::Waits
+                        && (words[at].is(&["#", ":"]) || !words[at].class.is_mark())
                 };
                 let end = cue + 1 + (cue + 1..line.words.end).take(6).take_while(is_open).count();
-                let names_task = |word: &Word| word.is(&SEVERAL) || word.is(&["that"]) || self.index.is_in_a_title(word) || word.class.has_digits() && self.index.is_label(word);
-                let is_marked = self.tags.get(end).is_some_and(|tag| end < line.words.end && matches!(tag, Some(Tag::After | Tag::Before | Tag::Size)));
+                let names_task = |word: &Word| {
+                    word.is(&SEVERAL)
+                        || word.is(&["that"])
+                        || self.index.is_in_a_title(word)
+                        || word.class.has_digits() && self.index.is_label(word)
+                };
+                let is_marked = self.tags.get(end).is_some_and(|tag| {
+                    end < line.words.end && matches!(tag, Some(Tag::After | Tag::Before | Tag::Size))
+                });
                 let (previous, next) = self.anchors_round(cue);
                 let is_near_task = [previous, next].into_iter().flatten().any(|anchor| anchor.line == number);
                 if waits && !is_marked && is_near_task && words[cue + 1..end].iter().any(names_task) {
@@ -109,9 +121,18 @@ impl Linker<'_> {
         };
         let of_line = |(number, line): (usize, &Line)| {
             let words = &self.page.words[..line.words.end];
-            let is_free = |at: usize| matches!(self.tags[at], None | Some(Tag::Owner)) && self.index.is_in_a_title(&words[at]);
-            let at = line.words.clone().skip(1).find(|&at| words[at - 1].is(&[",", "(", "-"]) && is_required(&words[at + 1..]) && is_free(at))?;
-            self.anchors_round(at).0.filter(|anchor| anchor.line == number).map(|_| Mark { tag: Tag::After, line: number, words: at..at + 1 })
+            let is_free =
+                |at: usize| matches!(self.tags[at], None | Some(Tag::Owner)) && self.index.is_in_a_title(&words[at]);
+            let at = line
+                .words
+                .clone()
+                .skip(1)
+                .find(|&at| words[at - 1].is(&[",", "(", "-"]) && is_required(&words[at + 1..]) && is_free(at))?;
+            self.anchors_round(at).0.filter(|anchor| anchor.line == number).map(|_| Mark {
+                tag: Tag::After,
+                line: number,
+                words: at..at + 1,
+            })
         };
         self.page.lines.iter().enumerate().filter_map(of_line).collect()
     }
@@ -119,9 +140,14 @@ impl Linker<'_> {
     fn follow_reference(&self, mark: &Mark, order: &mut Order) -> bool {
         let Some(anchor) = self.anchor_of(mark) else { return false };
         let (own, said) = (anchor.item, &self.page.words[mark.words.clone()]);
-        let is_vague = said.iter().all(|word| !word.class.is_content() || matches!(word.class, WordClass::Finished | WordClass::NumberWord));
-        let named = self.named_by(&mark.words, Some(own), mark.tag).filter(|_| !is_vague || said.len() == 1 && said[0].text.len() == 1);
-        let earlier = self.anchors[..self.anchors.partition_point(|other| other.words.start < mark.words.start)].iter().rev();
+        let is_vague = said
+            .iter()
+            .all(|word| !word.class.is_content() || matches!(word.class, WordClass::Finished | WordClass::NumberWord));
+        let named = self
+            .named_by(&mark.words, Some(own), mark.tag)
+            .filter(|_| !is_vague || said.len() == 1 && said[0].text.len() == 1);
+        let earlier =
+            self.anchors[..self.anchors.partition_point(|other| other.words.start < mark.words.start)].iter().rev();
         let previous = earlier.take(WIDEST).map(|anchor| anchor.item).find(|&item| item != own);
         let mut others = match named {
             Some(item) => vec![item],
@@ -130,7 +156,9 @@ impl Linker<'_> {
             None => Vec::new(),
         };
         // "needs 2, 3" and "dep ENG-4 ENG-7" name several.
-        let labels = mark.words.clone().filter(|&at| said.len() > 1 && self.page.words[at].class.has_digits() && self.index.is_label(&self.page.words[at]));
+        let labels = mark.words.clone().filter(|&at| {
+            said.len() > 1 && self.page.words[at].class.has_digits() && self.index.is_label(&self.page.words[at])
+        });
         others.extend(labels.take(WIDEST).filter_map(|at| self.named_by(&(at..at + 1), Some(own), mark.tag)));
         let cause = Cause::Reference(mark.words.clone());
         for &other in &others {
@@ -170,7 +198,9 @@ impl Linker<'_> {
             pair[0].line == pair[1].line && gap < Break::Clause && (is_arrow || gap == Break::Conjunction)
         };
         let mut earlier = vec![last.item];
-        earlier.extend(self.anchors[..split].windows(2).rev().take(WIDEST).take_while(is_one_step).map(|pair| pair[0].item));
+        earlier.extend(
+            self.anchors[..split].windows(2).rev().take(WIDEST).take_while(is_one_step).map(|pair| pair[0].item),
+        );
         earlier.extend(order.beside[last.item].filter(|_| !is_arrow));
         if self.page.words[mark.words.end - 1].is(&["finally", "lastly", "last"]) {
             earlier.extend(order.loose_ends(first.item));
@@ -181,64 +211,4 @@ impl Linker<'_> {
         earlier.iter().for_each(|&earlier| later.iter().for_each(|&later| order.add(earlier, later, &cause)));
         true
     }
-
-    /// Numbered items and phases run in order, unless the writer gives the order item by item.
-    fn follow_layout(&self, order: &mut Order) {
-        let (items, words) = (&self.out.items, &self.page.words);
-        let is_itemised = order.links.iter().any(|link| match &link.cause {
-            Cause::Reference(said) => link.earlier + 1 != link.later || words[said.end - 1].class.has_digits(),
-            _ => false,
-        });
-        let phase = |item: usize| items[item].groups.iter().find(|group| is_phase(&words[(*group).clone()]));
-        let (mut phase_start, mut earlier_phase) = (0, Vec::new());
-        for later in 1..items.len() {
-            let (above, line) = (&self.page.lines[items[later - 1].line], &self.page.lines[items[later].line]);
-            if phase(later) != phase(later - 1) {
-                let is_next = phase(later).is_some() && phase(later - 1).is_some();
-                earlier_phase = order.loose_ends(later).into_iter().filter(|&end| is_next && end >= phase_start).collect();
-                phase_start = later;
-            }
-            if !order.before[later].is_empty() {
-                continue;
-            }
-            let are_siblings = above.indent == line.indent && items[later - 1].groups == items[later].groups;
-            let is_numbered = [above, line].iter().all(|line| line.mark == ListMark::Ordinal) && !matches!(line.label, "1" | "a");
-            let cause = match items[later].groups.last() {
-                Some(group) if are_siblings && self.says_in_order(group) => Some(Cause::Heading),
-                _ => (are_siblings && is_numbered && !is_itemised).then_some(Cause::NumberedList),
-            };
-            match (cause, order.beside[later].filter(|&other| other < later)) {
-                (Some(cause), Some(other)) => order.before[other].clone().into_iter().take(WIDEST).for_each(|earlier| order.add(earlier, later, &cause)),
-                (Some(cause), None) => {
-                    let mate = order.beside[later - 1].filter(|&mate| mate < later);
-                    mate.into_iter().chain([later - 1]).for_each(|earlier| order.add(earlier, later, &cause));
-                }
-                (None, _) => earlier_phase.iter().for_each(|&earlier| order.add(earlier, later, &Cause::Heading)),
-            }
-        }
-    }
-
-    fn says_in_order(&self, group: &Words) -> bool {
-        let line = &self.page.lines[self.page.lines.partition_point(|line| line.words.end <= group.start)];
-        let words = &self.page.words[group.start..line.words.end.min(group.end + 6)];
-        let says = |any_of: &[&str]| words.iter().any(|word| word.is(any_of));
-        says(&["in"]) && says(&["order", "sequence"]) && !says(&["any", "no"])
-    }
-
-    /// "Patch it" goes on from the task before, and "check Kim's draft" from Kim's task.
-    fn guess_from_pronouns(&self, order: &mut Order) {
-        for (later, item) in self.out.items.iter().enumerate().skip(1) {
-            let points_back = self.page.words[item.title.clone()].get(1).is_some_and(|word| word.is(&["it", "them"]));
-            if points_back && order.before[later].is_empty() && order.beside[later].is_none() {
-                order.add(later - 1, later, &Cause::Pronoun);
-            }
-            let possessive = item.title.clone().skip(1).find(|&at| self.page.words[at].is(&["'s"]) && self.index.is_owner(&self.page.words[at - 1]));
-            let used = possessive.and_then(|at| self.named_by(&(at - 1..item.title.end), Some(later), Tag::After));
-            used.into_iter().filter(|&earlier| earlier < later).for_each(|earlier| order.add(earlier, later, &Cause::Pronoun));
-        }
-    }
-}
-
-fn is_phase(heading: &[Word]) -> bool {
-    matches!(heading, [name, number, ..] if name.is(&["phase", "stage"]) && matches!(number.class, WordClass::Number | WordClass::NumberWord))
 }

@@ -22,8 +22,15 @@ impl Linker<'_> {
                     headings.push(mark);
                     continue;
                 }
-                Tag::Owner if mark.words.len() == 1 && self.page.words[mark.words.start].is(&["you", "u", "he", "she", "they", "someone"]) => continue,
-                Tag::Owner if self.is_talk && self.page.words[mark.words.start].is(&["i", "me"]) => (speaker, self.anchor_of(mark)),
+                Tag::Owner
+                    if mark.words.len() == 1
+                        && self.page.words[mark.words.start].is(&["you", "u", "he", "she", "they", "someone"]) =>
+                {
+                    continue;
+                }
+                Tag::Owner if self.is_talk && self.page.words[mark.words.start].is(&["i", "me"]) => {
+                    (speaker, self.anchor_of(mark))
+                }
                 Tag::Owner => (Some(mark), self.anchor_of(mark)),
                 Tag::Claim => (speaker, self.anchor_of(mark)),
                 _ => continue,
@@ -74,10 +81,14 @@ impl Linker<'_> {
         let (previous, next) = self.anchors_round(mark.words.start);
         let Some(next) = next.filter(|next| next.line > mark.line) else { return false };
         let Some(previous) = previous else { return true };
-        let (line, above, below) = (&self.page.lines[mark.line], &self.page.lines[previous.line], &self.page.lines[next.line]);
-        let is_list_below = below.indent > line.indent || line.mark != below.mark && !matches!(below.mark, ListMark::None | ListMark::Quote);
+        let (line, above, below) =
+            (&self.page.lines[mark.line], &self.page.lines[previous.line], &self.page.lines[next.line]);
+        let is_list_below = below.indent > line.indent
+            || line.mark != below.mark && !matches!(below.mark, ListMark::None | ListMark::Quote);
         let is_alone = line.words.len() <= mark.words.len() + 2 && line.indent <= above.indent;
-        previous.line < mark.line && (above.mark != ListMark::Quote || line.indent < above.indent) && (is_alone || is_list_below && line.indent <= above.indent)
+        previous.line < mark.line
+            && (above.mark != ListMark::Quote || line.indent < above.indent)
+            && (is_alone || is_list_below && line.indent <= above.indent)
     }
 
     fn give_to_headings(&mut self, headings: &[&Mark], claimed: &[bool]) {

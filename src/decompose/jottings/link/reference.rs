@@ -77,13 +77,18 @@ impl Index {
             let above = page.lines[..title.line].iter().rev().take(NEAREST);
             let parent = above.filter(|above| above.mark == ListMark::Ordinal).find(|above| above.indent < line.indent);
             labels.push(line.label.into());
-            labels.extend(parent.into_iter().flat_map(|parent| ["", "."].map(|dot| format!("{}{dot}{}", parent.label, line.label))));
+            labels.extend(
+                parent
+                    .into_iter()
+                    .flat_map(|parent| ["", "."].map(|dot| format!("{}{dot}{}", parent.label, line.label))),
+            );
         }
         // An id stands at the start of the line, or just before the title.
         let lead = &page.words[line.words.start..title.words.start];
         let ids = lead.iter().take(3).filter(|_| lead.len() <= 8).chain(lead.iter().rev().take(2));
         let is_id = |word: &&Word| {
-            matches!(word.class, WordClass::Identifier | WordClass::Number) || word.text.len() == 1 && !word.class.is_mark()
+            matches!(word.class, WordClass::Identifier | WordClass::Number)
+                || word.text.len() == 1 && !word.class.is_mark()
         };
         labels.extend(ids.filter(is_id).map(|word| word.lower.clone()));
         labels.extend((words[0].class == WordClass::Identifier).then(|| words[0].lower.clone()));

@@ -3,43 +3,50 @@
 use std::collections::HashSet;
 
 use super::{layout, tags_by_word};
-use crate::decompose::tagger::{Line, ListMark, Mark, Page, Tag, Word, WordClass};
+use crate::decompose::tagger::{ListMark, Mark, Page, Tag, Word, WordClass};
 
-const FIELD_NAMES: [&str; 7] = ["total", "estimate", "effort", "size", "duration", "time", "budget"];
-
-struct Repairer<'p> {
-    page: &'p Page<'p>,
-    tags: Vec<Option<Tag>>,
-    has_claims: bool,
+pub struct Repairer<'p> {
+    pub page: &'p Page<'p>,
+    pub tags: Vec<Option<Tag>>,
+    pub has_claims: bool,
     /// The one-word names that are marked anywhere on the page.
     people: HashSet<&'p str>,
 }
 
 pub fn repaired(page: &Page, marks: &[Mark]) -> Vec<Mark> {
     let has_claims = marks.iter().any(|mark| mark.tag == Tag::Claim);
-    let names = marks.iter().filter(|mark| matches!(mark.tag, Tag::Owner | Tag::Bystander | Tag::Speaker) && mark.words.len() == 1);
+    let names = marks
+        .iter()
+        .filter(|mark| matches!(mark.tag, Tag::Owner | Tag::Bystander | Tag::Speaker) && mark.words.len() == 1);
     let names = names.map(|name| &page.words[name.words.start]).filter(|word| !word.is_ordinary());
     let people = names.map(|word| word.lower.as_str()).collect();
     let repairer = Repairer { page, tags: tags_by_word(page, marks), has_claims, people };
     let mut repaired = Vec::with_capacity(marks.len());
-    let attendees = layout::attendee_lines(page);
-    for line in marks.chunk_by(|one, next| one.line == next.line).filter(|line| !attendees[line[0].line]) {
+    let background = layout::background_lines(page);
+    for line in marks.chunk_by(|one, next| one.line == next.line) {
+        let is_assigned = line.iter().any(|mark| {
+            mark.tag == Tag::Owner && page.words.get(mark.words.end).is_some_and(|next| next.is(&["to", "will"]))
+        });
+        if background[line[0].line] && !is_assigned {
+            continue;
+        }
         let mut line: Vec<Mark> = line.iter().filter_map(|mark| repairer.possible(mark)).collect();
         repairer.name_is_no_part_of_a_title(&mut line);
-        repairer.parts_make_one_size(&mut line);
+        repairer.parts_make_one(&mut line);
         repairer.heading_is_a_group(&mut line);
         repairer.speaker_in_a_list_is_an_owner(&mut line);
         repairer.sized_subject_is_a_task(&mut line);
         repairer.field_list_has_a_title(&mut line);
+        repairer.second_size_has_its_own_task(&mut line);
         repaired.extend(line);
     }
     layout::drop_plan_heading(page, &mut repaired);
-    layout::drop_topics_of_minutes(page, &mut repaired, attendees.contains(&true));
+    layout::drop_topics_of_minutes(page, &mut repaired, background.contains(&true));
     layout::make_headings_agree(page, &mut repaired);
     repaired
 }
 
-fn is_task(tag: Tag) -> bool {
+pub fn is_task(tag: Tag) -> bool {
     matches!(tag, Tag::Title | Tag::Mention)
 }
 
@@ -47,28 +54,58 @@ impl Repairer<'_> {
     /// The mark with a tag that its words can have, if there is one.
     fn possible(&self, mark: &Mark) -> Option<Mark> {
         let words = &self.page.words[mark.words.clone()];
-        let lead = &self.page.words[self.page.lines[mark.line].words.start.max(mark.words.start.saturating_sub(6))..mark.words.start];
+        let lead = &self.page.words
+            [self.page.lines[mark.line].words.start.max(mark.words.start.saturating_sub(6))..mark.words.start];
         let cue = lead.iter().rposition(|word| !word.class.is_mark() && word.class != WordClass::Determiner);
         let cue_is = |class: WordClass| cue.is_some_and(|cue| lead[cue].class == class);
-        let is_denied = lead.iter().rev().take_while(|word| !word.class.is_mark()).any(|word| word.class == WordClass::Negation);
-        let are_numbers = words.iter().all(|word| matches!(word.class, WordClass::Number | WordClass::NumberWord | WordClass::Pronoun) || word.class.is_mark());
-        let is_awaited = cue_is(WordClass::Waits) || matches!(lead, [.., cue, by] if cue.class == WordClass::Waits && by.is(&["by", "on", "all"]));
+        let is_denied =
+            lead.iter().rev().take_while(|word| !word.class.is_mark()).any(|word| word.class == WordClass::Negation);
+        let are_numbers = words.iter().all(|word| {
+            matches!(word.class, WordClass::Number | WordClass::NumberWord | WordClass::Pronoun) || word.class.is_mark()
+        });
+        let is_awaited = cue_is(WordClass::Waits)
+            || matches!(lead, [.., cue, by] if cue.class == WordClass::Waits && by.is(&["by", "on", "all"]));
         let line = &self.page.words[self.page.lines[mark.line].words.clone()];
-        let is_addressed = line[0].is(&["to", "cc", "hi", "hello", "dear", "hey"]) || line.len() == words.len() + 1 && line[words.len()].text == ",";
+        let is_addressed = line[0].is(&["to", "cc", "hi", "hello", "dear", "hey"])
+            || line.len() == words.len() + 1 && line[words.len()].text == ",";
         let tag = match mark.tag {
-            Tag::Due | Tag::Size if are_numbers && is_awaited && (mark.tag == Tag::Due || !lead.iter().any(|word| word.is(&["need", "needs"]))) => Tag::After,
+            Tag::Due | Tag::Size
+                if are_numbers
+                    && is_awaited
+                    && (mark.tag == Tag::Due || !lead.iter().any(|word| word.is(&["need", "needs"]))) =>
+            {
+                Tag::After
+            }
+            Tag::Speaker if words[0].text.contains('@') && words[0].text.len() > 1 => return None,
+            Tag::Title
+                if is_ruled_out(lead, &self.page.words[mark.words.end..self.page.lines[mark.line].words.end]) =>
+            {
+                return None;
+            }
             Tag::Speaker if is_addressed => Tag::Owner,
             // "before it closes"
-            Tag::After | Tag::Before if !is_denied && cue_is(WordClass::Precedes) && words[0].is(&["it"]) => return None,
+            Tag::After | Tag::Before if !is_denied && cue_is(WordClass::Precedes) && words[0].is(&["it"]) => {
+                return None;
+            }
             Tag::Title if words.len() == 1 && words[0].is(&["take", "takes", "last", "lasts"]) => return None,
             Tag::Before if is_denied && cue_is(WordClass::Precedes) => Tag::After,
             Tag::Size if !words.iter().any(|word| word.class.is_content()) => return None,
             Tag::Owner if words.iter().any(is_remark) => return None,
             // "I'll take it" is no new task.
             Tag::Title if self.has_claims && only_takes_it(words) => {
-                return Some(Mark { tag: Tag::Mention, line: mark.line, words: mark.words.start + 1..mark.words.start + 2 });
+                return Some(Mark {
+                    tag: Tag::Mention,
+                    line: mark.line,
+                    words: mark.words.start + 1..mark.words.start + 2,
+                });
             }
-            Tag::Title if words.len() == 1 && words[0].is(&["wait"]) && self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["for", "until", "on"])) => return None,
+            Tag::Title
+                if words.len() == 1
+                    && words[0].is(&["wait"])
+                    && self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["for", "until", "on"])) =>
+            {
+                return None;
+            }
             Tag::After | Tag::Before if cue.is_some_and(|cue| lead[cue].is(&["alongside"])) => Tag::Beside,
             Tag::Then if words[0].class.has_digits() => return None,
             Tag::Title | Tag::Owner | Tag::Group if words.iter().all(|word| word.class.is_mark()) => return None,
@@ -99,25 +136,48 @@ impl Repairer<'_> {
     /// "@kim posters", and "Kim interviews the staff" where Kim is a person elsewhere on the page.
     fn name_is_no_part_of_a_title(&self, marks: &mut Vec<Mark>) {
         let words = &self.page.words;
-        let Some(first) = marks.first().filter(|first| matches!(first.tag, Tag::Title | Tag::Owner) && first.words.len() > 1) else { return };
+        let Some(first) =
+            marks.first().filter(|first| matches!(first.tag, Tag::Title | Tag::Owner) && first.words.len() > 1)
+        else {
+            return;
+        };
         let (start, end, line) = (first.words.start, first.words.end, first.line);
         let is_handle = start > 0 && words[start - 1].text == "@";
         let is_name = match first.tag {
             Tag::Title => is_handle || self.people.contains(words[start].lower.as_str()),
-            _ => is_handle && !marks.iter().any(|mark| is_task(mark.tag) || mark.tag == Tag::Claim) && words[start + 1].is_ordinary(),
+            _ => {
+                is_handle
+                    && !marks.iter().any(|mark| is_task(mark.tag) || mark.tag == Tag::Claim)
+                    && words[start + 1].is_ordinary()
+            }
         };
         if is_name && words[start + 1].class.is_content() {
-            marks.splice(..1, [Mark { tag: Tag::Owner, line, words: start..start + 1 }, Mark { tag: Tag::Title, line, words: start + 1..end }]);
+            marks.splice(
+                ..1,
+                [
+                    Mark { tag: Tag::Owner, line, words: start..start + 1 },
+                    Mark { tag: Tag::Title, line, words: start + 1..end },
+                ],
+            );
         }
     }
 
-    /// "1h + 25m"
-    fn parts_make_one_size(&self, marks: &mut Vec<Mark>) {
-        marks.dedup_by(|next, size| {
-            let between = &self.page.words[size.words.end..next.words.start];
-            let is_part = size.tag == Tag::Size && next.tag == Tag::Size && between.len() <= 1 && between.iter().all(|word| word.is(&["+"]));
+    /// "1h + 25m" is one size. In a list item, "webhooks + retries" is one title, and so is "Ghost vs Craft".
+    fn parts_make_one(&self, marks: &mut Vec<Mark>) {
+        let is_chain = marks.iter().any(|mark| mark.tag == Tag::Then);
+        marks.dedup_by(|next, first| {
+            let between = &self.page.words[first.words.end..next.words.start];
+            let is_joined = between.len() <= 1 && between.iter().all(|word| word.is(&["+"]));
+            let is_part = match (first.tag, next.tag) {
+                (Tag::Size, Tag::Size) => is_joined,
+                (Tag::Title, Tag::Title) => {
+                    is_joined && !is_chain && self.page.lines[first.line].mark != ListMark::None
+                }
+                (Tag::Title, Tag::Owner) => is_joined && self.page.words[first.words.end - 1].is(&["vs", "versus"]),
+                _ => false,
+            };
             if is_part {
-                size.words.end = next.words.end;
+                first.words.end = next.words.end;
             }
             is_part
         });
@@ -129,11 +189,26 @@ impl Repairer<'_> {
         let (number, line) = (first.line, &self.page.lines[first.line]);
         let holds_task = |words: std::ops::Range<usize>| self.tags[words].contains(&Some(Tag::Title));
         let below = self.page.lines.get(number + 1).filter(|below| holds_task(below.words.clone()));
-        let is_parent = below.is_some_and(|below| below.indent > line.indent || line.mark == ListMark::Heading && below.mark != ListMark::Heading);
+        let is_parent = below.is_some_and(|below| {
+            below.indent > line.indent || line.mark == ListMark::Heading && below.mark != ListMark::Heading
+        });
+        let is_person = |mark: &Mark| {
+            mark.tag == Tag::Owner
+                && mark.words == line.words
+                && self.page.words[line.words.clone()].iter().all(|word| word.class.is_content())
+        };
         let is_bare = |mark: &Mark| !matches!(mark.tag, Tag::Size | Tag::After | Tag::Then);
         let titles = marks.iter().filter(|mark| mark.tag == Tag::Title).count();
-        if is_parent && titles == 1 && marks.iter().all(is_bare) && line.words.len() <= 10 {
-            let end = line.words.clone().find(|&at| self.page.words[at].is(&["(", ":", "-", "["])).unwrap_or(line.words.end);
+        if is_parent
+            && (titles == 1
+                || line.mark == ListMark::Heading
+                    && !is_person(first)
+                    && !marks.iter().any(|mark| mark.tag == Tag::Group))
+            && marks.iter().all(is_bare)
+            && line.words.len() <= 10
+        {
+            let end =
+                line.words.clone().find(|&at| self.page.words[at].is(&["(", ":", "-", "["])).unwrap_or(line.words.end);
             if line.mark == ListMark::Heading && end > line.words.start {
                 *marks = vec![Mark { tag: Tag::Group, line: number, words: line.words.start..end }];
             }
@@ -153,55 +228,13 @@ impl Repairer<'_> {
             first.tag = Tag::Owner;
         }
     }
-
-    /// A list item or a short line that has a size or waits for something is a task, whatever its first words look like.
-    fn field_list_has_a_title(&self, marks: &mut Vec<Mark>) {
-        let Some(first) = marks.first() else { return };
-        let (number, line) = (first.line, &self.page.lines[first.line]);
-        let has = |wanted: &[Tag]| marks.iter().any(|mark| wanted.contains(&mark.tag));
-        if has(&[Tag::Title, Tag::Mention, Tag::Speaker, Tag::Claim, Tag::Group]) || !has(&[Tag::Size, Tag::After]) {
-            return;
-        }
-        let is_like = |other: &Line| (other.mark, other.indent) == (line.mark, line.indent) && self.tags[other.words.clone()].contains(&Some(Tag::Title));
-        let is_listed = [number.wrapping_sub(1), number + 1].iter().filter_map(|&other| self.page.lines.get(other)).any(is_like);
-        let is_free = |at: usize| self.page.words[at].class.is_content() && matches!(self.tags[at], None | Some(Tag::Owner));
-        let end = line.words.clone().find(|&at| !is_free(at)).unwrap_or(line.words.end);
-        let ends_field = end < line.words.end && (self.tags[end].is_some() || self.page.words[end].is(&[",", "(", "-", "|", "[", "after"]));
-        if is_listed && ends_field && end > line.words.start && !self.has_claims && !self.page.words[line.words.start].is(&FIELD_NAMES) {
-            marks.retain(|mark| mark.words.start >= end);
-            marks.insert(0, Mark { tag: Tag::Title, line: number, words: line.words.start..end });
-        }
-    }
-
-    /// In "Gravy takes 15 minutes", what is sized is a task, though it looks like a name or has no mark.
-    fn sized_subject_is_a_task(&self, marks: &mut Vec<Mark>) {
-        let words = &self.page.words;
-        let mut found = Vec::new();
-        for size in marks.iter().filter(|mark| mark.tag == Tag::Size) {
-            let line = &self.page.lines[size.line].words;
-            let is_inside = |&at: &usize| !self.page.ends_sentence(at) && words[at].text != ";";
-            let start = (line.start..size.words.start).rev().take(12).take_while(is_inside).last().unwrap_or(size.words.start);
-            let end = (size.words.end..line.end).take(24).take_while(is_inside).last().map_or(size.words.end, |last| last + 1);
-            let start = start + usize::from(words[start].is(&["the"]));
-            let subject = start..start + (start..size.words.start).take_while(|&at| words[at].class.is_content()).count();
-            let is_free = self.tags[subject.clone()].iter().all(|tag| matches!(tag, None | Some(Tag::Owner)));
-            let verb = &words[subject.end.min(size.words.start)..size.words.start];
-            let is_sized = verb.iter().any(|word| word.is(&["takes", "take", "lasts", "last"])) && !verb.iter().any(|word| word.class == WordClass::Pronoun)
-                || verb.first().is_some_and(|word| word.is(&["is", "are"])) && !self.tags[subject.clone()].contains(&Some(Tag::Owner));
-            if !subject.is_empty() && is_free && is_sized && !self.tags[start..end].iter().flatten().any(|&tag| is_task(tag)) {
-                found.push(Mark { tag: Tag::Title, line: size.line, words: subject });
-            }
-        }
-        found.dedup();
-        marks.retain(|mark| found.binary_search_by(|title| overlap(title, mark)).is_err());
-        marks.extend(found);
-        marks.sort_by_key(|mark| mark.words.start);
-    }
 }
 
-/// `Equal` where the two share a word.
-fn overlap(one: &Mark, other: &Mark) -> std::cmp::Ordering {
-    (one.words.start >= other.words.end).cmp(&(one.words.end <= other.words.start))
+/// "We decided not to …" and "don't …", unless it is only put off until something.
+fn is_ruled_out(lead: &[Word], rest: &[Word]) -> bool {
+    let lead = lead.split_last().filter(|(last, _)| last.is(&["to"])).map_or(lead, |(_, lead)| lead);
+    let is_put_off = || rest.iter().take(8).any(|word| word.is(&["until", "till", "til", "before", "without"]));
+    lead.last().is_some_and(|word| word.is(&["not", "never", "don't", "dont", "won't"])) && !is_put_off()
 }
 
 fn is_ticket(word: &Word) -> bool {

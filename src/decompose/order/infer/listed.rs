@@ -9,8 +9,7 @@ use crate::decompose::outline::{OutlineEntry, Statement};
 use crate::plan::Direction;
 
 /// Verbs of upkeep, whose work leads to no next step.
-const CHORES: &str =
-    "bleed cancel clean defrost descale dust empty feed hoover iron mend mop mow oil polish renew sweep tidy vacuum water weed";
+const CHORES: &str = "bleed cancel clean defrost descale dust empty feed hoover iron mend mop mow oil polish renew sweep tidy vacuum water weed";
 
 /// Looks at each such list as a whole, before any of its tasks is placed.
 pub fn survey_lists(orderer: &mut Orderer, entries: &[OutlineEntry]) {
@@ -103,8 +102,9 @@ fn is_run_of_steps(intents: &[&Intent]) -> bool {
     const FEWEST: usize = 4;
     let count = |holds: &dyn Fn(&Intent) -> bool| intents.iter().filter(|intent| holds(intent)).count();
     let is_chore = |intent: &Intent| CHORES.split(' ').any(|verb| intent.topic.verb == Some(Stem::of(verb)));
-    let errands =
-        count(&|intent| matches!(intent.kind, WorkKind::Acquire | WorkKind::Contact | WorkKind::Fix) || is_chore(intent));
+    let errands = count(&|intent| {
+        matches!(intent.kind, WorkKind::Acquire | WorkKind::Contact | WorkKind::Fix) || is_chore(intent)
+    });
     let deliveries = count(&|intent| matches!(intent.kind, WorkKind::Deploy | WorkKind::Test | WorkKind::Document));
     intents.len() >= FEWEST
         && count(&|intent| intent.topic.verb == intents[0].topic.verb) < intents.len()

@@ -104,7 +104,8 @@ impl Figures {
                 (marked(Tag::Due).collect(), item.and_then(|item| item.due.clone())),
             ];
             for (right, read) in details.into_iter().filter(|(right, read)| !right.is_empty() || read.is_some()) {
-                let is_same = |words| right.iter().any(|(_, piece, _)| piece.text.eq_ignore_ascii_case(page.written(&words)));
+                let is_same =
+                    |words| right.iter().any(|(_, piece, _)| piece.text.eq_ignore_ascii_case(page.written(&words)));
                 is_whole &= self.details.count(read.is_some_and(is_same));
             }
         }

@@ -84,7 +84,8 @@ impl Perceptron {
 
     /// Scaled so that the largest weight just fits a byte.
     fn averaged(&self) -> Vec<u8> {
-        let sums = || self.weights.iter().zip(&self.timed).map(|(&weight, timed)| i64::from(weight) * self.step - timed);
+        let sums =
+            || self.weights.iter().zip(&self.timed).map(|(&weight, timed)| i64::from(weight) * self.step - timed);
         let largest = sums().map(i64::abs).max().unwrap_or(0).max(1);
         sums().map(|sum| ((254 * sum + sum.signum() * largest) / (2 * largest)) as u8).collect()
     }

@@ -106,7 +106,11 @@ impl<'c> Variations<'c> {
         if random.percent(50) {
             change_speaker_lines(&mut varied, random);
         }
-        if is_terse(case) && !case.pieces[0].text.contains('\n') && case.pieces[1].tag != Some(Tag::Group) && random.percent(15) {
+        if is_terse(case)
+            && !case.pieces[0].text.contains('\n')
+            && case.pieces[1].tag != Some(Tag::Group)
+            && random.percent(15)
+        {
             let heading = format!("{}{}", random.pick(&self.headings), random.pick(&["\n", "\n\n"]));
             varied.pieces[0].text.insert_str(0, &heading);
         }
@@ -162,7 +166,9 @@ impl<'c> Variations<'c> {
             let words: Vec<&str> = title.split(' ').filter(is_content).collect();
             if lower == *old {
                 piece.text = with_capital_of(&piece.text, title);
-            } else if !words.is_empty() && lower.split(' ').any(|word| word.len() > 2 && is_content(&word) && old.contains(word)) {
+            } else if !words.is_empty()
+                && lower.split(' ').any(|word| word.len() > 2 && is_content(&word) && old.contains(word))
+            {
                 let count = lower.split(' ').count().min(words.len());
                 let start = random.below(words.len() - count + 1);
                 piece.text = with_capital_of(&piece.text, &words[start..start + count].join(" "));
@@ -218,7 +224,9 @@ fn change_marks(case: &mut Case, random: &mut Random) {
         } else if piece.tag.is_none() {
             let new = pointer.filter(|_| before == Some(Tag::Title) && is_detail(after)).or(separator);
             let follows_task = before == Some(Tag::Title) || is_detail(before);
-            if let Some((old, new)) = old.zip(new).filter(|_| follows_task && leads_to_detail && !piece.text.contains(['\n', '('])) {
+            if let Some((old, new)) =
+                old.zip(new).filter(|_| follows_task && leads_to_detail && !piece.text.contains(['\n', '(']))
+            {
                 piece.text.replace_range(..old.len(), new);
             }
             if squares {
