@@ -38,7 +38,7 @@ pub struct Finds {
     tasks: usize,
     /// The rules find no task at all.
     is_only_reading: bool,
-    /// Only the rules read commands, outcomes and alternatives.
+    /// Only the rules read commands, outcomes and alternatives, and they must not lose a plain request.
     needs_rules: bool,
 }
 
@@ -86,7 +86,8 @@ impl Finds {
             },
             tasks: tagged.tasks.len(),
             is_only_reading: ruled.tasks.is_empty(),
-            needs_rules: ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
+            needs_rules: loses_opening_request(page, tagged, ruled)
+                || ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
                 || ruled.edges.iter().any(|edge| matches!(edge.kind, EdgeKind::Enables(_) | EdgeKind::Blocks)),
         }
     }
@@ -96,6 +97,14 @@ impl Finds {
         let is_enough = finds >= FEWEST_FINDS && 2 * finds >= self.tasks || self.sizes == self.tasks;
         !self.needs_rules && (is_enough || self.is_only_reading && self.sizes + self.dates + self.people > 0)
     }
+}
+
+/// Whether the text opens with a whole sentence such as "Paint the fence." that is no task of the tagger's.
+fn loses_opening_request(page: &Page, tagged: &Draft, ruled: &Draft) -> bool {
+    let is_request =
+        matches!(&page.words[..], [_, the, _, stop, ..] if the.class == WordClass::Determiner && stop.text == ".");
+    let first = ruled.tasks.first().filter(|first| is_request && first.span.is_some_and(|span| span.0 == 0));
+    first.is_some_and(|first| tagged.tasks.iter().all(|task| task.title != first.title))
 }
 
 /// The task of the other reading that holds some of the same words.
@@ -118,7 +127,10 @@ fn name_test<'p>(page: &'p Page, linked: &Linked) -> impl Fn(&Words) -> bool + '
         let is_quoted = before.is_some_and(|word| word.is(&["'", "\"", "‘", "“"]));
         // In one line of chat, an unknown word is more often slang or a slip.
         let is_capitalised = first.text.starts_with(char::is_uppercase) && first.text.contains(char::is_lowercase);
-        let is_unusual = has_several && (is_capitalised || is_plan) && !first.is_ordinary() && name.len() <= 2;
+        let is_unusual = has_several
+            && (is_plan || is_capitalised && (first.in_brackets || after.is_some_and(|word| word.is(&[":", "to"]))))
+            && !first.is_ordinary()
+            && name.len() <= 2;
         first.class.is_content() && !is_quoted && (is_talk || is_set_off || is_unusual)
     }
 }

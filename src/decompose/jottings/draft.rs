@@ -72,6 +72,7 @@ impl Drafter<'_> {
             .map(|words| words.as_ref().and_then(|words| date(words).map_err(|why| ask(why, words)).ok()));
         // "wait 2 days" takes nobody's time.
         task.dates.elapsed = !task.estimate.is_guess() && self.page.words[item.title.start].is(&["wait"]);
+        task.owner.take_if(|_| task.dates.elapsed);
         self.issues.extend(questions.into_iter().map(|issue| issue.about([task.id.clone()])));
         task
     }

@@ -61,7 +61,9 @@ pub fn drop_plan_heading(page: &Page, marks: &mut Vec<Mark>) {
     let count = |wanted: fn(Tag) -> bool| marks[1..].iter().filter(|mark| wanted(mark.tag)).count();
     let others = count(|tag| tag == Tag::Title);
     let is_detailed = others >= 2 && count(is_detail) >= others;
-    let is_deed = title[0].class == WordClass::Verb && deadline.is_none();
+    let is_deed = (title[0].class == WordClass::Verb
+        || title.get(1).is_some_and(|word| word.class == WordClass::Determiner))
+        && deadline.is_none();
     if stands_apart
         && is_detailed
         && !is_deed

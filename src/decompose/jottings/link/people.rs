@@ -6,6 +6,8 @@ use crate::decompose::tagger::{ListMark, Mark, Tag};
 
 /// One name is given to no more than this many tasks that follow it in a line.
 const MOST_IN_LINE: usize = 12;
+/// So many words may stand before a name that heads a list: "Jobs this week for Kim:".
+const LONGEST_LEAD_IN: usize = 8;
 
 impl Linker<'_> {
     pub(super) fn find_owners(&mut self) {
@@ -80,7 +82,11 @@ impl Linker<'_> {
     fn heads_tasks(&self, mark: &Mark) -> bool {
         let (previous, next) = self.anchors_round(mark.words.start);
         let Some(next) = next.filter(|next| next.line > mark.line) else { return false };
-        let Some(previous) = previous else { return true };
+        let Some(previous) = previous else {
+            // A name deep in an opening paragraph heads nothing.
+            let words = &self.page.lines[mark.line].words;
+            return mark.words.start - words.start <= LONGEST_LEAD_IN;
+        };
         let (line, above, below) =
             (&self.page.lines[mark.line], &self.page.lines[previous.line], &self.page.lines[next.line]);
         let is_list_below = below.indent > line.indent
