@@ -61,7 +61,7 @@ impl Finds {
             let opening = task.title.split(' ').next().unwrap_or_default().to_lowercase();
             // The rules take "QA takes a week" for a task of QA's.
             let is_sized = |same: &Task| {
-                !same.estimate.is_guess() && !same.owner.as_ref().is_some_and(|owner| owner.to_lowercase() == opening)
+                !same.estimate.is_guess() && same.owner.as_ref().is_none_or(|owner| owner.to_lowercase() != opening)
             };
             sizes += usize::from(!task.estimate.is_guess() && !same.is_some_and(is_sized));
             dates += usize::from(task.dates.due.is_some());
