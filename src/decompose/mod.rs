@@ -9,6 +9,7 @@ mod doubts;
 mod duration;
 mod examples;
 mod intent;
+mod jottings;
 mod lexicon;
 mod order;
 mod outline;
@@ -17,6 +18,7 @@ mod playbook;
 mod sentences;
 mod steps;
 mod suggest;
+mod tagger;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -134,6 +136,9 @@ impl Reader {
         }
         if let Some(draft) = document::read(self, text, options) {
             return Some(draft?).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
+        }
+        if let Some(draft) = jottings::read(self, text, options)? {
+            return Ok(draft);
         }
         let mut draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
         if draft.tasks.is_empty() {

@@ -8,6 +8,9 @@ use crate::decompose::order::graph::EdgeCause;
 use crate::decompose::outline::{OutlineEntry, Statement};
 use crate::plan::Direction;
 
+/// Verbs of upkeep, whose work leads to no next step.
+const CHORES: &str = "bleed cancel clean defrost descale dust empty feed hoover iron mend mop mow oil polish renew sweep tidy vacuum water weed";
+
 /// Looks at each such list as a whole, before any of its tasks is placed.
 pub fn survey_lists(orderer: &mut Orderer, entries: &[OutlineEntry]) {
     for run in entries.chunk_by(|one, next| is_one_job(one) && is_one_job(next)) {
@@ -18,7 +21,10 @@ pub fn survey_lists(orderer: &mut Orderer, entries: &[OutlineEntry]) {
         }
         tasks.chunks(WINDOW).for_each(|tasks| put_producers_first(orderer, tasks));
         let intents: Vec<&Intent> = tasks.iter().map(|&task| &orderer.intents[task]).collect();
-        if tasks.len() <= WINDOW && are_unrelated(&intents) && !is_procedure(&intents) {
+        if matches!(run, [OutlineEntry::Sentence(_)]) && is_run_of_steps(&intents) {
+            let cause = EdgeCause::inferred("steps that are listed in one sentence run as written");
+            tasks.windows(2).for_each(|pair| orderer.graph.link_if_consistent(pair[0], pair[1], &cause));
+        } else if tasks.len() <= WINDOW && are_unrelated(&intents) && !is_procedure(&intents) {
             tasks.iter().skip(1).for_each(|&task| orderer.states[task].is_unrelated_job = true);
         }
     }
@@ -88,6 +94,23 @@ fn are_unrelated(intents: &[&Intent]) -> bool {
         !(points_back && at > 0) && intents[..at].iter().all(|earlier| !earlier.topic.shares_noun(topic))
     };
     intents.iter().enumerate().all(stands_alone)
+}
+
+/// "Cut the fabric, pin the pieces, sew the seams, hem the dress": several steps that are not errands, like work on
+/// different things, or the layers of a program.
+fn is_run_of_steps(intents: &[&Intent]) -> bool {
+    const FEWEST: usize = 4;
+    let count = |holds: &dyn Fn(&Intent) -> bool| intents.iter().filter(|intent| holds(intent)).count();
+    let is_chore = |intent: &Intent| CHORES.split(' ').any(|verb| intent.topic.verb == Some(Stem::of(verb)));
+    let errands = count(&|intent| {
+        matches!(intent.kind, WorkKind::Acquire | WorkKind::Contact | WorkKind::Fix) || is_chore(intent)
+    });
+    let deliveries = count(&|intent| matches!(intent.kind, WorkKind::Deploy | WorkKind::Test | WorkKind::Document));
+    intents.len() >= FEWEST
+        && count(&|intent| intent.topic.verb == intents[0].topic.verb) < intents.len()
+        && count(&|intent| layer(intent).is_some()) < 2
+        && deliveries < 2
+        && !(2 * errands >= intents.len() && are_unrelated(intents))
 }
 
 fn is_procedure(intents: &[&Intent]) -> bool {
