@@ -1,7 +1,7 @@
 //! `pde plan`, `pde show`, `pde validate` and `pde export`.
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -207,6 +207,9 @@ pub fn export(cx: &mut Invocation, args: ExportArgs) -> Result<Exit> {
     let workflow = cx.service()?.workflow(&args.target.id)?;
     let format = args.format.unwrap_or(if cx.json { Format::Json } else { Format::Toml });
     let content = format::export(&workflow.plan, workflow.plan_id, workflow.id, format);
+    if let Some(warning) = format::export_warning(&workflow.plan, format) {
+        _ = writeln!(std::io::stderr(), "warning: {warning}");
+    }
     if cx.json && format != Format::Json {
         cx.out.json(&json!({"format": format.name(), "content": content}));
     } else {

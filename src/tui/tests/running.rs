@@ -179,7 +179,7 @@ fn on_a_task_that_needs_a_person_the_letters_answer_it_in_every_view() {
 
 #[test]
 fn the_header_gives_a_time_that_the_owners_can_reach() {
-    User::with_plan(MEETUP).sees("6h 45m ·");
+    User::with_plan(MEETUP).sees("6 tasks · 6h 45m");
 }
 
 #[test]
