@@ -1,4 +1,4 @@
-//! Trains the model and measures it. `examples/train-tagger.rs` is the command.
+//! Trains the model and measures it. `src/train/main.rs` is the command.
 
 pub mod accuracy;
 pub mod cases;

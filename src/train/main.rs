@@ -3,7 +3,7 @@
 
 // The library keeps these modules private, so they are compiled again here, and only part of them is used.
 #[allow(dead_code, unused_imports)]
-#[path = "../src/decompose"]
+#[path = "../decompose"]
 mod decompose {
     #[path = "lexicon/verbs.rs"]
     pub mod lexicon;
