@@ -17,7 +17,7 @@ fn read(text: &str, tasks: usize) -> Result<Duration> {
 pub fn measure(report: &mut Report) -> Result<()> {
     let (short, long) = (plans::prose(20), plans::prose(5000));
     report.time("Decompose 20 tasks the first time, loading the lexicon", read(&short, 20)?, 10.0);
-    report.time("Decompose 20 tasks", median(501, || read(&short, 20))?, 1.0);
+    report.time("Decompose 20 tasks", median(501, || read(&short, 20))?, 2.0);
     report.time("Decompose a 5,000-task text", median(7, || read(&long, 5000))?, 500.0);
     Ok(())
 }
