@@ -57,6 +57,9 @@ pub fn read(reader: &Reader, text: &str, options: Options) -> Option<Result<Draf
     let root = section::sections(tree::parse(&source));
     let shape = Shape::of(reader.lexicon(), &root, &source, text)?;
     let found = select::steps(reader.lexicon(), &root);
+    if found.steps.is_empty() && shape.is_bare_list {
+        return None;
+    }
     Some(match shape.prose_only(&root, &found, text) {
         Some(prose) => pipeline::read(reader.lexicon(), &prose, options.max_depth).map(|mut draft| {
             draft.intention = text.into();

@@ -35,6 +35,8 @@ pub struct Shape {
     pub is_procedure: bool,
     /// It has only paragraphs, and blocks that hold no commands.
     is_prose: bool,
+    /// Plain items with nothing round them to make them background, so they are tasks even without verbs.
+    pub is_bare_list: bool,
 }
 
 impl Shape {
@@ -81,7 +83,12 @@ impl Shape {
         let is_document =
             has_own_structure || (has_sections() || is_story_with_steps(lexicon, root)) && !is_jotted(lexicon, &items);
         let is_prose = headings.is_empty() && items.is_empty() && !has_script && paragraphs.len() <= MOST_PARAGRAPHS;
-        is_document.then_some(Self { is_procedure, is_prose })
+        let is_bare_list = headings.is_empty()
+            && !has_markup
+            && items.len() == root.nodes.len()
+            && paragraphs.is_empty()
+            && items.iter().all(|item| item.checkbox.is_none());
+        is_document.then_some(Self { is_procedure, is_prose, is_bare_list })
     }
 
     /// For a request in prose around a log or a table: the text with all but its paragraphs blanked.
