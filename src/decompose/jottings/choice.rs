@@ -73,11 +73,6 @@ impl Finds {
         let titles = |draft: &Draft| draft.tasks.iter().map(|task| task.title.to_lowercase()).collect::<Vec<_>>();
         let [own_order, other_order] =
             [tagged, ruled].map(|draft| draft.edges.iter().map(Edge::ends).collect::<HashSet<_>>());
-        // The rules gave each step of a list its size, and the tagger would only cut the steps up.
-        let splits_sized_steps = page.lines.len() > ruled.tasks.len()
-            && (2..tagged.tasks.len()).contains(&ruled.tasks.len())
-            && ruled.tasks.iter().all(|task| !task.estimate.is_guess())
-            && people + dates == 0;
         let agree = titles(tagged) == titles(ruled) && own_order == other_order;
         Self {
             sizes,
@@ -91,8 +86,7 @@ impl Finds {
             },
             tasks: tagged.tasks.len(),
             is_only_reading: ruled.tasks.is_empty(),
-            needs_rules: splits_sized_steps
-                || loses_opening_request(page, tagged, ruled)
+            needs_rules: loses_opening_request(page, tagged, ruled)
                 || ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
                 || ruled.edges.iter().any(|edge| matches!(edge.kind, EdgeKind::Enables(_) | EdgeKind::Blocks)),
         }

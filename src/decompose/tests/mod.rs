@@ -257,12 +257,3 @@ fn the_planners_data_is_published_as_json() {
     let playbooks = serde_json::to_value(reader.playbooks()).unwrap();
     assert_eq!(playbooks[0]["tasks"][1]["after"], serde_json::json!(["impact"]));
 }
-
-#[test]
-fn a_list_whose_steps_all_have_sizes_is_not_cut_up() {
-    let text = "Step 1. Peel the mango. (4 min)\nStep 2. Taste it like a peach for a quick check. (1 min)\n\
-        Step 3. Cut the mango into cubes for dessert, curries, or lassis. (6 min)\n\n\
-        Before step 2, do step 1.\nStep 3 follows step 1.";
-    let draft = Reader::default().read(text, UNEXPANDED).unwrap();
-    assert_eq!(draft.tasks.iter().map(|task| task.estimate.to_string()).collect::<Vec<_>>(), ["4m", "1m", "6m"]);
-}
