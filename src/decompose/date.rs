@@ -3,13 +3,52 @@
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, ToSpan};
 
-const MONTHS: &str = "january february march april may june july august september october november december";
-const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 /// Words that change nothing about which day is meant.
 const FILLERS: [&str; 11] =
     ["the", "of", "on", "this", "coming", "morning", "noon", "afternoon", "evening", "night", "at"];
 /// A date without a year is the next such day, unless one has passed within this many days.
 const RECENT_DAYS: i32 = 60;
+
+/// The number of the month that a lower-case word names.
+pub fn month(word: &str) -> Option<i8> {
+    Some(match word {
+        "jan" | "january" => 1,
+        "feb" | "february" => 2,
+        "mar" | "march" => 3,
+        "apr" | "april" => 4,
+        "may" => 5,
+        "jun" | "june" => 6,
+        "jul" | "july" => 7,
+        "aug" | "august" => 8,
+        "sep" | "sept" | "september" => 9,
+        "oct" | "october" => 10,
+        "nov" | "november" => 11,
+        "dec" | "december" => 12,
+        _ => return None,
+    })
+}
+
+pub fn weekday(word: &str) -> Option<Weekday> {
+    Some(match word {
+        "mon" | "monday" => Weekday::Monday,
+        "tue" | "tues" | "tuesday" => Weekday::Tuesday,
+        "wed" | "weds" | "wednesday" => Weekday::Wednesday,
+        "thu" | "thur" | "thurs" | "thursday" => Weekday::Thursday,
+        "fri" | "friday" => Weekday::Friday,
+        "sat" | "saturday" => Weekday::Saturday,
+        "sun" | "sunday" => Weekday::Sunday,
+        _ => return None,
+    })
+}
+
+/// What `grammar.toml` lists in place of a name that can only be a weekday's or a month's.
+pub fn grammar_entry(word: &str) -> Option<&'static str> {
+    match word {
+        _ if word.len() > 5 && weekday(word).is_some() => Some("<weekday>"),
+        _ if word.len() > 3 && word != "march" && month(word).is_some() => Some("<month>"),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DateError {
@@ -85,20 +124,13 @@ enum Part<'a> {
 
 impl<'a> Part<'a> {
     fn of(word: &'a str) -> Self {
-        let place = |names: &str| {
-            (1..)
-                .zip(names.split(' '))
-                .find(|(_, name)| word.len() >= 3 && name.starts_with(word))
-                .map(|(place, _)| place)
-        };
         let digits = |word: &str| word.parse().ok().filter(|_| !word.starts_with('+'));
         let ordinal = || ["st", "nd", "rd", "th"].iter().find_map(|ending| digits(word.strip_suffix(ending)?));
-        let weekday = || Weekday::from_monday_one_offset(if word == "weds" { 3 } else { place(WEEKDAYS)? }).ok();
         digits(word)
             .map(Self::Number)
             .or_else(|| ordinal().map(Self::Ordinal))
-            .or_else(|| place(MONTHS).map(|month: i8| Self::Month(month.into())))
-            .or_else(|| weekday().map(Self::Weekday))
+            .or_else(|| month(word).map(|month| Self::Month(month.into())))
+            .or_else(|| weekday(word).map(Self::Weekday))
             .unwrap_or(Self::Word(word))
     }
 }
@@ -150,7 +182,7 @@ fn from_today(parts: &[Part], today: Date) -> Option<Date> {
     let coming = |day| today.yesterday().ok()?.nth_weekday(1, day).ok();
     match *parts {
         [Word("today" | "tonight" | "eod" | "cob")] | [Word("end"), Word("day" | "today")] => Some(today),
-        [Word("tomorrow" | "tmrw")] => today.tomorrow().ok(),
+        [Word("tomorrow" | "tmrw" | "tmr" | "tmw" | "tomoz" | "2moro")] => today.tomorrow().ok(),
         [Part::Weekday(day)] | [Word("end"), Word("day"), Part::Weekday(day)] => coming(day),
         [Word("next"), Part::Weekday(day)] | [Part::Weekday(day), Word("next"), Word("week")] => in_week(1, day),
         [Word("eow" | "week")] | [Word("end"), Word("week")] => coming(Weekday::Friday),

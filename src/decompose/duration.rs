@@ -107,10 +107,13 @@ fn term(words: &[Token]) -> Option<(Size, usize)> {
 
 /// "1h30m", "30-minute", "2-3h". Of a range that goes down, only the second end counts.
 fn one_word(word: &str) -> Option<Size> {
-    match word.rsplit_once('-').filter(|(_, most)| most.starts_with(|c: char| c.is_ascii_digit())) {
-        Some((_, most)) => word.parse().or_else(|_| most.parse()).ok(),
-        None => word.replace('-', "").parse().ok(),
-    }
+    let word = match word.rsplit_once('-') {
+        Some((number, unit)) if unit.starts_with(char::is_alphabetic) => {
+            format!("{}{unit}", number.replace("-to-", "-"))
+        }
+        _ => word.to_owned(),
+    };
+    word.parse().ok().or_else(|| word.split_once('-')?.1.parse().ok())
 }
 
 /// Of "2-3", the upper end.

@@ -2,12 +2,14 @@
 
 mod as_text;
 mod blocks;
+mod calendar;
 mod clause;
 pub mod date;
 mod document;
 mod doubts;
 mod duration;
 mod examples;
+mod excerpt;
 mod intent;
 mod jottings;
 mod lexicon;
@@ -22,7 +24,6 @@ mod tagger;
 #[cfg(test)]
 mod tests;
 mod token;
-mod uncoloured;
 mod user_file;
 mod words;
 
@@ -32,13 +33,16 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 pub use as_text::as_text;
+use calendar::Dates;
+pub use calendar::date_table;
 use clause::Force;
 pub use examples::examples;
+use excerpt::Excerpt;
 use intent::Intent;
+use jottings::Reading;
 use lexicon::Lexicon;
 use playbook::{Goal, Playbook};
 pub use suggest::Suggestion;
-use uncoloured::Uncoloured;
 pub use user_file::UserFileError;
 
 use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId};
@@ -124,7 +128,7 @@ impl Reader {
 
     pub fn read(&self, text: &str, options: Options) -> Result<Draft, ReadError> {
         Limit::TextBytes.check(text.len())?;
-        let Some(uncoloured) = Uncoloured::of(text) else { return self.read_plain(text, options) };
+        let Some(uncoloured) = Excerpt::uncoloured(text) else { return self.read_plain(text, options) };
         let mut draft = self.read_plain(&uncoloured.text, options)?;
         uncoloured.restore(&mut draft, text);
         Ok(draft)
@@ -134,13 +138,20 @@ impl Reader {
         if text.trim().is_empty() {
             return Err(ReadError::Empty);
         }
+        calendar::read(text, options.today, &|text, dates| {
+            self.read_tasks(text, Options { today: dates.start, ..options }, dates)
+        })
+    }
+
+    fn read_tasks(&self, text: &str, options: Options, dates: Dates) -> Result<Draft, ReadError> {
         if let Some(draft) = document::read(self, text, options) {
-            return Some(draft?).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
+            let draft = jottings::in_place_of(draft?, self, options, dates);
+            return Some(draft).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
         }
-        if let Some(draft) = jottings::read(self, text, options)? {
-            return Ok(draft);
-        }
-        let mut draft = pipeline::read(self.lexicon(), text, options.max_depth)?;
+        let mut draft = match jottings::read(self, text, options, dates)? {
+            Reading::Tagged(draft) => return Ok(draft),
+            Reading::Ruled(draft) => draft,
+        };
         if draft.tasks.is_empty() {
             return Err(ReadError::NoAction);
         }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::date;
 use super::lexicon::{Cue, Cues, Lexicon, Phrase, Stem, Verb, VerbForm};
 
 /// An opening quote or bracket with no partner within this many bytes is a stray mark.
@@ -73,7 +74,8 @@ const GRAMMATICAL: Cues = {
 impl<'a> Token<'a> {
     fn new(lexicon: &'a Lexicon, text: &'a str, word: Cow<'a, str>, start: usize, shape: Shape<'a>) -> Self {
         let is_word = matches!(shape, Shape::Word);
-        let phrases = if is_word || matches!(shape, Shape::Name) { lexicon.cues_from(&word) } else { &[] };
+        let entry = date::grammar_entry(&word).unwrap_or(&word);
+        let phrases = if is_word || matches!(shape, Shape::Name) { lexicon.cues_from(entry) } else { &[] };
         let mut cues = Cues::default();
         phrases.iter().rev().take_while(|phrase| phrase.rest.is_empty()).for_each(|phrase| cues.add(phrase.meaning));
         let mistyped = || if phrases.is_empty() { lexicon.mistyped_verb(&word) } else { None };

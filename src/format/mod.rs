@@ -17,7 +17,7 @@ pub use decode::{decode, decode_file};
 pub use plan_file::{PlanFile, carry_over};
 pub use prompt::prompt;
 
-use crate::decompose::{Options, ReadError, Reader};
+use crate::decompose::{self, Options, ReadError, Reader};
 use crate::plan::{Draft, Limit, Plan, PlanId, WorkflowId};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -91,7 +91,14 @@ pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result
         if kind == Kind::Unknown && foreign::opens_as_json(bare) {
             return PlanFile::from_json(foreign::json(bare)?)?.into_draft(reader);
         }
-        if let Some(draft) = table::read(reader, bare, kind, options)? {
+        if let Some(mut draft) = table::read(reader, bare, kind, options)? {
+            decompose::date_table(&mut draft, options.today);
+            // A start that stands above the table is the day from which its cells count.
+            if let Some(today) = draft.settings.start.filter(|&start| start != options.today)
+                && let Some(again) = table::read(reader, bare, kind, Options { today, ..options })?
+            {
+                draft.tasks = again.tasks;
+            }
             return Ok(draft);
         }
     }

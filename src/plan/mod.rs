@@ -35,7 +35,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-pub use calendar::{DateRange, Share, TaskDates};
+pub use calendar::{DateRange, Share, TaskDates, Weekday, WorkingHours};
 use deferred::Deferred;
 pub use diff::{PlanDiff, StagedDraft};
 pub use direction::Direction;

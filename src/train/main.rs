@@ -5,6 +5,7 @@
 #[allow(dead_code, unused_imports)]
 #[path = "../decompose"]
 mod decompose {
+    pub mod date;
     #[path = "lexicon/verbs.rs"]
     pub mod lexicon;
     pub mod tagger;

@@ -44,6 +44,10 @@ impl<'t> Clause<'t> {
     pub fn action(&self) -> Option<&Imperative<'t>> {
         if let Mood::Acts(action) = &self.mood { Some(action) } else { None }
     }
+
+    pub fn forbidden(&self) -> Option<&Imperative<'t>> {
+        if let Mood::Forbids(action) = &self.mood { action.as_ref() } else { None }
+    }
 }
 
 pub fn opens_request(lexicon: &Lexicon, words: Words) -> bool {

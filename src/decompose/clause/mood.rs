@@ -110,8 +110,9 @@ impl<'t> MoodReader<'t> {
         if let Some((_, length)) = body.cue(Cue::Person).filter(|_| body.word(0) != "they") {
             let rest = body.from(length).past([Cue::Auxiliary, Cue::Be, Cue::Adverb, Cue::Able]);
             let is_simple = rest.len() + length == body.len();
-            // "after we upgraded" tells what happened, and "when you click" what happens.
-            if is_simple && (said.word(0) == "when" || rest.first()?.has_form(VerbForm::Past))
+            // "after we upgraded" tells what happened, "when you click" what happens, and "until I say" gives leave.
+            if matches!(rest.first()?.base(), "say" | "tell") && body.word(0) == "i"
+                || is_simple && (said.word(0) == "when" || rest.first()?.has_form(VerbForm::Past))
                 || rest.first()?.has_form(VerbForm::Present) && !is_simple
             {
                 return None;

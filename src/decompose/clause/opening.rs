@@ -9,10 +9,11 @@ use crate::decompose::words::{Words, WordsExt};
 /// No opening is longer than this, which keeps reading linear on any text.
 pub const LONGEST_OPENING: usize = 32;
 
-const MARKS: [Cue; 15] = {
+const MARKS: [Cue; 16] = {
     use Cue::*;
     [
         Then,
+        Always,
         First,
         Foremost,
         Beforehand,
@@ -48,6 +49,9 @@ impl<'t> Marks<'t> {
     pub fn take(&mut self, words: Words<'t>) {
         for mark in MARKS.into_iter().filter(|&mark| words.cue(mark).is_some_and(|(_, length)| length == words.len())) {
             self.cues.add(mark);
+            if mark == Cue::Always {
+                self.cues.add(Cue::Then);
+            }
             if self.said.is_empty() && !matches!(mark, Cue::Also | Cue::Optional) {
                 self.said = words;
             }

@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use super::link::{Cause, Linked, Words};
-use crate::decompose::tagger::{Page, Tag, WordClass};
+use crate::decompose::lexicon::{Cue, Lexicon};
+use crate::decompose::tagger::{Page, Tag, Word, WordClass};
 use crate::plan::{Draft, Edge, EdgeKind, Task};
 
 /// The choice is made on this many bytes, so that no long text is read twice.
@@ -38,7 +39,7 @@ pub struct Finds {
     tasks: usize,
     /// The rules find no task at all.
     is_only_reading: bool,
-    /// Only the rules read commands, outcomes and alternatives, and they must not lose a plain request.
+    /// Only the rules read outcomes, alternatives and sentences about numbered steps, and they must not lose a plain request.
     needs_rules: bool,
 }
 
@@ -53,7 +54,7 @@ impl Finds {
             || terse_links(page, linked) > 0
     }
 
-    pub fn of(page: &Page, linked: &Linked, tagged: &Draft, ruled: &Draft) -> Self {
+    pub fn of(lexicon: &Lexicon, page: &Page, linked: &Linked, tagged: &Draft, ruled: &Draft) -> Self {
         let is_name = name_test(page, linked);
         let (mut sizes, mut dates, mut people) = (0, 0, 0);
         for (item, task) in linked.items.iter().zip(&tagged.tasks) {
@@ -65,8 +66,9 @@ impl Finds {
             };
             sizes += usize::from(!task.estimate.is_guess() && !same.is_some_and(is_sized));
             dates += usize::from(task.dates.due.is_some());
-            people +=
-                usize::from(item.owner.as_ref().is_some_and(&is_name) && same.is_none_or(|same| same.owner.is_none()));
+            let owner =
+                item.owner.as_ref().filter(|owner| is_name(owner) && !is_area(lexicon, &page.words[owner.start].lower));
+            people += usize::from(owner.is_some() && same.is_none_or(|same| same.owner.is_none()));
         }
         let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2
             && tagged.tasks.iter().filter(|task| task.owner.is_some()).count() >= 2;
@@ -87,8 +89,12 @@ impl Finds {
             tasks: tagged.tasks.len(),
             is_only_reading: ruled.tasks.is_empty(),
             needs_rules: loses_opening_request(page, tagged, ruled)
-                || ruled.tasks.iter().any(|task| task.work.command().is_some() || task.alternative.is_some())
-                || ruled.edges.iter().any(|edge| matches!(edge.kind, EdgeKind::Enables(_) | EdgeKind::Blocks)),
+                || orders_steps_by_number(page, ruled)
+                || ruled.tasks.iter().any(|task| task.alternative.is_some())
+                || ruled
+                    .edges
+                    .iter()
+                    .any(|edge| edge.always || matches!(edge.kind, EdgeKind::Enables(_) | EdgeKind::Blocks)),
         }
     }
 
@@ -97,6 +103,22 @@ impl Finds {
         let is_enough = finds >= FEWEST_FINDS && 2 * finds >= self.tasks || self.sizes == self.tasks;
         !self.needs_rules && (is_enough || self.is_only_reading && self.sizes + self.dates + self.people > 0)
     }
+}
+
+/// "Backend" and "QA" head a part of the work as often as they name who does it.
+fn is_area(lexicon: &Lexicon, word: &str) -> bool {
+    lexicon.cues_from(word).iter().any(|phrase| {
+        phrase.rest.is_empty()
+            && matches!(phrase.meaning, Cue::Role | Cue::DataLayer | Cue::ApiLayer | Cue::ScreenLayer)
+    })
+}
+
+/// Whether "Step 3 follows step 1", or the like, stands below the last task.
+fn orders_steps_by_number(page: &Page, ruled: &Draft) -> bool {
+    let end = ruled.tasks.iter().filter_map(|task| task.span).map(|span| span.1).max().unwrap_or(usize::MAX);
+    let names_step =
+        |pair: &&[Word]| pair[0].start > end && pair[0].is(&["step", "steps"]) && pair[1].class == WordClass::Number;
+    !ruled.edges.is_empty() && page.words.windows(2).filter(names_step).count() > 1
 }
 
 /// Whether the text opens with a whole sentence such as "Paint the fence." that is no task of the tagger's.

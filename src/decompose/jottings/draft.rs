@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::dates::Dates;
+use jiff::civil::Date;
+
 use super::link::{Cause, Item, Link, Linked, Words};
-use super::size;
 use super::unused::{MOST_QUESTIONS, Unused};
-use crate::decompose::tagger::{ListMark, Page, Tag, WordClass};
-use crate::decompose::words::plain;
+use super::{size, title};
+use crate::decompose::calendar::Dates;
+use crate::decompose::date::DateError;
+use crate::decompose::tagger::{ListMark, Page, WordClass};
 use crate::decompose::{Options, Reader};
 use crate::plan::{Basis, Draft, Edge, EdgeKind, Estimate, Issue, Span, Task, TaskId};
 use crate::text;
@@ -17,28 +19,21 @@ const OPTIONAL: [&str; 5] = ["optional", "nice to have", "nice-to-have", "if the
 struct Drafter<'p> {
     reader: &'p Reader,
     page: &'p Page<'p>,
-    dates: Dates<'p>,
+    dates: Dates,
     /// Each owner's name as it was first written, by its lower case.
     names: HashMap<String, String>,
     issues: Vec<Issue>,
 }
 
-pub fn draft(reader: &Reader, page: &Page, linked: &Linked, options: Options) -> Draft {
-    let dates = Dates::of(page, linked, options.today);
+pub fn draft(reader: &Reader, page: &Page, linked: &Linked, options: Options, dates: Dates) -> Draft {
     let mut drafter = Drafter { reader, page, dates, names: HashMap::new(), issues: Vec::new() };
     let mut draft = Draft { intention: page.text.into(), ..Draft::default() };
-    draft.tasks = linked.items.iter().enumerate().map(|(at, item)| drafter.task(at, item, options.max_depth)).collect();
+    draft.tasks = (0..linked.items.len()).map(|at| drafter.task(&linked.items, at, options.max_depth)).collect();
     draft.edges = linked.links.iter().map(|link| edge(page, link)).collect();
-    for mark in linked.unused.iter().chain(linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander)) {
-        if !drafter.dates.settle(mark, &mut draft.settings) {
-            drafter.issues.extend(Unused::Unattached(mark.tag).question(page, &mark.words));
-        }
-    }
+    drafter
+        .issues
+        .extend(linked.unused.iter().filter_map(|mark| Unused::Unattached(mark.tag).question(page, &mark.words)));
     drafter.keep_the_rest(linked, &mut draft);
-    let has_date = draft.tasks.iter().any(|task| task.dates.due.or(task.dates.not_before).is_some());
-    if has_date || draft.settings.due.is_some() {
-        draft.settings.start.get_or_insert(options.today);
-    }
     draft.issues = drafter.issues;
     draft.issues.sort_by_key(|issue| issue.span.map(|span| span.0));
     draft.issues.truncate(MOST_QUESTIONS);
@@ -47,13 +42,23 @@ pub fn draft(reader: &Reader, page: &Page, linked: &Linked, options: Options) ->
 
 impl Drafter<'_> {
     fn written(&self, words: &Words) -> String {
-        let text: String = self.page.written(words).chars().map(plain).collect();
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        title::written(self.page, words)
     }
 
-    fn task(&mut self, at: usize, item: &Item, max_depth: usize) -> Task {
-        let (title, bytes) = (self.written(&item.title), self.page.bytes(&item.title));
-        let mut task = self.reader.task(TaskId::numbered(at + 1), &capitalised(title));
+    fn date(&self, words: &Words) -> Result<Date, DateError> {
+        let words = self.page.words[words.clone()].iter().filter_map(|word| match word.lower.as_str() {
+            "nxt" => Some("next"),
+            "wk" => Some("week"),
+            "by" | "due" | "am" | "pm" | "lunchtime" | "midday" | "latest" | "'s" => None,
+            other => Some(other),
+        });
+        self.dates.day(&words.collect::<Vec<_>>().join(" "))
+    }
+
+    fn task(&mut self, items: &[Item], at: usize, max_depth: usize) -> Task {
+        let (item, bytes) = (&items[at], self.page.bytes(&items[at].title));
+        let title = title::title(self.reader.lexicon(), self.page, item, &items[..at]);
+        let mut task = self.reader.task(TaskId::numbered(at + 1), &title);
         task.span = Some(Span(bytes.start, bytes.end));
         task.group = item.groups.iter().take(max_depth).map(|group| self.written(group)).collect();
         task.owner = item.owner.as_ref().map(|owner| {
@@ -62,7 +67,7 @@ impl Drafter<'_> {
         });
         task.notes = item.helpers.iter().map(|helper| format!("With {}", self.written(helper))).collect();
         let size = |words| size::parse(self.reader.lexicon(), self.page.written(words)).ok_or(Unused::NoLength);
-        let date = |words| self.dates.parse(words).map_err(Unused::NoDate);
+        let date = |words| self.date(words).map_err(Unused::NoDate);
         let mut questions = Vec::new();
         let mut ask = |unused: Unused, words| questions.extend(unused.question(self.page, words));
         if let Some(size) = item.size.as_ref().and_then(|words| size(words).map_err(|why| ask(why, words)).ok()) {
@@ -70,9 +75,8 @@ impl Drafter<'_> {
         }
         [task.dates.due, task.dates.not_before] = [&item.due, &item.not_before]
             .map(|words| words.as_ref().and_then(|words| date(words).map_err(|why| ask(why, words)).ok()));
-        // "wait 2 days" takes nobody's time.
-        task.dates.elapsed = !task.estimate.is_guess() && self.page.words[item.title.start].is(&["wait"]);
-        task.owner.take_if(|_| task.dates.elapsed);
+        // A wait is not the work of whoever heads its line.
+        task.owner.take_if(|_| !task.estimate.is_guess() && self.page.words[item.title.start].is(&["wait"]));
         self.issues.extend(questions.into_iter().map(|issue| issue.about([task.id.clone()])));
         task
     }
@@ -124,16 +128,6 @@ impl Drafter<'_> {
             }
         }
     }
-}
-
-/// "new logo" becomes "New logo", and "iOS build" and "app.json" stay.
-fn capitalised(title: String) -> String {
-    let first = title.split(' ').next().unwrap_or_default();
-    if !first.chars().all(|c| c.is_lowercase() || c == '-') {
-        return title;
-    }
-    let (letter, rest) = title.split_at(title.ceil_char_boundary(1));
-    letter.to_uppercase() + rest
 }
 
 fn edge(page: &Page, link: &Link) -> Edge {

@@ -1,6 +1,7 @@
 //! Questions about a size, a date, a person or an order that went into no task.
 
 use super::link::Words;
+use crate::decompose::calendar;
 use crate::decompose::date::DateError;
 use crate::decompose::tagger::{Page, Tag};
 use crate::plan::{Issue, IssueCode, Severity, Span};
@@ -31,10 +32,7 @@ impl Unused {
             Self::Unattached(Tag::Then) => ("has no task on one side, so it orders nothing", "What comes next?"),
             Self::Unattached(_) => return None,
             Self::NoLength => ("is not a length of time", "How long is that in hours, days or weeks?"),
-            Self::NoDate(DateError::NotADate) => ("is not a day on the calendar", "Which day is meant?"),
-            Self::NoDate(DateError::Ambiguous) => {
-                ("could be day-first or month-first", "Which day is meant? Write the month's name.")
-            }
+            Self::NoDate(error) => calendar::about(error),
             Self::Untitled => ("stands in a list of tasks and was kept as a note", "Is it something to do?"),
         };
         let (bytes, said) = (page.bytes(words), text::clip(page.written(words), 60));

@@ -60,6 +60,7 @@ pub enum Cue {
     Failure,
     Calm,
     Then,
+    Always,
     First,
     Foremost,
     Beforehand,

@@ -17,15 +17,17 @@ pub struct EdgeCause {
     pub kind: EdgeKind,
     pub basis: Basis,
     pub reason: String,
+    /// It holds however the earlier task ends.
+    pub always: bool,
 }
 
 impl EdgeCause {
     pub fn stated(kind: EdgeKind, reason: impl Into<String>) -> Self {
-        Self { kind, basis: Basis::Stated, reason: reason.into() }
+        Self { kind, basis: Basis::Stated, reason: reason.into(), always: false }
     }
 
     pub fn inferred(reason: impl Into<String>) -> Self {
-        Self { kind: EdgeKind::MustPrecede, basis: Basis::Inferred, reason: reason.into() }
+        Self { kind: EdgeKind::MustPrecede, basis: Basis::Inferred, reason: reason.into(), always: false }
     }
 
     pub fn is_failure(&self) -> bool {

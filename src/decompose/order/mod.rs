@@ -1,5 +1,6 @@
 //! The fifth layer: the outline becomes edges. Stated order comes first, then position in the text, then guesses.
 
+mod ban;
 mod constraints;
 mod graph;
 mod infer;
@@ -240,8 +241,9 @@ impl Orderer<'_> {
         };
         let ids: Vec<Option<TaskId>> = self.intents.into_iter().map(number).collect();
         let edge = |arc: graph::IntentEdge| {
-            let EdgeCause { kind, basis, reason } = arc.cause;
-            Some(Edge::between(ids[arc.earlier].clone()?, ids[arc.later].clone()?, kind, basis, reason))
+            let EdgeCause { kind, basis, reason, always } = arc.cause;
+            let edge = Edge::between(ids[arc.earlier].clone()?, ids[arc.later].clone()?, kind, basis, reason);
+            Some(Edge { always, ..edge })
         };
         let edges = self.graph.into_arcs().into_iter().filter_map(edge).collect();
         let issues = self

@@ -1,5 +1,6 @@
 //! The order that the text gives by naming tasks: "after the build", "the page needs the endpoint".
 
+use super::ban::without_prohibition;
 use super::graph::EdgeCause;
 use super::infer::WINDOW;
 use super::reference::Referent;
@@ -101,21 +102,6 @@ fn is_awaited_event(tie: &Tie) -> bool {
     matches!(tie.link.said.word(0), "once" | "as") && clause::subject_length(tie.target.words).is_some()
 }
 
-/// A title drops the "don't" of "don't merge until it is green", so the link has to say the opposite.
-fn without_prohibition(tie: &Tie) -> String {
-    let said = tie.link.said;
-    let opposite = match (said.cue(clause::LINKS).map(|(cue, _)| cue), tie.link.cue) {
-        (Some(Cue::Until), Cue::After) if clause::subject_length(tie.target.words).is_some() => "once",
-        (Some(Cue::Until), Cue::After) if said.word(0) == "without" => "after",
-        (Some(Cue::Until | Cue::Before), Cue::After) => "not before",
-        (Some(Cue::Unless), Cue::If) => "only if",
-        (Some(Cue::If), Cue::Unless) => "unless",
-        (Some(Cue::Alongside), Cue::NotWith) => return format!("not {}", tie.words.written()),
-        _ => return tie.words.written(),
-    };
-    format!("{opposite} {}", tie.target.words.written())
-}
-
 fn is_time(words: Words) -> bool {
     words.mentions(Cue::Day) || duration::leading(words).is_some() || words.word(0).ends_with('m')
 }
@@ -170,6 +156,9 @@ impl Orderer<'_> {
     pub(super) fn tie(&mut self, statement: &Statement, previous: &[usize], place: ListMembership) -> Vec<PendingTie> {
         let subjects = self.subjects(statement, previous);
         let adds_tasks = !self.tasks_of(&statement.subject).is_empty();
+        if adds_tasks && statement.is_negated && self.drops_ban(statement, &subjects, place) {
+            return Vec::new();
+        }
         if !adds_tasks {
             self.mark_named(statement, &subjects);
             let is_placed = statement.marks.has([Cue::First, Cue::Foremost, Cue::AtEnd]);
@@ -194,7 +183,13 @@ impl Orderer<'_> {
     }
 
     /// What the tie points at, unless it more likely speaks of an event or a state than of a task.
-    fn trusted_target(&self, tie: &Tie, statement: &Statement, subjects: &[usize], place: ListMembership) -> Referent {
+    pub(super) fn trusted_target(
+        &self,
+        tie: &Tie,
+        statement: &Statement,
+        subjects: &[usize],
+        place: ListMembership,
+    ) -> Referent {
         let target = self.target_of(&tie.target, statement, if is_everything(statement) { &[] } else { subjects });
         if matches!(target, Referent::Tasks { .. }) && is_by_number(tie) {
             return target;
@@ -274,7 +269,7 @@ impl Orderer<'_> {
                     || self.intents[previous?].task.direction == Direction::West;
                 let kind = if is_outcome && !is_plain_condition(tie) { cause.kind } else { EdgeKind::MustFollow };
                 let reason = format!("{}, which seems to mean the work before it", cause.reason);
-                let relation = Relation::Wait(EdgeCause { kind, basis: Basis::Inferred, reason });
+                let relation = Relation::Wait(EdgeCause { kind, basis: Basis::Inferred, reason, always: false });
                 let wording = match () {
                     () if tie.link.cue == Cue::After => Wording::Event,
                     () if kind == EdgeKind::MustFollow => Wording::Condition,

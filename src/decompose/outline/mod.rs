@@ -53,6 +53,8 @@ pub struct Statement<'t> {
     pub marks: Marks<'t>,
     pub ties: Vec<Tie<'t>>,
     pub is_negated: bool,
+    /// It bans a whole kind of work, so it may order a task from elsewhere but is none itself.
+    pub is_rule: bool,
     /// It turns to another subject: "On the frontend, …".
     pub opens_topic: bool,
     /// The list that its step numbers count in.

@@ -53,7 +53,15 @@ impl<'t> OutlineBuilder<'t> {
 
     pub(super) fn statement(&self, words: Words<'t>, first_intent: usize, marks: Marks<'t>) -> Statement<'t> {
         let subject = Mention { words, intents: first_intent..self.outline.intents.len() };
-        Statement { subject, marks, ties: Vec::new(), is_negated: false, opens_topic: false, list: self.current_list() }
+        Statement {
+            subject,
+            marks,
+            ties: Vec::new(),
+            is_negated: false,
+            is_rule: false,
+            opens_topic: false,
+            list: self.current_list(),
+        }
     }
 
     pub(super) fn statements(
@@ -209,7 +217,7 @@ impl<'t> OutlineBuilder<'t> {
                 remarks.owner = state.owner.take();
                 self.add_intents(action, clause, &mut remarks);
             }
-            Mood::Forbids(Some(action)) if is_postponed(state, later) && !is_general_ban(action) => {
+            Mood::Forbids(Some(action)) if is_postponed(state, later) && !action.words.starts(Cue::Meddling) => {
                 self.add_intents(action, clause, &mut remarks)
             }
             Mood::States
@@ -245,6 +253,7 @@ impl<'t> OutlineBuilder<'t> {
         let mut statement =
             self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
         statement.is_negated = clause.is_held || is_denied(clause);
+        statement.is_rule = is_standing_rule(clause);
         remarks.marks.merge(marks);
         remarks.ties.splice(..0, state.ties.drain(..));
         remarks
@@ -320,9 +329,14 @@ impl<'t> OutlineBuilder<'t> {
     }
 }
 
-/// "Don't touch it until…" and "don't send anything until…" forbid, and ask for nothing later.
-fn is_general_ban(action: &Imperative) -> bool {
-    action.words.starts(Cue::Meddling) || action.words.has_word(&["anything", "anyone", "anybody"])
+/// "Don't send anything until…" and "never deploy without…" set a limit, and ask for nothing later.
+fn is_standing_rule(clause: &Clause) -> bool {
+    let Some(action) = clause.action().or(clause.forbidden()).filter(|_| clause.is_held) else { return false };
+    let is_general = action.words.has_unquoted_word(&["any", "anything", "anyone", "anybody", "anywhere"])
+        || action.words.starts(Cue::Meddling)
+        || clause.whole.at_most(4).has_word(&["never", "ever", "avoid", "circumstances", "account"]);
+    // A numbered item may keep its "don't" in its title.
+    is_general && !action.words.starts([Cue::Forbid, Cue::Hold])
 }
 
 /// "Wait for the build to finish" is no task where the build is one.

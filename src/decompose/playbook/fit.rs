@@ -4,10 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Goal;
 use crate::decompose::lexicon::Stem;
+use crate::decompose::tagger::meaning;
 use crate::decompose::token::Token;
 use crate::decompose::words::WordsExt;
 
 const SETS: &str = include_str!("../../../assets/playbooks/words.txt");
+
+/// Sets that hold every noun to which `assets/tagger/words.txt` gives one of these letters.
+const SORTS: [(&str, &[u8]); 3] = [("group", b"g"), ("activity", b"a"), ("abstract", b"n")];
 
 /// One kind of goal. A list that is empty asks for nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +45,8 @@ pub fn holds_any(goal: &Goal, nouns: &[String]) -> bool {
     nouns.iter().any(|noun| match noun.as_str() {
         "{version}" => has_version(goal.core),
         "{definite}" => goal.object.word(0) == "the",
+        "{indefinite}" => matches!(goal.object.word(0), "a" | "an" | "another" | "my" | "our" | "your"),
+        "{number}" => goal.core.iter().any(|token| token.word.starts_with(|c: char| c.is_ascii_digit())),
         _ => (1..=noun.split(' ').count().max(3))
             .any(|length| goal.words.from(1).windows(length).any(|run| is_noun(run, noun))),
     })
@@ -60,6 +66,9 @@ fn is_noun(words: &[Token], noun: &str) -> bool {
         let noun = noun.to_lowercase();
         return words.iter().map(|token| Stem::of(&token.word)).eq(noun.split_whitespace().map(Stem::of));
     };
+    if let Some((_, letters)) = SORTS.iter().find(|(name, _)| *name == set) {
+        return matches!(words, [word] if meaning(&word.word).is_some_and(|letter| letters.contains(&letter)));
+    }
     // Not by stem, which would take "building" for "build".
     let written = words.iter().map(|token| &*token.word).collect::<Vec<_>>().join(" ");
     let lines = SETS.lines().skip_while(|line| line.trim_matches(['[', ']']) != set).skip(1);

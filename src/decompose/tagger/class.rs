@@ -1,7 +1,8 @@
-//! What sort of word a word is. The lists hold grammar and the calendar, and never names.
+//! What sort of word a word is. The lists hold grammar, and never names.
 
 use std::cmp::Ordering;
 
+use crate::decompose::date;
 use crate::decompose::lexicon::{DICTIONARY, Stem, VerbForm, WordUsage, is_common, uninflected};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,12 +97,9 @@ impl WordClass {
             | "twelve" | "fifteen" | "twenty" | "thirty" | "forty" | "ninety" | "half" | "couple" | "few" => Self::NumberWord,
             "min" | "mins" | "minute" | "minutes" | "hr" | "hrs" | "hour" | "hours" | "day" | "days" | "wk" | "wks"
             | "week" | "weeks" | "mo" | "mos" | "mth" | "mths" | "month" | "months" | "year" | "years" | "fortnight" => Self::Unit,
-            "mon" | "monday" | "tue" | "tues" | "tuesday" | "wed" | "weds" | "wednesday" | "thu" | "thur" | "thurs"
-            | "thursday" | "fri" | "friday" | "sat" | "saturday" | "sun" | "sunday" | "today" | "tonight" | "tomorrow"
-            | "tmrw" | "tmr" | "tmw" | "eod" | "eow" | "eom" => Self::Day,
-            "jan" | "january" | "feb" | "february" | "mar" | "march" | "apr" | "april" | "may" | "jun" | "june" | "jul"
-            | "july" | "aug" | "august" | "sep" | "sept" | "september" | "oct" | "october" | "nov" | "november" | "dec"
-            | "december" => Self::Month,
+            "today" | "tonight" | "tomorrow" | "tmrw" | "tmr" | "tmw" | "eod" | "eow" | "eom" => Self::Day,
+            _ if date::weekday(lower).is_some() => Self::Day,
+            _ if date::month(lower).is_some() => Self::Month,
             _ => return None,
         })
     }

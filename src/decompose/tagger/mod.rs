@@ -11,7 +11,7 @@ pub mod training;
 
 use std::ops::Range;
 
-pub use class::WordClass;
+pub use class::{WordClass, meaning};
 pub use label::Tag;
 pub use page::{Line, ListMark, Page, Word};
 

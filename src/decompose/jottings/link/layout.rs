@@ -128,6 +128,7 @@ pub fn make_headings_agree(page: &Page, marks: &mut Vec<Mark>) {
         if holds(below, Tag::Title) && !holds(below, Tag::Claim) && page.words[at].class.is_content() {
             let vote = leaning + if page.words[at].is_ordinary() { -1 } else { 1 }
                 - 2 * isize::from(holds(below, Tag::Owner))
+                - 4 * isize::from(line.mark == ListMark::Ordinal)
                 + 3 * isize::from(possessors.contains(&page.words[at].lower));
             let heading = Mark { tag: Tag::Group, line: number, words: at..at + 1 };
             alike.entry((line.indent, line.mark as u8, line.words.len())).or_default().push((heading, vote));

@@ -180,7 +180,9 @@ impl Linker<'_> {
 
     fn find_sizes_and_dates(&mut self) {
         for mark in self.marks.iter().filter(|mark| matches!(mark.tag, Tag::Size | Tag::Due | Tag::OtherDate)) {
-            if self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["ago"])) {
+            // The calendar asks about "not on a Friday".
+            let is_excluded = matches!(self.lead_of(mark, 3), [not, on, ..] | [_, not, on] if not.class == WordClass::Negation && on.is(&["on"]));
+            if is_excluded || self.page.words.get(mark.words.end).is_some_and(|next| next.is(&["ago"])) {
                 continue;
             }
             let is_start = mark.tag != Tag::Size && self.says_not_before(mark);
@@ -188,9 +190,6 @@ impl Linker<'_> {
             let anchor = self
                 .anchor_of(mark)
                 .filter(|anchor| mark.tag != Tag::OtherDate || (is_start || is_deadline) && anchor.line == mark.line);
-            // "not on a Friday"
-            let is_excluded = matches!(self.lead_of(mark, 3), [not, on, ..] | [_, not, on] if not.class == WordClass::Negation && on.is(&["on"]));
-            let anchor = anchor.filter(|_| !is_excluded);
             let slot = anchor.map(|anchor| anchor.item).map(|item| match (&mut self.out.items[item], mark.tag) {
                 (item, Tag::Size) => &mut item.size,
                 (item, _) if is_start => &mut item.not_before,

@@ -77,11 +77,7 @@ impl Repairer<'_> {
                 Tag::After
             }
             Tag::Speaker if words[0].text.contains('@') && words[0].text.len() > 1 => return None,
-            Tag::Title
-                if is_ruled_out(lead, &self.page.words[mark.words.end..self.page.lines[mark.line].words.end]) =>
-            {
-                return None;
-            }
+            Tag::Title if self.is_ruled_out(mark, lead) => return None,
             Tag::Speaker if is_addressed => Tag::Owner,
             // "before it closes"
             Tag::After | Tag::Before if !is_denied && cue_is(WordClass::Precedes) && words[0].is(&["it"]) => {
@@ -124,6 +120,21 @@ impl Repairer<'_> {
             words.end = end;
         }
         Some(Mark { tag, line: mark.line, words })
+    }
+
+    /// "We decided not to …", "never …" and "don't …", unless one thing is put off until a task or a date.
+    fn is_ruled_out(&self, title: &Mark, lead: &[Word]) -> bool {
+        let lead = lead.split_last().filter(|(last, _)| last.is(&["to", "ever"])).map_or(lead, |(_, lead)| lead);
+        let Some(ban) = lead.last().filter(|word| word.class == WordClass::Negation && !word.is(&["no"])) else {
+            return false;
+        };
+        let words = &self.page.words;
+        let rest = || (title.words.end..self.page.lines[title.line].words.end).take(8);
+        let is_put_off = rest().any(|at| words[at].is(&["until", "till", "til", "before", "without"]))
+            && rest().any(|at| matches!(self.tags[at], Some(Tag::After | Tag::Before | Tag::Due | Tag::OtherDate)));
+        !is_put_off
+            || ban.is(&["never"])
+            || words[title.words.clone()].iter().any(|word| word.is(&["any", "anything", "anyone"]))
     }
 
     /// Whether what follows "take" is a piece of work, and not a thing to be carried somewhere.
@@ -228,13 +239,6 @@ impl Repairer<'_> {
             first.tag = Tag::Owner;
         }
     }
-}
-
-/// "We decided not to …" and "don't …", unless it is only put off until something.
-fn is_ruled_out(lead: &[Word], rest: &[Word]) -> bool {
-    let lead = lead.split_last().filter(|(last, _)| last.is(&["to"])).map_or(lead, |(_, lead)| lead);
-    let is_put_off = || rest.iter().take(8).any(|word| word.is(&["until", "till", "til", "before", "without"]));
-    lead.last().is_some_and(|word| word.is(&["not", "never", "don't", "dont", "won't"])) && !is_put_off()
 }
 
 fn is_ticket(word: &Word) -> bool {

@@ -12,7 +12,8 @@ use crate::plan::EdgeKind;
 impl Sequencer<'_, '_> {
     pub(super) fn obey_marks(&mut self, statement: &Statement, tasks: &[usize], start: usize, opens_sentence: bool) {
         let marks = statement.marks;
-        let cause = EdgeCause::stated(EdgeKind::MustPrecede, says(marks.said));
+        let cause =
+            EdgeCause { always: marks.has(Cue::Always), ..EdgeCause::stated(EdgeKind::MustPrecede, says(marks.said)) };
         let has_earlier = !self.placed.is_empty();
         let has_peers = tasks.len() > 1 || !opens_sentence;
         if statement.opens_topic && has_earlier && !marks.has([Cue::Then, Cue::Finally]) {
