@@ -16,7 +16,9 @@ pub fn closing<'t>(mut words: Words<'t>) -> (Words<'t>, Marks<'t>) {
                 (token.is_mark() && !matches!(&*token.word, ")" | "\"" | "%" | "*")) || token.is(Cue::Conjunction)
             })
             .count();
-        words = &words[..words.len() - stray];
+        let end = words.len() - stray;
+        words = &words
+            [..end + usize::from(words.word(end) == "so" && matches!(words.word(end.wrapping_sub(1)), "say" | "says"))];
         if let [rest @ .., comma, verb, not, person] = words
             && comma.word == ","
             && verb.is([Cue::Be, Cue::Auxiliary, Cue::Modal, Cue::Able])

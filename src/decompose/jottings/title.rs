@@ -5,6 +5,8 @@ use crate::decompose::lexicon::{Lexicon, VerbForm};
 use crate::decompose::tagger::{Page, WordClass};
 use crate::decompose::words::plain;
 
+const MOST_CONDITION_WORDS: usize = 12;
+
 pub fn written(page: &Page, words: &std::ops::Range<usize>) -> String {
     let text: String = page.written(words).chars().map(plain).collect();
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -27,6 +29,18 @@ pub fn title(lexicon: &Lexicon, page: &Page, item: &Item, earlier: &[Item]) -> S
         return capitalised(written(page, &(item.title.start..size.end)));
     }
     let own = written(page, &item.title);
+    // "don't send it until Kim has seen it" would otherwise lose its "don't".
+    if page
+        .words
+        .get(item.title.start.wrapping_sub(1))
+        .is_some_and(|word| word.class == WordClass::Negation && !word.is(&["no"]))
+        && item.title.start > page.lines[item.line].words.start
+    {
+        let rest = (end..page.lines[item.line].words.end).take(MOST_CONDITION_WORDS);
+        if let Some(last) = rest.take_while(|&at| !page.words[at].class.is_mark()).last() {
+            return capitalised(format!("{own}, not {}", written(page, &(end..last + 1))));
+        }
+    }
     // "roll out to 10%, then 100%"
     let shared = earlier.iter().rev().take(3).filter(|other| other.line == item.line).find_map(|other| {
         let number = other.title.clone().skip(1).find(|&at| page.words[at].class == WordClass::Number)?;

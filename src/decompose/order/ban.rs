@@ -4,7 +4,7 @@ use super::reference::Referent;
 use super::{ListMembership, Orderer};
 use crate::decompose::clause;
 use crate::decompose::lexicon::Cue;
-use crate::decompose::outline::{Statement, Tie};
+use crate::decompose::outline::{Ban, Statement, Tie};
 use crate::decompose::words::WordsExt;
 use crate::plan::{Issue, IssueCode, Severity};
 
@@ -18,7 +18,8 @@ impl Orderer<'_> {
         };
         let open = statement.ties.iter().find(names_no_task);
         let span = statement.subject.words.span();
-        if statement.is_rule || open.is_some_and(|tie| tie.link.cue == Cue::NotWith) {
+        let has_no_end = statement.ties.is_empty() || open.is_some_and(|tie| tie.link.cue == Cue::NotWith);
+        if statement.ban == Some(Ban::Rule) || has_no_end {
             subjects.iter().for_each(|&task| self.intents[task].is_task = false);
             self.unordered.push(span);
             return true;

@@ -156,7 +156,7 @@ impl Orderer<'_> {
     pub(super) fn tie(&mut self, statement: &Statement, previous: &[usize], place: ListMembership) -> Vec<PendingTie> {
         let subjects = self.subjects(statement, previous);
         let adds_tasks = !self.tasks_of(&statement.subject).is_empty();
-        if adds_tasks && statement.is_negated && self.drops_ban(statement, &subjects, place) {
+        if adds_tasks && statement.ban.is_some() && self.drops_ban(statement, &subjects, place) {
             return Vec::new();
         }
         if !adds_tasks {

@@ -108,6 +108,7 @@ impl<'t> OutlineBuilder<'t> {
         let is_quoted = words.first().is_some_and(|first| first.text.starts_with(['"', '“']));
         if words.len() <= LONGEST_PARSED_STEP
             && !is_quoted
+            && !words.at_most(4).mentions([Cue::Forbid, Cue::Hold])
             && sentences(words).count() == 1
             && (position == Position::Open || self.places_itself(words))
         {
@@ -154,15 +155,16 @@ impl<'t> OutlineBuilder<'t> {
 
     /// Whether a step's own words take it out of the written order, or give it an owner or another way.
     fn places_itself(&self, words: Words<'t>) -> bool {
-        let has_sign = words.mentions([Cue::Otherwise, Cue::Fallback, Cue::Optional, Cue::Step, Cue::GivenName])
-            || is_beside(words)
-            || words.starts([Cue::If, Cue::Unless]) && words.mentions([Cue::Success, Cue::Failure])
-            || words.windows(2).any(|pair| pair[0].is([Cue::After, Cue::Before]) && pair[1].is_number())
-            || words.first().is_some_and(|first| first.text.starts_with('@'));
+        let has_sign =
+            words.mentions([Cue::Always, Cue::Otherwise, Cue::Fallback, Cue::Optional, Cue::Step, Cue::GivenName])
+                || is_beside(words)
+                || words.starts([Cue::If, Cue::Unless]) && words.mentions([Cue::Success, Cue::Failure])
+                || words.windows(2).any(|pair| pair[0].is([Cue::After, Cue::Before]) && pair[1].is_number())
+                || words.first().is_some_and(|first| first.text.starts_with('@'));
         has_sign
             && clause::clauses(self.lexicon, words).iter().any(|clause| {
                 is_beside(words)
-                    || clause.marks.has([Cue::Otherwise, Cue::Optional])
+                    || clause.marks.has([Cue::Always, Cue::Otherwise, Cue::Optional])
                     || clause.action().is_some_and(|action| action.owner.is_some())
                     || clause.link.is_some_and(|link| {
                         link.cue == Cue::Fallback

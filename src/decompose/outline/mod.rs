@@ -53,12 +53,20 @@ pub struct Statement<'t> {
     pub marks: Marks<'t>,
     pub ties: Vec<Tie<'t>>,
     pub is_negated: bool,
-    /// It bans a whole kind of work, so it may order a task from elsewhere but is none itself.
-    pub is_rule: bool,
+    pub ban: Option<Ban>,
     /// It turns to another subject: "On the frontend, …".
     pub opens_topic: bool,
     /// The list that its step numbers count in.
     pub list: usize,
+}
+
+/// What a "don't" or a "hold off" means, where it is left out of the title.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ban {
+    /// One piece of work is put off.
+    ForNow,
+    /// "Never deploy without…" and "don't send anything until…" set a limit, and ask for nothing later.
+    Rule,
 }
 
 /// Why a group or an item waits for everything above it.

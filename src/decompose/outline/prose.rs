@@ -3,7 +3,7 @@
 use super::background::{is_placeholder, is_postponed};
 use super::lead_in::{lead_in_mark, says_parts_are_independent};
 use super::remark::{self, Remarks};
-use super::{Mention, OutlineBuilder, OutlineEntry, Statement, Tie, within};
+use super::{Ban, Mention, OutlineBuilder, OutlineEntry, Statement, Tie, within};
 use crate::decompose::clause::{self, Clause, ClauseLink, Force, Imperative, Joint, Marks, Mood};
 
 use crate::decompose::intent::{self, Intent};
@@ -58,7 +58,7 @@ impl<'t> OutlineBuilder<'t> {
             marks,
             ties: Vec::new(),
             is_negated: false,
-            is_rule: false,
+            ban: None,
             opens_topic: false,
             list: self.current_list(),
         }
@@ -253,7 +253,7 @@ impl<'t> OutlineBuilder<'t> {
         let mut statement =
             self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
         statement.is_negated = clause.is_held || is_denied(clause);
-        statement.is_rule = is_standing_rule(clause);
+        statement.ban = ban(clause);
         remarks.marks.merge(marks);
         remarks.ties.splice(..0, state.ties.drain(..));
         remarks
@@ -329,14 +329,13 @@ impl<'t> OutlineBuilder<'t> {
     }
 }
 
-/// "Don't send anything until…" and "never deploy without…" set a limit, and ask for nothing later.
-fn is_standing_rule(clause: &Clause) -> bool {
-    let Some(action) = clause.action().or(clause.forbidden()).filter(|_| clause.is_held) else { return false };
+fn ban(clause: &Clause) -> Option<Ban> {
+    let action = clause.action().or(clause.forbidden()).filter(|_| clause.is_held)?;
     let is_general = action.words.has_unquoted_word(&["any", "anything", "anyone", "anybody", "anywhere"])
         || action.words.starts(Cue::Meddling)
         || clause.whole.at_most(4).has_word(&["never", "ever", "avoid", "circumstances", "account"]);
     // A numbered item may keep its "don't" in its title.
-    is_general && !action.words.starts([Cue::Forbid, Cue::Hold])
+    (!action.words.starts([Cue::Forbid, Cue::Hold])).then_some(if is_general { Ban::Rule } else { Ban::ForNow })
 }
 
 /// "Wait for the build to finish" is no task where the build is one.

@@ -67,7 +67,10 @@ fn is_noun(words: &[Token], noun: &str) -> bool {
         return words.iter().map(|token| Stem::of(&token.word)).eq(noun.split_whitespace().map(Stem::of));
     };
     if let Some((_, letters)) = SORTS.iter().find(|(name, _)| *name == set) {
-        return matches!(words, [word] if meaning(&word.word).is_some_and(|letter| letters.contains(&letter)));
+        let by_ending =
+            |word: &str| ["ness", "ity", "ship", "ism", "hood"].iter().any(|end| word.ends_with(end)).then_some(b'n');
+        let letter = |word: &Token| meaning(&word.word).or_else(|| by_ending(&word.word));
+        return matches!(words, [word] if letter(word).is_some_and(|letter| letters.contains(&letter)));
     }
     // Not by stem, which would take "building" for "build".
     let written = words.iter().map(|token| &*token.word).collect::<Vec<_>>().join(" ");
