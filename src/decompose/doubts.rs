@@ -58,6 +58,24 @@ pub fn vague_words(blocks: &[Block], tasks: &[Task]) -> Vec<Issue> {
     found.take(MOST_QUESTIONS).map(issue).collect()
 }
 
+/// "Do something with the thing": the task names nothing to work on.
+pub fn unnamed_objects(tasks: &[Task]) -> Vec<Issue> {
+    let is_unnamed = |task: &&Task| {
+        let is_stand_in = |word: &str| matches!(word, "something" | "thing" | "things" | "stuff" | "whatever");
+        let is_small = |word: &str| {
+            matches!(word, "the" | "that" | "this" | "some" | "a" | "with" | "about" | "out" | "up" | "it")
+        };
+        let object = || task.title.split(' ').skip(1);
+        object().all(|word| is_stand_in(word) || is_small(word)) && object().any(is_stand_in)
+    };
+    let issue = |task: &Task| {
+        let message = format!("\"{}\" does not say what it is about", text::clip(&task.title, 60));
+        let issue = Issue::new(Severity::Warning, IssueCode::VagueWording, message).about([task.id.clone()]);
+        Issue { span: task.span, ..issue }.suggest("What exactly is meant?")
+    };
+    tasks.iter().filter(is_unnamed).take(MOST_QUESTIONS).map(issue).collect()
+}
+
 /// Background that sounds as if it wanted something: "the page should load faster".
 pub fn possible_requests(notes: &[Words]) -> Vec<Issue> {
     let sounds_like_request = |words: &&Words| {

@@ -23,6 +23,7 @@ pub fn read(lexicon: &Lexicon, text: &str, max_depth: usize) -> Result<Draft, Li
     issues.extend(is_foreign.then(|| doubts::foreign(Span(0, text.len()))));
     issues.extend(ordered.issues);
     issues.extend(doubts::vague_words(&blocks, &ordered.tasks));
+    issues.extend(doubts::unnamed_objects(&ordered.tasks));
     issues.extend(doubts::possible_requests(&notes));
     issues.extend(doubts::circles(&notes));
     let notes = notes.iter().map(|note| note.written()).collect();

@@ -146,7 +146,7 @@ fn may_concern_calendar(line: &str) -> bool {
                 | "weekend" | "weekends" | "weekdays" | "time" | "fte" | "mornings" | "afternoons" | "work" | "works"
                 | "working" | "hours" | "team" | "people" | "crew" | "staff" | "members" | "away" | "off" | "leave" | "sick"
                 | "holiday" | "holidays" | "vacation" | "vacations" | "pto" | "ooo" | "absences" | "availability"
-                | "unavailable" | "closures" | "closed" | "deadline" | "due" | "start" | "starts")
+                | "unavailable" | "closures" | "closed" | "deadline" | "due" | "start" | "starts" | "begin" | "begins")
     };
     line.contains('%')
         || line.as_bytes().windows(3).any(joins_numbers)
@@ -198,6 +198,10 @@ fn join_days(words: Vec<Word>) -> Vec<Word> {
         };
         let parts = &words[at..at + length];
         let lower = parts.iter().map(|word| word.lower.as_str()).chain(month.as_deref()).collect::<Vec<_>>().join(" ");
+        let lower = match parts {
+            [in_, count, unit] if in_.is("in") => format!("in {} {}", count.number().unwrap_or(1.0), unit.lower),
+            _ => lower.replace("w / c", "week of"),
+        };
         let bytes = parts[0].bytes.start..parts[length - 1].bytes.end;
         joined.push(Word { lower, bytes, kind, ..parts[0].clone() });
         at += length;
@@ -226,6 +230,22 @@ fn day_length(words: &[Word], at: usize) -> Option<usize> {
     }
     if is(0, "week") && is(1, "of commencing beginning starting") {
         return Some(2 + calendar_length(words, at + 2)?);
+    }
+    if is(0, "w") && is(1, "/") && is(2, "c") {
+        return Some(3 + calendar_length(words, at + 3)?);
+    }
+    let is_count = words
+        .get(at + 1)
+        .is_some_and(|count| count.number().is_some_and(|count| count.fract() == 0.0) || count.is("a"));
+    if is(0, "in")
+        && is_count
+        && is(2, "day days week weeks month months")
+        && before("due start starts begin begins off")
+    {
+        return Some(3);
+    }
+    if is(0, "year month") && is(1, "end") {
+        return Some(2);
     }
     if is(0, "end start beginning mid middle") {
         let gap = 1 + (1..4).take_while(|&offset| is(offset, "of the this next -")).count();

@@ -9,7 +9,7 @@ use super::dates::Dates;
 use super::line::{Word, has, is_at};
 use super::questions::Questions;
 use super::statement::Statement;
-use super::topic::Topic;
+use super::topic::{self, Topic};
 use super::{People, week};
 use crate::plan::{DateRange, Draft, PlanSettings, Share};
 
@@ -45,6 +45,12 @@ pub fn store(statements: &[Statement], dates: Dates, draft: &mut Draft, question
             Topic::Closure | Topic::Absence => away = periods(statement, dates, questions),
             Topic::Share => share = share_of(statement, settings, questions),
             Topic::Week | Topic::Roster | Topic::Label => continue,
+        }
+        // "The project runs from 8 March to 30 April"
+        if let Some(end) =
+            statement.words.iter().filter(|word| word.is_day()).nth(1).filter(|_| statement.topic == Topic::Start)
+        {
+            settings.due = settings.due.or(questions.day(dates, end));
         }
         if day.is_some_and(|day| !week::is_weekday(day)) && statement.topic != Topic::Start {
             settings.start.get_or_insert(dates.start);
@@ -141,7 +147,7 @@ fn periods(statement: &Statement, dates: Dates, questions: &mut Questions) -> Ve
     for (at, day) in words.iter().enumerate().filter(|(_, word)| word.is_day()) {
         let (lead, is_later) = (&words[after_last..at], after_last > 0);
         after_last = at + 1;
-        let is_back = has(lead, "back returns returning");
+        let is_back = has(lead, "back returns returning") || topic::arrives(words);
         let is_end = is_back
             || has(lead, "until till til through thru")
             || is_later && (has(lead, RANGE) || has(lead, "and") && has(&words[..at], "between"));

@@ -139,8 +139,12 @@ impl<'l> Finder<'l> {
             };
             // A roster goes on after a remark on one of its people.
             let is_roster = context.as_ref().is_some_and(|context| context.topic == Topic::Roster);
-            let last_names = names[if topic == Topic::Roster { names.len() - 1 } else { 0 }..].to_vec();
-            context = Some(Context { topic: if is_roster { Topic::Roster } else { topic }, names: last_names });
+            let is_role = topic == Topic::Roster && is_at(words, at.wrapping_sub(1), "(");
+            if !is_role {
+                let last_names = names[if topic == Topic::Roster { names.len() - 1 } else { 0 }..].to_vec();
+                context = Some(Context { topic: if is_roster { Topic::Roster } else { topic }, names: last_names });
+            }
+            let (names, proviso) = if is_role { (Vec::new(), Proviso::None) } else { (names, proviso) };
             self.found.extend(self.label.take());
             self.found.push(Statement { topic, names, words: said, proviso, line, place: at..end, is_bare });
             at = end;

@@ -47,7 +47,7 @@ fn bound(lead: &[Word]) -> Option<Bound> {
         "from" | "on" if clause.last().is_some_and(|word| word.is("start starts starting only")) => Bound::NotBefore,
         "from" if clause.is_empty() => Bound::NotBefore,
         "after" if !is_denied => Bound::After,
-        "on" if !is_denied => Bound::On,
+        "on" if !is_denied && !has(clause, "before after until") => Bound::On,
         _ => return None,
     })
 }
@@ -134,8 +134,13 @@ impl Dater<'_> {
         }
         let Some((task, bound)) = task.zip(bound) else {
             // "3/4" with nothing round it may be a fraction.
-            let is_plain = day.has_digits() && day.lower.len() > 5;
-            let is_unused = task.is_none() && (bound.is_some() || is_about_calendar) && !day.is("today tonight");
+            let is_plain = day.has_digits() && day.lower.len() > 5 && !day.lower.starts_with("in ");
+            // A date in a title or a header says when the text was written.
+            let is_told = is_plain
+                && !has(words, "meeting minutes sync date sent updated was were")
+                && has(lead, "on from until till is to");
+            let is_unused =
+                task.is_none() && (bound.is_some() || is_about_calendar || is_told) && !day.is("today tonight");
             let is_known = (is_plain && task.is_some() || is_unused) && questions.day(self.dates, day).is_some();
             if is_known && is_unused {
                 let question = "What happens then? Write it beside its task, or as in \"Kim is away 8-12 March\".";

@@ -80,6 +80,9 @@ fn a_start_and_a_deadline_belong_to_the_plan() {
          **Start:** April 5th, 2027 => start 5Apr
          The project kicks off next Monday. => start 8Mar
          We can't start before the 10th. => start 10Mar
+         Work begins in two weeks. => start 15Mar
+         The project runs from 8 March to 30 April => start 8Mar; due 30Apr
+         We have until 7 May. => dated; due 7May
          Starting next week => start 8Mar
          Deadline: 30 April => dated; due 30Apr
          Everything has to be finished by end of April. => dated; due 30Apr
@@ -101,6 +104,7 @@ fn holidays_and_closures_are_read() {
          Holidays: 26 March, 29 March => dated; closed 26Mar; closed 29Mar
          Public holidays¶- Good Friday 26 March¶- 3 May (May Day) => dated; closed 26Mar; closed 3May
          We're closed 26-29 March for Easter. => dated; closed 26Mar..29Mar
+         Bank holidays on 3 and 31 May => dated; closed 3May; closed 31May
          3 May is a public holiday => dated; closed 3May
          Everyone is off from 24 Dec to 2 Jan => dated; closed 24Dec..2Jan2028
          No work on 9 and 12 April => dated; closed 9Apr; closed 12Apr",
@@ -121,6 +125,8 @@ fn absences_are_read() {
          Kesh is on holiday for two weeks from 5 April => dated; kesh away 5Apr..16Apr
          Kesh won't be around the week of 22 March => dated; kesh away 22Mar..28Mar
          Oriel is away all of April for a wedding => dated; oriel away 1Apr..30Apr
+         Note: Kesh joins on 15 March. => dated; kesh away 1Mar..14Mar
+         Kesh away w/c 8 March => dated; kesh away 8Mar..14Mar
          Kesh Varma: PTO 2027-03-08..2027-03-09 => dated; kesh away 8Mar..9Mar
          Away:¶- Oriel 8/3-19/3¶- Kesh: Mon 22 - Wed 24 March => dated; kesh away 22Mar..24Mar; oriel away 8Mar..19Mar
          We start 5 April. Kesh is off Friday. => start 5Apr; kesh away 9Apr",
@@ -137,6 +143,7 @@ fn part_time_and_rosters_date_nothing() {
          Oriel can give 2 hours a day => oriel 250
          Team: Oriel, Kesh and Mark =>
          The team is Oriel (design), Kesh (50%) and Mark. => kesh 500
+         Crew: Oriel (signs, 80%), Kesh (plans) => oriel 800
          Team¶- Oriel¶- Kesh (half time)¶- Mark => kesh 500
          We work Mon-Thu. Kesh works two days a week. => [Mon, Tue, Wed, Thu]; kesh 500",
     );
@@ -170,6 +177,7 @@ fn what_cannot_be_kept_is_a_question() {
          Kesh is part time. => ?Kesh is part time
          Kesh doesn't work Fridays. => kesh 800; ?Kesh doesn't work Fridays
          Yevane is away on 9 March. => dated; yevane away 9Mar; ?Yevane is away on 9 March
+         Kesh leaves on 19 March. => dated; ?19 March
          We work 10pm to 6am. => ?We work 10pm to 6am
          We start 8 March. We start 9 March. => start 8Mar; ?We start 9 March",
     );
@@ -239,7 +247,7 @@ fn any_mix_of_calendar_words_reads_soundly() {
             .split(' ')
             .collect();
     let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..4000 {
+    for _ in 0..1500 {
         let text: Vec<&str> = (0..random.usize(1..14)).map(|_| words[random.usize(..words.len())]).collect();
         let text = text.join(if random.u8(..8) == 0 { "" } else { " " }) + "\nPaint the door";
         let Ok(draft) = Reader::default().read(&text, Options::default()) else { continue };

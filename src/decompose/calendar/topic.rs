@@ -18,16 +18,16 @@ const GOAL: &str = "live launch launched launches launching ship shipped ships o
                     end ends target";
 const DEADLINE_WORDS: &str = "i work thing it this must should need needs got to by before no not later than date hard go \
                               going want aim aiming latest get our";
-const CLOSED: &str = "closed shut closure closures shutdown holiday holidays";
+const CLOSED: &str = "closed shut closure closures shutdown holiday holidays break";
 const PLACE: &str = "shop site school lab workshop studio building factory";
-const CLOSURE_WORDS: &str = "our public bank national day days off away no nobody work works working non down break over \
+const CLOSURE_WORDS: &str = "our public bank national day days off away no nobody work works working non down offsite over \
                              easter christmas xmas good new year there";
 const PERIOD_WORDS: &str = "from to until till til through thru between .. inclusive incl starting rest whole";
 const AWAY: &str = "away leave holiday holidays hols vacation vacations pto ooo sick absent absence absences unavailable \
                     travelling traveling sabbatical";
 const ABSENCE_WORDS: &str = "i off out back returns returning office annual parental maternity paternity not isn't won't \
                              can't available around here work working day days week weeks taking takes going goes \
-                             gone then again but time conference course training";
+                             gone then again but joins join joining time conference course training";
 const SHARE: &str = "% fte half part mornings afternoons";
 const SHARE_WORDS: &str = "i time full works work working available this project capacity about roughly allocated here us \
                            with to can give do does days day hours per week each not doesn't don't off never";
@@ -85,7 +85,10 @@ pub fn of_label(words: &[Word]) -> Option<Topic> {
         has(words, cues) && words.iter().all(|word| word.is(cues) || word.is(others) || word.is("the our :"))
     };
     match () {
-        () if is("team people crew staff members", "project core") => Some(Topic::Roster),
+        () if is("team people crew staff members", "project core we 're are a of two three four five six") => {
+            Some(Topic::Roster)
+        }
+        () if is("note fyi nb reminder calendar dates", "key") => Some(Topic::Label),
         () if is(CLOSED, "public bank office company and") => Some(Topic::Closure),
         () if is(AWAY, "planned annual and") || is("off availability", "time days team") => Some(Topic::Absence),
         () => None,
@@ -110,6 +113,7 @@ pub fn of_clause<'l>(clause: &'l [Word], context: Option<&Context>) -> Option<Re
     }
     if !names.is_empty()
         && !is_listed
+        && !is_at(said, 0, ",")
         && let Some((topic, is_plain)) = of_person(said, implied)
     {
         let is_sure = is_plain && (has_rare_name || is_at(said, 0, "is are 's will works") && words[0].is_capitalised)
@@ -164,7 +168,8 @@ fn names(words: &[Word]) -> (Vec<String>, usize) {
                     ABSENCE_WORDS,
                     SHARE,
                     SHARE_WORDS,
-                    "note fyi nb reminder good easter christmas xmas",
+                    CLOSURE_WORDS,
+                    "note fyi nb reminder",
                 ]
                 .iter()
                 .any(|list| word.is(list) && word.lower != "will")
@@ -200,7 +205,7 @@ fn of_person(words: &[Word], implied: Option<Topic>) -> Option<(Topic, bool)> {
         return Some((Topic::Share, has(words, "time works fte") && !is_at(words, 0, ":")));
     }
     let is_denied = has(words, "not isn't won't can't") && has(words, "available around here work working in");
-    let is_away = has(words, AWAY) || is_denied || has(words, "off conference");
+    let is_away = has(words, AWAY) || has_day && arrives(words) || is_denied || has(words, "off conference");
     let is_implied = has_day
         && matches!(implied, Some(Topic::Absence | Topic::Closure))
         && !has(words, "work working available here");
@@ -213,6 +218,12 @@ fn of_person(words: &[Word], implied: Option<Topic>) -> Option<(Topic, bool)> {
     .then_some((Topic::Absence, has_day && is_away || has(words, "until till") && is_away))
 }
 
+/// "Kim joins on 8 March" and "Kim is available from 8 March": the day is the first at work.
+pub fn arrives(words: &[Word]) -> bool {
+    let is_present = has(words, "available") && has(words, "from") && !has(words, "not isn't won't to until -");
+    is_present || has(words, "joins join joining")
+}
+
 fn of_plan(words: &[Word], implied: Option<Topic>) -> Option<Reading<'_>> {
     let days = words.iter().filter(|word| word.is_day()).count();
     let reading = |topic, proviso, is_bare| Some(Reading { topic, names: Vec::new(), words, proviso, is_bare });
@@ -222,19 +233,27 @@ fn of_plan(words: &[Word], implied: Option<Topic>) -> Option<Reading<'_>> {
     {
         return reading(Topic::Week, Proviso::None, is_bare && !has(words, "working hours"));
     }
-    if days == 1 && has(words, START) && only(words, &[PLAN, START, START_WORDS], nothing) {
+    let is_numbered: fn(&Word) -> bool = if has(words, "sprint") { |word| word.number().is_some() } else { nothing };
+    let is_span = days == 2 && has(words, "timeline runs run project sprint") && has(words, "to until - through");
+    if (days == 1 && has(words, START) || is_span)
+        && only(words, &[PLAN, START, START_WORDS, "timeline runs run through"], is_numbered)
+    {
         return reading(Topic::Start, Proviso::None, is_bare);
     }
     // "The new site must be live by …"
     let modal = words.iter().take(5).position(|word| word.is("must has needs should goes"));
     let subject = modal.filter(|_| has(words, "live open") && is_at(words, 0, "the our")).unwrap_or(0);
     let rest = &words[subject..];
-    if days == 1 && only(rest, &[PLAN, GOAL, DEADLINE_WORDS, "deadline due goes"], nothing) && !has(rest, "it this") {
+    if days == 1 && only(rest, &[PLAN, GOAL, DEADLINE_WORDS, "deadline due goes until"], nothing) {
         let is_limit = has(rest, "deadline due")
+            || !is_bare && has(rest, "have") && has(rest, "until")
             || has(rest, GOAL)
                 && (has(rest, "must need needs should has have date :")
                     || has(rest, "by before than") && has(rest, "live done ready"));
-        if is_limit || has(rest, GOAL) && has(rest, "by before than live target") {
+        let is_launch = has(rest, "launch release") && has(rest, "is we");
+        if is_limit || is_launch || has(rest, GOAL) && has(rest, "by before than live target") {
+            // Only where it opens the text can "it" be the plan.
+            let is_limit = is_limit && !has(rest, "it this") && (!has(rest, "until") || !is_bare);
             return reading(
                 Topic::Deadline,
                 if is_limit { Proviso::None } else { Proviso::OtherTasks },

@@ -44,6 +44,7 @@ pub fn is_stated(words: &[Word], is_implied: bool) -> bool {
         && (has_hours && (says_work || is_at(words, 0, "hours office core business our") || weekdays > 1)
             || is_weekly(words) && (says_work || has(words, "days closed shut off too well no included including"))
             || is_implied && weekdays > 1
+            || matches!(words, [_, dash, day, week] if dash.is("-") && day.is("day") && week.is("week"))
             || says_work
                 && (count(words, "day days").is_some() && has(words, "week")
                     || count(words, "hours").is_some() && has(words, "day daily"))

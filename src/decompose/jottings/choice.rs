@@ -66,8 +66,7 @@ impl Finds {
             };
             sizes += usize::from(!task.estimate.is_guess() && !same.is_some_and(is_sized));
             dates += usize::from(task.dates.due.is_some());
-            let owner =
-                item.owner.as_ref().filter(|owner| is_name(owner) && !is_area(lexicon, &page.words[owner.start].lower));
+            let owner = item.owner.as_ref().filter(|owner| is_name(owner) && !is_area(lexicon, page, owner));
             people += usize::from(owner.is_some() && same.is_none_or(|same| same.owner.is_none()));
         }
         let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2
@@ -106,11 +105,13 @@ impl Finds {
 }
 
 /// "Backend" and "QA" head a part of the work as often as they name who does it.
-fn is_area(lexicon: &Lexicon, word: &str) -> bool {
-    lexicon.cues_from(word).iter().any(|phrase| {
-        phrase.rest.is_empty()
-            && matches!(phrase.meaning, Cue::Role | Cue::DataLayer | Cue::ApiLayer | Cue::ScreenLayer)
-    })
+fn is_area(lexicon: &Lexicon, page: &Page, name: &Words) -> bool {
+    let line = &page.lines[page.lines.partition_point(|line| line.words.end <= name.start)];
+    line.words.len() <= 2
+        && lexicon.cues_from(&page.words[name.start].lower).iter().any(|phrase| {
+            phrase.rest.is_empty()
+                && matches!(phrase.meaning, Cue::Role | Cue::DataLayer | Cue::ApiLayer | Cue::ScreenLayer)
+        })
 }
 
 /// Whether "Step 3 follows step 1", or the like, stands below the last task.

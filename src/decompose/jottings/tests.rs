@@ -121,6 +121,36 @@ fn a_command_among_jottings_is_kept() {
 }
 
 #[test]
+fn jottings_keep_their_people_beside_a_command() {
+    let text = "- Ngaire: price list (2d)\n- Torvald: run `make labels`\n- Yevane: shelf tags 1h";
+    assert_eq!(sketch(text), ["Price list @Ngaire 2d", "Run `make labels` @Torvald <1", "Shelf tags @Yevane 1h"]);
+    assert_eq!(read(text).tasks[1].work.command(), Some("make labels"));
+}
+
+#[test]
+fn a_title_reads_as_an_instruction() {
+    let text = "- Oriel interviews 4 stallholders (2d)\n- Kesh: site map 1d\n- Oriel: open to 20%, then wait 3 days, then 100%";
+    let titles: Vec<String> = read(text).tasks.into_iter().map(|task| task.title).collect();
+    assert_eq!(titles, ["Interview 4 stallholders", "Site map", "Open to 20%", "Wait 3 days", "Open to 100%"]);
+}
+
+#[test]
+fn a_jotted_ban_keeps_its_not() {
+    let tasks = sketch("- banner 2d @kesh\n- flyers 1d @oriel\n- don't hang the banner until I've seen it");
+    assert!(tasks[2..].iter().all(|task| task.contains("not until")), "{tasks:?}");
+}
+
+#[test]
+fn sentences_about_numbered_steps_stay_with_the_rules() {
+    let text = "How to Serve Figs:\nStep 1. Rinse the figs. (2 min)\nStep 2. Halve them for toast, tarts, or salads. (3 min)\n\
+                Step 3. Warm the honey (Manuka). (1 min)\n\nBefore step 2, do step 1.\nStep 3 follows step 1.";
+    assert_eq!(
+        sketch(text),
+        ["Rinse the figs 2m", "Halve the figs for toast, tarts, or salads 3m <1", "Warm the honey (Manuka) 1m <1"]
+    );
+}
+
+#[test]
 fn a_deadline_in_a_tidy_sentence_is_kept() {
     let draft = read("Wash the van, then check the tyres, then return the keys by Friday.");
     assert_eq!(draft.tasks.iter().map(|task| task.dates.due).collect::<Vec<_>>(), [None, None, Some(date(2027, 3, 5))]);

@@ -35,6 +35,16 @@ fn a_broad_goal_grows_and_an_errand_does_not() {
 }
 
 #[test]
+fn the_sort_of_noun_makes_a_goal_broad() {
+    for goal in ["Open another depot", "Become a pilot", "Start a choir", "Raise staff morale", "End loneliness"] {
+        assert_eq!(playbook_of(goal).as_deref(), Some("general"), "{goal}");
+    }
+    for step in ["Open a window", "Create a branch", "Raise the limit", "Start a backup", "Lower volume to 5"] {
+        assert_eq!(read(step).tasks.len(), 1, "{step}");
+    }
+}
+
+#[test]
 fn only_a_noun_phrase_fills_a_blank() {
     let titles = |goal| read(goal).tasks.into_iter().map(|task| task.title).collect::<Vec<_>>();
     assert_eq!(titles("Make the search page load faster")[0], "Measure the search page before any change");

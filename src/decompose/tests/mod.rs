@@ -92,6 +92,24 @@ fn after_must_follow_and_then_must_precede() {
 }
 
 #[test]
+fn either_way_waits_however_the_work_before_it_ends() {
+    for text in [
+        "Run `up`, then run `check`. Either way, run `down`. Then run `tell`.",
+        "Run `up`, then run `check`. Run `down` even if it fails. Then run `tell`.",
+        "1. Run `up`\n2. Run `check`\n3. Whatever happens, run `down`\n4. Run `tell`",
+    ] {
+        assert_eq!(read(text).edges.iter().map(|edge| edge.always).collect::<Vec<_>>(), [false, true, false], "{text}");
+    }
+}
+
+#[test]
+fn a_command_that_is_forbidden_for_now_waits_for_approval() {
+    let approvals = |text| read(text).tasks.iter().map(|task| task.approve).collect::<Vec<_>>();
+    assert_eq!(approvals("Sweep the floor. Don't run `make wax` until I say so."), [false, true]);
+    assert_eq!(approvals("Sweep the floor. Don't run `make wax` until the floor is swept."), [false, false]);
+}
+
+#[test]
 fn spans_cover_each_task_and_leave_out_the_rest() {
     let text = "Hi! Could you please fix the “café” page, then deploy it (10 min)? Thanks";
     let spans: Vec<&str> = read(text).tasks.iter().map(|task| &text[task.span.unwrap().range()]).collect();
@@ -138,6 +156,8 @@ fn an_estimate_keeps_its_unit_and_range() {
         ("Paint the door (3–5 days)", "3-5d"),
         ("Paint the door (3-5 working days)", "3-5d"),
         ("Paint the door (5-3d)", "3d"),
+        ("Paint the door (2-3-day)", "2-3d"),
+        ("Paint the door, a 2-to-3-day job", "2-3d"),
         ("Paint the door, which takes two or three weeks", "2-3w"),
         ("Paint the door (a day and a half)", "1.5d"),
         ("Paint the door. The painting takes 1 week and 2 days.", "1w 2d"),
