@@ -30,7 +30,19 @@ pub struct Word {
 impl Word {
     /// `list` has a space between its words.
     pub fn is(&self, list: &str) -> bool {
-        list.split(' ').any(|word| word == self.lower)
+        let (list, word, mut start) = (list.as_bytes(), self.lower.as_bytes(), 0);
+        // A plain loop, since every word meets many lists.
+        while start + word.len() <= list.len() {
+            let mut end = start;
+            while end < list.len() && list[end] != b' ' {
+                end += 1;
+            }
+            if end - start == word.len() && list[start..end] == *word {
+                return true;
+            }
+            start = end + 1;
+        }
+        false
     }
 
     pub fn is_day(&self) -> bool {
@@ -141,7 +153,7 @@ fn may_concern_calendar(line: &str) -> bool {
     let joins_numbers = |three: &[u8]| three[0].is_ascii_digit() && matches!(three[1], b'/' | b'-' | b'.' | b':') && three[2].is_ascii_digit();
     let is_keyword = |word: &str| {
         date::month(word).is_some() || date::weekday(word.strip_suffix('s').unwrap_or(word)).is_some()
-            || word.len() <= 4 && word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with(['t', 'h', 'd', 'm']) && word.len() > 2
+            || word.len() <= 4 && word.starts_with(|c: char| c.is_ascii_digit()) && matches!(&word[word.len().saturating_sub(2)..], "st" | "nd" | "rd" | "th" | "am" | "pm")
             || matches!(word, "today" | "tonight" | "tomorrow" | "tmrw" | "eod" | "eow" | "eom" | "week" | "month" | "year"
                 | "weekend" | "weekends" | "weekdays" | "time" | "fte" | "mornings" | "afternoons" | "work" | "works"
                 | "working" | "hours" | "team" | "people" | "crew" | "staff" | "members" | "away" | "off" | "leave" | "sick"

@@ -7,6 +7,7 @@ use super::topic::{self, Context, Proviso, Reading, Topic};
 use crate::decompose::tagger::ListMark;
 
 const LONGEST_STATEMENT: usize = 32;
+const MOST_CLAUSES: usize = 8;
 
 pub struct Statement<'l> {
     pub topic: Topic,
@@ -82,6 +83,11 @@ impl<'l> Finder<'l> {
     /// Whether all of it is statements.
     fn sentence(&mut self, line: &'l Line, sentence: Range<usize>, opens_line: bool, stands_alone: bool) -> bool {
         let words = &line.words[..sentence.end];
+        let cues: Vec<usize> = sentence.clone().filter(|&at| topic::is_cue(&words[at])).collect();
+        if cues.is_empty() && self.heading.is_none() {
+            self.label = None;
+            return false;
+        }
         let (mut at, mut context, mut is_all_calendar) = (sentence.start, self.heading.clone(), true);
         while at < words.len() {
             if separates(&words[at]) {
@@ -121,7 +127,14 @@ impl<'l> Finder<'l> {
                     }
                 }
             };
-            let mut ends = (clause_end..=words.len().min(at + LONGEST_STATEMENT)).rev().filter(is_end);
+            let cue = cues.get(cues.partition_point(|&cue| cue < at)).map_or(usize::MAX, |cue| cue + 1);
+            let shortest = if context.is_some() { clause_end } else { clause_end.max(cue) };
+            let mut ends = (shortest..=words.len().min(at + LONGEST_STATEMENT))
+                .filter(is_end)
+                .take(MOST_CLAUSES)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev();
             let reading = ends.find_map(|end| {
                 let open = words[at..end]
                     .iter()

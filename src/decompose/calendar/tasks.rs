@@ -16,6 +16,7 @@ use crate::plan::{Draft, Origin, Span, Task};
 
 /// The words this near a date say what it is the date of.
 const NEAR: usize = 6;
+const LONGEST_TITLE: usize = 24;
 /// With one of these, "on Friday" says when something else happens: "book a table on Friday".
 const ARRANGES: &str = "book reserve schedule arrange plan organise organize find search check get cancel move invite \
                         order buy for about that which meeting was were";
@@ -121,6 +122,7 @@ impl Dater<'_> {
             self.tasks[task]
                 .title
                 .split(' ')
+                .take(LONGEST_TITLE)
                 .any(|word| ARRANGES.split(' ').any(|verb| word.eq_ignore_ascii_case(verb)))
         };
         let is_set_off = lead.len() < 2 || lead[lead.len() - 2].is(", ; ( - then and");
@@ -137,7 +139,7 @@ impl Dater<'_> {
             let is_plain = day.has_digits() && day.lower.len() > 5 && !day.lower.starts_with("in ");
             // A date in a title or a header says when the text was written.
             let is_told = is_plain
-                && !has(words, "meeting minutes sync date sent updated was were")
+                && !has(lead, "meeting minutes sync date sent updated was were")
                 && has(lead, "on from until till is to");
             let is_unused =
                 task.is_none() && (bound.is_some() || is_about_calendar || is_told) && !day.is("today tonight");

@@ -1,6 +1,9 @@
 //! What a clause says of the calendar. It has a topic only if every one of its words belongs to that topic, so that
 //! "we start on Monday" has one and "start the server on Monday" has none.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::line::{Kind, Word, has, is_at};
 use super::week;
 use crate::decompose::tagger::WordClass;
@@ -77,6 +80,16 @@ fn only(words: &[Word], lists: &[&str], is_also: fn(&Word) -> bool) -> bool {
     words
         .iter()
         .all(|word| word.is_day() || is_also(word) || word.is(GRAMMAR) || lists.iter().any(|list| word.is(list)))
+}
+
+/// Whether the word could give a clause its topic. Few can, so this spares most clauses the tests below.
+pub fn is_cue(word: &Word) -> bool {
+    const OTHERS: &str = "deadline due until off out back conference available isn't won't not joins join joining work works \
+                          working hours days day timeline runs run project sprint full team people crew staff members \
+                          availability note fyi nb reminder calendar dates";
+    static CUES: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| [START, GOAL, CLOSED, AWAY, SHARE, OTHERS].iter().flat_map(|list| list.split(' ')).collect());
+    CUES.contains(word.lower.as_str()) || week::is_weekday(word)
 }
 
 /// The topic of what follows a label such as "Team" or "Public holidays".

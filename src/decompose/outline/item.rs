@@ -126,11 +126,8 @@ impl<'t> OutlineBuilder<'t> {
         }
     }
 
-    /// Takes "@sam:" or "[optional]" from the front, and a bare "2h" from the end.
+    /// Takes "@sam:" from the front, and a bare "2h" from the end.
     fn without_label(&self, mut words: Words<'t>, remarks: &mut Remarks<'t>) -> Words<'t> {
-        if words.len() > 1 && words[0].aside().is_some_and(|inner| self.read_remarks(inner, remarks)) {
-            words = &words[1..];
-        }
         if let Some(colon) = (1..words.len().saturating_sub(1).min(4)).find(|&at| matches!(words.word(at), ":" | "—"))
         {
             let label = &words[..colon];
