@@ -19,12 +19,25 @@ mod tui;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
-    logging::init();
+        logging::init();
+    if cfg!(panic = "abort") {
+        end_panics_with_an_exit_status();
+    }
     match cli::run() {
         cli::Outcome::Exit(exit) => exit.into(),
         cli::Outcome::Interface(interface) => cli::exit_after(open(*interface)).into(),
         cli::Outcome::Mcp { database } => cli::exit_after(mcp::serve(database)).into(),
     }
+}
+
+/// A release build does not unwind, and an abort could write a run's secrets into a core file.
+fn end_panics_with_an_exit_status() {
+    const AS_AFTER_UNWINDING: i32 = 101;
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        print(panic);
+        std::process::exit(AS_AFTER_UNWINDING);
+    }));
 }
 
 /// The fronts never import each other, so one is handed over to the next here.
