@@ -3,7 +3,7 @@
 use super::background::{is_placeholder, is_postponed};
 use super::lead_in::{lead_in_mark, says_parts_are_independent};
 use super::remark::{self, Remarks};
-use super::{Mention, OutlineBuilder, OutlineEntry, Statement, Tie, within};
+use super::{Ban, Mention, OutlineBuilder, OutlineEntry, Statement, Tie, within};
 use crate::decompose::clause::{self, Clause, ClauseLink, Force, Imperative, Joint, Marks, Mood};
 
 use crate::decompose::intent::{self, Intent};
@@ -53,7 +53,15 @@ impl<'t> OutlineBuilder<'t> {
 
     pub(super) fn statement(&self, words: Words<'t>, first_intent: usize, marks: Marks<'t>) -> Statement<'t> {
         let subject = Mention { words, intents: first_intent..self.outline.intents.len() };
-        Statement { subject, marks, ties: Vec::new(), is_negated: false, opens_topic: false, list: self.current_list() }
+        Statement {
+            subject,
+            marks,
+            ties: Vec::new(),
+            is_negated: false,
+            ban: None,
+            opens_topic: false,
+            list: self.current_list(),
+        }
     }
 
     pub(super) fn statements(
@@ -209,7 +217,7 @@ impl<'t> OutlineBuilder<'t> {
                 remarks.owner = state.owner.take();
                 self.add_intents(action, clause, &mut remarks);
             }
-            Mood::Forbids(Some(action)) if is_postponed(state, later) && !is_general_ban(action) => {
+            Mood::Forbids(Some(action)) if is_postponed(state, later) && !action.words.starts(Cue::Meddling) => {
                 self.add_intents(action, clause, &mut remarks)
             }
             Mood::States
@@ -245,6 +253,7 @@ impl<'t> OutlineBuilder<'t> {
         let mut statement =
             self.statement(relative_to.map_or(subject, |tie| tie.target.words), first, Marks::default());
         statement.is_negated = clause.is_held || is_denied(clause);
+        statement.ban = ban(clause);
         remarks.marks.merge(marks);
         remarks.ties.splice(..0, state.ties.drain(..));
         remarks
@@ -320,9 +329,13 @@ impl<'t> OutlineBuilder<'t> {
     }
 }
 
-/// "Don't touch it until…" and "don't send anything until…" forbid, and ask for nothing later.
-fn is_general_ban(action: &Imperative) -> bool {
-    action.words.starts(Cue::Meddling) || action.words.has_word(&["anything", "anyone", "anybody"])
+fn ban(clause: &Clause) -> Option<Ban> {
+    let action = clause.action().or(clause.forbidden()).filter(|_| clause.is_held)?;
+    let is_general = action.words.has_unquoted_word(&["any", "anything", "anyone", "anybody", "anywhere"])
+        || action.words.starts(Cue::Meddling)
+        || clause.whole.at_most(4).has_word(&["never", "ever", "avoid", "circumstances", "account"]);
+    // A numbered item may keep its "don't" in its title.
+    (!action.words.starts([Cue::Forbid, Cue::Hold])).then_some(if is_general { Ban::Rule } else { Ban::ForNow })
 }
 
 /// "Wait for the build to finish" is no task where the build is one.
