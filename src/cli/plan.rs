@@ -89,7 +89,9 @@ impl PlanArgs {
             (Ok(offline), Some(hint)) => {
                 Ok(by_model(reader, hint, &text, Some(&offline)).unwrap_or_else(|why| without_model(offline, &why)))
             }
-            (Err(FormatError::Reading(ReadError::NoAction)), Some(hint)) => by_model(reader, hint, &text, None),
+            (Err(FormatError::Reading(ReadError::NoAction | ReadError::NoSteps(_))), Some(hint)) => {
+                by_model(reader, hint, &text, None)
+            }
             (offline, _) => offline.map_err(located),
         }
     }

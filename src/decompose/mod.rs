@@ -31,8 +31,10 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::Serialize;
 
-pub use as_text::as_text;
+pub use as_text::{as_text, lost_as_text};
 use clause::Force;
+use document::NoSteps;
+pub use document::blank;
 pub use examples::examples;
 use intent::Intent;
 use lexicon::Lexicon;
@@ -84,6 +86,8 @@ pub enum ReadError {
     Empty,
     #[error("the intention names nothing to do")]
     NoAction,
+    #[error("the document names nothing to do: {0}")]
+    NoSteps(NoSteps),
     #[error(transparent)]
     TooLarge(#[from] Limit),
 }
@@ -135,7 +139,7 @@ impl Reader {
             return Err(ReadError::Empty);
         }
         if let Some(draft) = document::read(self, text, options) {
-            return Some(draft?).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
+            return draft;
         }
         if let Some(draft) = jottings::read(self, text, options)? {
             return Ok(draft);

@@ -168,6 +168,7 @@ impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         match error {
             ReadError::TooLarge(limit) => limit.into(),
+            ReadError::NoSteps(why) => Self::new(Code::PromptTooVague, error, why.suggestion()),
             ReadError::Empty | ReadError::NoAction => Self::new(
                 Code::PromptTooVague,
                 error,

@@ -33,25 +33,13 @@ pub fn collect<'d>(lexicon: &Lexicon, nodes: &'d [Node], promises: bool, steps: 
         is_under_mark &= is_item;
         let mut push = |words, text: &'d Text| {
             let place = Place { role: Role::Actions, ..Place::default() };
-            steps.push(Step {
-                form: Form::Item,
-                place,
-                words,
-                text: Some(text),
-                span: text.span,
-                number: None,
-                body: Vec::new(),
-            });
+            steps.push(Step::in_text(Form::Item, place, words, text));
         };
         if let Some(text) = text {
             let sentences = sentences(&text.plain);
             match sentences.iter().find_map(|sentence| marked(sentence)) {
                 Some("") if is_item => {
-                    body.iter().for_each(|child| {
-                        if let Node::Item(child) = child {
-                            push(&child.text.plain, &child.text)
-                        }
-                    });
+                    body.iter().filter_map(Node::item).for_each(|child| push(&child.text.plain, &child.text));
                     continue;
                 }
                 Some("") => is_under_mark = true,

@@ -35,11 +35,27 @@ pub fn blank(script: &str) -> Option<String> {
 
 /// A value that is most likely to be replaced, though nothing marks it: "vX.Y.Z", "/path/to/app".
 pub fn stand_in(script: &str) -> Option<&str> {
-    const SIGNS: [&str; 11] =
-        ["x.y", "x.x", "yyyy", "path/to", "your-", "your_", "yourname", "example.com", "xxx", "changeme", "[version]"];
+    const SIGNS: [&str; 12] = [
+        "x.y",
+        "x.x",
+        "yyyy",
+        "path/to",
+        "your-",
+        "your_",
+        "yourname",
+        "example.com",
+        "xxx",
+        "changeme",
+        "=...",
+        "[version]",
+    ];
     let words = script.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace);
     words.into_iter().find(|word| {
         let word = word.to_ascii_lowercase();
-        SIGNS.iter().any(|sign| word.contains(sign))
+        // "awx.yml" is a file.
+        let stands_alone = |(at, sign): (usize, &str)| {
+            !sign.starts_with("x.") || !word[at + sign.len()..].starts_with(char::is_alphabetic)
+        };
+        SIGNS.iter().any(|sign| word.match_indices(sign).any(stands_alone))
     })
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::blank::stand_in;
 use super::inline;
-use super::lead::{Lead, Use, forbids_block};
+use super::lead::{Lead, Use, forbids_block, is_offer, names_folder};
 use super::phrases::{Phrase, Wording};
 use super::shell::{self, Doubt, Script, Shell};
 use super::step::{Form, Step};
 use super::text::{Text, code_spans, code_within, sentences};
+use super::title::Labelled;
 use super::tree::{Code, Item, Node};
 use crate::plan::Span;
 
@@ -25,6 +26,10 @@ pub enum Caution {
     /// A warning stands above its block.
     Warning,
     StandIn(String),
+    /// Its sentence names a folder to run it in.
+    Elsewhere,
+    /// It is a whole item, with no backticks.
+    Unmarked,
 }
 
 /// The commands of one step.
@@ -37,6 +42,8 @@ pub struct StepCommands {
     doubtful: Vec<(Script, Span)>,
     /// Whether the step has a shell block, which outranks a command that is only shown in a sentence.
     has_block: bool,
+    /// Whether a block of other code, which a person has to put in place, has come so far.
+    follows_edit: bool,
     pub caution: Option<Caution>,
     pub alternative: Option<String>,
     pub output: String,
@@ -48,9 +55,7 @@ pub struct StepCommands {
 
 impl StepCommands {
     pub fn of(step: &Step) -> Self {
-        let has_block =
-            step.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()));
-        let mut commands = Self { has_block, ..Self::default() };
+        let mut commands = Self { has_block: step.has_shell_block(), ..Self::default() };
         let outer = if step.place.is_variant { Use::Variant } else { Use::Run };
         if let Some(text) = step.text {
             commands.paragraph(text, step.body.first().copied(), outer);
@@ -62,6 +67,16 @@ impl StepCommands {
         commands.blocks(&step.body, Lead::of(lead), outer);
         if commands.parts.is_empty() {
             commands.fall_back();
+        }
+        let unmarked = inline::unmarked_command(Labelled::of(step.words).words);
+        if let Some(command) =
+            unmarked.filter(|_| commands.parts.is_empty() && matches!(step.form, Form::Item | Form::Checkbox))
+        {
+            commands.parts.push(Script::inline(command));
+            commands.caution = Some(Caution::Unmarked);
+        }
+        if step.place.is_occasional {
+            commands.caution.get_or_insert(Caution::Conditional);
         }
         if commands.caution.is_none() {
             let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
@@ -133,12 +148,17 @@ impl StepCommands {
         if !text.plain.contains('`') {
             return;
         }
-        let block = if let Some(Node::Code(code)) = next { Script::of(code, true) } else { None };
+        let block = next.and_then(Node::code).and_then(|code| Script::of(code, true));
         let sentences = sentences(&text.plain);
         for (at, sentence) in sentences.iter().enumerate() {
             let leads_to_block = block.is_some() && at + 1 == sentences.len();
-            let wording = Wording::of(sentence);
-            let is_conditional = wording.opens_or_ends(Phrase::Condition) || Lead::of(sentence).is_undoing;
+            // "(log in first if needed)" sets no condition on the command, though "(if needed)" does.
+            let aside = sentence.trim_end_matches('.').strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+            let main = aside
+                .filter(|(_, aside)| !Wording::of(aside).opens(Phrase::Condition))
+                .map_or(*sentence, |(main, _)| main);
+            let is_conditional = Wording::of(main).opens_or_ends(Phrase::Condition) || Lead::of(sentence).is_undoing;
+            let is_conditional = is_conditional || is_offer(sentence);
             let usage = if outer == Use::Run && is_conditional { Use::Conditional } else { outer };
             for command in inline::commands(sentence) {
                 let is_repeated = self.has_block && !command.is_explicit
@@ -156,14 +176,23 @@ impl StepCommands {
                 {
                     self.caution = Some(Caution::WorkByHand);
                 }
+                if usage == Use::Run && names_folder(sentence) && !sentence.contains("`cd ") {
+                    self.caution = Some(Caution::Elsewhere);
+                }
                 self.add(Script::inline(command.text), text.span, usage);
             }
         }
     }
 
     fn block(&mut self, code: &Code, lead: Lead) {
-        match Script::of(code, lead.says_run && self.parts.is_empty()) {
+        let is_first = self.parts.is_empty() && self.conditional.is_empty() && self.doubtful.is_empty();
+        match Script::of(code, lead.says_run && is_first) {
             Some(script) if lead.usage != Use::Output || code.text.starts_with("$ ") => {
+                if is_first && lead.usage == Use::Run && self.follows_edit {
+                    self.caution = Some(Caution::WorkByHand);
+                } else if is_first && lead.usage == Use::Run && lead.names_folder && !script.text.contains("cd ") {
+                    self.caution = Some(Caution::Elsewhere);
+                }
                 self.add(script, code.span, lead.usage)
             }
             _ if lead.usage == Use::Output && !self.parts.is_empty() => {
@@ -171,7 +200,10 @@ impl StepCommands {
                 self.used.insert(code.span.0);
             }
             _ if lead.usage == Use::Output => self.explained.push(code.span.0),
-            _ => {}
+            _ => {
+                self.follows_edit |=
+                    !code.language.is_empty() && !["image", "text", "mermaid"].contains(&&*code.language)
+            }
         }
     }
 

@@ -14,13 +14,21 @@ use crate::text;
 const MOST_ADDRESSES: usize = 20;
 
 /// The title that the sentence rules are given. Its id is put back afterwards.
-pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
+pub fn bare_title(step: &Step, words: &str, commands: &StepCommands) -> String {
     let script = commands.script().unwrap_or_default();
-    let words = Labelled::of(step.words).words;
-    if !title(words).contains(char::is_alphanumeric) || step.text.is_none() && step.form == Form::Prose {
+    let is_filler = |word: &str| {
+        ["run", "execute", "then", "now", "the", "following", "this", "command", "commands"].contains(&word)
+    };
+    let only_says_run = !script.is_empty()
+        && title(words).to_lowercase().split([' ', ',']).filter(|word| !word.is_empty()).all(is_filler);
+    if only_says_run || !title(words).contains(char::is_alphanumeric) || step.text.is_none() && step.form == Form::Prose
+    {
         let first = super::syntax::commands(&script).next().and_then(|command| command.lines().next());
         let Some(first) = first else { return "Do this step".into() };
         return format!("Run `{}`", text::clip(&first.trim_end_matches([' ', '\\']).replace('`', "'"), 60));
+    }
+    if commands.caution == Some(Caution::Unmarked) {
+        return format!("Run `{script}`");
     }
     // "Tag the commit: `git tag v2`" shows its command once.
     let title = without_dependencies(title(words));
@@ -70,6 +78,7 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
             _ => {}
         });
     }
+    notes.extend(step.outcomes.iter().map(|text| text.plain.clone()));
     task.notes.extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric)));
     give_work(task, commands, issues);
 }
@@ -140,6 +149,11 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
         }
         Some(Caution::Conditional) => task.notes.push("It runs only in some cases, so it waits for approval".into()),
         Some(Caution::WorkByHand) => task.notes.push("Approve it once the work before its command is done".into()),
+        Some(Caution::Elsewhere) => {
+            let message = format!("The text runs the command of {name} in another folder, so it waits for approval");
+            ask(task, Severity::Warning, message, "Which folder is it? Start the command with a cd into it.");
+        }
+        Some(Caution::Unmarked) => task.notes.push("It is not marked as a command, so it waits for approval".into()),
         Some(Caution::Warning) => task.notes.push("It waits for approval because of its warning".into()),
         None => {}
     }

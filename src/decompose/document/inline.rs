@@ -1,6 +1,6 @@
 //! A code span is a command only where its sentence says to run it.
 
-use super::phrases::{Phrase, Wording};
+use super::phrases::{Phrase, Wording, is_program, is_word_of};
 use super::shell::{could_be_command, opens_with_program};
 use super::text::{code_spans, code_within};
 use super::title::Labelled;
@@ -32,6 +32,13 @@ const WRITING_VERBS: [&str; 14] = [
     "explain",
     "refactor",
 ];
+
+/// A sentence that opens with one of these tells what something else does.
+const TELLING_VERBS: [&str; 10] =
+    ["builds", "runs", "creates", "uploads", "installs", "starts", "calls", "invokes", "executes", "uses"];
+/// A command that closes a sentence which opens with one of these is the way to do it.
+const SHOWING_VERBS: [&str; 12] =
+    ["check", "list", "get", "view", "inspect", "create", "tag", "push", "build", "install", "restart", "publish"];
 
 pub struct InlineCommand<'a> {
     pub text: &'a str,
@@ -71,20 +78,23 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
         {
             break;
         }
-        let is_program = opens_with_program(text.trim_start_matches("$ "));
-        let is_full = is_program && (text.contains(' ') || text.contains('/'));
+        let is_known = opens_with_program(text.trim_start_matches("$ "));
+        let is_full = is_known && (text.contains(' ') || text.contains('/'));
         let between = previous_end.map(|end| sentence[end..span.start].trim_matches([' ', ',']));
         let goes_on =
             between.is_some_and(|between| matches!(between, "" | "and" | "then" | "and then" | "followed by" | "&&"));
         let is_alone = before.is_empty()
             && after.trim_matches([' ', '.']).chars().next().is_none_or(|next| "(-–—".contains(next))
             || before.is_empty() && is_full && after.starts_with(" to ");
-        let is_shown = is_full && !WRITING_VERBS.contains(&&*opening) && shows_command(before, after, &opening);
+        let is_told = TELLING_VERBS.contains(&&*opening);
+        let is_shown =
+            is_full && !is_told && !WRITING_VERBS.contains(&&*opening) && shows_command(before, after, &opening);
         let is_explicit =
             says_run(before, &opening) && could_be_command(text.trim_start_matches("$ ")) && is_runnable(text, after);
         if is_explicit
             || is_shown
-            || goes_on && is_program
+            || goes_on && is_known
+            || is_known && is_check(before, after)
             || is_alone
                 && (is_full
                     || after.is_empty()
@@ -129,7 +139,34 @@ fn shows_command(before: &str, after: &str, opening: &str) -> bool {
     before.ends_with([':', '—', '–', '→'])
         || last == "-"
         || is_in_brackets
+        || matches!(after, "" | ".")
+            && SHOWING_VERBS.contains(&opening)
+            && before.ends_with(char::is_alphabetic)
+            && !is_link(&last)
         || matches!(&*last, "with" | "using" | "via" | "use" | "do" | "type" | "command") && !is_substitution
+}
+
+fn is_link(word: &str) -> bool {
+    Wording::of(word).is(Phrase::Opening)
+        || ["of", "the", "a", "an", "about", "like", "than", "by", "and", "or", "that", "is", "runs", "around"]
+            .contains(&word)
+}
+
+/// "`make test` passes", "make sure that `make test` succeeds".
+fn is_check(before: &str, after: &str) -> bool {
+    let before = before.to_lowercase();
+    ["", "ensure", "make sure", "verify", "confirm", "check"].contains(&before.trim_end().trim_end_matches(" that"))
+        && [" passes", " succeeds", " must pass", " is green"].iter().any(|verb| after.starts_with(verb))
+}
+
+/// An item that is a command from end to end, with no backticks: "git push origin main".
+pub fn unmarked_command(words: &str) -> Option<&str> {
+    let mut parts = words.split(' ');
+    let (program, second) = (parts.next()?, parts.next()?);
+    let is_prose = words.contains(['`', ',', '('])
+        || words.ends_with(':')
+        || parts.any(|word| is_link(word) || ["it", "all", "new", "your"].contains(&word));
+    (is_program(program) && is_word_of(Phrase::Subcommand, second) && !is_prose).then_some(words)
 }
 
 /// A lone word is a command after "run" unless it names something: "run the `deploy` workflow".

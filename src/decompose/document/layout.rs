@@ -7,7 +7,6 @@ use super::section::Role;
 use super::step::{Form, Found, Step};
 use super::text::sentences;
 use super::title::{Labelled, title};
-use super::tree::{Item, Node};
 use crate::decompose::lexicon::Lexicon;
 use crate::decompose::order::{self, Ordered};
 use crate::decompose::outline::{self, Part, Position};
@@ -65,10 +64,7 @@ impl Page {
         self.starts.push(self.text.len());
         let words = self.write(title);
         let own = step.text.into_iter().flat_map(|text| sentences(Labelled::of(&text.plain).words).into_iter().skip(1));
-        let below = step.body.iter().filter_map(|node| match node {
-            Node::Paragraph(text) | Node::Item(Item { text, .. }) => Some(&*text.plain),
-            _ => None,
-        });
+        let below = step.details().map(|text| &*text.plain);
         let details =
             own.chain(below).filter(|detail| detail.len() <= LONGEST_REMARK).map(|detail| self.write(detail)).collect();
         self.parts.push(Part::Step { words, details, number: step.number, position });
@@ -149,11 +145,7 @@ fn page(found: &Found, titles: &[String], ordering: Ordering) -> Page {
     }
     page.parts.extend((0..open.len() + usize::from(in_parallel_run)).map(|_| Part::Close));
     let last_details = found.steps.last().into_iter().flat_map(|step| &step.body);
-    let notes = found
-        .notes
-        .iter()
-        .copied()
-        .chain(last_details.filter_map(|node| if let Node::Paragraph(text) = node { Some(text) } else { None }));
+    let notes = found.notes.iter().copied().chain(last_details.filter_map(|node| node.paragraph()));
     let is_short = found.steps.iter().all(|step| step.number.is_some()) && found.groups.len() == 1;
     for sentence in notes
         .filter(|_| is_short)

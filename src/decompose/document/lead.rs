@@ -1,7 +1,7 @@
 //! The words before a block say whether it is to be run.
 
 use super::phrases::{Phrase, Wording};
-use super::text::{field, sentences};
+use super::text::{code_spans, code_within, field, sentences};
 use super::tree::Node;
 
 /// What the words before a block make of it.
@@ -27,6 +27,7 @@ pub struct Lead {
     pub says_run: bool,
     /// It says how to undo the work, or what to do if that fails.
     pub is_undoing: bool,
+    pub names_folder: bool,
 }
 
 impl Lead {
@@ -79,9 +80,9 @@ impl Lead {
                 Use::Alternative
             }
             () if wording.opens_or_ends(Phrase::Example)
-                || lower.contains("look like")
-                || lower.contains("looks like")
-                || lower.contains("look something") =>
+                || ["look like", "looks like", "look something", "example of", "an example"]
+                    .iter()
+                    .any(|words| lower.contains(words)) =>
             {
                 Use::Example
             }
@@ -90,10 +91,10 @@ impl Lead {
             {
                 Use::Variant
             }
-            () if is_undoing || is_conditional || lower.contains("possible to") => Use::Conditional,
+            () if is_undoing || is_conditional || is_offer(last) => Use::Conditional,
             () => Use::Run,
         };
-        Self { usage, says_run, is_undoing }
+        Self { usage, says_run, is_undoing, names_folder: says_run && names_folder(last) }
     }
 
     pub fn is_forbidden(self) -> bool {
@@ -118,6 +119,29 @@ pub fn names_variant(label: &str) -> bool {
     let is_set_off =
         [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
     wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off)
+}
+
+/// It says what can be done, and not that it must be.
+pub fn is_offer(sentence: &str) -> bool {
+    let lower = sentence.to_lowercase();
+    ["possible to", "you may need", "you might need", "you may want", "you might want"]
+        .iter()
+        .any(|words| lower.contains(words))
+        || lower.contains("if ") && lower.contains(", you can ")
+}
+
+/// "Run `make` in `web/ui`", "from the `web` folder".
+pub fn names_folder(sentence: &str) -> bool {
+    code_spans(sentence).any(|span| {
+        let name = code_within(&sentence[span.clone()]);
+        let before = sentence[..span.start].trim_end().trim_end_matches(" the");
+        let link = before.rsplit(' ').next().unwrap_or_default();
+        let is_folder = [" folder", " directory", " dir"].iter().any(|noun| sentence[span.end..].starts_with(noun))
+            || name.contains('/')
+                && !name.contains(['.', ' '])
+                && (link.len() == before.len() || before.strip_suffix(link).is_some_and(|rest| rest.ends_with("` ")));
+        is_folder && ["in", "from", "inside", "within"].iter().any(|word| link.eq_ignore_ascii_case(word))
+    })
 }
 
 /// A warning such as "> Do not run this".

@@ -1,10 +1,11 @@
 //! Decides what a list is, and what each of its items is.
 
 use super::commands::has_inline_command;
+use super::inline::unmarked_command;
 use super::lead::Lead;
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, says_step};
-use super::shell::Script;
+use super::shell::is_shell_block;
 use super::step::{Form, Place, Step};
 use super::text::{Text, field, instructs, is_imperative, sentences};
 use super::title::Labelled;
@@ -20,23 +21,37 @@ impl<'d> Walker<'d> {
     /// Takes the list's steps, and says whether it is a list of steps. `is_detail` where it follows an instruction.
     pub fn list(&mut self, items: &[&'d Item], place: Place, lead: Option<&Text>, is_detail: bool) -> bool {
         let is_ruled_out = lead.is_some_and(|lead| {
-            Lead::of(&lead.plain).is_forbidden()
+            // "Do not rush." is advice, and not about the list under it.
+            let points_on = !lead.plain.ends_with('.')
+                || Wording::of(&lead.plain).has(Phrase::Forbids)
+                || [" following", " these", " below"].iter().any(|word| lead.plain.contains(word));
+            points_on && Lead::of(&lead.plain).is_forbidden()
                 || [" not:", " will:", "ever:"].iter().any(|ending| lead.plain.to_lowercase().ends_with(ending))
         });
-        if place.role == Role::Excluded || is_ruled_out {
+        let boxes = items.iter().filter(|item| holds_checkbox(item)).count();
+        let is_choice = boxes == 0 && lead.is_some_and(|lead| Wording::of(&lead.plain).has(Phrase::Choice));
+        if place.role == Role::Excluded
+            || is_ruled_out
+            || is_choice && (is_detail || !items.iter().any(|item| has_command(item)))
+        {
             return false;
         }
-        let boxes = items.iter().filter(|item| holds_checkbox(item)).count();
+        let place = Place { is_variant: place.is_variant || is_choice, ..place };
         let is_work = matches!(place.role, Role::Work | Role::Phase | Role::Actions) && !is_detail;
-        let is_steps = gives_steps(place.role) && (is_work || self.are_instructions(items, place));
+        let is_steps = gives_steps(place.role) && (is_work || self.are_instructions(items, place, is_detail));
         if boxes == 0 && !is_steps {
             return false;
         }
-        let place = self.open("", None, place);
+        let (place, first) = (self.open("", None, place), self.found.steps.len());
         for &item in items {
             let has_box = holds_checkbox(item);
             let needs_verb = boxes > 0 || !is_work && item.number.is_none();
-            if has_box
+            if !has_box
+                && self.is_outcome(item)
+                && let Some(above) = self.found.steps[first..].last_mut()
+            {
+                above.outcomes.push(&item.text);
+            } else if has_box
                 || is_steps && !is_remark(item) && (!needs_verb || self.asks(item) || boxes == 0 && !is_statement(item))
             {
                 self.item(item, place);
@@ -47,9 +62,28 @@ impl<'d> Walker<'d> {
         true
     }
 
-    fn are_instructions(&self, items: &[&Item], place: Place) -> bool {
+    /// "Your browser will open", "After that you should see the form".
+    fn is_outcome(&self, item: &Item) -> bool {
+        let main = main_clause(&item.text.plain);
+        let subject = main.split(' ').next().unwrap_or_default().to_lowercase();
+        Wording::of(main).has(Phrase::Outcome)
+            && (Wording::of(main).opens(Phrase::Statement) || ["a", "an", "you", "you'll", "your"].contains(&&*subject))
+            && !has_children(item)
+            && !has_command(item)
+            && !Wording::of(main).has(Phrase::Duty)
+            && !sentences(&item.text.plain).into_iter().skip(1).any(|sentence| instructs(self.lexicon, sentence))
+    }
+
+    fn are_instructions(&self, items: &[&Item], place: Place, is_detail: bool) -> bool {
         let sample = &items[..items.len().min(MOST_SAMPLED)];
-        let asking = sample.iter().filter(|item| self.asks(item)).count();
+        // "Git: download it here" names something to have, and "`prod` is for …" one of the things to make.
+        let is_need = |item: &Item| {
+            let words = Labelled::of(&item.text.plain).words;
+            (place.role == Role::Prerequisites && !is_imperative(self.lexicon, words)
+                || is_detail && words.starts_with('`'))
+                && !has_command(item)
+        };
+        let asking = sample.iter().filter(|item| !is_need(item) && self.asks(item)).count();
         let share = if sample[0].number.is_some() || place.is_under_action { 3 } else { 2 };
         // With no other steps, a numbered list in a procedure is its steps, though it tells who does what.
         let is_told = self.is_lenient && self.is_procedure && sample[0].number.is_some();
@@ -60,16 +94,16 @@ impl<'d> Walker<'d> {
     fn asks(&self, item: &Item) -> bool {
         let words = Labelled::of(&item.text.plain).words;
         let first = sentences(words).first().copied().unwrap_or_default();
-        let children =
-            || item.body.iter().filter_map(|node| if let Node::Item(child) = node { Some(child) } else { None });
         // "Create: `src/cart.ts`" names a file.
         let is_field = field(first).is_some_and(|(label, value)| !label.contains(' ') && value.starts_with('`'));
-        has_shell_block(item)
-            || has_inline_command(words)
+        // A bare link names a page, whatever its first word.
+        let is_name = is_field || item.text.is_link && item.number.is_none();
+        has_command(item)
             || words.starts_with("sudo ")
-            || !is_field && instructs(self.lexicon, first)
+            || !is_name && instructs(self.lexicon, first)
             || sentences(words).get(1).is_some_and(|second| is_imperative(self.lexicon, second))
-            || Wording::of(first).words <= 4 && children().next().is_some_and(|child| self.asks(child))
+            || Wording::of(first).words <= 4
+                && item.body.iter().find_map(Node::item).is_some_and(|child| self.asks(child))
     }
 
     fn item(&mut self, item: &'d Item, place: Place) {
@@ -86,8 +120,7 @@ impl<'d> Walker<'d> {
         let is_group = has_inner_boxes || item.checkbox.is_none() && !says_step(item) && self.has_substeps(item, place);
         let form = if item.checkbox.is_some() { Form::Checkbox } else { Form::Item };
         let is_detail = |node: &&Node| !is_group || !matches!(node, Node::Item(_));
-        let has_own_command = has_inline_command(&item.text.plain) || has_shell_block(item);
-        if !is_group || has_own_command && !is_done {
+        if !is_group || has_command(item) && !is_done {
             let (body, text) = (item.body.iter().filter(is_detail).collect(), &item.text);
             let span = match item.body.first() {
                 Some(Node::Code(code)) if text.plain.is_empty() => code.span,
@@ -95,13 +128,10 @@ impl<'d> Walker<'d> {
                 _ => text.span,
             };
             self.found.steps.push(Step {
-                form,
-                place,
-                words: &text.plain,
-                text: Some(text),
                 span,
                 number: item.number,
                 body,
+                ..Step::in_text(form, place, &text.plain, text)
             });
         }
         if !is_group {
@@ -125,8 +155,7 @@ impl<'d> Walker<'d> {
 
     /// Whether the items under it are steps, and not notes, file names or alternatives.
     fn has_substeps(&self, item: &Item, place: Place) -> bool {
-        let children: Vec<&Item> =
-            item.body.iter().filter_map(|node| if let Node::Item(child) = node { Some(child) } else { None }).collect();
+        let children: Vec<&Item> = item.body.iter().filter_map(Node::item).collect();
         let wording = Wording::of(&item.text.plain);
         let is_option = |child: &&Item| {
             let wording = Wording::of(&child.text.plain);
@@ -151,10 +180,18 @@ impl<'d> Walker<'d> {
 /// Among instructions, "Changelog" is one more thing to do, but "This takes a while" is not.
 fn is_statement(item: &Item) -> bool {
     let words = &item.text.plain;
-    let main =
-        words.split_once(", ").filter(|_| Wording::of(words).opens(Phrase::Opening)).map_or(&**words, |(_, main)| main);
+    let main = main_clause(words);
     let has_verb = [" is ", " are ", " was ", " will ", " has ", " should "].iter().any(|verb| main.contains(verb));
     Wording::of(main).opens(Phrase::Statement) || has_verb || !words.contains(' ') && words.contains(['`', '/'])
+}
+
+fn main_clause(words: &str) -> &str {
+    words.split_once(", ").filter(|_| Wording::of(words).opens(Phrase::Opening)).map_or(words, |(_, main)| main)
+}
+
+fn has_command(item: &Item) -> bool {
+    let words = Labelled::of(&item.text.plain).words;
+    has_shell_block(item) || has_inline_command(words) || unmarked_command(words).is_some()
 }
 
 fn has_children(item: &Item) -> bool {
@@ -170,7 +207,7 @@ fn holds_checkbox(item: &Item) -> bool {
 }
 
 pub fn has_shell_block(item: &Item) -> bool {
-    item.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()))
+    item.body.iter().any(is_shell_block)
 }
 
 /// A prohibition, a note, or another way to do the step above.

@@ -4,12 +4,16 @@
 
 mod actions;
 mod blank;
+mod breaks;
 mod commands;
+mod dates;
 mod details;
+mod facts;
 mod inline;
 mod layout;
 mod lead;
 mod lists;
+mod no_steps;
 mod phrases;
 mod recovery;
 mod references;
@@ -19,6 +23,7 @@ mod session;
 mod shape;
 mod shell;
 mod source;
+mod stated;
 mod step;
 mod syntax;
 #[cfg(test)]
@@ -30,17 +35,21 @@ mod walk;
 
 use std::collections::HashSet;
 
+pub use blank::blank;
 use commands::StepCommands;
+pub use facts::{BETWEEN_GROUPS, GROUP_LABEL, NEEDS_APPROVAL};
 use layout::Ordering;
+pub use no_steps::NoSteps;
 use references::References;
 use section::{Role, Section};
 use shape::Shape;
 use shell::Script;
 use source::Source;
+use stated::Stated;
 use step::{Found, Step};
 use tree::{Node, visit};
 
-use super::{Options, Reader, pipeline};
+use super::{Options, ReadError, Reader, pipeline};
 use crate::plan::{Basis, Draft, Edge, EdgeKind, Issue, IssueCode, Limit, Severity, Span, TaskId};
 
 /// No more unused blocks than this are asked about.
@@ -49,24 +58,28 @@ const MOST_QUESTIONS: usize = 20;
 const MOST_NOTES: usize = 12;
 
 /// `None` where the text is no document.
-pub fn read(reader: &Reader, text: &str, options: Options) -> Option<Result<Draft, Limit>> {
+pub fn read(reader: &Reader, text: &str, options: Options) -> Option<Result<Draft, ReadError>> {
     if !shape::may_be_document(text) {
         return None;
     }
     let source = Source::of(text);
-    let root = section::sections(tree::parse(&source));
+    let root = section::sections(tree::parse(reader.lexicon(), &source));
     let shape = Shape::of(reader.lexicon(), &root, &source, text)?;
     let found = select::steps(reader.lexicon(), &root);
     if found.steps.is_empty() && shape.is_bare_list {
         return None;
     }
-    Some(match shape.prose_only(&root, &found, text) {
+    let draft = match shape.prose_only(&root, &found, text) {
         Some(prose) => pipeline::read(reader.lexicon(), &prose, options.max_depth).map(|mut draft| {
             draft.intention = text.into();
             draft.issues.extend(unused_blocks(&root, &HashSet::new()));
             draft
         }),
-        None => draft(reader, text, &root, found, shape.is_procedure, options.max_depth),
+        None => draft(reader, text, &root, found, shape.is_procedure, options),
+    };
+    Some(match draft {
+        Ok(draft) if draft.tasks.is_empty() => Err(ReadError::NoSteps(NoSteps::of(reader.lexicon(), &root))),
+        outcome => outcome.map_err(ReadError::from),
     })
 }
 
@@ -76,17 +89,16 @@ fn draft(
     root: &Section,
     mut found: Found,
     is_procedure: bool,
-    max_depth: usize,
+    Options { max_depth, today, .. }: Options,
 ) -> Result<Draft, Limit> {
     Limit::Tasks.check(found.steps.len())?;
     let recovery: Vec<Step> = found.steps.extract_if(.., |step| step.place.role == Role::Recovery).collect();
     let commands: Vec<StepCommands> = found.steps.iter().chain(&recovery).map(StepCommands::of).collect();
-    let titles: Vec<String> = found
-        .steps
-        .iter()
-        .chain(&recovery)
-        .zip(&commands)
-        .map(|(step, commands)| details::bare_title(step, commands))
+    let stated = Stated::of(reader.lexicon(), &found, today);
+    let words = stated.facts.iter().map(|facts| &*facts.words);
+    let words = words.chain(recovery.iter().map(|step| title::Labelled::of(step.words).words));
+    let titles: Vec<String> = (found.steps.iter().chain(&recovery).zip(words).zip(&commands))
+        .map(|((step, words), commands)| details::bare_title(step, words, commands))
         .collect();
     let mut references = References::of(&found);
     references.fields.sort_by_key(|span| span.0);
@@ -107,9 +119,12 @@ fn draft(
         let Some(step) = step else { continue };
         details::fill(task, &found.steps[step], &commands[step], &references.fields, &mut draft.issues);
         task.group = details::group(&found, &found.steps[step], max_depth);
+        stated.give(task, &found, step, &mut draft.issues);
         ids[step] = Some(task.id.clone());
     }
     add_references(&mut draft, &references, &ids, ordering);
+    stated.date_plan(&mut draft);
+    draft.issues.extend(stated.guessed_owners(&found));
 
     let normal = draft.tasks.len();
     for (step, index) in recovery.iter().zip(found.steps.len()..) {
@@ -120,6 +135,7 @@ fn draft(
         draft.tasks.push(task);
     }
     draft.issues.extend(session::guard(&mut draft.tasks, &scripts));
+    draft.issues.extend(session::unset_variables(&draft.tasks, &scripts).take(MOST_QUESTIONS));
     let recovery = draft.tasks.split_off(normal);
     recovery::add(&mut draft, recovery);
 

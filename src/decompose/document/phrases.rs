@@ -21,6 +21,10 @@ pub enum Phrase {
     Work,
     Phase,
     Recovery,
+    Failure,
+    Occasional,
+    Attendance,
+    Description,
     Procedure,
     Instruction,
     Duty,
@@ -28,6 +32,7 @@ pub enum Phrase {
     Opening,
     Statement,
     Preview,
+    Outcome,
     Ban,
     Reminder,
     Negation,
@@ -44,6 +49,7 @@ pub enum Phrase {
     Dependency,
     Blocks,
     Program,
+    Subcommand,
 }
 
 impl Phrase {
@@ -70,7 +76,12 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 });
 
 pub fn is_program(name: &str) -> bool {
-    INDEX.get(name).is_some_and(|phrases| phrases.iter().any(|(_, class)| *class == Phrase::Program))
+    is_word_of(Phrase::Program, name)
+}
+
+/// Whether the class has the word exactly as it is written.
+pub fn is_word_of(class: Phrase, word: &str) -> bool {
+    INDEX.get(word).is_some_and(|phrases| phrases.iter().any(|(_, found)| *found == class))
 }
 
 /// Which phrases some words hold, and where. A code span counts as one unknown word.

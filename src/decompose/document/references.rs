@@ -6,7 +6,6 @@ use super::phrases::{Phrase, Wording};
 use super::step::{Form, Found};
 use super::text::{field, sentences};
 use super::title::{Labelled, is_id};
-use super::tree::{Item, Node};
 use crate::plan::Span;
 
 /// "T001-T900" is cut short here.
@@ -100,8 +99,7 @@ impl References {
             for (_, list) in sentences(words).into_iter().filter_map(|sentence| around(sentence, Phrase::Dependency)) {
                 references.add(&names.listed(list, true), &[index], list);
             }
-            for node in &step.body {
-                let (Node::Paragraph(text) | Node::Item(Item { text, .. })) = node else { continue };
+            for text in step.details() {
                 let Some((label, list)) = field(&text.plain) else { continue };
                 let (label, count) = (Wording::of(label), references.links.len());
                 if label.is(Phrase::Dependency) {
@@ -112,11 +110,7 @@ impl References {
                 references.fields.extend((references.links.len() > count).then_some(text.span));
             }
         }
-        let details = found
-            .steps
-            .iter()
-            .flat_map(|step| &step.body)
-            .filter_map(|node| if let Node::Paragraph(text) = node { Some(text) } else { None });
+        let details = found.steps.iter().flat_map(|step| &step.body).filter_map(|node| node.paragraph());
         for sentence in found
             .notes
             .iter()

@@ -63,6 +63,8 @@ impl Role {
                 Self::Excluded
             }
             () if name.opens(Phrase::Recovery) && !removes_something || names(Phrase::Recovery) => Self::Recovery,
+            // "If the import fails", "On a timeout error".
+            () if name.ends(Phrase::Failure) && name.opens(Phrase::Opening) => Self::Recovery,
             () if name.opens(Phrase::Phase) && is_numbered => Self::Phase,
             () if name.is(Phrase::Actions)
                 || name.ends(Phrase::Actions) && heading.to_lowercase().contains("action item") =>
@@ -129,7 +131,7 @@ fn with_bodies(nodes: Vec<Node>) -> Vec<Node> {
     let nodes: Vec<Node> = nodes.into_iter().map(bold_step_as_item).collect();
     let mut next_numbers = vec![None; nodes.len() + 1];
     for (at, node) in nodes.iter().enumerate().rev() {
-        next_numbers[at] = if let Node::Item(item) = node { item.number } else { None }.or(next_numbers[at + 1]);
+        next_numbers[at] = node.item().and_then(|item| item.number).or(next_numbers[at + 1]);
     }
     let mut kept: Vec<Node> = Vec::new();
     for (node, next_number) in nodes.into_iter().zip(next_numbers) {

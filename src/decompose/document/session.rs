@@ -69,6 +69,26 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
     reliant.into_iter().map(issue).collect()
 }
 
+/// Asks about each command that uses a variable which no command sets, since it would run with an empty value.
+pub fn unset_variables<'a>(tasks: &'a [Task], scripts: &'a [Option<String>]) -> impl Iterator<Item = Issue> + 'a {
+    const USUAL: [&str; 12] =
+        ["HOME", "USER", "PATH", "PWD", "SHELL", "UID", "EDITOR", "TMPDIR", "HOSTNAME", "RANDOM", "DISPLAY", "OSTYPE"];
+    let words = || scripts.iter().flatten().flat_map(|script| script.split([' ', '\n', '\t', ';', '(']));
+    let after_keywords = words().zip(words().skip(1)).filter(|(word, _)| matches!(*word, "for" | "read" | "-r"));
+    let mut known: HashSet<&str> =
+        words().filter_map(assigned).chain(after_keywords.map(|(_, name)| name)).chain(USUAL).collect();
+    let loads_file = words().any(|word| word == "source");
+    tasks.iter().filter(move |_| !loads_file).filter_map(move |task| {
+        // In single quotes, a dollar sign is another program's. A here-document may be, too.
+        let expanded = task.work.command()?.split("<<").take(1).flat_map(|script| script.split('\'').step_by(2));
+        let mut names = expanded.flat_map(used_variables).filter(|name| name.starts_with(char::is_alphabetic));
+        let name = names.find(|name| known.insert(name))?;
+        let message = format!("No step sets ${name}, which the command of {} uses", task.id.mention());
+        let issue = Issue::new(Severity::Warning, IssueCode::NotUnderstood, message).about([task.id.clone()]);
+        Some(Issue { span: task.span, ..issue }.suggest("What is its value? Export it before the run, or write it in."))
+    })
+}
+
 /// It changes the machine, the user or the environment of whatever is typed next.
 fn enters_session(words: &[&str]) -> bool {
     let operands = words.iter().skip(1).filter(|word| !word.starts_with('-')).count();

@@ -3,7 +3,7 @@
 use super::blank::blank;
 use super::phrases::{Phrase, Wording, is_program};
 use super::syntax::{Syntax, commands, statements};
-use super::tree::Code;
+use super::tree::{Code, Node};
 
 const KEYWORDS: [&str; 12] = ["for", "if", "while", "until", "case", "set", ".", "[", "[[", "test", "read", "function"];
 const BASH_ONLY: [&str; 12] =
@@ -143,6 +143,10 @@ impl Script {
     }
 }
 
+pub fn is_shell_block(node: &Node) -> bool {
+    node.code().is_some_and(|code| Script::of(code, false).is_some())
+}
+
 fn comments_out_example(rest: &str) -> bool {
     rest.trim_start().starts_with('#') || rest.trim().is_empty()
 }
@@ -178,8 +182,9 @@ pub fn opens_with_program(line: &str) -> bool {
     let is_path = ["./", "bin/", "script/", "scripts/", "/usr/", "/bin/", "/sbin/", "~/"]
         .iter()
         .any(|start| first.starts_with(start));
-    let is_script =
-        first.ends_with(".sh") || is_path && !first.ends_with('/') && (first.starts_with("./") || !first.contains('.'));
+    let is_script = first.ends_with(".sh")
+        || first.rsplit_once("/bin/").is_some_and(|(_, name)| is_program(name))
+        || is_path && !first.ends_with('/') && (first.starts_with("./") || !first.contains('.'));
     (is_program(first) || is_script) && !words.next().is_some_and(|second| matches!(second, "=" | "{" | "is" | "the"))
 }
 

@@ -1,6 +1,7 @@
 //! What the walk over a document finds: steps, and the groups that hold them.
 
 use super::section::Role;
+use super::shell::is_shell_block;
 use super::text::Text;
 use super::tree::Node;
 use crate::plan::Span;
@@ -25,6 +26,8 @@ pub struct Place {
     pub is_under_heading: bool,
     /// Its section is one of several, such as one for each system.
     pub is_variant: bool,
+    /// Its section is for some cases only, such as "Teardown" or "Hotfix (if needed)".
+    pub is_occasional: bool,
 }
 
 pub struct Step<'d> {
@@ -38,6 +41,28 @@ pub struct Step<'d> {
     /// Its number in a list.
     pub number: Option<usize>,
     pub body: Vec<&'d Node>,
+    /// The items after it that only tell what it leads to.
+    pub outcomes: Vec<&'d Text>,
+}
+
+impl<'d> Step<'d> {
+    pub fn new(form: Form, place: Place, words: &'d str, span: Span) -> Self {
+        Self { form, place, words, text: None, span, number: None, body: Vec::new(), outcomes: Vec::new() }
+    }
+
+    /// A step whose words are in this item or paragraph.
+    pub fn in_text(form: Form, place: Place, words: &'d str, text: &'d Text) -> Self {
+        Self { text: Some(text), ..Self::new(form, place, words, text.span) }
+    }
+
+    /// The paragraphs and items right under it.
+    pub fn details(&self) -> impl Iterator<Item = &'d Text> {
+        self.body.iter().filter_map(|node| node.text())
+    }
+
+    pub fn has_shell_block(&self) -> bool {
+        self.body.iter().any(|node| is_shell_block(node))
+    }
 }
 
 /// A heading, a parent item, or a list, which has no title.

@@ -1,4 +1,5 @@
-use crate::decompose::{Options, Reader};
+use super::NoSteps;
+use crate::decompose::{Options, ReadError, Reader};
 use crate::plan::{Draft, Outcome, Plan, Task};
 
 /// Each case's name, document and plan.
@@ -24,6 +25,8 @@ fn sketch(draft: &Draft) -> String {
         let details = [
             (!task.estimate.is_guess()).then(|| task.estimate.to_string()),
             task.owner.as_ref().map(|owner| format!("owner {owner}")),
+            task.dates.not_before.map(|day| format!("from {day}")),
+            task.dates.due.map(|day| format!("due {day}")),
             task.optional.then(|| "optional".to_owned()),
             task.work
                 .command()
@@ -80,6 +83,32 @@ fn any_part_of_a_document_reads_soundly() {
             assert!(Plan::from(draft).cycles().is_empty(), "{text:?}");
         }
     }
+}
+
+#[test]
+fn a_document_with_no_steps_says_why() {
+    let cases = [
+        ("- [x] Sweep\n- [x] Mop\n- [-] Wax", NoSteps::AllTicked(3)),
+        ("- [x] Sweep", NoSteps::OnlyItemTicked),
+        ("# Club meeting\n## Attendance\n- [x] Ana\n- [ ] Bo\n## Agenda\n- Fees", NoSteps::NoActionItems),
+        ("# What does the cleaner do?\n\nIf you miss a file, run:\n\n```sh\nls bin\n```", NoSteps::Describes),
+        ("# News\n\n* [Update notes](a)\n* [Download page](b)\n\n## More information\n\n- Ask us", NoSteps::Describes),
+        ("# Hall\n\n## Booking and keys\n\nThe porter has them.\n\n## Overview\n\nIt is big.", NoSteps::Describes),
+    ];
+    for (text, why) in cases {
+        assert_eq!(Reader::default().read(text, Options::default()), Err(ReadError::NoSteps(why)), "{text}");
+    }
+}
+
+#[test]
+fn a_date_makes_the_plan_dated_and_a_field_above_the_steps_is_the_plans() {
+    let dates = |text| {
+        read(text).map(|draft| [draft.settings.start, draft.settings.due].map(|day| day.map(|day| day.to_string())))
+    };
+    assert_eq!(dates("- [ ] Sweep"), Some([None, None]));
+    assert_eq!(dates("- [ ] Sweep by Friday"), Some([Some("2027-03-01".into()), None]));
+    let both = "Start: 8 March\nDeadline: 2 April\n\n- [ ] Sweep";
+    assert_eq!(dates(both), Some([Some("2027-03-08".into()), Some("2027-04-02".into())]));
 }
 
 #[test]

@@ -23,11 +23,20 @@ pub struct Text {
     /// Where the first run of bold type lies in `plain`.
     pub bold: Range<usize>,
     pub is_struck: bool,
+    /// Its first line is one link and nothing else.
+    pub is_link: bool,
 }
 
 impl Text {
     pub fn empty(at: usize) -> Self {
-        Self { plain: String::new(), span: Span(at, at), links: Vec::new(), bold: 0..0, is_struck: false }
+        Self {
+            plain: String::new(),
+            span: Span(at, at),
+            links: Vec::new(),
+            bold: 0..0,
+            is_struck: false,
+            is_link: false,
+        }
     }
 
     pub fn is_all_bold(&self) -> bool {
@@ -80,13 +89,14 @@ pub fn outer_chars(text: &str) -> impl Iterator<Item = (usize, char)> {
 /// A stop ends a sentence only before a capital or code, so "min. version" stays whole.
 pub fn sentences(text: &str) -> Vec<&str> {
     let (mut found, mut start) = (Vec::new(), 0);
-    for (at, _) in outer_chars(text).filter(|(_, c)| matches!(c, '.' | '!' | '?')) {
-        let Some(next) = text[at + 1..].strip_prefix(' ') else { continue };
-        let opens = next.trim_start_matches('(').starts_with(|c: char| c.is_uppercase() || c == '`');
-        let word = text[start..at].rsplit(' ').next().unwrap_or_default();
-        if opens && !ABBREVIATIONS.contains(&word) {
-            found.push(text[start..=at].trim());
-            start = at + 1;
+    for (at, stop) in outer_chars(text).filter(|(_, c)| matches!(c, '.' | '!' | '?' | '。')) {
+        let end = at + stop.len_utf8();
+        let opens =
+            |next: &str| next.trim_start_matches([' ', '(']).starts_with(|c: char| c.is_uppercase() || c == '`');
+        let word = || text[start..at].rsplit(' ').next().unwrap_or_default();
+        if stop == '。' || text[end..].strip_prefix(' ').is_some_and(opens) && !ABBREVIATIONS.contains(&word()) {
+            found.push(text[start..end].trim());
+            start = end;
         }
     }
     found.extend(Some(text[start..].trim()).filter(|rest| !rest.is_empty()));
@@ -102,10 +112,12 @@ pub fn field(text: &str) -> Option<(&str, &str)> {
 
 /// Whether the words open with a verb in the imperative.
 pub fn is_imperative(lexicon: &Lexicon, words: &str) -> bool {
-    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
+    let words = words.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '`' | '"' | '“'));
     let words = &words[..words.floor_char_boundary(LONGEST_OPENING)];
     let wording = Wording::of(words);
-    !wording.opens(Phrase::Aside)
+    words.starts_with(|c: char| {
+        c.is_alphanumeric() && (c.is_ascii() || c.is_lowercase() || c.is_uppercase()) || c == '`'
+    }) && !wording.opens(Phrase::Aside)
         && !wording.is_ban()
         && (wording.opens(Phrase::Instruction)
             || clause::opens_request(lexicon, &tokens(lexicon, words, 0..words.len())))

@@ -6,7 +6,7 @@ use super::text::{code_spans, outer_chars, sentences};
 /// A longer title is cut at the end of a clause.
 const LONGEST_TITLE: usize = 100;
 const SHORTEST_CUT: usize = 20;
-const CLAUSE_ENDS: [&str; 14] = [
+const CLAUSE_ENDS: [&str; 15] = [
     ": ",
     "; ",
     " — ",
@@ -18,28 +18,26 @@ const CLAUSE_ENDS: [&str; 14] = [
     ", so ",
     " because ",
     ", and ",
-    " while ",
+    " while keeping ",
+    " while preserving ",
     " in order to ",
     " by ",
 ];
-/// What is left hanging when the list or the block after a sentence is taken away.
-const LEAD_OUTS: [&str; 15] = [
-    " - run",
-    " as follows",
-    " like so",
-    " like this",
-    " the following commands",
-    " the following command",
-    " the command below",
-    " by running",
-    " by executing",
-    " running",
-    " with",
-    " using",
-    " via",
-    " by",
-    " and run",
+/// Where a purpose starts, which a long title can do without.
+const PURPOSES: [&str; 8] = [
+    " to ensure ",
+    " to make sure ",
+    " to verify ",
+    " to confirm ",
+    " to avoid ",
+    " to prevent ",
+    " to reflect ",
+    " to see ",
 ];
+/// What is left hanging when the list or the block after a sentence is taken away, in the order in which it goes.
+const LEAD_OUTS: &str = "- run, as follows, as below, as shown below, like so, like this, like, such as, including, \
+                         for example, e.g, the following commands, the following command, the command below, \
+                         running the following, by running, by executing, running, with, using, via, by, and run, in";
 
 #[derive(Debug, Default)]
 pub struct Labelled<'a> {
@@ -99,18 +97,21 @@ pub fn is_id(word: &str) -> bool {
 /// The first sentence, made short. Remarks in brackets at its end stay, to be read as sizes, owners and order.
 pub fn title(words: &str) -> String {
     let sentence = sentences(words).first().copied().unwrap_or_default();
-    let mut main = sentence.trim_end_matches(['.', ':', ' ', ',']);
-    if sentence.ends_with(':') {
-        for lead_out in LEAD_OUTS {
-            main = main.strip_suffix(lead_out).filter(|rest| rest.contains(' ')).unwrap_or(main).trim_end_matches(',');
-        }
-    }
+    let main = sentence.trim_end_matches(['.', ':', ' ', ',', '。', '：']);
     let remarks_start = outer_chars(main).filter(|&(_, c)| c != ' ').fold(None, |start, (at, c)| match c {
         '(' if main[..at].ends_with(' ') => start.or(Some(at - 1)),
         _ => None,
     });
     let is_remark = |at: &usize| main.ends_with(')') && code_spans(&main[*at..]).count() < 2;
-    let (main, remarks) = main.split_at(remarks_start.filter(is_remark).unwrap_or(main.len()));
+    let (mut main, remarks) = main.split_at(remarks_start.filter(is_remark).unwrap_or(main.len()));
+    for lead_out in LEAD_OUTS.split(", ").filter(|_| sentence.ends_with(':')) {
+        let rest = main.strip_suffix(lead_out).and_then(|rest| rest.strip_suffix(' '));
+        // "Log in" and "Run the following command" have nothing to spare.
+        main = rest
+            .filter(|rest| rest.matches(' ').count() > usize::from(lead_out == "in") * 2)
+            .unwrap_or(main)
+            .trim_end_matches(',');
+    }
     format!("{}{remarks}", shortened(main))
 }
 
@@ -120,18 +121,29 @@ fn shortened(title: &str) -> &str {
         return title;
     }
     let has_condition = Wording::of(title).opens(Phrase::Condition);
+    // The verb of "After the merge, tag it" comes after the comma.
+    let main = title.find(", ").filter(|_| Wording::of(title).opens(Phrase::Opening)).unwrap_or(0);
     let places = || {
         outer_chars(title)
             .map(|(at, _)| at)
-            .skip_while(|&at| at < SHORTEST_CUT)
+            .skip_while(|&at| at < main + SHORTEST_CUT)
             .take_while(|&at| at < 2 * LONGEST_TITLE)
     };
     let ending =
         |ends: &'static [&str]| places().filter(move |&at| ends.iter().any(|end| title[at..].starts_with(end)));
-    let keeps_sense = |&at: &usize| !has_condition && !Wording::of(&title[at..]).has(Phrase::Negation);
+    let keeps_sense = |&at: &usize| {
+        let hangs = ["need", "needs", "have", "has", "want", "how", "try"]
+            .contains(&title[..at].rsplit(' ').next().unwrap_or_default());
+        let is_in_list =
+            title[at..].starts_with(", and ") && title[main..at].get(1..).is_some_and(|part| part.contains(", "));
+        !has_condition && !hangs && !is_in_list && !Wording::of(&title[at..]).has(Phrase::Negation)
+    };
     let cut = ending(&CLAUSE_ENDS)
         .take(4)
-        .chain(ending(&[" with ", " that ", " to ", " and "]).filter(|&at| at > 2 * SHORTEST_CUT).take(2))
+        .chain(ending(&PURPOSES).take(2))
+        .chain(
+            ending(&[", ", " and "]).filter(|&at| at > 3 * SHORTEST_CUT && title.len() > 3 * LONGEST_TITLE / 2).take(2),
+        )
         .find(keeps_sense);
     cut.map_or(title, |at| title[..at].trim_end_matches(','))
 }

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::breaks::{opens_field, starts_anew};
 use super::source::Source;
 use super::text::Text;
+use crate::decompose::lexicon::Lexicon;
 use crate::plan::Span;
 
 /// Lists and quotations nested deeper than this join the one around them.
@@ -49,6 +51,25 @@ pub struct Code {
     pub span: Span,
 }
 
+impl Node {
+    pub fn item(&self) -> Option<&Item> {
+        if let Self::Item(item) = self { Some(item) } else { None }
+    }
+
+    pub fn paragraph(&self) -> Option<&Text> {
+        if let Self::Paragraph(text) = self { Some(text) } else { None }
+    }
+
+    pub fn code(&self) -> Option<&Code> {
+        if let Self::Code(code) = self { Some(code) } else { None }
+    }
+
+    /// The words of a paragraph or an item.
+    pub fn text(&self) -> Option<&Text> {
+        self.paragraph().or(self.item().map(|item| &item.text))
+    }
+}
+
 /// The node and all that it holds, in written order.
 pub fn visit<'d>(node: &'d Node, each: &mut dyn FnMut(&'d Node)) {
     each(node);
@@ -57,8 +78,9 @@ pub fn visit<'d>(node: &'d Node, each: &mut dyn FnMut(&'d Node)) {
     }
 }
 
-pub fn parse(source: &Source) -> Vec<Node> {
+pub fn parse(lexicon: &Lexicon, source: &Source) -> Vec<Node> {
     let mut builder = TreeBuilder {
+        lexicon,
         source,
         nodes: Vec::new(),
         outer: Vec::new(),
@@ -77,6 +99,7 @@ pub fn parse(source: &Source) -> Vec<Node> {
 }
 
 struct TreeBuilder<'s> {
+    lexicon: &'s Lexicon,
     source: &'s Source,
     /// Of the innermost open item or quotation.
     nodes: Vec<Node>,
@@ -149,7 +172,8 @@ impl TreeBuilder<'_> {
             if rest.starts_with("$ ") || rest.starts_with("$\u{a0}") {
                 return self.prompt_lines(range.start);
             }
-            if opens_field(rest) {
+            let is_in_item = self.text.is_some() && !self.numbers.is_empty();
+            if opens_field(rest) || is_in_item && starts_anew(self.lexicon, &self.source.copy[..range.start], rest) {
                 self.end_paragraph();
                 self.at_line_start = false;
             }
@@ -173,8 +197,13 @@ impl TreeBuilder<'_> {
             Event::Code(code) => text.plain.extend(["`", &code, "`"]),
             // "<version>" is a blank, though it looks like a tag.
             Event::InlineHtml(tag) if !is_markup(&tag) => text.plain += &tag.replace(['`', '\n'], " "),
-            Event::Start(Tag::Link { dest_url, .. }) if dest_url.contains("://") => {
-                text.links.push(dest_url.to_string())
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                text.is_link |= text.plain.is_empty() && self.source.copy[range.end..].starts_with('\n');
+                if rest.starts_with("[]") {
+                    text.plain += &dest_url.replace('`', "'");
+                } else if dest_url.contains("://") {
+                    text.links.push(dest_url.to_string());
+                }
             }
             Event::Start(Tag::Strong) if text.bold.end == 0 => text.bold.start = text.plain.len(),
             Event::End(TagEnd::Strong) if text.bold.end == 0 => text.bold.end = text.plain.len(),
@@ -227,18 +256,6 @@ impl TreeBuilder<'_> {
         let checkbox = take_checkbox(&mut text);
         self.nodes.push(Node::Item(Item { number, checkbox, text, body }));
     }
-}
-
-/// A line such as "**Owner:** Sam" or "Run: …" stands by itself, though no empty line comes before it.
-fn opens_field(line: &str) -> bool {
-    let start = line[..line.floor_char_boundary(32)].split('\n').next().unwrap_or_default();
-    let label = start.split_once(':').filter(|(_, rest)| !rest.starts_with('/')).map(|(label, _)| label);
-    label.is_some_and(|label| {
-        let words = label.trim_matches(['*', '_']);
-        words.starts_with(char::is_uppercase)
-            && words.split(' ').count() <= 2
-            && words.chars().all(|c| c.is_alphanumeric() || c == ' ')
-    })
 }
 
 fn is_markup(tag: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Decides what each heading and paragraph is: a step, a detail of one, a group or background.
 
 use super::commands::has_inline_command;
+use super::dates;
 use super::lead::{Lead, forbids_block, names_variant};
 use super::lists::has_shell_block;
 use super::phrases::{Phrase, Wording};
@@ -49,7 +50,9 @@ impl<'d> Walker<'d> {
         let is_action = own_role == Role::Plain && names_action(self.lexicon, labelled.words);
 
         let role = own_role.within(outer.role);
-        let place = Place { role, is_under_action: is_action, is_under_heading: heading.is_some(), ..outer };
+        let is_occasional = outer.is_occasional || !self.found.steps.is_empty() && names_occasion(&labelled);
+        let place =
+            Place { role, is_under_action: is_action, is_under_heading: heading.is_some(), is_occasional, ..outer };
         let is_numbered = labelled.number.is_some() && own_role == Role::Plain;
         let is_listed = own_role == Role::Plain && matches!(outer.role, Role::Work | Role::Phase | Role::Actions);
         let could_be_step = gives_steps(role) && (is_action || is_numbered || is_listed);
@@ -60,8 +63,17 @@ impl<'d> Walker<'d> {
         self.blocks(&section.nodes, inner);
         let own = &self.found.steps[first..];
         let has_undoing = own.iter().any(|step| step.place.role != role);
-        let is_whole =
-            could_be_step && !has_undoing && !is_title && heading_is_whole_step(section, own, is_numbered, is_action);
+        // "Moving the data" may as well be a topic, so it needs an instruction or a block under it.
+        let is_topic = !is_numbered
+            && !is_listed
+            && own.is_empty()
+            && !section.nodes.iter().any(|node| node.code().is_some())
+            && labelled.words.split(' ').next().is_some_and(|first| first.ends_with("ing"));
+        let is_whole = could_be_step
+            && !is_topic
+            && !has_undoing
+            && !is_title
+            && heading_is_whole_step(section, own, is_numbered, is_action);
         let is_lone_block = matches!(own, [only] if only.text.is_none());
         if let Some(heading) =
             heading.filter(|_| is_whole && (section.sections.is_empty() || !own.is_empty()) || is_lone_block)
@@ -72,7 +84,12 @@ impl<'d> Walker<'d> {
             self.found.notes.truncate(notes);
             let body = section.nodes.iter().collect();
             let number = labelled.number.and_then(|number| number.parse().ok());
-            self.found.steps.push(Step { form: Form::Heading, place, words: name, text: None, span, number, body });
+            self.found.steps.push(Step { number, body, ..Step::new(Form::Heading, place, name, span) });
+        } else if let Some(first) =
+            self.found.steps.get_mut(first).filter(|first| first.text.is_none() && heading.is_some() && !is_title)
+        {
+            // A block with no words above it is named by the heading.
+            (first.form, first.words) = (Form::Heading, name);
         }
         let has_variants = section.sections.iter().filter(|section| is_variant(section)).count() > 1;
         let is_only = |sections: &[Section]| heading.is_none() && sections.len() == 1;
@@ -114,7 +131,7 @@ impl<'d> Walker<'d> {
                         items.truncate(1 + items[1..].iter().take_while(is_note).count());
                     }
                     length = items.len();
-                    let lead = at.checked_sub(1).and_then(|before| paragraph(&nodes[before]));
+                    let lead = at.checked_sub(1).and_then(|before| nodes[before].paragraph());
                     let is_detail =
                         host.is_some_and(|host| lead.is_some_and(|lead| self.found.steps[host].span == lead.span));
                     if !self.list(&items, place, lead, is_detail) {
@@ -139,7 +156,7 @@ impl<'d> Walker<'d> {
                     host = host.filter(|_| place.role == outer.role);
                 }
                 Node::Paragraph(text) => {
-                    let code = if let Some(Node::Code(code)) = rest.first() { Some(code) } else { None };
+                    let code = rest.first().and_then(Node::code);
                     length += rest.iter().take_while(|node| matches!(node, Node::Code(_))).count();
                     match self.instruction(text, code, rest.first(), place, host) {
                         Some(words) => {
@@ -149,16 +166,7 @@ impl<'d> Walker<'d> {
                             } else {
                                 place
                             };
-                            let (span, text) = (text.span, Some(text));
-                            self.found.steps.push(Step {
-                                form: Form::Prose,
-                                place,
-                                words,
-                                text,
-                                span,
-                                number: None,
-                                body,
-                            });
+                            self.found.steps.push(Step { body, ..Step::in_text(Form::Prose, place, words, text) });
                         }
                         None => self.keep(&nodes[at..at + length], host),
                     }
@@ -170,16 +178,7 @@ impl<'d> Walker<'d> {
                         && Script::of(code, false).is_some() =>
                 {
                     let words = code.text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
-                    let (span, body) = (code.span, vec![node]);
-                    self.found.steps.push(Step {
-                        form: Form::Prose,
-                        place,
-                        words,
-                        text: None,
-                        span,
-                        number: None,
-                        body,
-                    });
+                    self.found.steps.push(Step { body: vec![node], ..Step::new(Form::Prose, place, words, code.span) });
                 }
                 Node::Quote(inner)
                     if inner.iter().any(|node| matches!(node, Node::Item(item) if item.checkbox.is_some())) =>
@@ -199,7 +198,8 @@ impl<'d> Walker<'d> {
     fn label(&mut self, text: &'d Text, rest: &[Node], outer: Place) -> Option<Place> {
         let is_short = Wording::of(&text.plain).words <= LONGEST_LABEL && !text.plain.contains('`');
         let heads_list = matches!(rest.first(), Some(Node::Item(_))) && !text.plain.ends_with('.');
-        if !is_short || !heads_list && !text.is_all_bold() {
+        let is_date = field(&text.plain).is_some_and(|(label, value)| dates::is_label(label) && !value.is_empty());
+        if !is_short || is_date || !heads_list && !text.is_all_bold() {
             return None;
         }
         let name = text.plain.trim_end_matches(':');
@@ -258,7 +258,8 @@ impl<'d> Walker<'d> {
         }
         let wording = Wording::of(first);
         let is_conditional = wording.opens(Phrase::Condition) || wording.opens(Phrase::Alternative);
-        let announces = matches!(next, Some(Node::Item(_))) && last.to_lowercase().contains("follow");
+        let announces =
+            last.to_lowercase().contains("follow") && next.map_or(last.ends_with(':'), |next| next.item().is_some());
         let commanded = sentences.iter().copied().find(|sentence| has_inline_command(sentence) && asks(sentence));
         let opens_by_asking = !is_label && !is_conditional && !announces && asks(&first);
         // A plain instruction under a step with a block explains that block.
@@ -275,7 +276,7 @@ impl<'d> Walker<'d> {
             Some(host) => self.found.steps[host].body.extend(nodes),
             None => self.found.notes.extend(nodes.iter().flat_map(|node| match node {
                 Node::Paragraph(text) | Node::Item(Item { text, checkbox: None, .. }) => Some(text),
-                Node::Quote(inner) => inner.first().and_then(paragraph),
+                Node::Quote(inner) => inner.first().and_then(Node::paragraph),
                 _ => None,
             })),
         }
@@ -287,6 +288,13 @@ fn is_variant(section: &Section) -> bool {
     section.heading.as_ref().is_some_and(|heading| names_variant(&heading.plain))
 }
 
+/// A numbered "Restore the dump" is in its turn, and "Restore" among other sections is not.
+fn names_occasion(heading: &Labelled) -> bool {
+    let aside = heading.words.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    heading.number.is_none() && Wording::of(heading.words).opens(Phrase::Occasional)
+        || aside.is_some_and(|(_, aside)| Wording::of(aside).opens(Phrase::Condition))
+}
+
 pub fn gives_steps(role: Role) -> bool {
     !matches!(role, Role::Background | Role::Record | Role::Excluded)
 }
@@ -294,11 +302,10 @@ pub fn gives_steps(role: Role) -> bool {
 /// Whether what stands under a heading is one piece of work, which the heading names.
 fn heading_is_whole_step(section: &Section, own: &[Step], is_numbered: bool, is_action: bool) -> bool {
     let has_boxes = section.nodes.iter().any(|node| matches!(node, Node::Item(item) if item.checkbox.is_some()));
-    let has_block = |step: &&Step| {
-        step.body.iter().any(|node| matches!(node, Node::Code(code) if Script::of(code, false).is_some()))
-    };
-    let (items, blocks) =
-        (own.iter().filter(|step| step.form != Form::Prose).count(), own.iter().filter(has_block).count());
+    let (items, blocks) = (
+        own.iter().filter(|step| step.form != Form::Prose).count(),
+        own.iter().filter(|step| step.has_shell_block()).count(),
+    );
     let has_numbered_items = own.iter().any(|step| step.number.is_some());
     match () {
         () if has_boxes || has_numbered_items => false,
@@ -313,12 +320,7 @@ fn heading_is_whole_step(section: &Section, own: &[Step], is_numbered: bool, is_
     }
 }
 
-fn paragraph(node: &Node) -> Option<&Text> {
-    if let Node::Paragraph(text) = node { Some(text) } else { None }
-}
-
 /// The items at the start that are all numbered, or all not.
 pub fn list_at<'d>(nodes: &'d [Node], first: &Item) -> Vec<&'d Item> {
-    let item = |node: &'d Node| if let Node::Item(item) = node { Some(item) } else { None };
-    nodes.iter().map_while(item).take_while(|item| item.number.is_some() == first.number.is_some()).collect()
+    nodes.iter().map_while(Node::item).take_while(|item| item.number.is_some() == first.number.is_some()).collect()
 }

@@ -121,6 +121,8 @@ fn title_of(cell: &str) -> (bool, String) {
 fn is_finished(table: &Table, row: &Row) -> bool {
     let mut cells = table.layout.columns.iter().zip(&row.cells);
     cells.any(|(column, cell)| match column.role {
+        // A workbook stores 100% as 1, and a column headed "Done" may count so too.
+        Role::Status if cell.text == "1" => !column.is_any(&["statu", "state"]),
         Role::Status => {
             values::is_finished(&cell.text) || column.is_any(&["completed", "date"]) && values::is_date(&cell.text)
         }

@@ -67,11 +67,10 @@ fn page(text: &str, kind: Kind) -> Result<Option<Page>, FormatError> {
     if text.trim_start().starts_with("```") && text.trim_end().ends_with("```") && text.matches("```").count() == 2 {
         rows.retain(|row| !row.text(0).starts_with("```"));
     }
-    let Some(page) =
-        Page::of(text, rows, syntax, kind).filter(|page| kind == Kind::Table || page.is_mainly_table(text))
-    else {
+    let Some(mut page) = Page::of(text, rows, syntax, kind) else { return Ok(None) };
+    if !(kind == Kind::Table || page.narrow_to_actions(text) || page.is_mainly_table(text)) {
         return Ok(None);
-    };
+    }
     page.check(text, syntax)?;
     Ok(Some(page))
 }

@@ -85,15 +85,33 @@ impl Page {
         rows
     }
 
+    /// In minutes, a table of action items is the plan, and the rest is what was said. `false` if there is none.
+    pub fn narrow_to_actions(&mut self, text: &str) -> bool {
+        let holds_actions = |table: &Table| {
+            let names = table.name.iter().chain([&table.layout.columns[table.layout.title].written]);
+            let is_named = |name: String| {
+                ["action item", "action point", "next steps", "follow-up"].iter().any(|words| name.contains(words))
+            };
+            let is_headed = table.name.as_ref().is_some_and(|name| name.to_lowercase().ends_with("actions"));
+            (is_headed || names.map(|name| name.to_lowercase()).any(is_named))
+                && table.layout.columns.iter().any(|column| column.role.is_planning())
+        };
+        let is_narrowed = !self.is_mainly_table(text)
+            && self.tables.iter().any(holds_actions)
+            && !self.around.iter().any(|row| is_box_or_fence(&text[row.span.range()]));
+        if is_narrowed {
+            self.tables.retain(holds_actions);
+            self.around.clear();
+        }
+        is_narrowed
+    }
+
     /// Whether what stands around the tables is little, and holds no steps of its own.
     pub fn is_mainly_table(&self, text: &str) -> bool {
         let lines = || self.around.iter().filter(|row| heading_of(row).is_none()).map(|row| &text[row.span.range()]);
         let is_step = |line: &str| {
-            let (marker, rest) = line.split_once(' ').unwrap_or((line, ""));
-            marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
-                || marker.starts_with("```")
-                || marker.starts_with("~~~")
-                || [line, rest].iter().any(|words| ["[ ]", "[x]", "[X]"].iter().any(|mark| words.starts_with(mark)))
+            let marker = line.split(' ').next().unwrap_or(line);
+            marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok()) || is_box_or_fence(line)
         };
         let is_plan = |table: &Table| {
             let title = &table.layout.columns[table.layout.title];
@@ -131,6 +149,13 @@ impl Page {
         }
         Ok(())
     }
+}
+
+fn is_box_or_fence(line: &str) -> bool {
+    let rest = line.split_once(' ').map_or("", |(_, rest)| rest);
+    line.starts_with("```")
+        || line.starts_with("~~~")
+        || [line, rest].iter().any(|words| ["[ ]", "[x]", "[X]"].iter().any(|mark| words.starts_with(mark)))
 }
 
 /// Whether a Markdown rule follows the row, which then opens a table of something else.

@@ -11,8 +11,8 @@ use super::questions::Questions;
 use super::rows::{Cell, Row};
 use super::sizes::{self, DecimalMark, Legend, SizeError, Unit};
 use super::{dates, links, markdown, values};
-use crate::decompose::Reader;
 use crate::decompose::date::{DateError, DayOrder};
+use crate::decompose::{Reader, blank};
 use crate::format::{FormatError, plan_file};
 use crate::plan::{Estimate, Task, TaskId, Work};
 
@@ -162,6 +162,11 @@ impl<'a> TaskMaker<'a> {
             return false;
         }
         let command = inner.unwrap_or(&source).trim();
+        if let Some(blank) = blank(command) {
+            let question = "What goes there? Fill it in, and pde can run it.";
+            self.questions.ask(row, Some(&task.id), &blank, "is a blank, so the step is left to a person", question);
+            return false;
+        }
         task.work =
             Work::Command(command.strip_prefix("$ ").filter(|rest| !rest.contains('\n')).unwrap_or(command).into());
         true

@@ -251,3 +251,29 @@ fn a_workbook_that_unpacks_past_the_limit_is_refused() {
     let error = format::decode_file(&workbook(&" ".repeat(48 << 20))).unwrap_err();
     assert_eq!(error.to_string(), "the workbook unpacks to more than the limit of 48 MiB");
 }
+
+#[test]
+fn the_action_table_of_minutes_is_the_plan() {
+    let minutes = "# Club meeting\n## Agenda\n1. Fees\n2. Roof\n\n## Action items\n\
+                   | Who | Task |\n|-|-|\n| Ines | Get a quote |\n\n## Next meeting\nAfter Easter";
+    assert_eq!(tasks(minutes), ["1 Get a quote @Ines"]);
+    assert!(!is_table(&format!("{minutes}\n\n- [ ] Lock up")));
+}
+
+#[test]
+fn a_command_with_a_blank_is_left_to_a_person() {
+    let text = "Step\tCommand\nTag it\tgit tag <version>\nPush it\tgit push";
+    assert_eq!(tasks(text), ["1 Tag it", "2 Push it `git push` <1"]);
+    assert_eq!(questioned(text), ["<version>"]);
+}
+
+#[test]
+fn a_whole_share_is_finished_work() {
+    assert_eq!(tasks("Task\tOwner\t% complete\nDig\tInes\t1\nFill\tOmar\t0.5"), ["2 Fill @Omar"]);
+}
+
+#[test]
+fn a_date_in_a_row_makes_the_plan_dated() {
+    assert_eq!(read(FAIR).settings.start, Some(Options::default().today));
+    assert_eq!(read("Task,Owner,Days\nDig,Ines,2").settings.start, None);
+}

@@ -157,9 +157,12 @@ pub(super) fn drop_implied(ws: &mut Workspace) -> Result<()> {
 }
 
 pub(super) fn write_as_text(ws: &mut Workspace) -> Result<()> {
-    if let Some(text) = ws.open.head().map(|plan| decompose::as_text(plan.draft())) {
+    if let Some(plan) = ws.open.head() {
+        let text = decompose::as_text(plan.draft());
+        let lost = decompose::lost_as_text(&ws.reader, plan.draft(), &text);
         ws.start_typing();
         ws.send(Message::WriteText(text.trim_end().into()));
+        lost.into_iter().for_each(|words| ws.notify(words));
     }
     Ok(())
 }
