@@ -75,13 +75,9 @@ impl StepCommands {
             commands.parts.push(Script::inline(command));
             commands.caution = Some(Caution::Unmarked);
         }
-        if step.place.is_occasional {
-            commands.caution.get_or_insert(Caution::Conditional);
-        }
-        if commands.caution.is_none() {
-            let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
-            commands.caution = stand_in.map(|word| Caution::StandIn(word.to_owned()));
-        }
+        let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
+        let occasional = step.place.is_occasional.then_some(Caution::Conditional);
+        commands.caution = stand_in.map(|word| Caution::StandIn(word.into())).or(commands.caution).or(occasional);
         commands
     }
 

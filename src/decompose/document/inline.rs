@@ -6,7 +6,7 @@ use super::text::{code_spans, code_within};
 use super::title::Labelled;
 
 /// No more code spans of one sentence are looked at.
-const MOST_SPANS: usize = 16;
+pub const MOST_SPANS: usize = 16;
 const RUN_VERBS: [&str; 7] = ["run", "running", "rerun", "re-run", "execute", "executing", "invoke"];
 /// What may stand between "run" and its command.
 const FILLERS: [&str; 6] = ["the", "command", "following", "this", "script", "again"];

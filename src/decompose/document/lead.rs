@@ -1,5 +1,6 @@
 //! The words before a block say whether it is to be run.
 
+use super::inline::MOST_SPANS;
 use super::phrases::{Phrase, Wording};
 use super::text::{code_spans, code_within, field, sentences};
 use super::tree::Node;
@@ -132,7 +133,7 @@ pub fn is_offer(sentence: &str) -> bool {
 
 /// "Run `make` in `web/ui`", "from the `web` folder".
 pub fn names_folder(sentence: &str) -> bool {
-    code_spans(sentence).any(|span| {
+    code_spans(sentence).take(MOST_SPANS).any(|span| {
         let name = code_within(&sentence[span.clone()]);
         let before = sentence[..span.start].trim_end().trim_end_matches(" the");
         let link = before.rsplit(' ').next().unwrap_or_default();

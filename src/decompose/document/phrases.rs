@@ -12,6 +12,7 @@ use super::text::code_spans;
 #[serde(rename_all = "snake_case")]
 pub enum Phrase {
     Background,
+    Subject,
     Prerequisite,
     Excluded,
     Finished,

@@ -16,6 +16,8 @@ use crate::text;
 
 /// A longer sentence is not a date and nothing else.
 const LONGEST_FIELD: usize = 80;
+/// Once a plan has this many issues, no more dates are asked about.
+const MOST_ISSUES: usize = 200;
 
 pub struct Stated {
     /// One for each step.
@@ -60,7 +62,8 @@ impl Stated {
         let (dates, questions) =
             self.reader.read(&facts.dates.iter().chain(inherited).cloned().collect::<Vec<_>>(), step.span);
         (task.dates.due, task.dates.not_before) = (dates.due, dates.not_before);
-        issues.extend(questions.into_iter().map(|issue| issue.about([task.id.clone()])));
+        let room = MOST_ISSUES.saturating_sub(issues.len());
+        issues.extend(questions.into_iter().take(room).map(|issue| issue.about([task.id.clone()])));
     }
 
     /// A product's name can stand where a person's does, so the names that nothing marks are shown.

@@ -6,7 +6,7 @@ use super::lead::{Lead, forbids_block, names_variant};
 use super::lists::has_shell_block;
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, Section, names_action};
-use super::shell::Script;
+use super::shell::{Script, is_shell_block};
 use super::step::{Form, Found, Group, Place, Step};
 use super::text::{Text, field, instructs, is_imperative, sentences};
 use super::title::Labelled;
@@ -45,6 +45,12 @@ impl<'d> Walker<'d> {
             role @ (Role::Work | Role::Actions) => role,
             _ if is_title => Role::Plain,
             Role::Background if self.is_lenient => Role::Plain,
+            // With a script under it, such a heading names what the script works on.
+            Role::Background
+                if Wording::of(labelled.words).is(Phrase::Subject) && section.nodes.iter().any(is_shell_block) =>
+            {
+                Role::Plain
+            }
             role => role,
         };
         let is_action = own_role == Role::Plain && names_action(self.lexicon, labelled.words);

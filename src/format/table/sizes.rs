@@ -113,6 +113,9 @@ pub fn size(cell: &str, unit: Option<Unit>, mark: Option<DecimalMark>) -> Result
     if cell.len() > LONGEST_SIZE {
         return Err(SizeError::NotASize);
     }
+    // An East Asian keyboard types "１．５" as wide signs, which lie at a fixed distance from the ASCII ones.
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+    let cell = &cell.chars().map(narrow).collect::<String>();
     let mut words = cell.trim_matches(['~', '≈', '?', ' ']).trim_end_matches('.').to_lowercase();
     if let Some((count, unit)) =
         words.parse::<f64>().ok().filter(|count| count.is_finite() && words.contains('e')).zip(unit)

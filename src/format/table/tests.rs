@@ -277,3 +277,8 @@ fn a_date_in_a_row_makes_the_plan_dated() {
     assert_eq!(read(FAIR).settings.start, Some(Options::default().today));
     assert_eq!(read("Task,Owner,Days\nDig,Ines,2").settings.start, None);
 }
+
+#[test]
+fn wide_digits_are_a_size() {
+    assert_eq!(tasks("Task\tDays\nDig\t１．５"), ["1 Dig 1.5d"]);
+}
