@@ -6,7 +6,7 @@ use super::document::{BETWEEN_GROUPS, GROUP_LABEL, NEEDS_APPROVAL};
 use super::lexicon::BUILT_IN;
 use super::token::tokens;
 use super::{Options, Reader, duration, intent, pipeline};
-use crate::plan::{Draft, Edge, EdgeKind, Estimate, Outcome, PlanSettings, Size, Task, TaskId};
+use crate::plan::{Draft, Edge, EdgeKind, Estimate, Outcome, PlanSettings, Size, Task, TaskId, Work};
 use crate::text;
 
 /// A longer list of steps is split over several brackets.
@@ -14,6 +14,14 @@ const STEPS_PER_REMARK: usize = 8;
 
 /// The draft's tasks, implied ones too, as text to build on.
 pub fn as_text(draft: &Draft) -> String {
+    let (reader, plain) = (Reader::default(), list(draft, false));
+    let lost = differences(&reader, draft, &plain).map_or(usize::MAX, |lost| lost.len());
+    // Checkboxes make it a document, whose reader knows more of the notation.
+    let is_better = |text: &String| differences(&reader, draft, text).is_some_and(|other| other.len() < lost);
+    (lost > 0).then(|| list(draft, true)).filter(is_better).unwrap_or(plain)
+}
+
+fn list(draft: &Draft, is_document: bool) -> String {
     let numbers: HashMap<&TaskId, usize> =
         draft.tasks.iter().zip(1..).map(|(task, number)| (&task.id, number)).collect();
     let mut ties: Vec<Vec<(usize, EdgeKind)>> = vec![Vec::new(); draft.tasks.len() + 1];
@@ -28,9 +36,6 @@ pub fn as_text(draft: &Draft) -> String {
     let PlanSettings { start, due, .. } = draft.settings;
     let fields = [("Start", start), ("Due", due)].into_iter();
     let mut text: String = fields.filter_map(|(label, day)| Some(format!("{label}: {}\n\n", day?))).collect();
-    // Checkboxes make it a document, whose reader knows the notation for these.
-    let is_document =
-        !text.is_empty() || draft.tasks.iter().any(|task| task.work.command().is_some() || !marks(task).is_empty());
     for (task, number) in draft.tasks.iter().zip(1..) {
         let ties = &ties[number];
         let is_plain = |&(earlier, kind): &(usize, EdgeKind)| {
@@ -65,6 +70,14 @@ fn order_remarks(ties: &[(usize, EdgeKind)]) -> Vec<String> {
 
 /// Says what of the draft its text does not read back as, if anything.
 pub fn lost_as_text(reader: &Reader, draft: &Draft, text: &str) -> Option<String> {
+    let Some(lost) = differences(reader, draft, text) else {
+        return Some("This text does not read back as the same tasks".into());
+    };
+    (!lost.is_empty()).then(|| format!("This text does not keep the plan's {}", text::listed(&lost, lost.len())))
+}
+
+/// The names of the parts that differ. `None` where the text gives other tasks.
+fn differences(reader: &Reader, draft: &Draft, text: &str) -> Option<Vec<&'static str>> {
     type Same = fn(&Task, &Task) -> bool;
     let parts: [(&str, Same); 10] = [
         ("titles", |a, b| a.title == b.title),
@@ -91,14 +104,12 @@ pub fn lost_as_text(reader: &Reader, draft: &Draft, text: &str) -> Option<String
         }),
     ];
     let reread = reader.read(text, Options { expand: false, ..reader.options() }).ok();
-    let Some(reread) = reread.filter(|reread| reread.tasks.len() == draft.tasks.len()) else {
-        return Some("This text does not read back as the same tasks".into());
-    };
+    let reread = reread.filter(|reread| reread.tasks.len() == draft.tasks.len())?;
     let differs = |same: Same| !draft.tasks.iter().zip(&reread.tasks).all(|(a, b)| same(a, b));
     let mut lost: Vec<&str> = parts.iter().filter(|(_, same)| differs(*same)).map(|(name, _)| *name).collect();
     lost.extend((links(draft) != links(&reread)).then_some("links"));
     lost.extend((draft.settings != reread.settings).then_some("plan settings"));
-    (!lost.is_empty()).then(|| format!("This text does not keep the plan's {}", text::listed(lost, parts.len() + 2)))
+    Some(lost)
 }
 
 /// Each edge by the places of its tasks, with the outcome that it needs.
@@ -146,7 +157,9 @@ fn item(number: usize, task: &Task, order: Vec<String>, is_document: bool) -> St
     let reread =
         alone.as_ref().filter(|draft| draft.tasks.len() == 3 && draft.edges.len() == 2).map(|draft| &draft.tasks[1]);
     // Quotes keep a title whole where its words would be read as order or remarks.
-    let is_safe = reread.is_some_and(|reread| reread.title == title) && !pipeline::could_refer(&BUILT_IN, &title);
+    let is_safe = reread
+        .is_some_and(|reread| reread.title == title && [&Work::Person, &task.work].contains(&&reread.work))
+        && !pipeline::could_refer(&BUILT_IN, &title);
     let mut line = match (is_document, is_safe) {
         (false, true) => format!("{number}. {title}"),
         (false, false) => format!("{number}. \"{title}\""),
@@ -173,7 +186,8 @@ fn item(number: usize, task: &Task, order: Vec<String>, is_document: bool) -> St
     {
         line += &format!(" ({remark})");
     }
-    let is_in_title = is_safe && task.commands.shell.is_none() && reread.is_some_and(|reread| reread.work == task.work);
+    let is_in_title =
+        is_safe && task.commands.shell.is_none() && command.is_some_and(|command| title == format!("Run `{command}`"));
     if let Some(command) = command.filter(|_| !is_in_title) {
         let margin = format!("\n{}", " ".repeat(format!("{number}. ").len()));
         block(command, task.commands.shell.as_deref()).lines().for_each(|row| line.extend([&margin, row]));
@@ -202,7 +216,6 @@ fn size_remark(size: Size) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Work;
 
     fn read(text: &str) -> Draft {
         Reader::default().read(text, Options::default()).unwrap()

@@ -8,6 +8,7 @@ use super::lead::{Lead, Use, forbids_block, is_offer, names_folder};
 use super::phrases::{Phrase, Wording};
 use super::shell::{self, Doubt, Script, Shell};
 use super::step::{Form, Step};
+use super::syntax::commands;
 use super::text::{Text, code_spans, code_within, sentences};
 use super::title::Labelled;
 use super::tree::{Code, Item, Node};
@@ -183,7 +184,14 @@ impl StepCommands {
     fn block(&mut self, code: &Code, lead: Lead) {
         let is_first = self.parts.is_empty() && self.conditional.is_empty() && self.doubtful.is_empty();
         match Script::of(code, lead.says_run && is_first) {
-            Some(script) if lead.usage != Use::Output || code.text.starts_with("$ ") => {
+            Some(mut script) if lead.usage != Use::Output || code.text.starts_with("$ ") => {
+                // A program such as `echo` or `sed` is the way to fill the file, and anything else goes into it.
+                let first = commands(&script.text).next().unwrap_or_default();
+                let is_setting = ["export ", "alias ", "source ", "eval "].iter().any(|word| first.starts_with(word));
+                if lead.fills_file && !code.text.starts_with("$ ") && (is_setting || !shell::opens_with_program(first))
+                {
+                    script.doubt = Some(Doubt::FileContents);
+                }
                 if is_first && lead.usage == Use::Run && self.follows_edit {
                     self.caution = Some(Caution::WorkByHand);
                 } else if is_first && lead.usage == Use::Run && lead.names_folder && !script.text.contains("cd ") {
@@ -238,6 +246,11 @@ impl StepCommands {
     pub fn script(&self) -> Option<String> {
         let parts: Vec<&str> = self.parts.iter().map(|part| &*part.text).collect();
         (!parts.is_empty()).then(|| parts.join("\n"))
+    }
+
+    /// The script, if it is meant for a shell and not for a file.
+    pub fn typed_script(&self) -> Option<String> {
+        self.script().filter(|_| self.doubt() != Some(&Doubt::FileContents))
     }
 
     pub fn doubt(&self) -> Option<&Doubt> {

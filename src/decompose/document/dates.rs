@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::facts::GROUP_LABEL;
 use crate::decompose::date::{self, DateError, DayOrder};
 use crate::plan::{Issue, IssueCode, Severity, Span, TaskDates};
 
@@ -34,6 +35,9 @@ pub fn take(sentence: &str, today: Date) -> (String, Vec<Dated>) {
         is_code ^= c == '`';
         is_quoted ^= !is_code && matches!(c, '"' | '“' | '”');
         let opens_word = !is_code && !is_quoted && (at == 0 || words[..at].ends_with([' ', '(', '[']));
+        if opens_word && words[at..].starts_with(GROUP_LABEL) {
+            break;
+        }
         let Some((dated, length)) = opens_word.then(|| leading(&words[at..], today)).flatten() else {
             at += c.len_utf8();
             continue;

@@ -8,7 +8,7 @@ use super::text::Text;
 use super::title::{Labelled, is_id, title};
 use super::tree::{Item, Node, visit};
 use crate::decompose::intent::give_command;
-use crate::plan::{Alternative, Issue, IssueCode, Severity, Span, Task, Work};
+use crate::plan::{Alternative, Estimate, Issue, IssueCode, Millis, Severity, Span, Task, Work};
 use crate::text;
 
 const MOST_ADDRESSES: usize = 20;
@@ -80,6 +80,10 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
     }
     notes.extend(step.outcomes.iter().map(|text| text.plain.clone()));
     task.notes.extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric)));
+    // The lexicon's guesses are for pieces of work, and these are single gestures.
+    if task.estimate.is_guess() && Wording::of(labelled.words).opens(Phrase::Gesture) {
+        task.estimate = Estimate::Guessed(Millis::MINUTE);
+    }
     give_work(task, commands, issues);
 }
 
@@ -115,6 +119,9 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
             }
             Doubt::Example => {
                 ("looks like an example".into(), "Should it run as it stands? If so, write \"Run:\" above it.")
+            }
+            Doubt::FileContents => {
+                ("looks like the contents of a file".into(), "Should it run? If so, write \"Run:\" above it.")
             }
             Doubt::OneOfSeveral => {
                 ("is one of several".into(), "Which one applies? Keep only that, and pde can run it.")

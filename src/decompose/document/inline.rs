@@ -65,7 +65,10 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
         let is_other_way = wording.opens(Phrase::Alternative)
             || clause.opens(Phrase::Alternative)
             || wording.ends(Phrase::Alternative)
-            || clause.has(Phrase::Alternative) && previous_end.is_some();
+            || previous_end.is_some_and(|end| {
+                Wording::of(sentence[end..span.start].rsplit([',', ';']).next().unwrap_or_default())
+                    .has(Phrase::Alternative)
+            });
         let is_other_way = is_other_way || before.contains(" also ") && !says_run(before, &opening);
         let is_example = clause.has(Phrase::Example)
             || before

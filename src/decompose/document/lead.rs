@@ -29,6 +29,8 @@ pub struct Lead {
     /// It says how to undo the work, or what to do if that fails.
     pub is_undoing: bool,
     pub names_folder: bool,
+    /// It says to put something in a file.
+    pub fills_file: bool,
 }
 
 impl Lead {
@@ -95,7 +97,13 @@ impl Lead {
             () if is_undoing || is_conditional || is_offer(last) => Use::Conditional,
             () => Use::Run,
         };
-        Self { usage, says_run, is_undoing, names_folder: says_run && names_folder(last) }
+        Self {
+            usage,
+            says_run,
+            is_undoing,
+            names_folder: says_run && names_folder(last),
+            fills_file: !says_run && fills_file(&lower),
+        }
     }
 
     pub fn is_forbidden(self) -> bool {
@@ -120,6 +128,16 @@ pub fn names_variant(label: &str) -> bool {
     let is_set_off =
         [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
     wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off)
+}
+
+/// "add these lines to ~/.profile", "create it with the following contents".
+fn fills_file(lower: &str) -> bool {
+    let has = |any: &[&str]| any.iter().any(|words| lower.contains(words));
+    let writes = lower
+        .split([' ', ','])
+        .any(|word| ["add", "append", "put", "paste", "insert", "modify", "edit"].contains(&word));
+    has(&["following content", "this content", "these contents"])
+        || writes && has(&[" line", " file", "shrc", "profile", ".env", ".conf", "/etc/", "crontab"])
 }
 
 /// It says what can be done, and not that it must be.

@@ -2,12 +2,12 @@
 
 use super::commands::has_inline_command;
 use super::inline::unmarked_command;
-use super::lead::Lead;
+use super::lead::{Lead, Use};
 use super::phrases::{Phrase, Wording};
 use super::section::{Role, says_step};
 use super::shell::is_shell_block;
 use super::step::{Form, Place, Step};
-use super::text::{Text, field, instructs, is_imperative, sentences};
+use super::text::{Text, field, instructs, is_imperative, outer_chars, sentences};
 use super::title::Labelled;
 use super::tree::{Checkbox, Item, Node, visit};
 use super::walk::{Walker, gives_steps, list_at};
@@ -36,7 +36,14 @@ impl<'d> Walker<'d> {
         {
             return false;
         }
-        let place = Place { is_variant: place.is_variant || is_choice, ..place };
+        let is_offered = lead.is_some_and(|lead| {
+            lead.plain.ends_with(':') && matches!(Lead::of(&lead.plain).usage, Use::Conditional | Use::Alternative)
+        });
+        let place = Place {
+            is_variant: place.is_variant || is_choice,
+            is_occasional: place.is_occasional || is_offered,
+            ..place
+        };
         let is_work = matches!(place.role, Role::Work | Role::Phase | Role::Actions) && !is_detail;
         let is_steps = gives_steps(place.role) && (is_work || self.are_instructions(items, place, is_detail));
         if boxes == 0 && !is_steps {
@@ -220,6 +227,7 @@ fn is_remark(item: &Item) -> bool {
     let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));
     wording.is_ban() && !is_postponed
         || is_labelled_note
+        || item.text.plain.starts_with('(') && outer_chars(&item.text.plain).count() == 1 && !has_command(item)
         || matches!(&*opening, "or" | "either") && item.number.is_none()
         || wording.opens(Phrase::Aside)
             && !has_shell_block(item)

@@ -115,7 +115,7 @@ fn draft(
     };
     let (mut ids, mut scripts) = (vec![None; found.steps.len()], Vec::new());
     for (task, step) in draft.tasks.iter_mut().zip(steps) {
-        scripts.push(step.and_then(|step| commands[step].script()));
+        scripts.push(step.and_then(|step| commands[step].typed_script()));
         let Some(step) = step else { continue };
         details::fill(task, &found.steps[step], &commands[step], &references.fields, &mut draft.issues);
         task.group = details::group(&found, &found.steps[step], max_depth);
@@ -131,7 +131,7 @@ fn draft(
         let mut task = reader.task(TaskId::numbered(draft.tasks.len() + 1), &titles[index]);
         (task.span, task.group) = (Some(step.span), details::group(&found, step, max_depth));
         details::fill(&mut task, step, &commands[index], &[], &mut draft.issues);
-        scripts.push(commands[index].script());
+        scripts.push(commands[index].typed_script());
         draft.tasks.push(task);
     }
     draft.issues.extend(session::guard(&mut draft.tasks, &scripts));

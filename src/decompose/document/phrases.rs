@@ -28,6 +28,7 @@ pub enum Phrase {
     Description,
     Procedure,
     Instruction,
+    Gesture,
     Duty,
     Aside,
     Opening,

@@ -24,6 +24,7 @@ pub enum Doubt {
     OtherShell,
     MixedWithOutput,
     Example,
+    FileContents,
     OneOfSeveral,
     Forbidden,
 }

@@ -1,6 +1,6 @@
 use super::NoSteps;
-use crate::decompose::{Options, ReadError, Reader};
-use crate::plan::{Draft, Outcome, Plan, Task};
+use crate::decompose::{Options, ReadError, Reader, as_text, lost_as_text};
+use crate::plan::{Draft, Millis, Outcome, Plan, Task};
 
 /// Each case's name, document and plan.
 fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
@@ -109,6 +109,27 @@ fn a_date_makes_the_plan_dated_and_a_field_above_the_steps_is_the_plans() {
     assert_eq!(dates("- [ ] Sweep by Friday"), Some([Some("2027-03-01".into()), None]));
     let both = "Start: 8 March\nDeadline: 2 April\n\n- [ ] Sweep";
     assert_eq!(dates(both), Some([Some("2027-03-08".into()), Some("2027-04-02".into())]));
+}
+
+#[test]
+fn a_click_is_guessed_at_a_minute() {
+    let draft = read("1. [ ] Click Save\n2. [ ] Press the shirts (1h)").unwrap();
+    assert_eq!(
+        draft.tasks.iter().map(|task| task.estimate.length()).collect::<Vec<_>>(),
+        [Millis::MINUTE, Millis::HOUR]
+    );
+}
+
+#[test]
+fn every_documents_plan_written_as_text_loses_only_notes() {
+    let check = |(name, document, _): (&str, &str, &str)| {
+        let mut draft = read(document).unwrap();
+        draft.tasks.iter_mut().for_each(|task| task.notes.clear());
+        let text = as_text(&draft);
+        Some(format!("{name}: {}\n{text}", lost_as_text(&Reader::default(), &draft, &text)?))
+    };
+    let misses: Vec<String> = cases().filter_map(check).collect();
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
 }
 
 #[test]

@@ -104,7 +104,10 @@ pub fn title(words: &str) -> String {
     });
     let is_remark = |at: &usize| main.ends_with(')') && code_spans(&main[*at..]).count() < 2;
     let (mut main, remarks) = main.split_at(remarks_start.filter(is_remark).unwrap_or(main.len()));
-    for lead_out in LEAD_OUTS.split(", ").filter(|_| sentence.ends_with(':')) {
+    for lead_out in LEAD_OUTS
+        .split(", ")
+        .filter(|&words| sentence.ends_with(':') || sentence.ends_with(words) && ["with", "using"].contains(&words))
+    {
         let rest = main.strip_suffix(lead_out).and_then(|rest| rest.strip_suffix(' '));
         // "Log in" and "Run the following command" have nothing to spare.
         main = rest
@@ -112,7 +115,10 @@ pub fn title(words: &str) -> String {
             .unwrap_or(main)
             .trim_end_matches(',');
     }
-    format!("{}{remarks}", shortened(main))
+    let short = shortened(main);
+    // Code in a closing bracket belongs to the words that were cut.
+    let is_stray = short.len() < main.len() && remarks.contains('`') && !Wording::of(remarks).has(Phrase::Negation);
+    format!("{short}{}", if is_stray { "" } else { remarks })
 }
 
 /// A cut never takes a "not" away, nor leaves a condition without what depends on it.
