@@ -32,10 +32,12 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde::Serialize;
 
-pub use as_text::as_text;
+pub use as_text::{as_text, lost_as_text};
 use calendar::Dates;
 pub use calendar::date_table;
 use clause::Force;
+use document::NoSteps;
+pub use document::blank;
 pub use examples::examples;
 use excerpt::Excerpt;
 use intent::Intent;
@@ -88,6 +90,8 @@ pub enum ReadError {
     Empty,
     #[error("the intention names nothing to do")]
     NoAction,
+    #[error("the document names nothing to do: {0}")]
+    NoSteps(NoSteps),
     #[error(transparent)]
     TooLarge(#[from] Limit),
 }
@@ -145,8 +149,7 @@ impl Reader {
 
     fn read_tasks(&self, text: &str, options: Options, dates: Dates) -> Result<Draft, ReadError> {
         if let Some(draft) = document::read(self, text, options) {
-            let draft = jottings::in_place_of(draft?, self, options, dates);
-            return Some(draft).filter(|draft| !draft.tasks.is_empty()).ok_or(ReadError::NoAction);
+            return Ok(jottings::in_place_of(draft?, self, options, dates));
         }
         let mut draft = match jottings::read(self, text, options, dates)? {
             Reading::Tagged(draft) => return Ok(draft),

@@ -8,19 +8,27 @@ use super::text::Text;
 use super::title::{Labelled, is_id, title};
 use super::tree::{Item, Node, visit};
 use crate::decompose::intent::give_command;
-use crate::plan::{Alternative, Issue, IssueCode, Severity, Span, Task, Work};
+use crate::plan::{Alternative, Estimate, Issue, IssueCode, Millis, Severity, Span, Task, Work};
 use crate::text;
 
 const MOST_ADDRESSES: usize = 20;
 
 /// The title that the sentence rules are given. Its id is put back afterwards.
-pub fn bare_title(step: &Step, commands: &StepCommands) -> String {
+pub fn bare_title(step: &Step, words: &str, commands: &StepCommands) -> String {
     let script = commands.script().unwrap_or_default();
-    let words = Labelled::of(step.words).words;
-    if !title(words).contains(char::is_alphanumeric) || step.text.is_none() && step.form == Form::Prose {
+    let is_filler = |word: &str| {
+        ["run", "execute", "then", "now", "the", "following", "this", "command", "commands"].contains(&word)
+    };
+    let only_says_run = !script.is_empty()
+        && title(words).to_lowercase().split([' ', ',']).filter(|word| !word.is_empty()).all(is_filler);
+    if only_says_run || !title(words).contains(char::is_alphanumeric) || step.text.is_none() && step.form == Form::Prose
+    {
         let first = super::syntax::commands(&script).next().and_then(|command| command.lines().next());
         let Some(first) = first else { return "Do this step".into() };
         return format!("Run `{}`", text::clip(&first.trim_end_matches([' ', '\\']).replace('`', "'"), 60));
+    }
+    if commands.caution == Some(Caution::Unmarked) {
+        return format!("Run `{script}`");
     }
     // "Tag the commit: `git tag v2`" shows its command once.
     let title = without_dependencies(title(words));
@@ -70,7 +78,12 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
             _ => {}
         });
     }
+    notes.extend(step.outcomes.iter().map(|text| text.plain.clone()));
     task.notes.extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric)));
+    // The lexicon's guesses are for pieces of work, and these are single gestures.
+    if task.estimate.is_guess() && Wording::of(labelled.words).opens(Phrase::Gesture) {
+        task.estimate = Estimate::Guessed(Millis::MINUTE);
+    }
     give_work(task, commands, issues);
 }
 
@@ -107,6 +120,9 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
             Doubt::Example => {
                 ("looks like an example".into(), "Should it run as it stands? If so, write \"Run:\" above it.")
             }
+            Doubt::FileContents => {
+                ("looks like the contents of a file".into(), "Should it run? If so, write \"Run:\" above it.")
+            }
             Doubt::OneOfSeveral => {
                 ("is one of several".into(), "Which one applies? Keep only that, and pde can run it.")
             }
@@ -140,6 +156,11 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
         }
         Some(Caution::Conditional) => task.notes.push("It runs only in some cases, so it waits for approval".into()),
         Some(Caution::WorkByHand) => task.notes.push("Approve it once the work before its command is done".into()),
+        Some(Caution::Elsewhere) => {
+            let message = format!("The text runs the command of {name} in another folder, so it waits for approval");
+            ask(task, Severity::Warning, message, "Which folder is it? Start the command with a cd into it.");
+        }
+        Some(Caution::Unmarked) => task.notes.push("It is not marked as a command, so it waits for approval".into()),
         Some(Caution::Warning) => task.notes.push("It waits for approval because of its warning".into()),
         None => {}
     }
