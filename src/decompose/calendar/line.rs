@@ -108,7 +108,7 @@ pub fn lines(text: &str) -> Vec<Line> {
             continue;
         }
         closer = opened(body);
-        if closer.is_none() && (is_under_label || may_concern_calendar(body)) && !body.starts_with(['$', '|', '>']) {
+        if closer.is_none() && (is_under_label || may_concern_calendar(body)) && !body.starts_with(['$', '|']) {
             let page = Page::of(whole);
             let is_code = |line: &&crate::decompose::tagger::Line| line.indent >= 4 && line.mark == ListMark::None;
             if let Some(line) = page.lines.first().filter(|line| !is_code(line)) {
@@ -238,6 +238,8 @@ fn day_length(words: &[Word], at: usize) -> Option<usize> {
             && (!is(0, "sat sun wed") || words[at].is_capitalised || before("- by on to until") || is(1, "-"));
         let next_week = usize::from(is(1, "next") && is(2, "week"));
         let dated = calendar_length(words, at + gap).filter(|&length| length > 1 || words[at + gap].lower.len() > 4);
+        let is_ordinal = words.get(at + 1).is_some_and(|day| is_day_number(day) && day.number().is_none());
+        let dated = dated.or((is_ordinal && borrowed_month(words, at, &[]).is_none()).then_some(1));
         return dated.map(|length| gap + length).or(is_meant.then_some(1 + 2 * next_week));
     }
     if is(0, "week") && is(1, "of commencing beginning starting") {
@@ -269,7 +271,7 @@ fn day_length(words: &[Word], at: usize) -> Option<usize> {
     calendar_length(words, at).or(match () {
         () if is(0, "next this") && (is(1, "week month") || is_weekday(1)) => Some(2),
         () if is(0, "today tonight tomorrow tmrw tmr eod eow eom") => {
-            Some(1 + usize::from(is(0, "eod") && is_weekday(1)))
+            Some(1 + usize::from(is(0, "eod") && (is_weekday(1) || is(1, "today tomorrow"))))
         }
         () if is_month && before("in of all during until from by for through") => Some(1),
         () => None,

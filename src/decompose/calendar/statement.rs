@@ -69,7 +69,7 @@ impl<'l> Finder<'l> {
             (self.label, self.end_of_calendar) = (Some(label(line, 0..line.words.len())), Some(line.bytes.end));
             return;
         }
-        if matches!(line.mark, ListMark::Ordinal | ListMark::Ticked) {
+        if matches!(line.mark, ListMark::Ordinal | ListMark::Ticked | ListMark::Quote) {
             return;
         }
         let mut is_all_calendar = true;

@@ -20,7 +20,7 @@ const LONGEST_TITLE: usize = 24;
 /// With one of these, "on Friday" says when something else happens: "book a table on Friday".
 const ARRANGES: &str = "book reserve schedule arrange plan organise organize find search check get cancel move invite \
                         order buy for about that which meeting was were";
-const CALENDAR_WORDS: &str = "away leave holiday holidays vacation pto ooo sick unavailable off closed shut deadline \
+const CALENDAR_WORDS: &str = "away leave holiday holidays vacation pto ooo sick unavailable off deadline \
                               start starts starting begin begins kickoff kick freeze";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,9 +125,11 @@ impl Dater<'_> {
                 .take(LONGEST_TITLE)
                 .any(|word| ARRANGES.split(' ').any(|verb| word.eq_ignore_ascii_case(verb)))
         };
+        let is_after_title = |task: usize| self.tasks[task].span.is_some_and(|span| span.0 < day.bytes.start);
         let is_set_off = lead.len() < 2 || lead[lead.len() - 2].is(", ; ( - then and");
-        let bound = bound(lead)
-            .filter(|&bound| bound != Bound::On || task.is_some_and(|task| is_set_off || !is_arranged(task)));
+        let bound = bound(lead).filter(|&bound| {
+            bound != Bound::On || task.is_some_and(|task| is_set_off || is_after_title(task) && !is_arranged(task))
+        });
         if date.is_ok_and(|date| self.given.contains(&date)) {
             return questions.day(self.dates, day).is_some();
         }

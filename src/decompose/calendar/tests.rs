@@ -195,6 +195,7 @@ fn a_task_gets_its_dates_from_any_reader() {
          We start on 5 April. Wash the van, then return the keys by Friday. => 2: start 5Apr; 2 by 9Apr
          Sand the floor. On Thursday, varnish it. => 2: dated; 2 from 4Mar
          Sand the floor, then varnish it no earlier than 10 March. => 2: dated; 2 from 10Mar
+         Wash the van by Mon 8th, then sell it by EOD tomorrow. => 2: dated; 1 by 8Mar; 2 by 2Mar
          Write the report. Due Friday. Then print it. => 2: dated; 1 by 5Mar
          Book a table on Friday and iron the shirt. => 2:
          # Release¶¶Deadline: 2 April¶¶- [ ] Tag the build by 30 March¶- [ ] Tell the users => 2: dated; due 2Apr; 1 by 30Mar
@@ -222,6 +223,8 @@ fn work_that_sounds_like_the_calendar_stays_work() {
          Ship by Friday => 1: dated; 1 by 5Mar
          Build the site. Test it. Launch by 9 April. => 3: dated; 3 by 9Apr
          - Sign off Friday¶- Put away the chairs => 2:
+         Mark the essays.¶¶Office hours: Tuesday 2-4 => 1:
+         The lease ends on Friday, so return the keys. => 1:
          Coverage 60%. Write more tests. => 1:
          Sell 3/4 of the stock, then archive the logs from 3 January 2020. => 2:",
     );

@@ -18,7 +18,7 @@ const START_WORDS: &str = "i work sprint date day off from to can planned going 
                            cannot until before earliest";
 const GOAL: &str = "live launch launched launches launching ship shipped ships open opens opening release released done \
                     finish finished finishes complete completed completion ready deliver delivered delivery handover \
-                    end ends target";
+                    end ends target out over";
 const DEADLINE_WORDS: &str = "i work thing it this must should need needs got to by before no not later than date hard go \
                               going want aim aiming latest get our";
 const CLOSED: &str = "closed shut closure closures shutdown holiday holidays break";

@@ -38,9 +38,12 @@ pub fn is_weekly(words: &[Word]) -> bool {
 
 pub fn is_stated(words: &[Word], is_implied: bool) -> bool {
     let says_work = has(words, "work works working open") && words[0].number().is_none() || is_implied;
-    let has_hours = hours(words).is_some();
+    // "Office hours: Tuesday 2-4" is when someone can be seen.
+    let has_hours = hours(words).is_some_and(|(from, until)| says_work || until - from > 4 * 60);
     let weekdays = words.iter().filter(|word| is_weekday(word)).count();
+    let is_one_visit = weekdays == 1 && hours(words).is_some() && !has(words, "weekdays weekends");
     words.iter().all(|word| !word.is_day() || is_weekday(word))
+        && !is_one_visit
         && (has_hours && (says_work || is_at(words, 0, "hours office core business our") || weekdays > 1)
             || is_weekly(words) && (says_work || has(words, "days closed shut off too well no included including"))
             || is_implied && weekdays > 1
