@@ -165,10 +165,16 @@ fn may_concern_calendar(line: &str) -> bool {
         || line.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(is_keyword)
 }
 
-/// The tagger's words, cut at hyphens, but for those of "2027-03-05" and "Mary-Jane".
+/// The tagger's words outside quotes, cut at hyphens, but for those of "2027-03-05" and "Mary-Jane".
 fn words(page: &Page, offset: usize) -> Vec<Word> {
     let mut words = Vec::new();
+    let is_quote = |word: &crate::decompose::tagger::Word| word.text.starts_with(['"', '“', '”']);
+    let (last_quote, mut is_quoted) = (page.words.iter().rposition(is_quote), false);
     for (at, word) in page.words.iter().enumerate().filter(|(_, word)| !word.text.starts_with('*')) {
+        is_quoted = (is_quoted ^ is_quote(word)) && Some(at) < last_quote;
+        if is_quoted && !is_quote(word) {
+            continue;
+        }
         let is_capitalised = |text: &str| text.starts_with(char::is_uppercase);
         let is_name = |part: &str| is_capitalised(part) && WordClass::of(&part.to_lowercase()) == WordClass::Unknown;
         let is_whole = word.class.is_mark()

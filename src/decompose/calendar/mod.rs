@@ -85,8 +85,9 @@ pub fn date_table(draft: &mut Draft, today: Date) {
         statement.proviso != Proviso::KnownPeople || statement.names.iter().all(|name| people.key(name).is_some())
     });
     let mut questions = Questions::new(&text, draft);
+    let has_dates = draft.settings.start.take().is_some();
     settings::store(&statements, Dates::of(&lines, &statements, today), draft, &mut questions);
-    finish(draft, false, today, questions);
+    finish(draft, has_dates, today, questions);
 }
 
 fn finish(draft: &mut Draft, names_date: bool, today: Date, questions: Questions) {

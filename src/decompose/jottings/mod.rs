@@ -16,7 +16,7 @@ use link::Linked;
 use super::calendar::Dates;
 use super::tagger::{self, Page};
 use super::{Options, Reader, pipeline};
-use crate::plan::{Draft, Limit};
+use crate::plan::{Draft, Limit, Severity};
 
 pub enum Reading {
     Tagged(Draft),
@@ -57,8 +57,8 @@ pub fn in_place_of(document: Draft, reader: &Reader, options: Options, dates: Da
         !line.trim_start().starts_with(['$', '>', '|', '<']) && !line.contains("] ") && !line.starts_with("    ")
     };
     let has_command = document.tasks.iter().any(|task| task.work.command().is_some());
-    if !has_command || !document.issues.is_empty() || choice::opening(text) != Some(text) || !text.lines().all(is_plain)
-    {
+    let has_doubts = document.issues.iter().any(|issue| issue.severity != Severity::Info);
+    if !has_command || has_doubts || choice::opening(text) != Some(text) || !text.lines().all(is_plain) {
         return document;
     }
     let (page, linked) = tagged(text);
