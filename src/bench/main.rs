@@ -1,6 +1,7 @@
 //! `cargo bench`: every speed figure of the docs, beside its target. A word after `--` picks the parts with that name.
 
 mod commands;
+mod dates;
 mod interface;
 mod plans;
 mod reading;
@@ -26,11 +27,12 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&mut Report) -> Result<()>;
 
 // Memory is the peak of all children so far, so the part that measures it goes first.
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("large", commands::large_plan),
     ("growth", commands::growth),
     ("plan", commands::one_sentence),
     ("reading", reading::measure),
+    ("dates", dates::measure),
     ("start", interface::start),
     ("keys", interface::keys),
     ("watch", interface::watch),

@@ -56,6 +56,47 @@ pub fn to_rehearse(shape: Shape, tasks: usize) -> String {
     })
 }
 
+/// A dated plan in layers, with ranges, seven people, an absence and a holiday.
+pub fn to_schedule(tasks: usize) -> String {
+    let calendar = "start = 2027-03-01\ndue = 2027-06-01\ncalendar.holidays = [2027-03-26]\n\
+                    people.p1 = { away = [\"2027-03-08..2027-03-12\"], share = 0.8 }\n";
+    let fields = |task| format!("owner = \"p{}\"\nestimate = \"{}-{}d\"\n", task % 7, 1 + task % 3, 3 + task * 7 % 5);
+    calendar.to_owned() + &file(Shape::Layers, tasks, fields)
+}
+
+/// Chains of fifteen tasks that each visit fifteen people in an order of their own: the hardest kind to order.
+pub fn job_shop() -> String {
+    let (mut file, mut random) = ("start = 2027-03-01\n".to_owned(), fastrand::Rng::with_seed(0));
+    for job in 0..15 {
+        let mut route: Vec<usize> = (0..15).collect();
+        random.shuffle(&mut route);
+        for (step, person) in route.into_iter().enumerate() {
+            let after = step.checked_sub(1).map(|before| format!("\"j{job}s{before}\"")).unwrap_or_default();
+            let hours = random.u8(5..100);
+            _ = writeln!(
+                file,
+                "[[task]]\nid = \"j{job}s{step}\"\nafter = [{after}]\nowner = \"p{person}\"\nestimate = \"{hours}h\""
+            );
+        }
+    }
+    file
+}
+
+/// A runbook with a script in every step.
+pub fn document(steps: usize) -> String {
+    let step = |step: usize| {
+        format!("## Step {}: {}\n\nThis takes a moment.\n\n```bash\n./step {step}\n```\n\n", step + 1, title(step))
+    };
+    format!("# Runbook\n\n{}", (0..steps).map(step).collect::<String>())
+}
+
+pub fn jottings(tasks: usize) -> String {
+    let line = |task: usize| {
+        format!("- {} {} {}d @{}\n", THINGS[task % THINGS.len()], task, 1 + task % 4, ["kim", "ana", "jo"][task % 3])
+    };
+    (0..tasks).map(line).collect()
+}
+
 pub fn to_execute(shape: Shape, tasks: usize) -> String {
     file(shape, tasks, |_| "run = \"/bin/true\"\n".into())
 }

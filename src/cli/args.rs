@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{demo, edit, interface, library, plan, records, resume, run, steer};
+use super::{demo, edit, forecast, interface, library, plan, records, resume, run, steer, tracking};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,9 +56,11 @@ pub enum Command {
     Show(plan::ShowArgs),
     /// Check a stored plan, and score it
     Validate(Target),
+    /// Say how likely each finish is, and try changes
+    Forecast(forecast::ForecastArgs),
     /// Change a plan in your editor, as a new revision
     Edit(edit::EditArgs),
-    /// Print a plan as a plan file, JSON, a checklist or a drawing
+    /// Print a plan as a plan file, JSON, a checklist, a table or a drawing
     Export(plan::ExportArgs),
     /// List the stored workflows, newest first
     #[command(alias = "ls")]
@@ -83,6 +85,10 @@ pub enum Command {
     Approve(steer::ApproveArgs),
     /// Record work that a person or an outside agent does
     Report(steer::ReportArgs),
+    /// Write a status update to send
+    Summary(tracking::SummaryArgs),
+    /// Measure lateness from the schedule as it now stands
+    Baseline(Target),
     /// Open a stored workflow in the interface
     Open(Target),
     /// Follow a live run in the interface

@@ -62,12 +62,20 @@ pub fn edit(cx: &mut Invocation, args: EditArgs) -> Result<Exit> {
     } else if new.plan_id == old.plan_id {
         cx.out.line("Nothing changed.");
     } else {
-        view::changes(&mut cx.out, &changes, &new.plan);
+        let tracked = new.plan.is_dated().then(|| service.tracked_plan(ResolvedId::Workflow(new.id))).transpose()?;
+        view::changes(&mut cx.out, &changes, tracked.as_ref().unwrap_or(&new.plan));
+        if let Some(moved) =
+            tracked.and_then(|tracked| (*old.plan).clone().tracked_like(&tracked).finish_move(&tracked))
+        {
+            cx.out.paragraph(moved + ".");
+        }
         if old.plan_id != base.plan_id {
             cx.out.paragraph(format!("Merged with what was changed since revision {}.", base.revision));
         }
         cx.out.line(Line::from(format!("Stored as revision {} of ", new.revision)).styled(style::ACCENT.bold(), &id));
-        let is_open = service.open_run(ResolvedId::Workflow(new.id), None)?.is_some_and(|open| !open.run().has_ended());
+        let is_open = service
+            .open_run(ResolvedId::Workflow(new.id), None)?
+            .is_some_and(|open| !open.run().has_ended() && !open.run().is_tracking());
         match new.plan.first_error() {
             Some(_) => cx.out.command("Mend it", &cx.commands.spell(&["edit", &id])),
             None if is_open => cx.out.command("Move its run to it", &cx.commands.spell(&["resume", &id])),

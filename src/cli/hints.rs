@@ -38,6 +38,9 @@ impl Commands {
             NextStep::AfterRefusal(Refusal::NeedsAlternative(_)) => {
                 "Say what to try in its place: --alternative=\"use the mirror\".".into()
             }
+            NextStep::AfterRefusal(Refusal::NotReady { .. }) => {
+                format!("{} If the work was done out of order, report it with --anyway.", step.advice())
+            }
             NextStep::AfterRefusal(Refusal::NeedsTask) => "Name it with --task.".into(),
             NextStep::AfterRefusal(_) | NextStep::Advice(_) => step.advice(),
         }

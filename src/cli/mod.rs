@@ -5,6 +5,7 @@ mod confirm;
 mod console;
 mod demo;
 mod edit;
+mod forecast;
 mod hints;
 mod input;
 mod interface;
@@ -20,6 +21,7 @@ mod resume;
 mod run;
 mod steer;
 mod style;
+mod tracking;
 mod usage;
 mod view;
 
@@ -79,6 +81,9 @@ fn dispatch(cx: &mut Invocation, command: Option<Command>) -> Result<Outcome> {
         Command::Plan(args) => plan::plan(cx, args),
         Command::Show(args) => plan::show(cx, args),
         Command::Validate(target) => plan::validate(cx, &target.id),
+        Command::Forecast(args) => forecast::forecast(cx, args),
+        Command::Summary(args) => tracking::summary(cx, args),
+        Command::Baseline(target) => tracking::baseline(cx, &target.id),
         Command::Edit(args) => edit::edit(cx, args),
         Command::Export(args) => plan::export(cx, args),
         Command::List(args) => library::list(cx, args),

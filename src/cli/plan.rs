@@ -17,8 +17,8 @@ use crate::agent;
 use crate::decompose::{Options, ReadError, Reader};
 use crate::format::json::{PlanJson, ValidationJson};
 use crate::format::{self, Format, FormatError, Kind};
-use crate::plan::{Draft, Plan};
-use crate::service::{Code, Error, ModelPlanner, Result, Workflow, user_reader, without_model};
+use crate::plan::{Draft, Grouping, Plan};
+use crate::service::{Code, Error, ModelPlanner, Result, Workflow, dates, user_reader, without_model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +43,9 @@ pub struct PlanArgs {
     /// Print the plan without storing it
     #[arg(long)]
     no_save: bool,
+    /// Put the plan on the calendar from this day: 2027-03-01, "1 March", monday or today
+    #[arg(long, value_name = "DATE")]
+    start: Option<String>,
     /// Keep a one-line goal as one task
     #[arg(long)]
     no_expand: bool,
@@ -73,6 +76,12 @@ pub struct ExportArgs {
     /// What to write [default: toml, or json with --json]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+    /// Show what is done, as a dated plan's checklist and drawings always do
+    #[arg(long)]
+    progress: bool,
+    /// The headings of a gantt or an svg [default: the plan's groups, else its stages]
+    #[arg(long, ignore_case = true)]
+    by: Option<Grouping>,
 }
 
 impl PlanArgs {
@@ -83,9 +92,13 @@ impl PlanArgs {
         }
         let (text, file) = self.input(commands)?;
         let (reader, kind) = (user_reader()?, file.map_or(Kind::Unknown, Kind::of));
-        let options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand, ..reader.options() };
+        let mut options = Options { max_depth: self.max_depth.get(), expand: !self.no_expand, ..reader.options() };
+        let start = self.start.as_deref().map(|start| dates::day(start, options.today)).transpose()?;
+        // "By Friday" then means the plan's first Friday.
+        options.today = start.unwrap_or(options.today);
+        let usual = reader.calendar().clone();
         let located = |error| if let Some(file) = file { input::in_file(file, error) } else { Error::from(error) };
-        match (format::read(&reader, &text, kind, options), self.model.clone()) {
+        let mut draft = match (format::read(&reader, &text, kind, options), self.model.clone()) {
             (Ok(offline), Some(hint)) => {
                 Ok(by_model(reader, hint, &text, Some(&offline)).unwrap_or_else(|why| without_model(offline, &why)))
             }
@@ -93,7 +106,9 @@ impl PlanArgs {
                 by_model(reader, hint, &text, None)
             }
             (offline, _) => offline.map_err(located),
-        }
+        }?;
+        start.into_iter().for_each(|start| draft.settings.start_on(start, &usual));
+        Ok(draft)
     }
 
     /// The text to plan from, and the file that it was in.
@@ -155,6 +170,9 @@ pub fn plan(cx: &mut Invocation, args: PlanArgs) -> Result<Exit> {
         cx.out.line(Line::from("Stored as ").styled(style::ACCENT.bold(), &id));
         match workflow.plan.first_error() {
             Some(_) => cx.out.command("Mend it", &cx.commands.spell(&["edit", &id])),
+            None if workflow.plan.is_dated() => {
+                cx.out.command("How sure is it", &cx.commands.spell(&["forecast", &id]))
+            }
             None => cx.out.command("Rehearse it", &cx.commands.spell(&["run", &id])),
         }
     }
@@ -175,7 +193,11 @@ fn print(cx: &mut Invocation, workflow: &Workflow) {
 
 pub fn show(cx: &mut Invocation, args: ShowArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let workflow = service.workflow(&args.target.id)?;
+    let id = service.resolve(&args.target.id)?;
+    let mut workflow = service.revision_of(id)?;
+    if workflow.plan.is_dated() && !cx.json {
+        workflow.plan = service.tracked_plan(id)?;
+    }
     if args.graph && !cx.json {
         view::graph(&mut cx.out, &workflow.plan);
     } else {
@@ -206,9 +228,26 @@ pub fn validate(cx: &mut Invocation, id: &str) -> Result<Exit> {
 }
 
 pub fn export(cx: &mut Invocation, args: ExportArgs) -> Result<Exit> {
-    let workflow = cx.service()?.workflow(&args.target.id)?;
-    let format = args.format.unwrap_or(if cx.json { Format::Json } else { Format::Toml });
-    let content = format::export(&workflow.plan, workflow.plan_id, workflow.id, format);
+    let service = cx.service()?;
+    let id = service.resolve(&args.target.id)?;
+    let mut workflow = service.revision_of(id)?;
+    let usual = if args.progress { Format::Markdown } else { Format::Toml };
+    let format = args.format.unwrap_or(if cx.json && !args.progress { Format::Json } else { usual });
+    if args.by.is_some() && !matches!(format, Format::Gantt | Format::Svg) {
+        return Err(Error::new(Code::InvalidInput, "--by is for a timeline", "Add --format gantt or --format svg."));
+    }
+    if args.progress && !format.shows_progress() {
+        let message = format!("the {} format holds the plan alone", format.name());
+        return Err(Error::new(Code::InvalidInput, message, "Use --format markdown, or `pde status --json`."));
+    }
+    if format.shows_progress() && (args.progress || workflow.plan.is_dated()) {
+        workflow.plan = service.tracked_plan(id)?;
+    }
+    format::export_obstacle(&workflow.plan, format).map_or(Ok(()), Err)?;
+    let content = match args.by {
+        Some(grouping) => format::timeline(&workflow.plan, format, grouping),
+        None => format::export(&workflow.plan, workflow.plan_id, workflow.id, format),
+    };
     if let Some(warning) = format::export_warning(&workflow.plan, format) {
         _ = writeln!(std::io::stderr(), "warning: {warning}");
     }

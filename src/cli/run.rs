@@ -101,6 +101,7 @@ pub fn status(cx: &mut Invocation, id: &str) -> Result<Exit> {
     let service = cx.service()?;
     let id = service.resolve(id)?;
     if let Some(run) = service.open_run(id, None)? {
+        let run = service.with_latest_dates(run)?;
         return conclude(cx, &service, &run, Detail::Tasks).map(Exit::from);
     }
     let workflow = service.revision_of(id)?;
@@ -109,6 +110,7 @@ pub fn status(cx: &mut Invocation, id: &str) -> Result<Exit> {
     } else {
         let id = workflow.id.short();
         cx.out.line(format!("Workflow {id} is planned, and has not been run."));
+        view::outlook(&mut cx.out, &workflow.plan);
         cx.out.command("Rehearse it", &cx.commands.spell(&["run", &id]));
     }
     Ok(Exit::Done)
@@ -132,6 +134,7 @@ pub fn conclude(cx: &mut Invocation, service: &Service, open: &OpenRun, detail: 
     }
     match detail {
         Detail::HistoryFrom(known) => view::recent_history(cx, &id, open, known),
+        Detail::Tasks if run.is_tracking() => view::agenda(&mut cx.out, &open.tracked_plan()),
         Detail::Tasks => view::tasks(&mut cx.out, open),
     }
     if let Some(recovery) = &recovery {

@@ -34,7 +34,7 @@ use serde::Serialize;
 
 pub use as_text::{as_text, lost_as_text};
 use calendar::Dates;
-pub use calendar::date_table;
+pub use calendar::{date_table, days};
 use clause::Force;
 use document::NoSteps;
 pub use document::blank;
@@ -102,6 +102,8 @@ pub struct Reader {
     lexicon: Option<Arc<Lexicon>>,
     own_playbooks: Arc<[Playbook]>,
     clock: Clock,
+    /// What the user's config folder gives a plan that becomes dated.
+    calendar: Arc<crate::plan::Calendar>,
 }
 
 impl Reader {
@@ -110,7 +112,20 @@ impl Reader {
         let lexicon = words.map(|(name, contents)| Lexicon::with_user_words(name, contents)).transpose()?;
         let own_playbooks =
             playbooks.iter().map(|(name, contents)| Playbook::parse(name, contents)).collect::<Result<_, _>>()?;
-        Ok(Self { lexicon: lexicon.map(Arc::new), own_playbooks, clock: Clock::default() })
+        Ok(Self { lexicon: lexicon.map(Arc::new), own_playbooks, ..Self::default() })
+    }
+
+    pub fn with_calendar(self, calendar: crate::plan::Calendar) -> Self {
+        Self { calendar: calendar.into(), ..self }
+    }
+
+    pub fn calendar(&self) -> &crate::plan::Calendar {
+        &self.calendar
+    }
+
+    /// Loads the built-in words, which the first reading would otherwise do.
+    pub fn preload() {
+        std::sync::LazyLock::force(&lexicon::BUILT_IN);
     }
 
     pub fn with_clock(self, clock: Clock) -> Self {

@@ -38,7 +38,7 @@ impl Caption {
         Self {
             id,
             title: text::clip(task.title.trim(), LONGEST_TITLE),
-            detail: task.estimate.to_string(),
+            detail: plan.estimate_in_brief(node.tasks[0]),
             issue,
             implied,
         }

@@ -148,7 +148,7 @@ impl Outline {
 fn in_scope(plan: &Plan, scope: Subgraph) -> PerTask<bool> {
     match scope {
         Subgraph::Whole => PerTask::filled(plan.len(), true),
-        Subgraph::CriticalPath => plan.indexes().map(|task| plan.timing(task).critical).collect(),
+        Subgraph::CriticalPath => plan.indexes().map(|task| plan.is_critical(task)).collect(),
         Subgraph::Around(centre) => neighbourhood(plan, centre),
     }
 }
@@ -185,7 +185,7 @@ fn gather(plan: &Plan, shown: &PerTask<bool>, folds: &BTreeSet<StageId>) -> (Vec
             groups.push(Node { tasks: Vec::new(), folded, critical: false, in_loop: false, issue: None });
         }
         groups[group].tasks.push(task);
-        groups[group].critical |= plan.timing(task).critical;
+        groups[group].critical |= plan.is_critical(task);
         group_of[task] = Some(group);
     }
 

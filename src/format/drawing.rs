@@ -32,14 +32,18 @@ fn name(task: TaskIx) -> String {
 }
 
 /// The task's label, and under it the estimate and the owner.
-fn caption(plan: &Plan, task: TaskIx) -> [String; 2] {
-    let task = &plan[task];
+fn caption(plan: &Plan, index: TaskIx) -> [String; 2] {
+    let task = &plan[index];
+    let dates = plan.schedule().and_then(|schedule| Some(format!(" · {}", schedule.dates_of(schedule.slot(index)?))));
     let owner = task.owner.as_ref().map(|owner| format!(" · {}", opening(owner, LINE_COLUMNS)));
     let label = match task.id.number() {
         None if task.title != task.id.as_str() => format!("{}: {}", task.id, task.title),
         _ => task.label(),
     };
-    [opening(&label, LABEL_CHARS), format!("{}{}", task.estimate, owner.unwrap_or_default())]
+    [
+        opening(&label, LABEL_CHARS),
+        format!("{}{}{}", plan.estimate_in_brief(index), owner.unwrap_or_default(), dates.unwrap_or_default()),
+    ]
 }
 
 struct DrawnEdge {
@@ -107,7 +111,7 @@ pub fn mermaid_warning(plan: &Plan) -> Option<String> {
 }
 
 /// Mermaid finds HTML, Markdown, maths, icons and directives inside quotes, so all but the safest signs are entities.
-fn mermaid_text(text: &str) -> String {
+pub(super) fn mermaid_text(text: &str) -> String {
     let mut safe = String::new();
     for (at, c) in text.char_indices() {
         let is_plain = match c {
@@ -147,7 +151,7 @@ pub fn dot(plan: &Plan) -> String {
         _ = writeln!(graph, "    graph [label=\"{}\", {look}];", heading(stage));
         _ = writeln!(graph, "    node [color=\"{border}\", fillcolor=\"{fill}\"];");
         for &task in &stage.tasks {
-            let weight = if plan.timing(task).critical { ", penwidth=2.5" } else { "" };
+            let weight = if plan.is_critical(task) { ", penwidth=2.5" } else { "" };
             _ = writeln!(
                 graph,
                 "    {} [label=\"{}\"{weight}];",

@@ -3,10 +3,13 @@
 mod decode;
 mod drawing;
 mod foreign;
+mod gantt;
 pub mod json;
 mod markdown;
 mod plan_file;
 mod prompt;
+mod summary;
+mod svg;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -14,11 +17,12 @@ mod tests;
 use std::path::Path;
 
 pub use decode::{decode, decode_file};
-pub use plan_file::{PlanFile, carry_over};
+pub use plan_file::{PlanFile, carry_over, read_calendar};
 pub use prompt::prompt;
+pub use summary::summary;
 
 use crate::decompose::{self, Options, ReadError, Reader};
-use crate::plan::{Draft, Limit, Plan, PlanId, WorkflowId};
+use crate::plan::{Draft, Grouping, Limit, Plan, PlanId, WorkflowId};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FormatError {
@@ -99,13 +103,20 @@ pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result
             {
                 draft.tasks = again.tasks;
             }
-            return Ok(draft);
+            return Ok(with_usual_calendar(draft, reader));
         }
     }
     match reader.read(text, options) {
         Err(ReadError::TooLarge(limit)) => Err(limit.into()),
-        outcome => Ok(outcome?),
+        outcome => Ok(with_usual_calendar(outcome?, reader)),
     }
+}
+
+fn with_usual_calendar(mut draft: Draft, reader: &Reader) -> Draft {
+    if draft.settings.start.is_some() {
+        draft.settings.take_usual_calendar(reader.calendar());
+    }
+    draft
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
@@ -124,10 +135,20 @@ pub enum Format {
     Dot,
     /// A table for a spreadsheet, which reads back as the same tasks
     Csv,
+    /// The timeline as a Mermaid gantt
+    Gantt,
+    /// The timeline as a picture for a slide
+    Svg,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot, Self::Csv];
+    pub const ALL: [Self; 8] =
+        [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot, Self::Csv, Self::Gantt, Self::Svg];
+
+    /// Whether it is for people to look at, and so shows how far a tracked plan has got.
+    pub fn shows_progress(self) -> bool {
+        !matches!(self, Self::Toml | Self::Json | Self::Csv)
+    }
 
     pub fn name(self) -> &'static str {
         self.into()
@@ -138,7 +159,8 @@ impl Format {
             Self::Toml => "toml",
             Self::Json => "json",
             Self::Markdown => "md",
-            Self::Mermaid => "mmd",
+            Self::Mermaid | Self::Gantt => "mmd",
+            Self::Svg => "svg",
             Self::Dot => "dot",
             Self::Csv => "csv",
         }
@@ -154,7 +176,23 @@ pub fn export(plan: &Plan, plan_id: PlanId, workflow_id: WorkflowId, format: For
         Format::Mermaid => drawing::mermaid(plan),
         Format::Dot => drawing::dot(plan),
         Format::Csv => table::write(plan),
+        Format::Gantt | Format::Svg => timeline(plan, format, plan.usual_grouping()),
     }
+}
+
+/// As [`export`] for `Gantt` or `Svg`, under these headings. A plan with a cycle gives an empty chart.
+pub fn timeline(plan: &Plan, format: Format, grouping: Grouping) -> String {
+    let undated = (!plan.is_dated()).then(|| plan.schedule_without_dates()).flatten();
+    match (plan.schedule().or(undated.as_ref()), format) {
+        (None, _) => String::new(),
+        (Some(schedule), Format::Gantt) => gantt::write(plan, schedule, grouping),
+        (Some(schedule), _) => svg::write(plan, schedule, grouping),
+    }
+}
+
+/// The issue that keeps a plan from being written in that format.
+pub fn export_obstacle(plan: &Plan, format: Format) -> Option<&crate::plan::Issue> {
+    plan.first_error().filter(|_| matches!(format, Format::Gantt | Format::Svg) && !plan.cycles().is_empty())
 }
 
 /// Why the tool that an export is for will refuse it, and what to do.

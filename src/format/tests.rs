@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::plan::samples::{SIZES, for_seeds, random, sketch};
+use crate::plan::samples::{SIZES, for_seeds, random, random_dated, sketch};
 use crate::plan::*;
 use crate::text::is_terminal_code;
 
@@ -85,6 +85,7 @@ fn awkward_plan(rng: &mut Rng) -> Draft {
         task.group = maybe(rng).into_iter().chain(maybe(rng)).collect();
         [task.dates.not_before, task.dates.due] =
             [1, 31].map(|day| rng.bool().then(|| jiff::civil::date(2027, 3, day)));
+        task.dates.elapsed = rng.bool();
         task.commands.shell = rng.bool().then(|| "bash".into());
         task.work = match rng.u8(..3) {
             0 => Work::Person,
@@ -101,6 +102,23 @@ fn awkward_plan(rng: &mut Rng) -> Draft {
             if rng.bool() { (awkward(rng), Basis::Inferred) } else { ("the plan says so".into(), Basis::Stated) };
     }
     draft
+}
+
+#[test]
+fn a_calendar_reads_back_from_a_plan_file_and_from_a_checklist() {
+    for_seeds(100, |rng| {
+        let mut draft = random_dated(rng, 7);
+        let away = draft.settings.people.remove("ben").filter(|_| rng.bool());
+        draft.settings.people.extend(away.map(|person| (awkward(rng).trim().to_lowercase(), person)));
+        let finish = |draft: Draft| Plan::from(draft).schedule().unwrap().finish();
+        for format in [Format::Toml, Format::Markdown] {
+            let file = exported(&draft, format);
+            let back = parse(&file).unwrap();
+            assert_eq!((&back.settings, &back.notes), (&draft.settings, &draft.notes), "{file}");
+            assert!(back.tasks.iter().all(|task| task.notes.is_empty()), "{file}");
+            assert_eq!(finish(back), finish(draft.clone()), "{file}");
+        }
+    });
 }
 
 #[test]
@@ -311,7 +329,10 @@ fn a_suggestion_is_in_the_syntax_of_its_source() {
     assert_eq!(of_toml("task = []"), r#"Add a task: a line [[task]], and under it id = "build"."#);
     assert_eq!(of_toml("[[task]]"), r#"Give it a short name, such as id = "build"."#);
     assert_eq!(of_toml("[[task]]\nensures = 1"), r#"Write it like ensures = [{ file_exists = "Cargo.lock" }]."#);
-    assert_eq!(of_toml("syntax = 'Json'\n[[task]]"), "The keys here are intention, notes, task, tasks and reasons.");
+    assert_eq!(
+        of_toml("syntax = 'Json'\n[[task]]"),
+        "The keys here are intention, notes, start, due, calendar, people, task, tasks and reasons."
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::PlanSettings;
 use super::splice::{self, Splice};
-use super::{Draft, Edge, Issue, Span, StageNumber, Task, is_default};
+use super::{Draft, Edge, Issue, Span, StageNumber, Task, TaskId, is_default};
 
 /// A draft with the stage of each of its tasks, which is all that a revision stores.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub struct PlanDiff {
     #[serde(skip_serializing_if = "is_default")]
     settings: Option<Box<PlanSettings>>,
     #[serde(skip_serializing_if = "is_default")]
+    turns: Vec<Splice<Vec<TaskId>>>,
+    #[serde(skip_serializing_if = "is_default")]
     notes: Vec<Splice<Vec<String>>>,
     #[serde(skip_serializing_if = "is_default")]
     issues: Vec<Splice<Vec<Issue>>>,
@@ -42,7 +44,7 @@ pub struct PlanDiff {
 impl PlanDiff {
     pub fn between((old, old_stages): (&Draft, &[StageNumber]), (new, stages): (&Draft, &[StageNumber])) -> Self {
         // No `..`, so that a new field of `Draft` does not compile until it is stored here.
-        let Draft { intention, tasks, edges, settings, notes, issues, retired_number, edited } = new;
+        let Draft { intention, tasks, edges, settings, turns, notes, issues, retired_number, edited } = new;
         let intention = splice::diff_text(&old.intention, intention);
         let (mut old_tasks, mut old_issues) = (Cow::from(&old.tasks), Cow::from(&old.issues));
         if !intention.is_empty() {
@@ -58,6 +60,7 @@ impl PlanDiff {
             stages: splice::diff(old_stages, stages, if stages_line_up { &same_tasks } else { &[] }),
             edges: splice::diff(&old.edges, edges, &same_edges),
             settings: (old.settings != *settings).then(|| Box::new(settings.clone())),
+            turns: splice::diff(&old.turns, turns, &splice::anchors(&old.turns, turns, |id| id)),
             notes: splice::diff(&old.notes, notes, &splice::anchors(&old.notes, notes, |note| note)),
             issues: splice::diff(&old_issues, issues, &same_issues),
             retired_number: (old.retired_number != *retired_number).then_some(*retired_number),
@@ -80,7 +83,11 @@ impl PlanDiff {
         let rewords_all = |Splice { at, removed, added }: &Splice<Vec<Task>>| {
             *removed == added.len() && draft.tasks.iter().skip(*at).zip(added).all(rewords)
         };
-        self.stages.is_empty() && self.edges.is_empty() && self.settings.is_none() && self.tasks.iter().all(rewords_all)
+        self.stages.is_empty()
+            && self.edges.is_empty()
+            && self.turns.is_empty()
+            && self.settings.is_none()
+            && self.tasks.iter().all(rewords_all)
     }
 
     /// For a diff that [only rewords](Self::only_rewords) the draft.
@@ -96,6 +103,7 @@ impl PlanDiff {
             move_spans(&self.intention, tasks, &mut draft.issues);
         }
         splice::apply(&self.tasks, tasks);
+        splice::apply(&self.turns, &mut draft.turns);
         splice::apply(&self.notes, &mut draft.notes);
         splice::apply(&self.issues, &mut draft.issues);
         if let Some(settings) = &self.settings {

@@ -13,6 +13,10 @@ pub struct Draft {
     pub edges: Vec<Edge>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub settings: PlanSettings,
+    /// In a dated plan, each person's tasks in the order that they had before the last change. The search for an
+    /// order starts from it, so that a small edit does not reshuffle everybody's work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub turns: Vec<TaskId>,
     /// Constraints and background from the text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,

@@ -16,7 +16,9 @@ pub use corrections::{Corrections, Replanned};
 use merge::merged;
 pub use rebase::{Conflict, Ids};
 
-use super::{Basis, Draft, Edge, EdgeKind, Issue, Limit, Origin, Outcome, PerTask, Plan, Task, TaskId, TaskIx};
+use super::{
+    Basis, Draft, Edge, EdgeKind, Issue, Limit, Origin, Outcome, PerTask, Plan, PlanSettings, Task, TaskId, TaskIx,
+};
 
 const BY_HAND: &str = "linked by hand";
 
@@ -48,6 +50,8 @@ pub enum Edit {
         kind: EdgeKind,
     },
     Unlink(TaskId, TaskId),
+    /// Takes the place of the plan's dates, calendar and other settings.
+    Settings(Box<PlanSettings>),
     /// Closes a question that reading the text raised.
     Dismiss(Issue),
     /// Deletes every implied task, and leaves `goal` if no other task is left.
@@ -112,6 +116,7 @@ impl Plan {
                 self.with_link(self.place_of(&earlier)?, self.place_of(&later)?, kind)
             }
             Edit::Unlink(a, b) => self.without_link(a, b),
+            Edit::Settings(settings) => Ok(Draft { settings: *settings, ..self.draft().clone() }),
             Edit::Dismiss(question) => {
                 let issues = self.draft().issues.iter().filter(|issue| **issue != question).cloned().collect();
                 Ok(Draft { issues, ..self.draft().clone() })
@@ -120,7 +125,7 @@ impl Plan {
         }?;
         draft.check_limits()?;
         draft.edited = true;
-        Ok(draft.into())
+        Ok(self.followed_by(draft))
     }
 
     fn place_of(&self, id: &TaskId) -> Result<TaskIx, EditError> {
@@ -325,6 +330,7 @@ fn retire(draft: &mut Draft, task: TaskIx) {
     let gone = draft.tasks.remove(task.index());
     draft.retired_number = draft.retired_number.max(gone.id.number().unwrap_or(0));
     draft.issues.retain(|issue| !issue.tasks.contains(&gone.id));
+    draft.settings.people.values_mut().for_each(|person| person.pinned_order.retain(|id| *id != gone.id));
 }
 
 fn by_hand(earlier: &TaskId, later: &TaskId, kind: EdgeKind) -> Edge {

@@ -21,13 +21,19 @@ pub fn questions(plan: &Plan) -> Vec<Issue> {
     };
     let guesses = plan.critical_path().windows(2).map(|pair| (pair[0], pair[1]));
     let guesses = guesses.filter(|&(earlier, later)| plan.precedes_directly(earlier, later)).filter(is_guess);
-    let added = |link| (plan.duration().length() - length_without(plan, link), link);
+    let added = |link: (TaskIx, TaskIx)| match plan.schedule() {
+        Some(schedule) => {
+            (schedule.calendar().between(schedule.finish_without(link.0, link.1), schedule.finish()), link)
+        }
+        None => (plan.duration().length() - length_without(plan, link), link),
+    };
     let mut guesses: Vec<_> = guesses.take(MOST_TRIED).map(added).filter(|&(added, _)| added > Millis::ZERO).collect();
     guesses.sort_by_key(|&(added, _)| std::cmp::Reverse(added));
     let question = |(added, (earlier, later)): (Millis, (TaskIx, TaskIx))| {
         let [first, second] = [earlier, later].map(|task| text::clip(&plan[task].title, 40));
-        let message =
-            format!("\"{second}\" waits for \"{first}\" by a guess, which adds {}", added.marked(plan.has_guesses()));
+        let added =
+            plan.schedule().map_or(added.marked(plan.has_guesses()), |schedule| schedule.calendar().in_words(added));
+        let message = format!("\"{second}\" waits for \"{first}\" by a guess, which adds {added}");
         Issue::new(Severity::Info, IssueCode::GuessedOrder, message)
             .about([earlier, later].map(|task| plan[task].id.clone()))
             .suggest("Does it wait? Say so in the text, or link or unlink the two.")

@@ -43,6 +43,10 @@ pub enum IssueCode {
     TextNotUsed,
     /// A link that the reader guessed decides when the plan ends.
     GuessedOrder,
+    /// The schedule ends the plan or a task after its due date.
+    DeadlineMissed,
+    /// A date, an absence or a pinned order changes nothing.
+    CalendarNotUsed,
 }
 
 /// The score that an issue counts against.
@@ -57,7 +61,7 @@ pub enum Aspect {
 impl IssueCode {
     pub fn aspect(self) -> Option<Aspect> {
         match self {
-            Self::GuessedOrder => None,
+            Self::GuessedOrder | Self::CalendarNotUsed => None,
             Self::CircularDependency
             | Self::MissingDependency
             | Self::DuplicateId
@@ -65,6 +69,7 @@ impl IssueCode {
             | Self::UnreachableTask
             | Self::TimeoutTooShort
             | Self::DuplicateTask
+            | Self::DeadlineMissed
             | Self::DepthExceeded => Some(Aspect::Coherence),
             Self::PromptTooVague
             | Self::MissingAlternative

@@ -8,6 +8,7 @@ mod draft;
 mod edge;
 mod edit;
 mod graph;
+mod grouping;
 mod guesses;
 mod ids;
 mod index;
@@ -17,6 +18,7 @@ mod reach;
 mod recovery;
 #[cfg(test)]
 pub mod samples;
+mod schedule;
 mod settings;
 mod size;
 mod splice;
@@ -31,11 +33,11 @@ mod validate;
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::{Deref, Index};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-pub use calendar::{DateRange, Share, TaskDates, Weekday, WorkingHours};
+pub use calendar::{Calendar, DateRange, Person, Share, TaskDates, Weekday, WorkingHours, iso_date};
 use deferred::Deferred;
 pub use diff::{PlanDiff, StagedDraft};
 pub use direction::Direction;
@@ -44,11 +46,15 @@ pub use edge::{Basis, Edge, EdgeKind, Outcome};
 pub use edit::{Change, Conflict, Corrections, Edit, EditError, Ids, Replanned};
 use graph::Graph;
 pub use graph::{Arrow, Link};
+pub use grouping::{Group, GroupName, Grouping};
 pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};
 pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;
 pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
+pub use schedule::{
+    Actual, Actuals, Agenda, Baseline, Forecast, Moment, Remedy, Schedule, Slip, Slot, Standing, Trial, WorkingTime,
+};
 pub use settings::{CommandSettings, PlanSettings, WorkflowName};
 pub use size::{Amount, Size};
 pub use stage::{Execution, Stage, StageId, StageNumber};
@@ -81,8 +87,12 @@ pub struct Derived {
     stages: Vec<Stage>,
     stage_of: PerTask<usize>,
     timing: PerTask<Timing>,
-    critical_path: Vec<TaskIx>,
+    /// Along edges alone.
+    longest_path: Vec<TaskIx>,
     issues: OnceLock<Vec<Issue>>,
+    planned: OnceLock<Arc<Schedule>>,
+    /// Only in a copy that [`Plan::tracked`] made: what has happened, and the schedule from there.
+    tracking: Option<(Arc<Actuals>, OnceLock<Arc<Schedule>>)>,
 }
 
 impl From<Draft> for Plan {
@@ -128,9 +138,10 @@ impl Plan {
         }
         let graph = Graph::new(draft.tasks.len(), &arrows);
         let (stages, stage_of) = stage::group(&stages.unwrap_or_else(|| stage::assign(&draft.tasks, &graph)), &graph);
-        let (timing, critical_path) = timing::measure(&draft.tasks, &graph);
-        let issues = OnceLock::new();
-        let derived = Derived { by_id, graph, exclusions, stages, stage_of, timing, critical_path, issues };
+        let (timing, longest_path) = timing::measure(&draft.tasks, &graph);
+        let (issues, planned, tracking) = Default::default();
+        let derived =
+            Derived { by_id, graph, exclusions, stages, stage_of, timing, longest_path, issues, planned, tracking };
         Self { draft, form: Form::Built(Box::new(derived)) }
     }
 
@@ -143,6 +154,19 @@ impl Plan {
 
     pub fn intention(&self) -> &str {
         &self.draft().intention
+    }
+
+    /// The intention's first sentence, for a title.
+    pub fn headline(&self) -> String {
+        let line = self
+            .intention()
+            .lines()
+            .map(|line| line.trim().trim_start_matches(['#', ' ']))
+            .find(|line| !line.is_empty());
+        crate::text::clip(
+            line.unwrap_or_default().split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']),
+            80,
+        )
     }
 
     pub fn tasks(&self) -> &[Task] {
@@ -236,14 +260,41 @@ impl Plan {
         self.timing[task]
     }
 
-    /// Empty where the plan has a cycle.
+    /// Of a dated plan, its schedule's chain. Empty where the plan has a cycle.
     pub fn critical_path(&self) -> &[TaskIx] {
-        &self.critical_path
+        self.schedule().map_or(&self.longest_path, Schedule::chain)
     }
 
-    /// The length of the critical path; a guess if any part of it is.
+    pub fn is_critical(&self, task: TaskIx) -> bool {
+        match self.schedule() {
+            Some(schedule) => schedule.slot(task).is_some_and(|slot| slot.critical),
+            None => self.timing[task].on_longest_path,
+        }
+    }
+
+    /// A dated plan shows a size as it was written, since its units are working time.
+    pub fn estimate_in_brief(&self, task: TaskIx) -> String {
+        match self[task].estimate {
+            Estimate::Stated(size) if self.is_dated() => size.to_string(),
+            estimate => estimate.to_string(),
+        }
+    }
+
+    /// For each task the number of the person whose turn it needs, and how many such people there are.
+    pub fn workers(&self) -> (PerTask<Option<usize>>, usize) {
+        let mut numbers = HashMap::new();
+        let mut worker = |task: &Task| {
+            let takes_time = !(task.dates.elapsed || self.is_dated() && task.is_milestone());
+            let owner = task.owner.as_ref().filter(|_| takes_time)?;
+            let next = numbers.len();
+            Some(*numbers.entry(if self.is_dated() { owner.to_lowercase() } else { owner.clone() }).or_insert(next))
+        };
+        (self.tasks().iter().map(&mut worker).collect(), numbers.len())
+    }
+
+    /// The length of the longest path along edges, with days of 24 hours; a guess if any part of it is.
     pub fn duration(&self) -> Estimate {
-        let estimates = self.critical_path.iter().map(|&task| self[task].estimate);
+        let estimates = self.longest_path.iter().map(|&task| self[task].estimate);
         let length = estimates.clone().map(Estimate::length).sum();
         if estimates.clone().any(Estimate::is_guess) { Estimate::Guessed(length) } else { Estimate::stated(length) }
     }

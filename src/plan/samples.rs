@@ -63,6 +63,56 @@ pub fn random(rng: &mut Rng, most: usize) -> Draft {
     draft
 }
 
+/// With whole hours, at least one working day, and a few holidays in the spring of 2027.
+pub fn random_calendar(rng: &mut Rng) -> Calendar {
+    let mut days: Vec<Weekday> = Weekday::ALL.into_iter().filter(|_| rng.u8(..10) < 7).collect();
+    days.extend(days.is_empty().then_some(Weekday::Wed));
+    let from = rng.u8(4..12);
+    let hours = format!("{from}-{}", rng.u8(from + 1..=24)).parse().ok();
+    Calendar { days: Some(days), hours, holidays: Some(random_days(rng)) }
+}
+
+fn random_days(rng: &mut Rng) -> Vec<DateRange> {
+    let day = |number: i64| jiff::civil::date(2027, 4, 1).saturating_add(jiff::ToSpan::days(number));
+    let range = |first: i64, more: i64| DateRange { first: day(first), last: day(first + more) };
+    (0..rng.u8(..4)).map(|_| range(rng.i64(0..40), rng.i64(0..6))).collect()
+}
+
+impl Calendar {
+    /// By the plain definition, to check the schedule's arithmetic against.
+    pub fn is_working(&self, at: jiff::civil::DateTime, away: &[DateRange]) -> bool {
+        let (hours, weekday) = (self.working_hours(), Weekday::ALL[at.weekday().to_monday_zero_offset() as usize]);
+        self.working_days().contains(&weekday)
+            && hours.from <= at.time()
+            && (at.time() < hours.until || hours.until == jiff::civil::Time::midnight())
+            && !self.holidays.iter().flatten().chain(away).any(|range| range.contains(at.date()))
+    }
+}
+
+/// A random plan that starts on 1 April 2027, with people, their absences, ranges, waits, commands and dates.
+pub fn random_dated(rng: &mut Rng, most: usize) -> Draft {
+    let mut draft = random(rng, most);
+    (draft.settings.start, draft.settings.calendar) = (Some(jiff::civil::date(2027, 4, 1)), random_calendar(rng));
+    let day = |rng: &mut Rng| random_days(rng).first().map(|range| range.first).filter(|_| rng.u8(..5) == 0);
+    for task in &mut draft.tasks {
+        task.estimate = Estimate::Stated(["0", "1h", "3h", "1d", "2d", "1-3d", "1w"][rng.usize(..7)].parse().unwrap());
+        task.owner = ["Ana", "ana", "Ben", "Cy"].get(rng.usize(..5)).map(|name| name.to_string());
+        task.dates = TaskDates { not_before: day(rng), due: day(rng), elapsed: rng.u8(..8) == 0 };
+        if rng.u8(..8) == 0 {
+            task.work = Work::Command("true".into());
+        }
+    }
+    for name in ["ana", "ben"] {
+        let theirs = draft.tasks.iter().filter(|task| task.is_owned_by(name)).map(|task| task.id.clone());
+        let pinned_order = theirs.filter(|_| rng.u8(..4) == 0).collect();
+        let person =
+            Person { away: random_days(rng), share: Share::of([0.5, 1.0][rng.usize(..2)]).unwrap(), pinned_order };
+        draft.settings.people.extend((person != Person::default()).then(|| (name.to_owned(), person)));
+    }
+    draft.settings.due = day(rng);
+    draft
+}
+
 /// Sizes whose unit or range a length alone would lose.
 pub const SIZES: [&str; 10] = ["2w", "36h", "3-5d", "1.5d", "3mo", "4h-1d", "0.5-1mo", "1w 2d", "1d 36h", "1h 30m-2h"];
 

@@ -42,6 +42,24 @@ pub struct PlanSettings {
     pub shared_shell: bool,
 }
 
+impl PlanSettings {
+    /// Gives the plan a start. One that had none takes the user's usual calendar, and its holidays beside its own.
+    pub fn start_on(&mut self, start: Date, usual: &Calendar) {
+        if self.start.replace(start).is_none() {
+            self.take_usual_calendar(usual);
+        }
+    }
+
+    /// It is copied into the plan, so that the plan has the same schedule for everybody and on every later day.
+    pub fn take_usual_calendar(&mut self, usual: &Calendar) {
+        for holiday in usual.holidays.iter().flatten() {
+            let own = self.calendar.holidays.get_or_insert_default();
+            own.extend((!own.contains(holiday)).then_some(*holiday));
+        }
+        self.calendar = std::mem::take(&mut self.calendar).or(usual);
+    }
+}
+
 /// A variable that a run is given at its start.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

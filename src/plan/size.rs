@@ -53,6 +53,14 @@ impl Amount {
     pub fn length(self) -> Millis {
         self.years + self.months + self.weeks + self.days + self.time
     }
+
+    /// The hours of work on a calendar with such a day and so many days a week. A year has 52 weeks.
+    pub fn working(self, day: Millis, days_a_week: usize) -> Millis {
+        let count = |part: Millis, unit: Millis| part.0 as f64 / unit.0 as f64;
+        let years = count(self.years, Millis::YEAR) + count(self.months, Millis::MONTH) / 12.0;
+        let weeks = years * 52.0 + count(self.weeks, Millis::WEEK);
+        day.scaled(weeks * days_a_week as f64 + count(self.days, Millis::DAY)) + self.time
+    }
 }
 
 impl std::ops::Add for Amount {
@@ -131,6 +139,11 @@ impl Size {
     pub fn between(least: Amount, most: Amount) -> Self {
         let size = Self::from(most);
         Self { least: Some(least).filter(|least| least.length() < size.length()), ..size }
+    }
+
+    /// The lower end if it is a range, and the upper end.
+    pub fn ends(self) -> (Option<Amount>, Amount) {
+        (self.least, self.most)
     }
 
     /// The upper end, with a day of 24 hours.

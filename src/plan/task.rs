@@ -288,6 +288,11 @@ impl Task {
         if self.outputs.is_empty() { vec![format!("result of {}", self.id)] } else { self.outputs.clone() }
     }
 
+    /// Whatever the capitals.
+    pub fn is_owned_by(&self, name: &str) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner == name || owner.to_lowercase() == name.to_lowercase())
+    }
+
     /// It only marks a point in the plan, so nobody has to do it.
     pub fn is_milestone(&self) -> bool {
         self.work == Work::Person && self.estimate == Estimate::stated(Millis::ZERO)

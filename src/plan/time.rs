@@ -75,6 +75,20 @@ impl Millis {
         step.times(self.0.saturating_add(step.0 / 2) / step.0)
     }
 
+    /// The shortest round step for a ruler that is at least this many milliseconds long.
+    pub fn round_step(least: f64) -> Self {
+        let steps: [(Self, &[u64]); 5] = [
+            (Self(1), &[1, 10, 50, 100, 250, 500]),
+            (Self::SECOND, &[1, 2, 5, 10, 15, 30]),
+            (Self::MINUTE, &[1, 2, 5, 10, 15, 30]),
+            (Self::HOUR, &[1, 2, 3, 6, 12]),
+            (Self::DAY, &[1, 2, 5, 10, 20, 50, 100]),
+        ];
+        let mut round = steps.into_iter().flat_map(|(unit, counts)| counts.iter().map(move |&count| unit.times(count)));
+        let longest = Self::DAY.times(100);
+        round.find(|step| step.0 as f64 >= least).unwrap_or(longest.times((least / longest.0 as f64).ceil() as u64))
+    }
+
     /// "1h 30m 5s": reads back as the same length.
     pub fn exact(self) -> String {
         let parts: Vec<String> = self.parts().map(|(amount, short, _)| format!("{amount}{short}")).collect();

@@ -9,7 +9,7 @@ pub struct Timing {
     pub slack: Millis,
     /// The longest path from its start to the end, itself included.
     pub ahead: Millis,
-    pub critical: bool,
+    pub(super) on_longest_path: bool,
     /// It runs only after a failure.
     pub failure_branch: bool,
 }
@@ -44,6 +44,6 @@ pub fn measure(tasks: &[Task], graph: &Graph) -> (PerTask<Timing>, Vec<TaskIx>) 
     let last = graph.order.iter().copied().filter(ends_last).find(is_leaf).filter(|_| graph.cycles.is_empty());
     let mut path: Vec<TaskIx> = std::iter::successors(last, |&task| driver[task]).collect();
     path.reverse();
-    path.iter().for_each(|&task| timing[task].critical = true);
+    path.iter().for_each(|&task| timing[task].on_longest_path = true);
     (timing, path)
 }

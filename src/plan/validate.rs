@@ -11,7 +11,8 @@ const LONGEST_SPELLED_LOOP: usize = 12;
 
 pub fn issues(plan: &Plan) -> Vec<Issue> {
     let still_applies = |issue: &&Issue| issue.tasks.iter().all(|id| plan.find(id.as_str()).is_some());
-    let mut issues: Vec<Issue> = plan.draft.issues.iter().filter(still_applies).cloned().collect();
+    let mut issues = super::schedule::deadlines::issues(plan);
+    issues.extend(plan.draft.issues.iter().filter(still_applies).cloned());
     issues.extend(cycles(plan));
     issues.extend(broken_references(plan));
     issues.extend(plan.indexes().flat_map(|task| of_task(plan, task)));

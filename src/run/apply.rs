@@ -47,6 +47,7 @@ impl Run {
                 self.requeue_all();
             }
             Event::FaultRateSet(rate) => self.fault_rate = *rate,
+            Event::Baselined(baseline) => self.baseline = Some(baseline.clone()),
             Event::Paused => self.phase = Phase::Paused,
             Event::Continued => self.phase = Phase::Going,
             Event::CancelBegan => self.phase = Phase::Cancelling,
@@ -125,6 +126,15 @@ impl Run {
                 self.reset(self.plan.descendants([task]).marked().chain([task]).collect());
                 self.phase = Phase::Going;
             }
+            TaskEvent::Reverted => {
+                (state.spent, state.retry_at, state.failure, state.alternative) = (0, None, None, None);
+                self.end_attempt(task, AttemptResult::Stopped);
+                self.keep_checkpoints(self.plan.stage_index(task));
+                self.reconsider(task, Progress::Pending);
+                if self.phase == Phase::Completed {
+                    self.phase = Phase::Going;
+                }
+            }
             TaskEvent::UndoStarted => self.set_undoing(Undoing::Running(task)),
             TaskEvent::UndoFailed(error) => self.set_undoing(Undoing::Failed(task, error.clone())),
             TaskEvent::Undone | TaskEvent::UndoSkipped => {
@@ -133,7 +143,7 @@ impl Run {
             }
             TaskEvent::FaultSet(fault) => self.set_fault(task, Some(*fault)),
             TaskEvent::FaultCleared => self.set_fault(task, None),
-            TaskEvent::Agent(_) => {}
+            TaskEvent::TakenUp | TaskEvent::TimeLeft(_) | TaskEvent::Agent(_) => {}
         }
     }
 

@@ -17,6 +17,7 @@ impl Run {
         match (&self.phase, request) {
             (Phase::Cancelling, Request::Cancel | Request::Continue) => return Ok(Vec::new()),
             (Phase::Completed, Request::Rerun(_)) => {}
+            (Phase::Completed, Request::Report(_, Report::Reopened)) if self.mode == Mode::Reported => {}
             (Phase::Cancelling | Phase::Cancelled | Phase::Completed, _) => return Err(Refusal::Ended),
             (Phase::RollingBack { .. }, _) if !allowed_in_rollback => return Err(Refusal::RollingBack),
             _ => {}
@@ -28,7 +29,17 @@ impl Run {
             Request::Continue => Ok(self.unpause().collect()),
             Request::Cancel => Ok(vec![Event::CancelBegan]),
             Request::Approve(id) => self.approve(self.locate(id)?),
-            Request::Report(id, report) => self.report(self.locate(id)?, report),
+            Request::Report(id, report) | Request::ReportAnyway(id, report) => {
+                let events = self.report(self.locate(id)?, report, matches!(request, Request::ReportAnyway(..)))?;
+                Ok(self.first_baseline().into_iter().chain(events).collect())
+            }
+            Request::SetTimeLeft(id, left) => match self.locate(id)? {
+                task if self.tasks[task].progress.is_under_way() => {
+                    Ok(vec![self.event(task, TaskEvent::TimeLeft(*left))])
+                }
+                task => Err(self.wrong_state(task, "a time left")),
+            },
+            Request::SetBaseline(baseline) => Ok(vec![Event::Baselined(baseline.clone())]),
             Request::Resume(_, ResumeOption::Rollback(to)) => self.roll_back(*to),
             Request::Resume(id, option) => self.resume(id.as_ref(), option),
             Request::Rerun(id) => self.rerun(self.locate(id)?),
@@ -78,15 +89,28 @@ impl Run {
         }
     }
 
-    fn report(&self, task: TaskIx, report: &Report) -> Decision {
+    /// The first report fixes the schedule that lateness is measured against.
+    fn first_baseline(&self) -> Option<Event> {
+        let schedule =
+            (self.baseline.is_none() && self.mode != Mode::Simulated).then(|| self.plan.planned_schedule())??;
+        Some(Event::Baselined(schedule.as_baseline(&self.plan).into()))
+    }
+
+    fn report(&self, task: TaskIx, report: &Report, anyway: bool) -> Decision {
         let progress = self.tasks[task].progress;
         let ending = match report {
+            Report::Reopened if self.mode != Mode::Reported => return Err(Refusal::NotReported),
+            Report::Reopened if self.tasks[task].attempts.is_empty() || progress == Progress::Pending => {
+                return Err(self.wrong_state(task, "that report"));
+            }
+            Report::Reopened => return Ok(vec![self.event(task, TaskEvent::Reverted)]),
             Report::Started => None,
             Report::Done if self.mode == Mode::Real && !self.plan[task].ensures.is_empty() => Some(TaskEvent::Claimed),
             Report::Done => Some(TaskEvent::Completed),
             Report::Failed(message) => Some(self.failed(task, Failure::of_work(message))),
         };
         let events: Vec<TaskEvent> = match (progress, report) {
+            (Progress::Waiting(Need::Step), Report::Started) if self.plan.is_dated() => vec![TaskEvent::TakenUp],
             (Progress::Waiting(Need::Step), _) => ending.into_iter().collect(),
             (Progress::Running, Report::Done | Report::Failed(_)) if self.mode == Mode::Reported => {
                 ending.into_iter().collect()
@@ -99,7 +123,11 @@ impl Run {
                     .collect());
             }
             (Progress::Pending | Progress::Waiting(Need::Approval), _) => {
-                if let Some(obstacle) = self.obstacle(task) {
+                // An approval is never passed over, and in a real run only a person's own step is.
+                let needs_approval = self.plan[task].approve && !self.tasks[task].approved;
+                let may_pass =
+                    anyway && !needs_approval && (self.mode == Mode::Reported || self.work(task) == Work::Person);
+                if let Some(obstacle) = self.obstacle(task).filter(|_| !may_pass) {
                     return Err(Refusal::NotReady { task: self.plan[task].label(), obstacle });
                 }
                 match (self.mode, report) {
@@ -109,7 +137,9 @@ impl Run {
                             let obstacle = "the run must be resumed first, to check its `requires`".into();
                             return Err(Refusal::NotReady { task: self.plan[task].label(), obstacle });
                         }
-                        [TaskEvent::Asked(Need::Step)].into_iter().chain(ending).collect()
+                        let taken_up =
+                            (*report == Report::Started && self.plan.is_dated()).then_some(TaskEvent::TakenUp);
+                        [TaskEvent::Asked(Need::Step)].into_iter().chain(taken_up).chain(ending).collect()
                     }
                     (_, Report::Done) => vec![TaskEvent::DoneByHand],
                     _ => return Err(self.wrong_state(task, "that report")),
@@ -137,9 +167,9 @@ impl Run {
         } else if let Some(other) = self.conflicting_task(task) {
             Some(format!("it may not overlap {}", label(other)))
         } else if !self.is_unobstructed(task) {
-            let owner = &self.plan[task].owner;
-            let busy = self.tasks_where(Progress::is_under_way).find(|&other| self.plan[other].owner == *owner)?;
-            Some(format!("{} is busy with {}", owner.as_deref()?, label(busy)))
+            let busy =
+                self.tasks_where(Progress::is_under_way).find(|&other| self.queues.share_an_owner(task, other))?;
+            Some(format!("{} is busy with {}", self.plan[task].owner.as_deref()?, label(busy)))
         } else {
             (self.phase == Phase::Paused && self.mode == Mode::Reported).then(|| "the run is paused".into())
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Alternative, Millis, Plan, PlanId, StageId, TaskId, is_default};
+use crate::plan::{Alternative, Baseline, Millis, Plan, PlanId, Size, StageId, TaskId, is_default};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -26,6 +26,8 @@ pub enum Event {
     Revised(PlanId, Arc<Plan>),
     JobsSet(Option<NonZeroUsize>),
     FaultRateSet(FaultRate),
+    /// From here on, lateness is measured against this schedule.
+    Baselined(Arc<Baseline>),
     Paused,
     Continued,
     CancelBegan,
@@ -57,6 +59,12 @@ pub enum TaskEvent {
     Chose(Choice),
     /// It runs again, with all that depends on it.
     Reopened,
+    /// A person took back their reports on it. What depends on it stays as it is.
+    Reverted,
+    /// A person began a step that a real run had given them.
+    TakenUp,
+    /// A person says how much of it is left.
+    TimeLeft(Size),
     UndoStarted,
     Undone,
     UndoFailed(String),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentNote, Failure, Fault, FaultRate};
-use crate::plan::{Alternative, Plan, PlanId, StageId, TaskId};
+use crate::plan::{Alternative, Baseline, Plan, PlanId, Size, StageId, TaskId};
 
 /// What a person or an outside agent asks. Stored while it waits for a run's driver.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub enum Request {
     Cancel,
     Approve(TaskId),
     Report(TaskId, Report),
+    /// The same, although the task is not ready.
+    ReportAnyway(TaskId, Report),
+    SetTimeLeft(TaskId, Size),
+    SetBaseline(Arc<Baseline>),
     /// For one task, or for all that failed or were interrupted.
     Resume(Option<TaskId>, ResumeOption),
     Rerun(TaskId),
@@ -32,6 +36,8 @@ pub enum Report {
     Started,
     Done,
     Failed(String),
+    /// It has yet to be started after all.
+    Reopened,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +113,8 @@ pub enum Refusal {
     NoCheckpoint(String),
     #[error("faults belong to simulations, and this run is not one")]
     NotSimulated,
+    #[error("only a reported run can reopen a task")]
+    NotReported,
     #[error("the edit removes or changes {0}, which has run or is running")]
     ChangesFinishedWork(String),
     #[error("the edited plan is not valid: {0}")]
@@ -128,6 +136,7 @@ impl Refusal {
             Self::NotReady { .. } => "Settle that first, or take a task that is ready.",
             Self::NoCheckpoint(_) => "Roll back to one of the run's checkpoints, or to the start.",
             Self::NotSimulated => "Rehearse the failure in a simulation.",
+            Self::NotReported => "Rerun the task, or roll back to before it.",
             Self::ChangesFinishedWork(_) => "Keep that task as it was, or roll back to before it, or start a new run.",
             Self::InvalidPlan(_) => "Mend the plan first.",
             Self::Moved => "Look at it again.",

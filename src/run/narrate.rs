@@ -83,11 +83,26 @@ impl Run {
                 let words = format!("Simulated faults: {percent}% of attempts fail, drawn from seed {seed}");
                 narration("fault-rate-set", "↯", Tone::Attention, words)
             }
+            Event::Baselined(baseline) => {
+                let words = format!(
+                    "Baseline set, with the finish on {}",
+                    baseline.finish.closing_date().strftime("%a %-d %b %Y")
+                );
+                narration("baseline-set", "·", Tone::Plain, words)
+            }
             Event::Paused => narration("paused", "‖", Tone::Caution, "Paused: nothing new starts"),
             Event::Continued => narration("continued", "▶", Tone::Plain, "Continued"),
             Event::CancelBegan => narration("cancel-began", "■", Tone::Caution, "Cancelling"),
             Event::Cancelled => narration("cancelled", "■", Tone::Caution, "Run cancelled"),
             Event::Completed => narration("run-completed", "✓", Tone::Good, "Run completed"),
+        }
+    }
+
+    /// In working time, where a simulation follows a calendar.
+    fn time_taken(&self, task: TaskIx, start: Millis, end: Millis) -> String {
+        match self.schedule().and_then(|schedule| Some((schedule.origin(), schedule.hours_of(task)?))) {
+            Some((origin, hours)) => hours.in_brief(hours.between(origin.plus(start), origin.plus(end))),
+            None => (end - start).to_string(),
         }
     }
 
@@ -103,7 +118,7 @@ impl Run {
             TaskEvent::Started => {
                 let how = match &state.alternative {
                     Some(alternative) => format!(" with the alternative \"{}\"", alternative.title),
-                    None if state.attempts.is_empty() => String::new(),
+                    None if state.attempts.is_empty() || self.is_tracking() && state.spent == 0 => String::new(),
                     None => format!(" again, {}", self.attempt_words(task)),
                 };
                 ("started", "▶", Active, format!("started{how}"))
@@ -113,8 +128,9 @@ impl Run {
             TaskEvent::Approved => ("approved", "✓", Plain, "approved".into()),
             TaskEvent::Claimed => ("reported-done", "✓", Plain, "reported done; its checks come next".into()),
             TaskEvent::Verifying => ("verifying", "▶", Active, "is being checked".into()),
+            TaskEvent::Completed if self.is_tracking() => ("completed", "✓", Good, "is done".into()),
             TaskEvent::Completed => {
-                let took = at - state.attempts.last().map_or(at, |attempt| attempt.start);
+                let took = self.time_taken(task, state.attempts.last().map_or(at, |attempt| attempt.start), at);
                 ("completed", "✓", Good, format!("completed in {took}"))
             }
             TaskEvent::DoneByHand => ("done-by-hand", "✓", Good, "done by hand".into()),
@@ -141,6 +157,9 @@ impl Run {
             }
             TaskEvent::Chose(Choice::Skip) => ("skip-chosen", "↷", Caution, "skipped by choice".into()),
             TaskEvent::Reopened => ("reopened", "↻", Plain, "runs again, with what depends on it".into()),
+            TaskEvent::Reverted => ("reopened", "↻", Plain, "is reopened".into()),
+            TaskEvent::TakenUp => ("taken-up", "▶", Active, "is taken up".into()),
+            TaskEvent::TimeLeft(left) => ("time-left", "·", Plain, format!("has {left} left")),
             TaskEvent::UndoStarted => ("undo-started", "↺", Active, "is being undone".into()),
             TaskEvent::Undone => ("undone", "↺", Plain, "undone".into()),
             TaskEvent::UndoFailed(error) => ("undo-failed", "✗", Bad, format!("could not be undone ({error})")),
@@ -181,9 +200,9 @@ impl Run {
             Progress::Completed => match last.and_then(|attempt| Some((attempt.start, attempt.end?))) {
                 Some((_, (_, AttemptResult::ByHand))) | None => "by hand".into(),
                 Some((start, (end, _))) if state.attempts.len() > 1 => {
-                    format!("{way}{}, {}", end - start, count(state.attempts.len(), "attempt"))
+                    format!("{way}{}, {}", self.time_taken(task, start, end), count(state.attempts.len(), "attempt"))
                 }
-                Some((start, (end, _))) => (end - start).to_string(),
+                Some((start, (end, _))) => self.time_taken(task, start, end),
             },
             other => other.status().to_string(),
         }

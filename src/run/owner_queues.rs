@@ -1,6 +1,6 @@
 //! The ready tasks, by owner: one owner does one task at a time.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::queues::Priority;
 use crate::plan::{PerTask, Plan, TaskIx};
@@ -24,13 +24,9 @@ pub struct OwnerQueues {
 
 impl OwnerQueues {
     pub fn new(plan: &Plan) -> Self {
-        let mut owners = HashMap::new();
-        let mut number = |owner| {
-            let next = owners.len() + 1;
-            *owners.entry(owner).or_insert(next)
-        };
-        let queue_of = plan.tasks().iter().map(|task| task.owner.as_deref().map_or(UNOWNED, &mut number)).collect();
-        Self { queue_of, queues: vec![OwnerQueue::default(); owners.len() + 1], heads: BTreeSet::new() }
+        let (workers, count) = plan.workers();
+        let queue_of = workers.map(|worker| worker.map_or(UNOWNED, |worker| worker + 1));
+        Self { queue_of, queues: vec![OwnerQueue::default(); count + 1], heads: BTreeSet::new() }
     }
 
     pub fn join(&mut self, priority: Priority) {
@@ -45,6 +41,10 @@ impl OwnerQueues {
         self.change(task, |queue| {
             queue.under_way = queue.under_way + usize::from(is_under_way) - usize::from(was_under_way)
         });
+    }
+
+    pub fn are_shared(&self, one: TaskIx, other: TaskIx) -> bool {
+        self.queue_of[one] == self.queue_of[other]
     }
 
     pub fn is_free_for(&self, task: TaskIx) -> bool {

@@ -15,6 +15,7 @@ pub type Priority = (Reverse<Millis>, TaskIx);
 enum Queue {
     None,
     Ready(Priority),
+    /// Until its next attempt, or in a simulation until its scheduled start.
     BackingOff(Millis),
     /// With the time at which a simulation ends the attempt.
     Running(Millis),
@@ -89,6 +90,10 @@ impl Queues {
 
     pub fn is_queued(&self, task: TaskIx) -> bool {
         matches!(self.queue[task], Queue::Ready(_) | Queue::BackingOff(_))
+    }
+
+    pub fn share_an_owner(&self, one: TaskIx, other: TaskIx) -> bool {
+        self.by_owner.are_shared(one, other)
     }
 
     pub fn is_aborted(&self, task: TaskIx) -> bool {
@@ -178,7 +183,7 @@ impl Run {
         let (queue, automatic) = match state.progress {
             Progress::Running => (Queue::Running(self.simulated_end(task)), None),
             Progress::Claimed => (Queue::Automatic, Some(TaskEvent::Verifying)),
-            Progress::Pending => match (self.readiness(task), state.retry_at) {
+            Progress::Pending => match (self.readiness(task), state.retry_at.max(self.scheduled_start(task))) {
                 (Readiness::Blocked, _) => (Queue::None, None),
                 (Readiness::NotTaken { provisional }, _) => {
                     (Queue::Automatic, Some(TaskEvent::NotTaken { provisional }))
@@ -244,7 +249,12 @@ impl Run {
     }
 
     pub(super) fn priority(&self, task: TaskIx) -> Priority {
-        (Reverse(if self.written_order { Millis::ZERO } else { self.plan.timing(task).ahead }), task)
+        let urgency = match self.schedule() {
+            Some(schedule) => Millis((self.plan.len() - schedule.rank(task)) as u64),
+            None if self.written_order => Millis::ZERO,
+            None => self.plan.timing(task).ahead,
+        };
+        (Reverse(urgency), task)
     }
 
     /// A task under way that must not overlap this one.
@@ -264,7 +274,11 @@ impl Run {
     /// The task that should start next, if a job is free.
     pub(super) fn best_ready(&self, now: Millis) -> Option<TaskIx> {
         let backed_off = self.queues.backing_off.iter().take_while(|(until, _)| *until <= now).map(|&(_, task)| task);
-        let first_ready = self.queues.by_owner.best(|task| self.conflicting_task(task).is_none());
-        backed_off.filter(|&task| self.is_unobstructed(task)).chain(first_ready).min_by_key(|&task| self.priority(task))
+        let is_in_hours = |task| self.next_opening(task, now) == now;
+        let first_ready = self.queues.by_owner.best(|task| self.conflicting_task(task).is_none() && is_in_hours(task));
+        backed_off
+            .filter(|&task| self.is_unobstructed(task) && is_in_hours(task))
+            .chain(first_ready)
+            .min_by_key(|&task| self.priority(task))
     }
 }

@@ -25,8 +25,15 @@ impl Run {
         let ending = self.queues.running().first().map(|&(due, task)| (due.max(self.clock), task));
         // Endings come before starts at the same moment, so that the choice of task sees all that is ready.
         let before_ending = |at: &Millis| self.has_free_job() && ending.is_none_or(|(due, _)| *at < due);
-        let moments = std::iter::once(self.clock).chain(self.queues.backing_off().iter().map(|&(until, _)| until));
-        let start = moments.take_while(before_ending).find_map(|at| Some((at, self.next_start(at)?)));
+        let start_at = |at: Millis| Some((at, self.next_start(at)?));
+        let start = match self.schedule() {
+            Some(_) => self.first_opening().filter(before_ending).and_then(start_at),
+            None => {
+                let moments =
+                    std::iter::once(self.clock).chain(self.queues.backing_off().iter().map(|&(until, _)| until));
+                moments.take_while(before_ending).find_map(start_at)
+            }
+        };
         start.or_else(|| {
             let (due, task) = ending?;
             let failure = self.simulated_failure(task).map(|message| Failure { message, cause: Cause::Simulated });
@@ -36,7 +43,33 @@ impl Run {
 
     pub(super) fn simulated_end(&self, task: TaskIx) -> Millis {
         let start = self.tasks[task].attempts.last().map_or(self.clock, |attempt| attempt.start);
-        start + self.simulated_length(task)
+        match self.schedule().filter(|_| self.tasks[task].fault != Some(Fault::Hang)) {
+            Some(schedule) => schedule.attempt(task, start).1,
+            None => start + self.simulated_length(task),
+        }
+    }
+
+    pub(super) fn scheduled_start(&self, task: TaskIx) -> Option<Millis> {
+        let schedule = self.schedule()?;
+        Some(schedule.slot(task)?.start.since(schedule.origin()))
+    }
+
+    /// The first moment from `at` on at which the task's calendar lets it start.
+    pub(super) fn next_opening(&self, task: TaskIx, at: Millis) -> Millis {
+        self.schedule().map_or(at, |schedule| schedule.attempt(task, at).0)
+    }
+
+    /// The first moment at which any task could start, if nothing ended before.
+    fn first_opening(&self) -> Option<Millis> {
+        let mut first = None;
+        let held = self.queues.backing_off().iter().copied();
+        for (from, task) in self.ready().map(|task| (self.clock, task)).chain(held) {
+            if first.is_some_and(|first| first <= from) {
+                break;
+            }
+            first = self.is_unobstructed(task).then(|| self.next_opening(task, from)).into_iter().chain(first).min();
+        }
+        first
     }
 
     fn simulated_length(&self, task: TaskIx) -> Millis {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::queues::Queues;
 use super::{AttemptId, Failure, Fault, FaultRate, Need};
-use crate::plan::{Alternative, Millis, PerTask, Plan, PlanId, StageId, TaskIx, Work};
+use crate::plan::{Alternative, Baseline, Millis, PerTask, Plan, PlanId, Schedule, StageId, TaskIx, Work};
 
 /// Who does the work of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -180,6 +180,9 @@ pub struct Run {
     pub(super) jobs: Option<NonZeroUsize>,
     /// A real run of one job at a time follows the text, as a person reading it would.
     pub(super) written_order: bool,
+    /// A simulation does, but not the look ahead of another kind of run, whose clock began at another moment.
+    pub(super) follows_schedule: bool,
+    pub(super) baseline: Option<Arc<Baseline>>,
     pub(super) fault_rate: FaultRate,
     pub(super) clock: Millis,
     pub(super) events: usize,
@@ -250,6 +253,8 @@ impl Run {
             mode,
             jobs: (mode == Mode::Real).then_some(NonZeroUsize::MIN),
             written_order: mode == Mode::Real,
+            follows_schedule: mode == Mode::Simulated,
+            baseline: None,
             fault_rate: FaultRate::default(),
             clock: Millis::ZERO,
             events: 0,
@@ -272,6 +277,20 @@ impl Run {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    /// The schedule that a simulation of a dated plan follows.
+    pub fn schedule(&self) -> Option<&Schedule> {
+        self.follows_schedule.then(|| self.plan.planned_schedule()).flatten()
+    }
+
+    pub fn baseline(&self) -> Option<&Baseline> {
+        self.baseline.as_deref()
+    }
+
+    /// People report their work on a dated plan, so what counts is when they say it happened, not the run's clock.
+    pub fn is_tracking(&self) -> bool {
+        self.mode == Mode::Reported && self.plan.is_dated()
     }
 
     pub fn jobs(&self) -> Option<NonZeroUsize> {

@@ -96,7 +96,9 @@ fn causes(event: &Event) -> Vec<StepAction> {
         Event::Paused => return vec![StepAction::Pause],
         Event::Continued => return vec![StepAction::Continue],
         Event::CancelBegan => return vec![StepAction::Cancel],
-        Event::Checkpoint(_) | Event::RolledBack | Event::Cancelled | Event::Completed => return Vec::new(),
+        Event::Checkpoint(_) | Event::Baselined(_) | Event::RolledBack | Event::Cancelled | Event::Completed => {
+            return Vec::new();
+        }
     };
     let choosing = |option: ResumeOption| {
         vec![StepAction::Choose(None, option.clone()), StepAction::Choose(Some(task.clone()), option)]

@@ -2,9 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use super::{Code, Error, Result};
 use crate::decompose::{Clock, Reader};
+use crate::plan::{Calendar, Moment};
+use crate::store::FIXED_PRESENT;
 
 /// `PDE_CONFIG_DIR`, or `pde` in the user's config folder.
 pub fn config_folder() -> Option<PathBuf> {
@@ -37,21 +40,37 @@ pub fn read_config_file(path: &Path) -> Result<Option<String>> {
     }
 }
 
-/// `PDE_NOW`, or the system's clock.
-fn clock() -> Result<Clock> {
-    let Some(now) = std::env::var_os("PDE_NOW").filter(|now| !now.is_empty()) else {
-        return Ok(Clock::Running(|| jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).date()));
-    };
-    let now = now.to_string_lossy();
-    now.parse().map(Clock::Fixed).map_err(|_| {
-        let message = format!("PDE_NOW is \"{}\", which is not a date", crate::text::clip(&now, 40));
+/// A `PDE_NOW` that is no time must not pass for the system's clock.
+pub(super) fn check_present() -> Result<()> {
+    FIXED_PRESENT.as_ref().map(drop).map_err(|now| {
+        let message = format!("PDE_NOW is \"{}\", which is not a date", crate::text::clip(now, 40));
         Error::new(Code::InvalidConfig, message, "Write it as 2027-03-01T09:00, or unset it.")
     })
 }
 
-/// A reader that also knows the date, and the user's own words and playbooks.
+/// `PDE_NOW`, or the system's clock.
+pub fn now() -> Moment {
+    FIXED_PRESENT.clone().ok().flatten().unwrap_or_else(|| jiff::Timestamp::now().into())
+}
+
+/// A reader that also knows the date, and the user's own words, playbooks and calendar.
 pub fn user_reader() -> Result<Reader> {
-    Ok(reader_with_user_files()?.with_clock(clock()?))
+    check_present()?;
+    // Looking up the time zone takes about as long, so the two go on side by side.
+    static PRELOADING: Once = Once::new();
+    PRELOADING.call_once(|| _ = std::thread::Builder::new().spawn(Reader::preload));
+    Ok(reader_with_user_files()?.with_clock(Clock::Running(|| now().date())).with_calendar(user_calendar()?))
+}
+
+fn user_calendar() -> Result<Calendar> {
+    let Some(path) = config_folder().map(|folder| folder.join("calendar.toml")) else { return Ok(Calendar::default()) };
+    let read = read_config_file(&path)?.map(|text| crate::format::read_calendar(&text)).transpose();
+    let calendar = read.map_err(|error| Error {
+        code: Code::InvalidConfig,
+        message: format!("{}: {error}", path.display()),
+        ..error.into()
+    })?;
+    Ok(calendar.unwrap_or_default())
 }
 
 fn reader_with_user_files() -> Result<Reader> {

@@ -109,6 +109,18 @@ pub fn find_task(plan: &Plan, name: &str) -> Result<TaskIx> {
     })
 }
 
+/// An owner's name as the plan writes it, whatever the capitals.
+pub fn find_owner(plan: &Plan, name: &str) -> Result<String> {
+    let name = name.trim().trim_start_matches('@');
+    plan.tasks().iter().find(|task| task.is_owned_by(name)).and_then(|task| task.owner.clone()).ok_or_else(|| {
+        let suggestion = match text::listed(plan.owners(), 8) {
+            none if none.is_empty() => "Give a task an owner first.".into(),
+            owners => format!("Its owners are {owners}."),
+        };
+        Error::new(Code::InvalidInput, format!("\"{}\" owns no task of the plan", text::clip(name, 60)), suggestion)
+    })
+}
+
 impl OpenRun {
     /// Takes a checkpoint's id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
     pub fn find_checkpoint(&self, name: Option<&str>) -> Result<Checkpoint> {

@@ -25,6 +25,10 @@ impl Measurements {
             let attempt = run.task(task).attempts.last()?;
             let (end, _) = attempt.end.filter(|&(_, result)| result == AttemptResult::Succeeded)?;
             let (estimate, work) = (run.plan()[task].estimate, run.work(task));
+            // Nights and weekends would count as work.
+            if run.plan().is_dated() && work == Work::Person {
+                return None;
+            }
             Some((run.plan()[task].id.clone(), Measurement { estimate, work, took: end - attempt.start }))
         };
         Self { run: id, tasks: run.plan().indexes().filter_map(measured).collect() }
@@ -39,7 +43,7 @@ impl Measurements {
                 self.tasks.get(&task.id).filter(|old| old.estimate == task.estimate && old.work == task.work);
             task.estimate = measured.map_or(task.estimate, |old| Estimate::Measured(old.took));
         }
-        (draft != *plan.draft()).then(|| crate::plan::Draft { edited: true, ..draft }.into())
+        (draft != *plan.draft()).then(|| plan.followed_by(crate::plan::Draft { edited: true, ..draft }))
     }
 }
 

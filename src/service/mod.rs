@@ -3,7 +3,9 @@
 //! A plan changes only through [`Service::revise`], which is told the revision that the change was made against.
 //! A command starts only through [`Service::prepare`] and [`Service::commit`], with the preview shown in between.
 
+mod actuals;
 mod config;
+pub mod dates;
 mod driving;
 mod editor;
 mod error;
@@ -25,17 +27,18 @@ mod status;
 mod steering;
 #[cfg(test)]
 mod tests;
+mod tracking;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use config::{config_folder, read_config_file, user_reader};
+pub use config::{config_folder, now, read_config_file, user_reader};
 pub use driving::Driver;
 pub use editor::{edit_in_editor, keep_in_file};
 pub use error::{Code, Error, ErrorJson, Result};
 pub use library::SummaryJson;
-pub use lookup::find_task;
+pub use lookup::{find_owner, find_task};
 pub use measurements::Measurements;
 pub use models::{ModelPlanner, without_model};
 pub use next_step::NextStep;
@@ -44,11 +47,12 @@ pub use outside::ready_for_work;
 pub use prepared::{CommitOutcome, Committed, Consent, Intent, PlanChange, Prepared, RunSource, Start, Steering};
 pub use preview::{PlannedStep, PlannedTask, Preview, StepRole};
 pub use records::{CheckpointJson, HistoryFormatter, HistoryLine};
-pub use report::Reported;
+pub use report::{ReportDetails, Reported};
 pub use revisions::{Revised, edited_plan};
 pub use simulations::PlayingMark;
 pub use status::{Recovery, StatusJson};
 pub use steering::Control;
+pub use tracking::refuse_impossible;
 
 pub use crate::store::{ResolvedId, RunRecord, Summary, UnplannedText, Workflow};
 use crate::store::{Store, StoreError};
@@ -68,6 +72,7 @@ pub struct Connector {
 impl Service {
     /// Opens the database at `path`, or the user's own.
     pub fn open(path: Option<&Path>) -> Result<Self> {
+        config::check_present()?;
         let path = path.map_or_else(config::default_database, |path| Ok(path.into()))?;
         Connector { path, stop_waiting: Arc::default() }.connect()
     }

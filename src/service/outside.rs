@@ -13,7 +13,8 @@ use crate::store::{DriverLock, Journal, RequestBatch, ResolvedId, Setup, StoreEr
 const TURN_TIMEOUT: Duration = Duration::from_secs(10);
 const TURN_POLL: Duration = Duration::from_millis(5);
 
-/// The tasks of a reported run that anyone may start: critical ones first, then by the longest path ahead.
+/// The tasks of a reported run that anyone may start: as scheduled, else critical ones first, then by the longest
+/// path ahead.
 pub fn ready_for_work(run: &Run) -> Vec<TaskIx> {
     if run.mode() != Mode::Reported || *run.phase() != Phase::Going {
         return Vec::new();
@@ -27,7 +28,8 @@ pub fn ready_for_work(run: &Run) -> Vec<TaskIx> {
     if plan.edges().is_empty() && plan.tasks().iter().all(|task| task.estimate.is_guess()) {
         ready.sort();
     } else {
-        ready.sort_by_key(|&task| (!plan.timing(task).critical, Reverse(plan.timing(task).ahead), task));
+        let start = |task| plan.schedule().and_then(|schedule| Some(schedule.slot(task)?.start));
+        ready.sort_by_key(|&task| (start(task), !plan.is_critical(task), Reverse(plan.timing(task).ahead), task));
     }
     ready.dedup();
     ready
@@ -59,7 +61,7 @@ impl Service {
     }
 
     /// Moves a reported run to the latest revision where that fits, without storing anything.
-    fn catch_up(&self, journal: &mut Journal) -> Result<()> {
+    pub(super) fn catch_up(&self, journal: &mut Journal) -> Result<()> {
         if let Some(revise) = self.move_to_latest(journal)?.filter(|revise| journal.run().decide(revise).is_ok()) {
             journal.apply_requests(&revise.into())?;
         }
@@ -70,6 +72,7 @@ impl Service {
     /// Moves a reported run to the latest revision, where that leaves its finished work as it is.
     pub fn take_up_revision(&self, mut run: OpenRun) -> Result<OpenRun> {
         refuse_real(&run.journal)?;
+        run.journal = self.continued(run.journal)?;
         self.update(run.journal_mut(), |journal| self.catch_up(journal)).map(|()| run)
     }
 

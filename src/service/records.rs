@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::actuals::moment_of;
 use super::{OpenRun, Result, Service};
-use crate::format::json::Seconds;
+use crate::format::json::{LocalTime, Seconds};
 use crate::plan::{CheckpointId, RunId, StageId, TaskId, TaskIx, WorkflowId};
 use crate::run::{AttemptId, AttemptResult, Checkpoint, Mode, Run, Stream};
 use crate::store::{Chunk, Output, cut_mark};
@@ -54,10 +55,31 @@ pub struct HistoryLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_id: Option<TaskId>,
     pub message: String,
+    /// In a run of a dated plan: the local time at which it happened, which a report may have put earlier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub happened_at: Option<LocalTime>,
+    /// Who reported it, if not whoever began the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     #[serde(skip)]
     pub glyph: &'static str,
     #[serde(skip)]
     pub tone: crate::run::Tone,
+}
+
+impl HistoryLine {
+    /// Its date and time in a dated plan, and otherwise how far into the run it was. It has one width in a run.
+    pub fn when(&self) -> String {
+        match self.happened_at {
+            Some(LocalTime(at)) => at.local().strftime("%e %b %H:%M").to_string(),
+            None => format!("{:>7}", self.at_seconds.0),
+        }
+    }
+
+    /// With who reported it.
+    pub fn words(&self) -> String {
+        self.by.as_ref().map_or_else(|| self.message.clone(), |by| format!("{} ({by})", self.message))
+    }
 }
 
 /// What an attempt wrote from some position on, with a line wherever bytes were cut.
@@ -81,6 +103,7 @@ impl HistoryFormatter {
         let entry = open.entries().get(place)?;
         let told = self.0.narrate(entry);
         self.0.apply(entry);
+        let author = open.journal.attribution(place).and_then(|attribution| attribution.author.as_ref());
         Some(HistoryLine {
             number: place + 1,
             at_seconds: Seconds(entry.at),
@@ -88,6 +111,8 @@ impl HistoryFormatter {
             event: told.kind,
             task_id: entry.event.task().cloned(),
             message: told.words,
+            happened_at: self.0.plan().is_dated().then(|| LocalTime(moment_of(&open.journal, place, self.0.plan()))),
+            by: author.filter(|&author| Some(author) != open.record().attribution.author.as_ref()).cloned(),
             glyph: told.glyph,
             tone: told.tone,
         })

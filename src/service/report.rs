@@ -1,8 +1,24 @@
 //! Work that a person or an outside agent does, and the run that it belongs to.
 
-use super::{Code, Error, NextStep, OpenRun, Result, Service, find_task};
-use crate::run::{Mode, Report, Request};
-use crate::store::{Journal, RequestBatch, ResolvedId};
+use super::dates::When;
+use super::steering::apply_undriven;
+use super::{Code, Error, NextStep, OpenRun, Result, Service, find_task, tracking};
+use crate::plan::Size;
+use crate::run::{Mode, Phase, Report};
+use crate::store::{Journal, ResolvedId};
+
+/// What may come with a report.
+#[derive(Clone, Debug, Default)]
+pub struct ReportDetails {
+    pub output: Option<String>,
+    /// When it happened, if not now.
+    pub at: Option<When>,
+    pub left: Option<Size>,
+    /// Who did it, if not this user.
+    pub by: Option<String>,
+    /// It is taken although the task is not ready.
+    pub anyway: bool,
+}
 
 /// A run that has taken a report.
 pub struct Reported {
@@ -14,36 +30,69 @@ pub struct Reported {
 impl Service {
     /// Goes to the run that the id names, or to the workflow's unfinished real or reported run. Otherwise it starts a
     /// reported run, unless it says that a task which failed in the simulation is done, or the work has ended.
-    pub fn report(&self, id: ResolvedId, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
-        let attempt = || self.report_to(self.run_for_report(id, task, report)?, task, report, output);
+    pub fn report(&self, id: ResolvedId, task: &str, report: &Report, details: &ReportDetails) -> Result<Reported> {
+        let attempt = || self.report_to(self.run_for_report(id, task, report)?, task, report, details);
         // Of two first reports at once, one starts the run and the other joins it.
         attempt().or_else(|error: Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })
     }
 
     /// Starts a reported run with this report, whatever runs have gone before.
-    pub fn report_anew(&self, id: ResolvedId, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
-        self.report_to(self.new_reported_run(id)?, task, report, output)
+    pub fn report_anew(
+        &self,
+        id: ResolvedId,
+        task: &str,
+        report: &Report,
+        details: &ReportDetails,
+    ) -> Result<Reported> {
+        self.report_to(self.new_reported_run(id)?, task, report, details)
     }
 
-    fn report_to(&self, mut journal: Journal, task: &str, report: &Report, output: Option<&str>) -> Result<Reported> {
+    fn report_to(
+        &self,
+        mut journal: Journal,
+        task: &str,
+        report: &Report,
+        details: &ReportDetails,
+    ) -> Result<Reported> {
         let known = journal.entries().len();
-        let fits = |revise: &Request| journal.run().mode() == Mode::Reported && journal.run().decide(revise).is_ok();
-        let revise = self.move_to_latest(&journal)?.filter(fits);
-        let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { journal.run().plan() };
-        let request = Request::Report(plan[find_task(plan, task)?].id.clone(), report.clone());
-        let requests: Vec<Request> = revise.into_iter().chain([request]).collect();
-        self.send_without_driving(&mut journal, &RequestBatch { output: output.map(Into::into), ..requests.into() })?;
+        if journal.record().mode == Mode::Reported {
+            self.update(&mut journal, |journal| {
+                self.catch_up(journal)?;
+                tracking::batches(journal, task, report, details)?
+                    .iter()
+                    .try_for_each(|batch| apply_undriven(journal, batch))
+            })?;
+        } else {
+            for batch in tracking::batches(&journal, task, report, details)? {
+                self.send_without_driving(&mut journal, &batch)?;
+            }
+        }
         Ok(Reported { run: self.observed(journal)?, known })
     }
 
-    fn run_for_report(&self, id: ResolvedId, task: &str, report: &Report) -> Result<Journal> {
+    /// For a dated plan that has grown since all of it was done: a copy of its run that can go on.
+    pub(super) fn continued(&self, journal: Journal) -> Result<Journal> {
+        if !journal.run().is_tracking() || *journal.run().phase() != Phase::Completed {
+            return Ok(journal);
+        }
+        let Some(revise) = self.move_to_latest(&journal)? else { return Ok(journal) };
+        let fork = journal.fork(journal.entries().len().saturating_sub(1));
+        Ok(if fork.run().decide(&revise).is_ok() { fork } else { journal })
+    }
+
+    pub(super) fn run_for_report(&self, id: ResolvedId, task: &str, report: &Report) -> Result<Journal> {
         let takes_it = |journal: &Journal| {
             let run = journal.run();
             let has_failed = find_task(run.plan(), task).is_ok_and(|task| run.task(task).progress.needs_choice());
             let is_open = !run.has_ended() && (run.mode() != Mode::Simulated || *report == Report::Done && has_failed);
-            is_open || matches!(id, ResolvedId::Run(..))
+            let may_reopen = run.mode() == Mode::Reported && *run.phase() == Phase::Completed;
+            is_open || may_reopen && *report == Report::Reopened || matches!(id, ResolvedId::Run(..))
         };
-        match self.journal(id, None)? {
+        match self
+            .journal(self.tracked_run(id)?.unwrap_or(id), None)?
+            .map(|journal| self.continued(journal))
+            .transpose()?
+        {
             Some(journal) if takes_it(&journal) => Ok(journal),
             // A script that reports late must not begin the work again.
             Some(ended) if ended.run().mode() != Mode::Simulated => {

@@ -21,7 +21,7 @@ pub fn edited_plan(old: &Plan, mut draft: Draft) -> Result<Option<Plan>> {
     if draft == *old.draft() {
         return Ok(None);
     }
-    let plan = Plan::from(draft);
+    let plan = old.followed_by(draft);
     match plan.first_error() {
         Some(issue) if old.first_error().is_none() => Err(issue.into()),
         _ => Ok(Some(plan)),

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{OpenRun, Workflow};
-use crate::format::json::Seconds;
-use crate::plan::{CheckpointId, Millis, PlanId, RunId, StageId, TaskId, TaskIx, WorkflowId};
+use crate::format::json::{ScheduleJson, Seconds};
+use crate::plan::{Actuals, CheckpointId, Millis, PlanId, RunId, StageId, TaskId, TaskIx, WorkflowId};
 use crate::run::{Consequence, Mode, Need, Phase, Progress, Run, Status, TaskStatus, Undoing};
 
 #[derive(Debug, Serialize)]
@@ -28,6 +28,9 @@ pub struct StatusJson {
     /// The file in which a driver that died said why.
     #[serde(skip_serializing_if = "Option::is_none")]
     driver_log: Option<PathBuf>,
+    /// Of a dated plan, from what has happened and the present.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schedule: Option<ScheduleJson>,
     checkpoints: Vec<CheckpointLine>,
     tasks: Vec<TaskLine>,
 }
@@ -105,7 +108,9 @@ impl Recovery {
 impl StatusJson {
     pub fn planned(workflow: &Workflow) -> Self {
         let run = Run::new(workflow.plan_id, workflow.plan.clone(), Mode::Simulated);
-        Self::of_tasks(workflow.id, &run, |_| TaskStatus::Pending)
+        let nothing_yet = || workflow.plan.tracked(Actuals { now: super::now(), ..Actuals::default() }.into());
+        let schedule = workflow.plan.is_dated().then(|| ScheduleJson::of(&nothing_yet())).flatten();
+        Self { schedule, ..Self::of_tasks(workflow.id, &run, |_| TaskStatus::Pending) }
     }
 
     fn of_tasks(workflow_id: WorkflowId, run: &Run, task_status: impl Fn(TaskIx) -> TaskStatus) -> Self {
@@ -131,6 +136,7 @@ impl StatusJson {
             recovery: None,
             next_command: None,
             driver_log: None,
+            schedule: None,
             checkpoints: Vec::new(),
             tasks: run.plan().indexes().map(line).collect(),
         }
@@ -169,6 +175,7 @@ impl StatusJson {
                 .collect(),
             recovery,
             checkpoints: checkpoints.collect(),
+            schedule: run.plan().is_dated().then(|| ScheduleJson::of(&open.tracked_plan())).flatten(),
             ..Self::of_tasks(open.workflow(), run, |task| open.task_status(task))
         }
     }

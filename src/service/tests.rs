@@ -234,7 +234,12 @@ impl World {
                     { run.run().tasks_where(Progress::needs_person).next() }.map(|task| run.run().attempt(task).task)
                 {
                     _ = window.service.control(&mut run, Control::Approve(task.clone()));
-                    _ = window.service.report(ResolvedId::Workflow(run.workflow()), task.as_str(), &Report::Done, None);
+                    _ = window.service.report(
+                        ResolvedId::Workflow(run.workflow()),
+                        task.as_str(),
+                        &Report::Done,
+                        &ReportDetails::default(),
+                    );
                 }
             }
             (&Move::Finish(succeeds), _) => self.tell_driver(Order::Finish(succeeds)),

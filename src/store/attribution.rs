@@ -3,11 +3,20 @@
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use nix::unistd::{Uid, User};
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
 use super::columns::Time;
+use crate::plan::Moment;
+
+/// `PDE_NOW`, if it is set; its text, if that is no time.
+pub static FIXED_PRESENT: LazyLock<Result<Option<Moment>, String>> = LazyLock::new(|| {
+    let written =
+        std::env::var_os("PDE_NOW").filter(|now| !now.is_empty()).map(|now| now.to_string_lossy().into_owned());
+    written.map(|now| now.trim().parse::<DateTime>().map(Moment::of_local).map_err(|_| now)).transpose()
+});
 
 static USER_NAME: LazyLock<Option<String>> = LazyLock::new(|| {
     let from_environment = |name| std::env::var(name).ok().filter(|user| !user.is_empty());
@@ -28,7 +37,8 @@ pub struct Attribution {
 impl Attribution {
     /// The user of this process, now.
     pub fn current_user() -> Self {
-        Self { author: USER_NAME.clone(), ..Self::default() }
+        let happened_at = FIXED_PRESENT.clone().ok().flatten().map(Moment::timestamp);
+        Self { author: USER_NAME.clone(), happened_at, reason: None }
     }
 
     /// Reads `author`, `happened_at` and `reason`, which begin at this column.

@@ -198,7 +198,7 @@ impl Journal {
         }
         self.attributions.extend((entries..self.entries.len()).map(|entry| (entry, batch.attribution.clone())));
         let reported = batch.requests.iter().find_map(|request| match request {
-            Request::Report(task, _) => self.run.plan().find(task.as_str()),
+            Request::Report(task, _) | Request::ReportAnyway(task, _) => self.run.plan().find(task.as_str()),
             _ => None,
         });
         if let Some((task, output)) = reported.zip(batch.output.as_ref()) {

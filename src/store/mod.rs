@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-pub use attribution::Attribution;
+pub use attribution::{Attribution, FIXED_PRESENT};
 pub use commit::Commit;
 pub use error::StoreError;
 pub use events::NewEntries;

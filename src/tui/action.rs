@@ -1,6 +1,6 @@
 //! What a person can do in the interface.
 
-use super::commands::{BrowseAction, EditAction, ReadAction, RunAction};
+use super::commands::{BrowseAction, DateAction, EditAction, ReadAction, RunAction};
 use super::demo::DemoAction;
 use super::graph::GraphAction;
 use super::views::{LibraryAction, TimelineAction, WriteAction};
@@ -72,6 +72,7 @@ pub enum Action {
     Read(ReadAction),
     Edit(EditAction),
     Run(RunAction),
+    Date(DateAction),
     Write(WriteAction),
     Graph(GraphAction),
     Timeline(TimelineAction),

@@ -38,10 +38,11 @@ impl App {
         match action {
             Action::App(AppAction::PickDemo) => ws.purpose != Purpose::Demo,
             Action::App(_) => true,
-            Action::Browse(action) => views.get(ws.focus.view).offers_browsing(ws, action),
+            Action::Browse(action) => views.get(ws.focus.view, ws).offers_browsing(ws, action),
             Action::Read(_) | Action::Graph(_) => ws.shown().is_some(),
             Action::Edit(action) => action.is_offered(ws),
             Action::Run(action) => action.is_offered(ws),
+            Action::Date(action) => action.is_offered(ws),
             Action::Write(action) => views.plan.offers(ws, action),
             Action::Timeline(action) => views.timeline.offers(ws, action),
             Action::Library(action) => views.library.offers(ws, action),
@@ -61,10 +62,11 @@ impl App {
         }
         match action {
             Action::App(action) => self.perform_own(action),
-            Action::Browse(action) => views.get_mut(ws.focus.view).browse(ws, action),
+            Action::Browse(action) => views.get_mut(ws.focus.view, ws).browse(ws, action),
             Action::Read(action) => action.perform(ws),
             Action::Edit(action) => action.perform(ws),
             Action::Run(action) => action.perform(ws),
+            Action::Date(action) => action.perform(ws),
             Action::Write(action) => views.plan.perform(ws, action),
             Action::Graph(action) => views.graph.perform(ws, action),
             Action::Timeline(action) => views.timeline.perform(ws, action),
@@ -99,8 +101,10 @@ impl App {
                         let outcome = self.perform_if_offered(action);
                         self.workspace.report(outcome);
                     }
-                    Message::Search(query) => self.views.get_mut(ws.focus.view).search(ws, &query),
-                    message => View::ALL.into_iter().for_each(|view| self.views.get_mut(view).receive(ws, &message)),
+                    Message::Search(query) => self.views.get_mut(ws.focus.view, ws).search(ws, &query),
+                    message => {
+                        View::ALL.into_iter().for_each(|view| self.views.get_mut(view, ws).receive(ws, &message))
+                    }
                 }
             }
         }
@@ -115,6 +119,7 @@ impl App {
             changed |= report(ws, shown) | ws.show_unseen_revision();
             self.deliver_messages();
             self.follow_shown_output();
+            changed |= self.workspace.keep_dates_current();
             let Some(reply) = self.workspace.worker.next_reply() else { break };
             let applied = reply(&mut self.workspace);
             changed |= report(&mut self.workspace, applied);
@@ -131,7 +136,7 @@ impl App {
             let session = shown.session.filter(|session| !session.is_simulated())?;
             let (task, attempts_back) = match &ws.focus.overlay {
                 Some(Overlay::Output(viewer)) => (shown.in_run(shown.selected)?.1, viewer.attempts_back),
-                _ => (self.views.get(ws.focus.view).task_with_output(&shown)?, 0),
+                _ => (self.views.get(ws.focus.view, ws).task_with_output(&shown)?, 0),
             };
             let mut attempt = session.run().attempt(task);
             attempt.number = attempt.number.saturating_sub(attempts_back).max(1);
@@ -149,7 +154,7 @@ impl App {
         let playback = ws.open_session().and_then(|session| Some(session.playback.as_ref()?.next_step));
         let (demo, model) =
             (self.demo.as_ref().and_then(Demo::next_cue), ws.model.as_ref().map(|model| model.next_frame));
-        let others = [self.views.plan.next_reading(), ws.next_poll(), ws.worker.next_look()];
+        let others = [self.views.plan.next_reading(), ws.next_poll(), ws.next_minute(), ws.worker.next_look()];
         [notice, playback, demo, model].into_iter().chain(others).flatten().min()
     }
 

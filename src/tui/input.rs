@@ -75,11 +75,11 @@ fn use_mouse(app: &mut App, mouse: MouseEvent) -> Result<()> {
             None => click(app, at),
         },
         MouseEventKind::Drag(MouseButton::Left) if ws.focus.overlay.is_none() => {
-            let is_taken = app.views.get_mut(ws.focus.view).drag(Some(at));
+            let is_taken = app.views.get_mut(ws.focus.view, ws).drag(Some(at));
             if !is_taken && matches!(target_at(app, at), Some((_, Target::Strip))) { click(app, at) } else { Ok(()) }
         }
         _ => {
-            app.views.get_mut(ws.focus.view).drag(None);
+            app.views.get_mut(ws.focus.view, ws).drag(None);
             Ok(())
         }
     }
@@ -91,7 +91,10 @@ fn scroll(app: &mut App, columns: i32, rows: i32) -> Result<()> {
         (0..WHEEL_ROWS * rows.abs()).for_each(|_| overlay.scroll(Motion::of_wheel(rows)));
         return Ok(());
     }
-    app.views.get_mut(focus.view).wheel(columns, rows).map_or(Ok(()), |action| app.perform_if_offered(action))
+    app.views
+        .get_mut(focus.view, &app.workspace)
+        .wheel(columns, rows)
+        .map_or(Ok(()), |action| app.perform_if_offered(action))
 }
 
 fn target_at(app: &App, at: Position) -> Option<(Rect, Target)> {
@@ -113,7 +116,7 @@ fn click(app: &mut App, at: Position) -> Result<()> {
             ws.travel(usize::from(at.x - area.x) * events / usize::from(area.width - 1).max(1));
         }
         Target::Body | Target::Row(_) => {
-            let action = app.views.get_mut(ws.focus.view).click(ws, target, at);
+            let action = app.views.get_mut(ws.focus.view, ws).click(ws, target, at);
             action.map_or(Ok(()), |action| app.perform_if_offered(action))?;
         }
     }

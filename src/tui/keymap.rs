@@ -48,10 +48,13 @@ pub fn reachable(app: &App) -> Vec<Reachable> {
 
 /// For a key that belongs here but does nothing now: why, or at least what it would do.
 pub fn why_not(ws: &Workspace, key: &str) -> Option<String> {
-    let binding = bound_to(ws, key).next().filter(|_| key != "esc")?;
+    // The keys for dates lie over others, which have the better reason wherever they apply too.
+    let binding =
+        bound_to(ws, key).min_by_key(|binding| matches!(binding.action, Action::Date(_))).filter(|_| key != "esc")?;
     let own_reason = match binding.action {
         Action::Edit(action) => action.why_not(),
         Action::Run(action) => action.why_not(ws),
+        Action::Date(action) => action.why_not(ws),
         _ => None,
     };
     let reason = match ws.session() {

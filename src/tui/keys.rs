@@ -8,10 +8,11 @@ use super::workspace::Workspace;
 use super::{commands, demo, views};
 
 /// Where two groups have the same key, the earlier one wins.
-pub const TABLE: [&KeyGroup; 12] = [
+pub const TABLE: [&KeyGroup; 13] = [
     &commands::MODEL_KEYS,
     &views::WRITING_KEYS,
     &demo::KEYS,
+    &commands::DATE_KEYS,
     &commands::RECOVERY_KEYS,
     &views::LIBRARY_KEYS,
     &views::GRAPH_KEYS,

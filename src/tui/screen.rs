@@ -65,8 +65,9 @@ fn layout(app: &mut App, area: Rect) -> Areas {
         Layout::vertical([row, Constraint::Fill(1), caption, row, row]).areas(area);
     let ws = &mut app.workspace;
     ws.focus.page_rows = usize::from(body.height / 2).max(1);
+    ws.keep_dates_current();
     app.header.layout(ws);
-    app.views.get_mut(ws.focus.view).layout(ws, body);
+    app.views.get_mut(ws.focus.view, ws).layout(ws, body);
     Overlay::layout(ws, body.union(caption));
     Areas { header, body, caption, status, footer }
 }
@@ -74,7 +75,7 @@ fn layout(app: &mut App, area: Rect) -> Areas {
 fn draw(app: &App, areas: &Areas, canvas: &mut Canvas) {
     let ws = &app.workspace;
     app.header.draw(ws, areas.header, canvas);
-    app.views.get(ws.focus.view).draw(ws, areas.body, canvas);
+    app.views.get(ws.focus.view, ws).draw(ws, areas.body, canvas);
     app.demo.iter().for_each(|demo| demo.draw(areas.caption, canvas.buf));
     status::draw(ws, app.slow_lane, areas.status, canvas);
     footer::draw(ws, &keymap::reachable(app), areas.footer, canvas);

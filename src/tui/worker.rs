@@ -25,6 +25,10 @@ pub enum Lane {
     Driver,
     /// A thread for each question to a model.
     Model,
+    /// A thread for each search or forecast that a person has asked for.
+    Search,
+    /// A thread for the header's forecast, which nobody waits for.
+    Forecast,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,7 +127,10 @@ impl Worker {
         job: impl FnOnce() -> T + Send + 'static,
         then: impl FnOnce(&mut Workspace, T) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        let address = self.register(lane, if lane == Lane::Model { Urgency::Background } else { Urgency::Awaited });
+        let address = self.register(
+            lane,
+            if matches!(lane, Lane::Driver | Lane::Search) { Urgency::Awaited } else { Urgency::Background },
+        );
         let then = |workspace: &mut Workspace, found| then(workspace, found).map(|()| true);
         spawn(move || address.answer(|| reply(job(), then))).inspect_err(|_| _ = self.pending.pop())
     }

@@ -1,6 +1,7 @@
 //! The commands, on the real binary.
 
 mod bad_input;
+mod dates;
 mod demos;
 mod editing;
 mod planning;

@@ -32,9 +32,13 @@ pub fn performance(out: &mut Console, scenario: &Scenario, performance: &Perform
             Moment::View(ShownView::Graph, shown) => graph(out, shown),
             Moment::View(_, shown) => plan(out, shown),
             Moment::Edit(made, edited) => changes(out, made, edited),
-            Moment::Event(entry, narration) => {
-                event_line(out, entry.at, entry.event.task(), (narration.glyph, narration.tone), &narration.words)
-            }
+            Moment::Event(entry, narration) => event_line(
+                out,
+                &entry.at.to_string(),
+                entry.event.task(),
+                (narration.glyph, narration.tone),
+                &narration.words,
+            ),
         }
     }
     for mismatch in &performance.mismatches {

@@ -1,5 +1,6 @@
 //! What a person reads. Nothing here decides or stores anything.
 
+mod dates;
 mod demo;
 mod issues;
 mod library;
@@ -7,6 +8,7 @@ mod outcome;
 mod plan;
 mod run;
 
+pub use dates::{agenda, forecast, outlook, remedies};
 pub use demo::{demos, performance};
 pub use issues::validation;
 pub use library::{library, runs};

@@ -27,8 +27,18 @@ pub fn outcome(cx: &mut Invocation, id: &str, open: &OpenRun) {
         format!("{completed} of {} done", text::count(plan.len(), "task")).into(),
         tally("skipped", |progress| progress == Progress::Skipped),
         tally("not taken", |progress| matches!(progress, Progress::NotTaken { .. })),
-        open.elapsed().marked(guessed).into(),
+        if plan.is_dated() && run.mode() != Mode::Real {
+            Line::default()
+        } else {
+            open.elapsed().marked(guessed).into()
+        },
     ]));
+    if plan.is_dated() && seen != Status::Cancelled {
+        super::outlook(&mut cx.out, &open.tracked_plan());
+    }
+    if run.is_tracking() && seen == Status::Running {
+        return cx.out.command("Write an update", &cx.commands.spell(&["summary", id]));
+    }
     if let Some(log) = open.driver_log() {
         cx.out.line(Line::from("Its driver died. What it said is in ").styled(style::ACCENT, log.to_string_lossy()));
     }

@@ -2,7 +2,7 @@
 
 use super::{Console, Line, TaskTable, issues, short_ids, stage_heading, style};
 use crate::format::json::IssueJson;
-use crate::plan::{Change, Execution, Link, Millis, Origin, Outcome, PerTask, Plan, TaskIx, Work};
+use crate::plan::{Change, Execution, Link, Origin, Outcome, PerTask, Plan, TaskIx, Work};
 use crate::run::Run;
 use crate::{diagram, text};
 
@@ -11,7 +11,7 @@ const GRAPH_WIDTH_IN_PIPE: usize = 120;
 
 pub fn plan(out: &mut Console, plan: &Plan) {
     heading(out, plan);
-    let estimates = plan.tasks().iter().map(|task| task.estimate.to_string().len());
+    let estimates = plan.indexes().map(|task| plan.estimate_in_brief(task).len());
     let table = TaskTable::new(out, plan, estimates.max().unwrap_or(0));
     let has_guesses = plan.has_guesses();
     let mut closing = PerTask::filled(plan.len(), Vec::new());
@@ -25,11 +25,18 @@ pub fn plan(out: &mut Console, plan: &Plan) {
         out.line(Line::dotted([stage_heading(stage.id), Line::of(style::MUTED, how)]));
         for &index in &stage.tasks {
             let task = &plan[index];
-            let mark = match plan.timing(index).critical {
+            let mark = match plan.is_critical(index) {
+                _ if plan.actual(index).is_done() => Line::of(style::GOOD, "✓"),
                 true => Line::of(style::direction(task.direction), "◆"),
                 false => Line::of(style::MUTED, "◇"),
             };
-            table.row(out, mark, index, &task.estimate.to_string(), details(plan, index, &closing[index], has_guesses));
+            table.row(
+                out,
+                mark,
+                index,
+                &plan.estimate_in_brief(index),
+                details(plan, index, &closing[index], has_guesses),
+            );
             match &task.work {
                 Work::Person => {}
                 Work::Command(command) => {
@@ -66,7 +73,7 @@ pub fn changes(out: &mut Console, changes: &[Change], plan: &Plan) {
         let sign = match change {
             Change::Added(_) | Change::Linked(_) => Line::of(style::GOOD, "+ "),
             Change::Removed(_) | Change::Unlinked(_) => Line::of(style::BAD, "- "),
-            Change::Changed { .. } => Line::of(style::CAUTION, "~ "),
+            Change::Changed { .. } | Change::Setting(_) => Line::of(style::CAUTION, "~ "),
         };
         out.hanging(sign, change.to_string());
     }
@@ -80,6 +87,7 @@ pub fn changes(out: &mut Console, changes: &[Change], plan: &Plan) {
 fn verdict(out: &mut Console, plan: &Plan, legend: &str) {
     issues::list(out, &plan.issues().iter().map(IssueJson::from).collect::<Vec<_>>(), issues::MOST_IN_PLAN);
     out.paragraph(summary(plan, legend));
+    super::outlook(out, plan);
 }
 
 /// The intention's first line, as far as it fits.
@@ -93,7 +101,7 @@ pub fn heading(out: &mut Console, plan: &Plan) {
 
 /// `closing` are the tasks that it waits for in a circle.
 fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) -> Line {
-    let (task, timing) = (&plan[index], plan.timing(index));
+    let task = &plan[index];
     let waiting = |condition| plan.waits_for(index).iter().filter(move |link| link.condition == condition);
     let phrase = |before: &str, tasks: Vec<TaskIx>| match tasks.is_empty() {
         true => Line::default(),
@@ -101,18 +109,25 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
     };
     let tasks = |links: &mut dyn Iterator<Item = &Link>| links.map(|link| link.task).collect::<Vec<_>>();
     let closing = short_ids(plan, closing.iter().copied(), MOST_IDS);
-    let has_slack = timing.slack > Millis::ZERO && !timing.failure_branch && plan.cycles().is_empty();
+    let slot = plan.schedule().and_then(|schedule| Some((schedule, schedule.slot(index)?)));
     let flag = |holds: bool, words: &str| Line::of(style::MUTED, if holds { words } else { "" });
     Line::dotted([
+        slot.map(|(schedule, slot)| Line::from(schedule.dates_of(slot))).unwrap_or_default(),
         task.owner.as_ref().map(|owner| Line::of(style::ACCENT, format!("@{owner}"))).unwrap_or_default(),
-        task.dates.not_before.map(|date| Line::from(format!("not before {date}"))).unwrap_or_default(),
-        task.dates.due.map(|date| Line::from(format!("due {date}"))).unwrap_or_default(),
+        task.dates
+            .not_before
+            .map(|date| Line::from(format!("not before {}", plan.date_in_brief(date))))
+            .unwrap_or_default(),
+        task.dates.due.map(|date| Line::from(format!("due {}", plan.date_in_brief(date)))).unwrap_or_default(),
         phrase("after", tasks(&mut waiting(None))),
         phrase("on success of", tasks(&mut waiting(Some(Outcome::Success)))),
         phrase("on failure of", tasks(&mut waiting(Some(Outcome::Failure)))),
         Line::of(style::BAD, if closing.is_empty() { closing } else { format!("after {closing} (cycle)") }),
         phrase("not with", tasks(&mut plan.excludes(index).iter())),
-        flag(has_slack, &format!("slack {}", timing.slack.marked(has_guesses))),
+        plan.slack_in_brief(index, has_guesses)
+            .map(|slack| Line::of(style::MUTED, format!("slack {slack}")))
+            .unwrap_or_default(),
+        flag(task.dates.elapsed, "by the clock"),
         flag(task.optional, "optional"),
         flag(task.approve, "needs approval"),
         flag(task.alternative.is_some(), "has an alternative"),
@@ -121,12 +136,17 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
 }
 
 fn summary(plan: &Plan, legend: &str) -> Line {
-    let length = match plan.cycles() {
-        [] => format!("{} along the critical path{legend}", plan.duration()),
+    let length = match (plan.cycles(), plan.schedule()) {
+        (_, Some(schedule)) => {
+            let work = schedule.calendar().in_words(schedule.calendar().between(schedule.start(), schedule.finish()));
+            format!("{work} from {} along the critical chain{legend}", schedule.day(schedule.start().date()))
+        }
+        ([], None) => format!("{} along the critical path{legend}", plan.duration()),
         _ => "no critical path".into(),
     };
     let is_valid = plan.first_error().is_none();
-    let rehearsed = (is_valid && plan.may_queue()).then(|| Run::rehearsal(plan.clone().into(), None).clock());
+    let rehearsed =
+        (is_valid && !plan.is_dated() && plan.may_queue()).then(|| Run::rehearsal(plan.clone().into(), None).clock());
     let with_turns = rehearsed.filter(|&rehearsed| rehearsed > plan.duration().length());
     let with_turns = with_turns.map(|length| format!("{} as tasks wait their turn", length.marked(plan.has_guesses())));
     let parts = [text::count(plan.len(), "task"), length, with_turns.unwrap_or_default()];

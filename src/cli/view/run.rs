@@ -2,7 +2,7 @@
 
 use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
 use crate::cli::invocation::Invocation;
-use crate::plan::{Millis, Plan, TaskId};
+use crate::plan::{Plan, TaskId};
 use crate::run::{Progress, TaskStatus, Tone, checkpoint_name};
 use crate::service::{CheckpointJson, HistoryFormatter, HistoryLine, OpenRun};
 use crate::text;
@@ -11,10 +11,10 @@ use crate::text;
 const MOST_EVENTS: usize = 200;
 
 pub fn event(out: &mut Console, line: &HistoryLine) {
-    event_line(out, line.at_seconds.0, line.task_id.as_ref(), (line.glyph, line.tone), &line.message);
+    event_line(out, &line.when(), line.task_id.as_ref(), (line.glyph, line.tone), &line.words());
 }
 
-pub fn event_line(out: &mut Console, at: Millis, task: Option<&TaskId>, (glyph, tone): (&str, Tone), words: &str) {
+pub fn event_line(out: &mut Console, at: &str, task: Option<&TaskId>, (glyph, tone): (&str, Tone), words: &str) {
     let colour = style::tone(tone);
     let lead = Line::of(style::MUTED, format!("{at:>7}  ")).styled(colour, glyph).plain(" ");
     let colour = if matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention) { colour } else { style::PLAIN };

@@ -4,6 +4,7 @@
 //! before a reader sees the text. `settings` stores what they say, and `tasks` and `waits` do the same for each task.
 
 mod dates;
+mod field;
 mod line;
 mod questions;
 mod settings;
@@ -20,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::Date;
 
 pub use dates::Dates;
+pub use field::days;
 use questions::Questions;
 pub use questions::about;
 use statement::Statement;

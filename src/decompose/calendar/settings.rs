@@ -135,7 +135,7 @@ fn share_of(statement: &Statement, settings: &PlanSettings, questions: &mut Ques
 }
 
 /// The days of an absence or a closure.
-fn periods(statement: &Statement, dates: Dates, questions: &mut Questions) -> Vec<DateRange> {
+pub(super) fn periods(statement: &Statement, dates: Dates, questions: &mut Questions) -> Vec<DateRange> {
     let words = statement.words;
     let (mut periods, mut is_open, mut after_last) = (Vec::<DateRange>::new(), true, 0);
     for (at, day) in words.iter().enumerate().filter(|(_, word)| word.is_day()) {

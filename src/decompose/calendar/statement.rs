@@ -18,7 +18,7 @@ pub struct Statement<'l> {
     pub line: &'l Line,
     /// Its place among the line's words.
     pub place: Range<usize>,
-    is_bare: bool,
+    pub(super) is_bare: bool,
 }
 
 impl Statement<'_> {

@@ -114,6 +114,7 @@ enum Detail {
     Optional,
     Approve,
     Implied,
+    Scheduled,
     Remark(String),
 }
 
@@ -131,6 +132,7 @@ impl Detail {
             OPTIONAL => Some(Self::Optional),
             APPROVE => Some(Self::Approve),
             IMPLIED => Some(Self::Implied),
+            dates if is_scheduled(dates) => Some(Self::Scheduled),
             _ if words.starts_with('@') => Some(Self::Owner(unescape(&words[1..]))),
             estimate => {
                 let size = estimate.trim_start_matches('~').trim_end_matches(plan_file::MEASURED);
@@ -160,9 +162,17 @@ impl Detail {
             Self::Optional => entry.optional = true,
             Self::Approve => entry.approve = true,
             Self::Implied => entry.origin = Some("implied".into()),
+            Self::Scheduled => {}
             Self::Remark(words) => entry.notes.push(words),
         }
     }
+}
+
+/// "planned 26 Feb–2 Mar", with nothing of a person's own after it.
+fn is_scheduled(detail: &str) -> bool {
+    let dates = [PLANNED, UNDER_WAY, DONE].iter().find_map(|opening| detail.strip_prefix(opening));
+    let is_part = |word: &str| word.parse::<u16>().is_ok() || crate::decompose::date::month(word).is_some();
+    dates.is_some_and(|dates| dates.split([' ', '–']).all(is_part))
 }
 
 /// The ids of the page's items.

@@ -5,6 +5,7 @@ mod item;
 mod read;
 mod write;
 
+pub(super) use escape::escape;
 pub use read::{read, recognises};
 pub use write::write;
 
@@ -21,6 +22,12 @@ const APPROVE: &str = "needs approval";
 const IMPLIED: &str = "suggested";
 const FALLBACK: &str = "Or else: ";
 
+/// What a detail with the schedule's dates opens with. It is worked out afresh, so reading passes over it.
+const PLANNED: &str = "planned ";
+const UNDER_WAY: &str = "under way ";
+const DONE: &str = "worked ";
+
+const CALENDAR: &str = "Calendar";
 const NOTES: &str = "Notes";
 const QUESTIONS: &str = "Open questions";
 const PROBLEMS: &str = "Problems";

@@ -27,7 +27,7 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
         page.take(number, line);
         Limit::Tasks.check(page.items.len())?;
     }
-    let ChecklistReader { title, intention, notes, questions, order, mut items, .. } = page;
+    let ChecklistReader { title, intention, notes, questions, order, calendar, mut items, .. } = page;
     let names = ItemIds::give(&mut items);
     let rank: HashMap<String, usize> = order.iter().map(|name| names.id(name)).zip(0..).collect();
     // An added item stays behind the one that it was written under.
@@ -40,6 +40,13 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     ranked.sort_by_key(|(rank, _)| *rank);
 
     let mut file = PlanFile::default();
+    let at_calendar = |error| match error {
+        FormatError::Invalid { message, suggestion, .. } => {
+            FormatError::invalid(None, format!("under {CALENDAR}: {message}"), suggestion)
+        }
+        other => other,
+    };
+    file.take_calendar(plan_file::parse(&calendar.join("\n")).map_err(at_calendar)?.0);
     (file.intention, file.notes) = (if intention.is_empty() { title } else { Some(intention.join("\n")) }, notes);
     file.task = ranked.iter().map(|(_, item)| item.entry(&names)).collect::<Result<_, _>>()?;
     let line_of = |path: &[PathSegment]| {
@@ -67,6 +74,8 @@ enum Section {
     Questions,
     /// Under "Problems", whose items are worked out again.
     Problems,
+    /// Under "Calendar", where code spans are keys of a plan file.
+    Calendar,
     /// Under "As first written".
     Intention,
     /// Under any other heading, where lines are notes.
@@ -79,7 +88,12 @@ impl Section {
             let direction: Direction = direction.parse().ok()?;
             (title.parse::<StageId>().ok()?.direction == direction).then_some(Self::Stage(direction))
         });
-        let fixed = [(QUESTIONS, Self::Questions), (PROBLEMS, Self::Problems), (INTENTION, Self::Intention)];
+        let fixed = [
+            (QUESTIONS, Self::Questions),
+            (PROBLEMS, Self::Problems),
+            (CALENDAR, Self::Calendar),
+            (INTENTION, Self::Intention),
+        ];
         let fixed = fixed.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(heading)).map(|(_, section)| section);
         stage.or(fixed).unwrap_or(Self::Other)
     }
@@ -95,6 +109,7 @@ struct ChecklistReader {
     notes: Vec<String>,
     questions: Vec<String>,
     order: Vec<String>,
+    calendar: Vec<String>,
     items: Vec<ChecklistItem>,
 }
 
@@ -149,6 +164,9 @@ impl ChecklistReader {
                 Section::Top if is_summary => {}
                 // These are worked out afresh.
                 Section::Problems if marker == Marker::Bullet => {}
+                Section::Calendar if words.starts_with('`') && words.contains(" = ") => {
+                    self.calendar.extend(written.split_once('`').map(|(_, code)| code.trim().trim_matches('`').into()));
+                }
                 Section::Questions => self.questions.push(unescape(words)),
                 _ => self.notes.push(unescape(words)),
             }

@@ -3,9 +3,9 @@ use std::fmt::Write;
 use super::escape::{code, escape};
 use super::*;
 use crate::decompose::Reader;
-use crate::format::plan_file::{estimate, links, settings};
+use crate::format::plan_file::{calendar_lines, estimate, links, settings};
 use crate::format::prompt::opening;
-use crate::plan::{Issue, Origin, PerTask, Plan, Severity, Task, TaskId, TaskIx};
+use crate::plan::{Actual, Issue, Origin, PerTask, Plan, Severity, Task, TaskId, TaskIx};
 use crate::text;
 
 const HEADING_CHARS: usize = 100;
@@ -20,6 +20,10 @@ pub fn write(plan: &Plan) -> String {
     for stage in plan.stages() {
         _ = writeln!(page, "\n## {} ({})\n", stage.id.title(), stage.id.direction);
         stage.tasks.iter().for_each(|&task| checklist.item(&mut page, task));
+    }
+    if let lines @ [_, ..] = &calendar_lines(&plan.draft().settings)[..] {
+        _ = writeln!(page, "\n## {CALENDAR}\n");
+        lines.iter().for_each(|line| _ = writeln!(page, "- {}", code(line)));
     }
     let (asked, found): (Vec<&Issue>, Vec<&Issue>) = {
         let from_reading: std::collections::HashSet<&str> =
@@ -46,6 +50,9 @@ pub fn write(plan: &Plan) -> String {
 
 fn summary(plan: &Plan) -> String {
     let (tasks, duration) = (text::count(plan.len(), "task"), plan.duration());
+    if let Some(schedule) = plan.schedule() {
+        return format!("{tasks}. {}", schedule.outlook(plan));
+    }
     if plan.critical_path().is_empty() {
         return tasks;
     }
@@ -106,6 +113,16 @@ impl<'a> Checklist<'a> {
         }
         let flags = [(task.optional, OPTIONAL), (task.approve, APPROVE), (task.origin == Origin::Implied, IMPLIED)];
         details.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned()));
+        let (tick, state) = match self.plan.actual(index) {
+            Actual::Done { .. } => ('x', DONE),
+            Actual::Started { .. } => (' ', UNDER_WAY),
+            Actual::NotStarted | Actual::Dropped => (' ', PLANNED),
+        };
+        details.extend(
+            self.plan
+                .schedule()
+                .and_then(|schedule| Some(format!("{state}{}", schedule.dates_of(schedule.slot(index)?)))),
+        );
         let stop = if self.number(&task.id).is_some() { '.' } else { ':' };
         let (name, details) = (self.name(&task.id), details.join(BETWEEN_DETAILS));
         let title = if task.title == task.id.as_str() && stop == ':' {
@@ -113,7 +130,7 @@ impl<'a> Checklist<'a> {
         } else {
             format!(" {}", escape(&task.title, ""))
         };
-        _ = writeln!(page, "- [ ] **{name}{stop}**{title}{BEFORE_DETAILS}{details}");
+        _ = writeln!(page, "- [{tick}] **{name}{stop}**{title}{BEFORE_DETAILS}{details}");
 
         for note in &task.notes {
             _ = writeln!(page, "  - {}", escape(note, if note.starts_with(FALLBACK) { ":" } else { "" }));

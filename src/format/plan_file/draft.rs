@@ -15,7 +15,7 @@ use crate::format::FormatError;
 use crate::format::prompt::opening;
 use crate::plan::{
     ATTEMPTS, AgentSpec, Alternative, Basis, Check, CommandSettings, Direction, Draft, Edge, EdgeKind, Estimate, Limit,
-    Millis, OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskDates, TaskId, Work,
+    Millis, OnFailure, Origin, Outcome, RecoveryChoice, Size, Task, TaskDates, TaskId, Work, iso_date,
 };
 use crate::text;
 
@@ -39,11 +39,13 @@ impl PlanFile {
             problem.at_line(line)
         };
         let index_by_id = index_by_id(&self.task, self.syntax, line_of).map_err(located)?;
-        let edges = explained(edges(&mut self.task, &index_by_id, line_of), self.reasons.edges);
+        let reasons = std::mem::take(&mut self.reasons);
+        let edges = explained(edges(&mut self.task, &index_by_id, line_of), reasons.edges);
         let task =
             |(index, entry): (usize, TaskEntry)| TaskChecker { index, id: entry.id.trim().into() }.task(entry, reader);
-        let mut tasks = self.task.into_iter().enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
-        for entry in self.reasons.directions {
+        let mut tasks = self.task.drain(..).enumerate().map(task).collect::<Result<Vec<_>, _>>().map_err(located)?;
+        let settings = self.settings(&tasks, reader.calendar()).map_err(located)?;
+        for entry in reasons.directions {
             let task = index_by_id.get(entry.task.as_str()).map(|&index| &mut tasks[index]);
             if let Some(task) = task.filter(|task| entry.direction.parse() == Ok(task.direction)) {
                 task.direction_reason = entry.reason;
@@ -51,7 +53,7 @@ impl PlanFile {
         }
         let from_titles = || text::listed(tasks.iter().map(|task| opening(&task.title, 40)), 3);
         let intention = self.intention.filter(|words| !words.trim().is_empty()).unwrap_or_else(from_titles);
-        let draft = Draft { intention, tasks, edges, notes: self.notes, edited: true, ..Draft::default() };
+        let draft = Draft { intention, tasks, edges, settings, notes: self.notes, edited: true, ..Draft::default() };
         draft.check_limits()?;
         Ok(draft)
     }
@@ -165,7 +167,7 @@ impl TaskChecker {
             dates: TaskDates {
                 not_before: entry.not_before.map(|date| self.date("not_before", date)).transpose()?,
                 due: entry.due.map(|date| self.date("due", date)).transpose()?,
-                ..TaskDates::default()
+                elapsed: entry.elapsed,
             },
             commands: CommandSettings { shell: self.shell(entry.shell)?, ..CommandSettings::default() },
             work,
@@ -232,12 +234,7 @@ impl TaskChecker {
     }
 
     fn date(&self, key: &str, entry: DateEntry) -> Result<Date, Problem> {
-        let written = match entry {
-            DateEntry::Quoted(written) => written,
-            DateEntry::Bare(date) => date.to_string(),
-        };
-        let refused = |_| self.refuse(key, &format!("{} is not a date", quoted(&written)), "Write it as 2027-03-31.");
-        written.trim().parse().map_err(refused)
+        iso_date(&entry.text()).map_err(|what| self.refuse(key, &what, "Write it as 2027-03-31."))
     }
 
     /// Other tools put the command under this key, so more than one word is refused.

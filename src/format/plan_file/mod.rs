@@ -1,16 +1,20 @@
 //! The plan file: its shape, which TOML and JSON share, and its way to and from a draft.
 
+mod calendar;
 mod draft;
 mod problem;
 mod source;
 mod syntax;
 mod write;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
+pub(super) use calendar::calendar_lines;
+use calendar::{CalendarEntry, PersonEntry};
 pub(super) use problem::PathSegment;
+pub use source::read_calendar;
 pub(super) use source::{parse, read, recognises};
 use syntax::Syntax;
 pub(super) use write::{SETTINGS, estimate, links, settings, write};
@@ -25,6 +29,10 @@ use crate::plan::{AgentSpec, Basis, Draft, EdgeKind, Outcome, Task, TaskId};
 pub struct PlanFile {
     pub(super) intention: Option<String>,
     pub(super) notes: Vec<String>,
+    start: Option<DateEntry>,
+    due: Option<DateEntry>,
+    calendar: CalendarEntry,
+    people: BTreeMap<String, PersonEntry>,
     #[serde(alias = "tasks")]
     pub(super) task: Vec<TaskEntry>,
     reasons: Reasons,
@@ -47,6 +55,7 @@ pub(super) struct TaskEntry {
     pub group: Option<GroupEntry>,
     pub not_before: Option<DateEntry>,
     pub due: Option<DateEntry>,
+    pub elapsed: bool,
     pub notes: Vec<String>,
     pub outputs: Option<Vec<String>>,
     pub origin: Option<String>,
@@ -79,6 +88,15 @@ pub(super) enum GroupEntry {
 pub(super) enum DateEntry {
     Quoted(String),
     Bare(toml::value::Datetime),
+}
+
+impl DateEntry {
+    fn text(&self) -> String {
+        match self {
+            Self::Quoted(written) => written.clone(),
+            Self::Bare(date) => date.to_string(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -180,7 +198,7 @@ fn drop_nulls(json: &mut serde_json::Value) {
     json.as_array_mut().into_iter().flatten().for_each(drop_nulls);
 }
 
-/// Copies to an edited draft what a plan file cannot hold: spans, issues and retired ids.
+/// Copies to an edited draft what a plan file cannot hold: spans, issues, retired ids and people's order of work.
 pub fn carry_over(old: &Draft, new: &mut Draft) {
     let highest = old.tasks.iter().filter_map(|task| task.id.number()).fold(old.retired_number, usize::max);
     let in_use = new.tasks.iter().any(|task| task.id.number() >= Some(highest));
@@ -191,6 +209,7 @@ pub fn carry_over(old: &Draft, new: &mut Draft) {
         new.tasks.iter_mut().for_each(|task| task.span = spans.get(&task.id).copied().flatten());
         new.issues.clone_from(&old.issues);
     }
+    new.turns.clone_from(&old.turns);
     new.edited = old.edited;
     new.edited |= new != old;
 }

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::{PathSegment, PlanFile, Syntax, problem};
 use crate::decompose::Reader;
 use crate::format::FormatError;
-use crate::plan::Draft;
+use crate::plan::{Calendar, Draft};
 use crate::text::{LineIndex, straightened_toml};
 
 /// Whether it opens as TOML does, and has a `[[task]]` header.
@@ -43,6 +43,20 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     })
 }
 
+/// The user's usual calendar: the keys of a plan file's `[calendar]`, with or without that line.
+pub fn read_calendar(text: &str) -> Result<Calendar, FormatError> {
+    let has_header = text.lines().any(|line| line.trim_start().starts_with("[calendar]"));
+    let file = parse(&if has_header { text.into() } else { format!("[calendar]\n{text}") })
+        .map_err(|error| match error {
+            FormatError::Invalid { line, message, suggestion } => {
+                FormatError::Invalid { line: line.map(|line| line - usize::from(!has_header)), message, suggestion }
+            }
+            other => other,
+        })?
+        .0;
+    file.calendar.check().map_err(|problem| problem.at_line(None))
+}
+
 /// The file, and its text as it was read. Only a text that does not parse is straightened.
 pub fn parse(text: &str) -> Result<(PlanFile, Cow<'_, str>), FormatError> {
     if let Ok(parsed) = toml::Deserializer::parse(text) {
@@ -53,6 +67,8 @@ pub fn parse(text: &str) -> Result<(PlanFile, Cow<'_, str>), FormatError> {
         let message = format!("this is not valid TOML: {}", crate::text::one_line(error.message()));
         let suggestion = if error.message().contains("duplicate key") {
             "Give each key once, and start each task with a line [[task]]."
+        } else if error.message().contains("date") {
+            "Write a day that exists, as 2027-03-31. A span of days goes in quotes: \"2027-03-26..2027-03-29\"."
         } else {
             "Write key = \"text\" or key = [\"a\", \"b\"]. Text with \\ or \" in it can go in 'single quotes'."
         };

@@ -39,12 +39,18 @@ impl Syntax {
             format!("{{ {} }}", pairs.join(", "))
         };
         let value = match key {
-            "after" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
+            "after" | "order" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
             "notes" | "outputs" | "json_fields" => r#"["one", "two"]"#,
             "estimate" | "timeout" | "backoff" => r#""5m""#,
-            "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
+            "days" => r#"["mon", "tue", "wed"]"#,
+            "hours" => r#""09:00-17:00""#,
+            "holidays" | "away" => r#"["2027-03-26..2027-03-29"]"#,
+            "share" => "0.5",
+            "calendar" => &table(&[("hours", r#""09:00-17:00""#)]),
+            "people" => &table(&[("ana", &table(&[("share", "0.5")]))]),
+            "elapsed" | "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
             "attempts" | "exit_code" => "3",
-            "due" | "not_before" => r#""2027-03-31""#,
+            "start" | "due" | "not_before" => r#""2027-03-31""#,
             "agent" => &table(&[("role", r#""reviewer""#)]),
             "tools" => r#"["read_file"]"#,
             "alternative" => &table(&[("title", r#""Use the mirror""#), ("run", r#""./fetch --mirror""#)]),

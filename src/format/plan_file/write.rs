@@ -9,13 +9,19 @@ use crate::decompose::Reader;
 use crate::plan::{Basis, Check, Edge, EdgeKind, Estimate, Millis, Origin, Outcome, PerTask, Plan, Task, TaskId, Work};
 use crate::text::is_terminal_code;
 
-type Pair = (&'static str, Option<String>);
+pub(super) type Pair = (&'static str, Option<String>);
 
 pub fn write(plan: &Plan) -> String {
     let reader = Reader::default();
     let mut file = String::new();
     let intention = Some(block(plan.intention()));
     lines(&mut file, [("intention", intention), ("notes", column(plan.draft().notes.iter().map(|note| string(note))))]);
+    for (table, keys) in super::calendar::tables(&plan.draft().settings) {
+        if !table.is_empty() {
+            _ = writeln!(file, "\n[{table}]");
+        }
+        lines(&mut file, keys);
+    }
     let links = links(plan);
     let mut directions = Vec::new();
     for index in plan.indexes() {
@@ -100,10 +106,11 @@ fn explanation(edge: &Edge) -> String {
 }
 
 /// The keys that say where a task belongs, and when and how it runs and recovers.
-pub const SETTINGS: [&str; 16] = [
+pub const SETTINGS: [&str; 17] = [
     "group",
     "not_before",
     "due",
+    "elapsed",
     "run",
     "shell",
     "agent",
@@ -150,6 +157,7 @@ fn how_it_runs(task: &Task, implied: &Task, command: fn(&str) -> String) -> Vec<
         },
         task.dates.not_before.map(|date| date.to_string()),
         task.dates.due.map(|date| date.to_string()),
+        flag(task.dates.elapsed),
         task.work.command().map(command),
         task.commands.shell.as_deref().map(string),
         agent,
@@ -202,7 +210,7 @@ fn table(pairs: impl IntoIterator<Item = Pair>) -> String {
     format!("{{ {} }}", pairs.into_iter().filter_map(assignment).collect::<Vec<_>>().join(", "))
 }
 
-fn row(values: impl Iterator<Item = String>) -> String {
+pub(super) fn row(values: impl Iterator<Item = String>) -> String {
     format!("[{}]", values.collect::<Vec<_>>().join(", "))
 }
 
@@ -219,12 +227,12 @@ fn id(id: &TaskId) -> String {
     string(id.as_str())
 }
 
-fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+pub(super) fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     row(texts.into_iter().map(|text| string(text.as_ref())))
 }
 
 /// A string on one line.
-fn string(text: &str) -> String {
+pub(super) fn string(text: &str) -> String {
     let forms = TomlStringBuilder::new(text);
     let literal = forms.as_literal().filter(|_| text.contains(['"', '\\']) && !text.contains(is_terminal_code));
     escape_remaining_codes(&literal.unwrap_or(forms.as_basic()).to_toml_value())

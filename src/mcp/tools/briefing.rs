@@ -67,7 +67,7 @@ impl Briefing {
             stage_id: plan.stage_id(task),
             description: plan[task].title.clone(),
             prompt: prompt(plan, task) + &instead.unwrap_or_default(),
-            critical: plan.timing(task).critical,
+            critical: plan.is_critical(task),
             attempt: state.attempts.len() + usize::from(state.progress != Progress::Running),
             owner: plan[task].owner.clone(),
             command: run.work(task).command().map(str::to_owned),

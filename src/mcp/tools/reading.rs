@@ -50,9 +50,25 @@ impl Call for GetPlan {
 /// The plan as `pde_submit_plan` takes it.
 fn plan_file(workflow: &Workflow) -> Result<Map<String, Value>> {
     let exported = format::export(&workflow.plan, workflow.plan_id, workflow.id, Format::Toml);
-    let file: Map<String, Value> = toml::from_str(&exported)
+    let file: toml::Table = toml::from_str(&exported)
         .map_err(|error| Error::new(Code::InvalidPlan, error, "This is a fault in pde: please report it."))?;
-    Ok(file.into_iter().map(|(key, value)| (if key == "task" { "tasks".into() } else { key }, value)).collect())
+    Ok(file
+        .into_iter()
+        .map(|(key, value)| (if key == "task" { "tasks".into() } else { key }, as_json(value)))
+        .collect())
+}
+
+/// JSON has no dates, so they become strings.
+fn as_json(value: toml::Value) -> Value {
+    match value {
+        toml::Value::String(text) => text.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Float(number) => number.into(),
+        toml::Value::Boolean(flag) => flag.into(),
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Array(items) => items.into_iter().map(as_json).collect(),
+        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, as_json(value))).collect(),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,7 +110,7 @@ impl Call for GetStatus {
     fn answer(self, service: &Service) -> ToolResult {
         let id = service.resolve(&self.workflow_id)?;
         Ok(answer::of(match service.open_run(id, None)? {
-            Some(open) => StatusJson::new(&open),
+            Some(open) => StatusJson::new(&service.with_latest_dates(open)?),
             None => StatusJson::planned(&service.revision_of(id)?),
         }))
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::plan::{Edge, EdgeKind, Estimate, Outcome, Plan, Task, TaskId, Work};
+use crate::plan::{Edge, EdgeKind, Estimate, Outcome, Plan, PlanSettings, Task, TaskId, Work};
 use crate::text;
 
 const LABEL_COLUMNS: usize = 80;
@@ -12,9 +12,14 @@ const LABEL_COLUMNS: usize = 80;
 pub enum Change {
     Added(Box<Task>),
     Removed(Box<Task>),
-    Changed { old: Box<Task>, new: Box<Task> },
+    Changed {
+        old: Box<Task>,
+        new: Box<Task>,
+    },
     Linked(Edge),
     Unlinked(Edge),
+    /// Something that holds for the whole plan, in words.
+    Setting(String),
 }
 
 impl Plan {
@@ -31,6 +36,7 @@ impl Plan {
         }));
         changes.extend(edges_beyond(self, other).map(Change::Unlinked));
         changes.extend(edges_beyond(other, self).map(Change::Linked));
+        changes.extend(setting_differences(&self.draft().settings, &other.draft().settings).map(Change::Setting));
         changes
     }
 }
@@ -52,6 +58,33 @@ impl Edge {
     }
 }
 
+fn setting_differences(old: &PlanSettings, new: &PlanSettings) -> impl Iterator<Item = String> {
+    let date = |date: Option<jiff::civil::Date>| date.map_or("none".into(), |date| date.to_string());
+    let dates = [("start", old.start, new.start), ("due date", old.due, new.due)];
+    let dates = dates.into_iter().filter(|(_, old, new)| old != new);
+    let mut found: Vec<String> =
+        dates.map(|(name, old, new)| format!("{name} {} → {}", date(old), date(new))).collect();
+    let (was, is) = (&old.calendar, &new.calendar);
+    let parts = [
+        (was.days != is.days, "working days"),
+        (was.hours != is.hours, "working hours"),
+        (was.holidays != is.holidays, "holidays"),
+    ];
+    found.extend(parts.into_iter().filter(|(differs, _)| *differs).map(|(_, part)| part.to_owned()));
+    for name in new.people.keys().chain(old.people.keys().filter(|name| !new.people.contains_key(*name))) {
+        let [was, is] = [old, new].map(|settings| settings.people.get(name).cloned().unwrap_or_default());
+        let parts = [
+            (was.away != is.away, "absences"),
+            (was.share != is.share, "share of time"),
+            (was.pinned_order != is.pinned_order, "pinned order"),
+        ];
+        let parts = parts.into_iter().filter(|(differs, _)| *differs);
+        found
+            .extend(parts.map(|(_, part)| format!("{}'s {part}", text::capitalised(&text::clip(name, LABEL_COLUMNS)))));
+    }
+    found.into_iter()
+}
+
 fn work(task: &Task) -> String {
     match &task.work {
         Work::Person => "by a person".into(),
@@ -71,8 +104,10 @@ fn differences(old: &Task, new: &Task) -> Vec<String> {
     }
     if old.estimate != new.estimate {
         found.push(match (old.estimate, new.estimate) {
-            // The lengths alone would read as no change.
-            (Estimate::Stated(old), Estimate::Stated(new)) if old.length() == new.length() => {
+            // The lengths alone would read as no change, or hide a range.
+            (Estimate::Stated(old), Estimate::Stated(new))
+                if old.length() == new.length() || old.ends().0.or(new.ends().0).is_some() =>
+            {
                 format!("estimate {old} → {new}")
             }
             (old, new) => format!("estimate {old} → {new}"),
@@ -122,6 +157,7 @@ impl fmt::Display for Change {
             Self::Changed { old, new } => write!(f, "change {}: {}", label(new), differences(old, new).join(", ")),
             Self::Linked(edge) => write!(f, "link {}", in_words(edge)),
             Self::Unlinked(edge) => write!(f, "unlink {}", in_words(edge)),
+            Self::Setting(words) => write!(f, "change {words}"),
         }
     }
 }

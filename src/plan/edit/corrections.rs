@@ -108,7 +108,7 @@ impl Corrections {
         let is_gone = |id: &TaskId| read.task(id).is_some() && changed.task(id).is_none();
         draft.edges.retain(|edge| !is_gone(&edge.from) && !is_gone(&edge.to));
         draft.issues.retain(|issue| !self.has_dismissed(issue));
-        Ok(Replanned { plan: draft.into(), conflicts })
+        Ok(Replanned { plan: self.corrected.followed_by(draft), conflicts })
     }
 
     /// The text does not state what is inferred from a title, so a new guess never contests a correction.

@@ -64,7 +64,12 @@ impl Draft {
     /// Makes edges and issues follow tasks whose ids have changed.
     pub(super) fn rename_references(&mut self, renamed: &HashMap<TaskId, TaskId>) {
         let in_edges = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
-        for id in in_edges.chain(self.issues.iter_mut().flat_map(|issue| &mut issue.tasks)) {
+        let in_orders = self.settings.people.values_mut().flat_map(|person| &mut person.pinned_order);
+        for id in in_edges
+            .chain(in_orders)
+            .chain(&mut self.turns)
+            .chain(self.issues.iter_mut().flat_map(|issue| &mut issue.tasks))
+        {
             renamed.get(id).into_iter().for_each(|new| *id = new.clone());
         }
     }

@@ -122,7 +122,8 @@ pub(super) fn merged(sides: [&Plan; 3], read: &Plan, resolve: Resolve) -> Result
             intention, notes;
             tasks: tasks(sides, read, resolve)?,
             edges: edges(sides, resolve)?,
-            settings: settings,
+                        settings: settings,
+            turns: if other.turns == old.turns { &new.turns } else { &other.turns }.clone(),
             issues: issues,
             retired_number: new.retired_number.max(other.retired_number),
             edited: new.edited || other.edited

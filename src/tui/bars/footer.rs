@@ -25,10 +25,11 @@ pub fn draw(ws: &Workspace, reachable: &[Reachable], area: Rect, canvas: &mut Ca
         let word = match action {
             Action::Write(action) => action.footer_word(ws).unwrap_or(word),
             Action::Run(action) => action.footer_word(ws).unwrap_or(word),
+            Action::Date(action) => action.footer_word(ws).unwrap_or(word),
             _ => word,
         };
         let (start, width) = (footer.width(), key.width() + word.width() + 3);
-        if start + width + help.width() <= usize::from(area.width) + 1 {
+        if !word.is_empty() && start + width + help.width() <= usize::from(area.width) + 1 {
             footer.extend(hint(key, word));
             canvas
                 .targets

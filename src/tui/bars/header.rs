@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::plan::{Millis, Plan, Severity};
+use crate::plan::{Issue, IssueCode, Millis, Plan, Schedule, Severity};
 use crate::run::Run;
 use crate::text;
 use crate::tui::action::{Action, AppAction, View};
@@ -14,8 +14,17 @@ use crate::tui::theme;
 use crate::tui::widgets::{line, muted, plain, put, put_right, span};
 use crate::tui::workspace::Workspace;
 
-/// The first thing to go when there is no room.
-const NOTHING_OPEN: &str = "no questions";
+/// The least important go first when there is no room.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Importance {
+    Reassurance,
+    Background,
+    Odds,
+    Length,
+    Finding,
+    Finish,
+    Error,
+}
 
 #[derive(Default)]
 pub struct Header {
@@ -27,7 +36,7 @@ impl Header {
     pub fn layout(&mut self, ws: &Workspace) {
         let Some(plan) = ws.shown().map(|shown| shown.plan) else { return };
         if !self.rehearsed.as_ref().is_some_and(|(known, _)| Arc::ptr_eq(known, plan)) {
-            let may_queue = plan.first_error().is_none() && plan.may_queue();
+            let may_queue = plan.first_error().is_none() && !plan.is_dated() && plan.may_queue();
             self.rehearsed = may_queue.then(|| (plan.clone(), Run::rehearsal(plan.clone(), None).clock()));
         }
     }
@@ -36,13 +45,14 @@ impl Header {
         let mut tabs = line([span(" pde ", theme::STRONG)]);
         for (number, view) in (1..).zip(View::ALL) {
             let start = tabs.width() as u16;
+            let name = if view == View::Run && ws.shows_today() { "Today".into() } else { view.to_string() };
             if view == ws.focus.view {
                 tabs.push_span(span(
-                    format!(" {number} {view} "),
+                    format!(" {number} {name} "),
                     theme::ACCENT.patch(theme::SELECTED).patch(theme::STRONG),
                 ));
             } else {
-                tabs.extend([muted(format!(" {number} ")), plain(format!("{view} "))]);
+                tabs.extend([muted(format!(" {number} ")), plain(format!("{name} "))]);
             }
             let tab = Rect { x: area.x + start, width: tabs.width() as u16 - start, ..area };
             canvas.targets.push((tab, Target::Action(Action::App(AppAction::Show(view)))));
@@ -51,43 +61,69 @@ impl Header {
 
         let mut parts = self.summary(ws);
         let room = usize::from(area.width).saturating_sub(tabs.width() + 1);
-        while parts.iter().map(|part| part.width() + 3).sum::<usize>() > room + 2 {
-            if parts.pop_if(|last| last.content == NOTHING_OPEN).is_none() {
-                parts.remove(0);
-            }
+        while parts.iter().map(|(_, part)| part.width() + 3).sum::<usize>() > room + 2 {
+            (0..parts.len()).min_by_key(|&place| parts[place].0).into_iter().for_each(|least| _ = parts.remove(least));
         }
-        let joined = parts.into_iter().flat_map(|part| [muted(" · "), part]).skip(1);
+        let joined = parts.into_iter().flat_map(|(_, part)| [muted(" · "), part]).skip(1);
         put_right(&line(joined.chain([plain(" ")])), area, 0, canvas.buf);
     }
 
-    /// Least important first, since those go first when there is no room.
-    fn summary(&self, ws: &Workspace) -> Vec<Span<'static>> {
-        let mut parts = Vec::from_iter((!ws.may_write()).then(|| span("read-only", theme::CAUTION)));
+    fn summary(&self, ws: &Workspace) -> Vec<(Importance, Span<'static>)> {
+        use Importance::*;
+        let mut parts = Vec::from_iter((!ws.may_write()).then(|| (Background, span("read-only", theme::CAUTION))));
         let Some(shown) = ws.shown() else { return parts };
-        let findings = || shown.plan.issues().iter().filter(|issue| !issue.is_question());
+        // A missed deadline shows in the colour of the finish.
+        let is_shown = |issue: &&Issue| issue.code != IssueCode::DeadlineMissed || !issue.tasks.is_empty();
+        let findings = || shown.plan.issues().iter().filter(|issue| !issue.is_question()).filter(is_shown);
         let count = |severity| findings().filter(|issue| issue.severity == severity).count();
         if ws.open.typed_plan().is_some() && shown.session.is_none() {
-            parts.push(muted("not stored"));
+            parts.push((Background, muted("not stored")));
         }
-        parts.push(plain(text::count(shown.plan.len(), "task")));
-        if shown.plan.first_error().is_none() {
+        parts.push((Background, plain(text::count(shown.plan.len(), "task"))));
+        if let Some(schedule) = shown.plan.schedule() {
+            parts.extend(dates(ws, shown.plan, schedule));
+        } else if shown.plan.first_error().is_none() {
             let (critical, least) = (shown.plan.duration(), self.rehearsed.as_ref().map(|&(_, least)| least));
             if let Some(least) = least.filter(|&least| least > critical.length()) {
-                parts.insert(0, muted(format!("critical path {critical}")));
-                parts.push(plain(least.marked(shown.plan.has_guesses())));
+                parts.insert(0, (Background, muted(format!("critical path {critical}"))));
+                parts.push((Length, plain(least.marked(shown.plan.has_guesses()))));
             } else {
-                parts.push(plain(critical.to_string()));
+                parts.push((Length, plain(critical.to_string())));
             }
         }
         let open = [(count(Severity::Warning), "warning"), (shown.plan.questions().count(), "question")];
         match (count(Severity::Error), open.map(|(count, _)| count)) {
-            (0, [0, 0]) => parts.push(span(NOTHING_OPEN, theme::GOOD)),
+            (0, [0, 0]) => parts.push((Reassurance, span("no questions", theme::GOOD))),
             (0, _) => {
                 let counted = open.into_iter().filter(|&(count, _)| count > 0);
-                parts.extend(counted.map(|(count, what)| span(text::count(count, what), theme::CAUTION)));
+                parts.extend(counted.map(|(count, what)| (Finding, span(text::count(count, what), theme::CAUTION))));
             }
-            (errors, _) => parts.push(span(text::count(errors, "error"), theme::BAD)),
+            (errors, _) => parts.push((Error, span(text::count(errors, "error"), theme::BAD))),
         }
         parts
     }
+}
+
+fn dates(ws: &Workspace, plan: &Plan, schedule: &Schedule) -> impl Iterator<Item = (Importance, Span<'static>)> {
+    let due = plan.draft().settings.due;
+    let is_missed = due.is_some_and(|due| schedule.last_day() > due);
+    let slip =
+        schedule.slip_from_baseline().and_then(|slip| schedule.slip_in_brief(slip)).map(|slip| format!(" {slip}"));
+    let finish = format!(
+        "{}{}{}",
+        if is_missed { "▲ " } else { "" },
+        schedule.day(schedule.last_day()),
+        slip.unwrap_or_default()
+    );
+    let likely =
+        ws.forecast().filter(|_| !schedule.is_finished()).map(|forecast| forecast.percentile(80).closing_date());
+    let parts = [
+        Some((
+            Importance::Finish,
+            span(finish, if is_missed { theme::BAD.patch(theme::STRONG) } else { theme::STRONG }),
+        )),
+        likely.map(|date| (Importance::Odds, plain(format!("80% by {}", schedule.short_date(date))))),
+        due.map(|due| (Importance::Length, plain(format!("due {}", schedule.short_date(due))))),
+    ];
+    parts.into_iter().flatten()
 }

@@ -15,7 +15,7 @@ pub fn draw(ws: &Workspace, slow_lane: Option<Lane>, area: Rect, canvas: &mut Ca
     let waiting = match slow_lane {
         Some(Lane::Database) => Some("Waiting for the database; recent changes are not stored yet"),
         Some(Lane::Driver) => Some("Waiting for the run's driver to answer"),
-        Some(Lane::Model) | None => ws.model.as_ref().map(|model| model.words.as_str()),
+        Some(Lane::Model | Lane::Search | Lane::Forecast) | None => ws.model.as_ref().map(|model| model.words.as_str()),
     };
     let words = match (&ws.notice, waiting, ws.shown()) {
         (Some(Notice::Info(words, _)), ..) => line([span(" » ", theme::ACCENT), plain(words)]),
@@ -32,7 +32,11 @@ pub fn draw(ws: &Workspace, slow_lane: Option<Lane>, area: Rect, canvas: &mut Ca
             ])
         }
         (None, None, shown) => {
-            return shown.and_then(|shown| shown.session).into_iter().for_each(|run| strip::draw(run, area, canvas));
+            return shown
+                .and_then(|shown| shown.session)
+                .filter(|run| !run.run().is_tracking() || run.is_in_past())
+                .into_iter()
+                .for_each(|run| strip::draw(run, area, canvas));
         }
     };
     // A long notice grows upwards, over the view.

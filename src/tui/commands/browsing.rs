@@ -29,7 +29,7 @@ pub const BROWSE_KEYS: KeyGroup = KeyGroup { title: "Moving about", applies: |ws
     key("enter", Action::Read(ReadAction::Details), "Read all about the task").hint(5, "details"),
     key("e", Action::Edit(EditAction::EditTask),
         "Edit the task: direction, estimate, owner, command, recovery, links").hint(3, "edit"),
-    key("u", Action::Edit(EditAction::Undo), "Undo the last change to the plan").hint(4, "undo"),
+    key("u", Action::Edit(EditAction::Undo), "Undo the last change or report").hint(4, "undo"),
     key("ctrl-r", Action::Edit(EditAction::Redo), "Redo it"),
     key("V", Action::Edit(EditAction::ExternalEditor), "Open the plan in $EDITOR"),
     key("I", Action::Read(ReadAction::Issues), "Read the plan's issues, scores and notes"),

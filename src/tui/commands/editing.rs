@@ -102,7 +102,8 @@ pub(super) fn merge(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn delete_task(ws: &mut Workspace) -> Result<()> {
     let (plan, task) = edited_task(ws)?;
-    let order: Vec<&TaskId> = plan.stages().iter().flat_map(|stage| &stage.tasks).map(|&task| &plan[task].id).collect();
+    let listed = plan.grouped(plan.usual_grouping()).into_iter().flat_map(|group| group.tasks);
+    let order: Vec<&TaskId> = listed.map(|task| &plan[task].id).collect();
     let place = order.iter().position(|id| **id == task.id).unwrap_or(0);
     ws.edit(Edit::Delete(task.id.clone()), Cause::Deletion(task.label()))?;
     ws.open.selected = order.get(place + 1).or(order.get(place.saturating_sub(1))).map(|id| (*id).clone());

@@ -1,9 +1,11 @@
 //! Changing one task's own fields.
 
+use jiff::civil::Date;
+
 use super::EditAction;
 use super::editing::{EDITED, edited_task};
-use crate::plan::{ATTEMPTS, Alternative, Direction, Edit, Estimate, Millis, OnFailure, Task, Work};
-use crate::service::{Code, Error, Result};
+use crate::plan::{ATTEMPTS, Alternative, Direction, Edit, Estimate, Millis, OnFailure, Task, TaskDates, Work};
+use crate::service::{Code, Error, Result, dates, now};
 
 use crate::tui::overlay::{Menu, MenuItem, Prompt};
 use crate::tui::workspace::Workspace;
@@ -46,7 +48,7 @@ const FIELDS: [Field; 9] = [
     Field {
         key: 'e',
         name: "Estimate",
-        help: "Such as 90s, 45m, 1h 30m or 2d; 0s is a milestone.",
+        help: "Such as 45m, 1h 30m, 2d or 3-5d; 0s is a milestone.",
         get: |task| match task.estimate {
             Estimate::Stated(size) => size.to_string(),
             other => other.length().exact(),
@@ -138,11 +140,20 @@ pub(super) fn pick_field(ws: &mut Workspace) -> Result<()> {
         MenuItem::new(field.name, move |ws| ask_field(ws, &task, field)).key(field.key).detail(value)
     });
     let [estimate, owner, command, undo, timeout, attempts, backoff, alternative, its_command] = typed;
+    let date = |date: Option<Date>| date.map(|date| date.to_string()).unwrap_or_default();
     let items = [
         of_task("Title", 'r', |ws, _| rename(ws)).detail(&task.title),
         of_task("Direction", 'd', pick_direction).detail(task.direction),
         estimate,
         owner,
+        of_task("Due", 'D', |ws, task| ask_date(ws, task, "Due date", |dates| &mut dates.due))
+            .detail(date(task.dates.due)),
+        of_task("Not before", 'S', |ws, task| ask_date(ws, task, "Earliest start", |dates| &mut dates.not_before))
+            .detail(date(task.dates.not_before)),
+        of_task("Passes by the clock", 'w', |ws, task| change_task(ws, task, |task| task.dates.elapsed ^= true))
+            .detail(yes_or_no(task.dates.elapsed)),
+        of_task("Optional", 'O', |ws, task| change_task(ws, task, |task| task.optional ^= true))
+            .detail(yes_or_no(task.optional)),
         command,
         of_task("On failure", 'f', pick_recovery).detail(task.strategy().on_failure.name()),
         attempts,
@@ -176,6 +187,30 @@ fn ask_field(ws: &mut Workspace, task: &Task, field: Field) -> Result<()> {
         ws.edit(Edit::Replace(task), EDITED)
     });
     ws.open_overlay(if let Setter::Text(_) = field.set { prompt.with(&value) } else { prompt.replacing(&value) })
+}
+
+/// A plan that had no start gets today's, or the date would change nothing.
+fn ask_date(ws: &mut Workspace, task: &Task, name: &str, field: fn(&mut TaskDates) -> &mut Option<Date>) -> Result<()> {
+    let (mut dates, edited) = (task.dates, task.clone());
+    let prompt = Prompt::new(
+        format!("{name} of {}", task.label()),
+        "Such as 5 March or Friday. Empty for none.",
+        move |ws, answer| {
+            let (plan, mut task) = (ws.stored_workflow()?.plan, edited.clone());
+            *field(&mut task.dates) =
+                given(answer).map(|words| dates::day(&words, dates::today_for(&plan, now()))).transpose()?;
+            let mut settings = plan.draft().settings.clone();
+            if !plan.is_dated() && !answer.is_empty() {
+                settings.start_on(now().date(), ws.reader.calendar());
+            }
+            ws.change_plan(
+                &plan,
+                plan.edited(Edit::Replace(task))?.edited(Edit::Settings(settings.into()))?.into(),
+                EDITED,
+            )
+        },
+    );
+    ws.open_overlay(prompt.replacing(&field(&mut dates).map(|date| date.to_string()).unwrap_or_default()))
 }
 
 pub(super) fn rename(ws: &mut Workspace) -> Result<()> {

@@ -1,7 +1,9 @@
 //! The commands that work in several views. Each group defines its actions, its keys and when they are offered.
 
 mod browsing;
+mod calendar;
 mod confirming;
+mod date_keys;
 mod editing;
 mod faults;
 mod fields;
@@ -14,11 +16,14 @@ mod run_keys;
 mod run_list;
 mod sharing;
 mod steering;
+mod tracking;
 mod undoing;
+mod what_if;
 
 pub use browsing::{
     BROWSE_KEYS, BrowseAction, GLOBAL_KEYS, browse_tasks, offers_for_tasks, search_tasks, tasks_by_stage,
 };
+pub use date_keys::{DATE_KEYS, DateAction};
 pub use editing::take_plan_file;
 pub use model::{ModelRequest, show_answer};
 pub use plan_keys::{EDIT_KEYS, EditAction, MODEL_KEYS, ReadAction};

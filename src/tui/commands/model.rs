@@ -190,7 +190,7 @@ fn paragraphs(change: &Change) -> Vec<Paragraph> {
     let sign = match change {
         Change::Added(_) | Change::Linked(_) => span("+ ", theme::GOOD),
         Change::Removed(_) | Change::Unlinked(_) => span("- ", theme::BAD),
-        Change::Changed { .. } => span("~ ", theme::CAUTION),
+        Change::Changed { .. } | Change::Setting(_) => span("~ ", theme::CAUTION),
     };
     let (old, new) = commands(change);
     let rows = |command: Option<&str>, label, style| {

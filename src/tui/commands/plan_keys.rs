@@ -5,7 +5,7 @@ use crate::plan::{Direction, Origin};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
 use crate::tui::keys::{KeyGroup, key};
-use crate::tui::workspace::{Purpose, Workspace};
+use crate::tui::workspace::{Purpose, Shown, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadAction {
@@ -50,7 +50,7 @@ pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "Editing the plan", applies: i
     key("b", Action::Edit(EditAction::BreakDown), "Break the task down with a model"),
     key("M", Action::Edit(EditAction::PlanWithModel), "Plan the whole intention with a model"),
     key("m", Action::Edit(EditAction::Merge), "Merge another task into it"),
-    key("d delete", Action::Edit(EditAction::DeleteTask), "Delete the task"),
+    key("D delete", Action::Edit(EditAction::DeleteTask), "Delete the task"),
     key("L", Action::Edit(EditAction::Link), "Link it with another task").hint(7, "link"),
     key("U", Action::Edit(EditAction::Unlink), "Remove one of its links"),
     key("Q", Action::Edit(EditAction::Answer), "Answer an open question").hint(2, "answer"),
@@ -88,7 +88,8 @@ impl EditAction {
                 editable.is_some_and(|shown| shown.plan.edges().iter().any(|edge| edge.touches(&shown.task().id)))
             }
             Self::Answer => {
-                editable.is_some_and(|shown| shown.session.is_none() && shown.plan.questions().next().is_some())
+                let is_planning = |shown: &Shown| shown.session.is_none_or(|session| session.run().is_tracking());
+                editable.is_some_and(|shown| is_planning(&shown) && shown.plan.questions().next().is_some())
             }
             Self::DropImplied | Self::AsText => {
                 editable.is_some_and(|shown| shown.plan.tasks().iter().any(|task| task.origin == Origin::Implied))
@@ -99,7 +100,7 @@ impl EditAction {
                 editable.is_some() && is_listed && ws.open.search.is_empty()
             }
             Self::Undo if ws.open.typed.is_some() => ws.may_write() && ws.open.workflow.is_some(),
-            Self::Undo => editable.is_some() && !ws.open.edits.undo.is_empty(),
+            Self::Undo => editable.is_some() && !(ws.open.edits.undo.is_empty() && ws.open.edits.reports.is_empty()),
             Self::Redo => editable.is_some() && !ws.open.edits.redo.is_empty() && ws.open.typed.is_none(),
             // A demo promises to use no network.
             Self::PlanWithModel | Self::BreakDown if ws.model.is_some() || ws.purpose == Purpose::Demo => false,

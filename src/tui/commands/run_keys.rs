@@ -186,9 +186,13 @@ impl RunAction {
         }
     }
 
-    /// Its word in the footer, where the table's would mislead.
+    /// Its word in the footer, where the table's would mislead. An empty one keeps it out.
     pub fn footer_word(self, ws: &Workspace) -> Option<&'static str> {
+        // A plan of dates and people is tracked more than it is rehearsed, so those keys get the room.
+        let is_tracked = ws.shown().is_some_and(|shown| shown.is_tracked());
         match self {
+            Self::Approve | Self::Choose(_) | Self::MarkDone | Self::ToPresent | Self::Continue => None,
+            _ if is_tracked => Some(""),
             Self::Play => ws.session().map(|session| if session.run().has_ended() { "simulate again" } else { "play" }),
             Self::Fail => {
                 let (run, task) = ws.shown().and_then(|shown| shown.in_run(shown.selected))?;

@@ -18,7 +18,10 @@ fn file_stem(intention: &str) -> String {
 
 fn exported(ws: &mut Workspace, format: Format) -> Result<String> {
     let workflow = ws.stored_workflow()?;
-    Ok(format::export(&workflow.plan, workflow.plan_id, workflow.id, format))
+    format::export_obstacle(&workflow.plan, format).map_or(Ok(()), Err)?;
+    let work = ws.open_session().filter(|session| format.shows_progress() && !session.is_simulated());
+    let tracked = work.map(|session| workflow.plan.tracked(session.open.actuals(session.open.run())));
+    Ok(format::export(tracked.as_ref().unwrap_or(&workflow.plan), workflow.plan_id, workflow.id, format))
 }
 
 pub(super) fn copy_checklist(ws: &mut Workspace) -> Result<()> {
@@ -38,6 +41,8 @@ pub(super) fn pick_export(ws: &mut Workspace) -> Result<()> {
             Format::Mermaid => ('e', "a diagram for a README"),
             Format::Dot => ('d', "a diagram for Graphviz"),
             Format::Csv => ('c', "a table for a spreadsheet"),
+            Format::Gantt => ('g', "the timeline for a README"),
+            Format::Svg => ('v', "the timeline for a slide"),
         };
         let name = format!("{stem}.{}", format.extension());
         let save = move |ws: &mut Workspace| {

@@ -12,6 +12,10 @@ pub(super) fn undo(ws: &mut Workspace) -> Result<()> {
         ws.notify("Undone: the typing. In the editor, ctrl-u brings it back");
         return Ok(());
     }
+    let edits = ws.open.edits.undo.len();
+    if let Some(report) = ws.open.edits.reports.pop_if(|report| report.after_edits >= edits) {
+        return super::tracking::take_back(ws, report);
+    }
     let Some(edit) = ws.open.edits.undo.last() else { return Ok(()) };
     let run = ws.open_session().map(|session| session.open.run());
     if !run.is_some_and(|run| run.mode() == Mode::Real && !run.has_ended()) {

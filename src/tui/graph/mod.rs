@@ -155,7 +155,7 @@ impl GraphWidget {
             }
             GraphAction::ToggleCriticalOnly => {
                 self.options.lens = Lens::CriticalPath;
-                if !plan.timing(current).critical {
+                if !plan.is_critical(current) {
                     self.accepted = next_critical(plan, selected, true);
                 }
             }
@@ -206,7 +206,7 @@ impl GraphWidget {
         let holds = match &self.options.lens {
             Lens::Whole => true,
             Lens::CriticalPath => {
-                !plan.critical_path().is_empty() && selected.is_none_or(|task| plan.timing(task).critical)
+                !plan.critical_path().is_empty() && selected.is_none_or(|task| plan.is_critical(task))
             }
             Lens::Around(centre) => plan.find(centre.as_str()).is_some(),
         };
@@ -295,7 +295,7 @@ fn next_critical(plan: &Plan, selected: Option<TaskIx>, forwards: bool) -> Optio
     let Some(place) = plan.order().iter().position(|&task| Some(task) == selected) else {
         return if forwards { path.first() } else { path.last() }.copied();
     };
-    let is_critical = |task: &&TaskIx| plan.timing(**task).critical;
+    let is_critical = |task: &&TaskIx| plan.is_critical(**task);
     if forwards {
         plan.order()[place + 1..].iter().find(is_critical).or(path.last()).copied()
     } else {

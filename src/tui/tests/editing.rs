@@ -49,7 +49,7 @@ fn every_edit_is_a_revision_that_can_be_undone_and_redone() {
         (merged.direction, merged.estimate.to_string(), merged.owner.as_deref()),
         (Direction::North, "2h".into(), Some("Sam"))
     );
-    user.press("d");
+    user.press("D");
     assert_eq!(titles(&user), ["Write the parser in Rust", "Test the parser"]);
 
     user.press("u u u u u u u u");
@@ -83,7 +83,7 @@ fn links_of_any_kind_come_and_go_but_never_close_a_cycle() {
 fn corrections_outlive_a_longer_text() {
     let mut user = User::with_plan("Write the parser, then test the parser, then document the parser");
     user.press("e o").write("Sam").press("enter r ctrl-a ctrl-k").write("Craft a reader").press("enter");
-    user.press("G d i").write(", then release it").press("enter");
+    user.press("G D i").write(", then release it").press("enter");
     assert_eq!(titles(&user), ["Craft a reader", "Test the parser", "Release the parser"]);
     let plan = user.plan().clone();
     assert_eq!(plan.tasks()[0].owner.as_deref(), Some("Sam"));

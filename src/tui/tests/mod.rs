@@ -1,5 +1,6 @@
 //! Drives the interface by its keys, and reads its screen.
 
+mod dates;
 mod editing;
 mod random;
 mod running;
@@ -126,7 +127,10 @@ impl User {
     /// Waits for the worker, however slow the machine is.
     fn rest(&mut self) -> &mut Self {
         self.app.settle();
-        while [Lane::Database, Lane::Driver].into_iter().any(|lane| self.app.workspace.worker.is_busy(lane)) {
+        while [Lane::Database, Lane::Driver, Lane::Search, Lane::Forecast]
+            .into_iter()
+            .any(|lane| self.app.workspace.worker.is_busy(lane))
+        {
             let ws = &mut self.app.workspace;
             let outcome = ws.worker.reply_within(Duration::from_secs(60)).expect("the worker is stuck")(ws);
             ws.report(outcome.map(drop));

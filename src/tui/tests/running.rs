@@ -121,7 +121,9 @@ fn a_real_run_shows_its_commands_first_and_no_other_key_starts_it() {
 fn a_reported_run_is_worked_from_the_interface_unless_it_is_read_only() {
     let mut user = User::with_plan(FEATURE);
     let workflow = ResolvedId::Workflow(user.app.workspace.open.workflow.as_ref().unwrap().id);
-    user.with_service(move |service| drop(service.report(workflow, "1", &Report::Started, None).unwrap()));
+    user.with_service(move |service| {
+        drop(service.report(workflow, "1", &Report::Started, &Default::default()).unwrap())
+    });
     user.open(workflow).app.workspace.purpose = Purpose::Watch { read_only: true };
     user.press("d C y space e f");
     assert_eq!((user.run().mode(), user.run().events()), (Mode::Reported, 1));

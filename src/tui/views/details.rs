@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::plan::{EdgeKind, Estimate, Issue, IssueCode, Link, Millis, Origin, Outcome, Plan, Work};
+use crate::plan::{EdgeKind, Estimate, Issue, IssueCode, Link, Origin, Outcome, Plan, Work};
 use crate::text;
 use crate::tui::overlay::Paragraph;
 use crate::tui::theme;
@@ -54,11 +54,19 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
     if let Some(failure) = shown.in_run(index).and_then(|(run, task)| run.task(task).failure.as_ref()) {
         facts.push(Paragraph::field("Error", [span(&failure.message, theme::BAD)]));
     }
+    if let Some((schedule, slot)) = plan.schedule().and_then(|schedule| Some((schedule, schedule.slot(index)?))) {
+        let when = format!("{} to {}", schedule.day_and_time(slot.start), schedule.day_and_time(slot.end));
+        let delay = schedule.delay_in_words(plan, index).map(|delay| muted(format!("; {delay}")));
+        facts.push(Paragraph::field("When", [plain(when)].into_iter().chain(delay)));
+    }
     let closing = plan.closing_edges().iter().filter(|arrow| arrow.later == index);
     let closing = closing.map(|arrow| Link { task: arrow.earlier, edge: arrow.edge, condition: arrow.condition });
     let inputs: Vec<Link> = plan.waits_for(index).iter().copied().chain(closing).collect();
     if inputs.is_empty() {
-        facts.push(Paragraph::field("Waits for", [muted("nothing: it can start at once")]));
+        facts.push(Paragraph::field(
+            "Waits for",
+            [muted(if plan.is_dated() { "no other task" } else { "nothing: it can start at once" })],
+        ));
     }
     facts.extend(edges(plan, "Waits for", &inputs, theme::UPSTREAM));
     facts.extend(edges(plan, "Not beside", plan.excludes(index), theme::PLAIN));
@@ -76,6 +84,7 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
         (task.approve, "waits for approval"),
         (task.repeatable, "repeatable"),
         (task.optional, "optional"),
+        (task.dates.elapsed, "timed by the clock, and takes nobody's time"),
         (task.hard_to_undo, "hard to undo"),
     ];
     let flags: Vec<&str> = flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words).collect();
@@ -116,16 +125,18 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
     let estimate = match task.estimate {
         Estimate::Guessed(_) => format!("{} (a guess)", task.estimate),
         Estimate::Measured(_) => format!("{} (measured)", task.estimate),
-        Estimate::Stated(_) => task.estimate.to_string(),
+        Estimate::Stated(_) => plan.estimate_in_brief(shown.selected),
     };
-    let slack = match timing.slack {
+    let slot = plan.schedule().and_then(|schedule| Some((schedule, schedule.slot(shown.selected)?)));
+    let slack = match plan.slack_in_brief(shown.selected, plan.has_guesses()) {
+        _ if plan.is_dated() && !plan.actual(shown.selected).is_open() => None,
         _ if !plan.cycles().is_empty() => None,
         _ if timing.failure_branch => Some(plain("only after a failure")),
-        _ if timing.critical => Some(span("critical, no slack", theme::STRONG)),
-        Millis::ZERO => Some(plain("no slack")),
-        slack => {
-            let caveat = if task.owner.is_some() { " if its owner is free" } else { "" };
-            Some(plain(format!("slack {}{caveat}", slack.marked(plan.has_guesses()))))
+        _ if plan.is_critical(shown.selected) => Some(span("critical, no slack", theme::STRONG)),
+        None => Some(plain("no slack")),
+        Some(slack) => {
+            let caveat = if task.owner.is_some() && !plan.is_dated() { " if its owner is free" } else { "" };
+            Some(plain(format!("slack {slack}{caveat}")))
         }
     };
     let status = shown
@@ -135,10 +146,11 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
     let parts = [
         Some(direction),
         Some(plain(estimate)),
+        slot.map(|(schedule, slot)| plain(schedule.dates_of(slot))),
         slack,
         task.owner.as_ref().map(|owner| plain(format!("@{owner}"))),
-        task.dates.not_before.map(|date| plain(format!("not before {date}"))),
-        task.dates.due.map(|date| plain(format!("due {date}"))),
+        task.dates.not_before.map(|date| plain(format!("not before {}", plan.date_in_brief(date)))),
+        task.dates.due.map(|date| plain(format!("due {}", plan.date_in_brief(date)))),
         status,
     ];
     parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1).collect()

@@ -1,4 +1,4 @@
-//! The five views. Each owns its state, its actions and its keys, and knows the others only through the workspace.
+//! The views. Each owns its state, its actions and its keys, and knows the others only through the workspace.
 
 mod details;
 mod graph;
@@ -8,6 +8,7 @@ mod recovery;
 mod run;
 mod task_list;
 mod timeline;
+mod today;
 
 pub use details::{describe, describe_issue};
 pub use graph::GRAPH_KEYS;
@@ -82,6 +83,8 @@ pub struct Views {
     pub graph: graph::GraphView,
     pub timeline: timeline::TimelineView,
     run: run::RunView,
+    /// Takes the Run view's place for a plan that people track.
+    today: today::TodayView,
     pub library: library::LibraryView,
 }
 
@@ -92,12 +95,14 @@ impl Views {
             graph: graph::GraphView::default(),
             timeline: timeline::TimelineView::default(),
             run: run::RunView::default(),
+            today: today::TodayView::default(),
             library: library::LibraryView::new(summaries.into()),
         }
     }
 
-    pub fn get(&self, view: View) -> &dyn Pane {
+    pub fn get(&self, view: View, ws: &Workspace) -> &dyn Pane {
         match view {
+            View::Run if ws.shows_today() => &self.today,
             View::Plan => &self.plan,
             View::Graph => &self.graph,
             View::Timeline => &self.timeline,
@@ -106,8 +111,9 @@ impl Views {
         }
     }
 
-    pub fn get_mut(&mut self, view: View) -> &mut dyn Pane {
+    pub fn get_mut(&mut self, view: View, ws: &Workspace) -> &mut dyn Pane {
         match view {
+            View::Run if ws.shows_today() => &mut self.today,
             View::Plan => &mut self.plan,
             View::Graph => &mut self.graph,
             View::Timeline => &mut self.timeline,

@@ -157,13 +157,17 @@ fn progress_line(session: &Session, ws: &Workspace, width: u16) -> Line<'static>
         muted("─".repeat(bar - filled.min(bar))),
         plain(format!(" {:>3.0}%", (share * 100.0).floor())),
         muted(" · "),
-        plain(format!(
-            "{} elapsed",
-            whole(elapsed).marked(guessed && session.is_simulated() && elapsed > Millis::ZERO)
-        )),
+        plain(match run.schedule() {
+            Some(schedule) => schedule.day_and_time(schedule.origin().plus(now)),
+            None => format!(
+                "{} elapsed",
+                whole(elapsed).marked(guessed && session.is_simulated() && elapsed > Millis::ZERO)
+            ),
+        }),
     ]);
     let mut add = |part: String| words.extend([muted(" · "), plain(part)]);
-    if !run.has_ended() && status != Status::Failed {
+    // The header gives a dated plan's finish.
+    if !run.has_ended() && status != Status::Failed && !run.plan().is_dated() {
         add(format!("{} left", whole(session.forecast().clock() - now).marked(guessed)));
     }
     if let Some(jobs) = run.jobs() {
@@ -205,14 +209,11 @@ fn draw_invitation(shown: &Shown, ws: &Workspace, area: Rect, buf: &mut Buffer) 
 fn draw_history(session: &Session, area: Rect, buf: &mut Buffer) {
     let inner = panel("History", theme::MUTED, area, buf);
     let latest = session.history().iter().rev().enumerate().flat_map(|(age, entry)| {
-        let words = span(&entry.message, if age == 0 { theme::STRONG } else { theme::PLAIN });
-        let entry = line([
-            muted(format!("{:>7} ", entry.at_seconds.0)),
-            span(entry.glyph, theme::tone(entry.tone)),
-            plain(" "),
-            words,
-        ]);
-        wrap(entry, inner.width, 10).into_iter().rev()
+        let when = entry.when();
+        let hang = when.len() as u16 + 3;
+        let words = span(entry.words(), if age == 0 { theme::STRONG } else { theme::PLAIN });
+        let entry = line([muted(when + " "), span(entry.glyph, theme::tone(entry.tone)), plain(" "), words]);
+        wrap(entry, inner.width, hang).into_iter().rev()
     });
     let mut rows: Vec<Line> = latest.take(inner.height.into()).collect();
     rows.reverse();

@@ -90,7 +90,7 @@ fn badge(shown: &Shown, task: TaskIx, critical: bool) -> Badge {
 
 /// Margin, glyph, id and title, in exactly `width` cells.
 pub fn task_name(shown: &Shown, index: TaskIx, id_width: usize, width: usize) -> Vec<Span<'static>> {
-    marked_name(shown, index, shown.plan.timing(index).critical, id_width, width)
+    marked_name(shown, index, shown.plan.is_critical(index), id_width, width)
 }
 
 /// The same, for a view that has its own measure of what is critical.

@@ -1,5 +1,6 @@
 //! What the parts of the interface share: the open workflow, the open runs, the focus and the worker.
 
+mod dates;
 mod output;
 mod polling;
 mod runs;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use output::OutputLog;
-pub use saving::{Cause, EditHistory};
+pub use saving::{Cause, EditHistory, PastReport};
 pub use session::Session;
 use typed::Typed;
 pub use workflow::{OpenWorkflow, Opened, Shown};
@@ -22,7 +23,7 @@ use super::action::{Action, View};
 use super::commands::{ModelRequest, Speed};
 use super::overlay::{Overlay, Page, Paragraph};
 use super::views::Filter;
-use super::worker::{Urgency, Worker};
+use super::worker::{Lane, Urgency, Worker};
 use crate::decompose::Reader;
 use crate::plan::{Plan, RunId};
 use crate::scenario::Scenario;
@@ -115,6 +116,7 @@ pub struct Workspace {
     pub effects: Vec<TerminalEffect>,
     messages: Vec<Message>,
     polling: polling::Polling,
+    dates: dates::Dates,
 }
 
 impl Workspace {
@@ -134,6 +136,7 @@ impl Workspace {
             effects: Vec::new(),
             messages: Vec::new(),
             polling: polling::Polling::default(),
+            dates: dates::Dates::default(),
         }
     }
 
@@ -195,13 +198,29 @@ impl Workspace {
         then: impl FnOnce(&mut Self, T) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         let asked = Instant::now();
-        self.worker.submit(Urgency::Awaited, job, move |workspace, found| {
-            let is_waiting = |overlay: &mut Overlay| matches!(overlay, Overlay::Loading(since, _) if *since == asked);
-            match workspace.focus.overlay.take_if(is_waiting) {
-                Some(_) => then(workspace, found?).map(|()| true),
-                None => Ok(false),
-            }
+        self.worker.submit(Urgency::Awaited, job, move |workspace, found| match workspace.take_stand_in(asked) {
+            true => then(workspace, found?).map(|()| true),
+            false => Ok(false),
         });
         self.open_overlay(Overlay::Loading(asked, Page::new("One moment", [Paragraph::text("Reading the database…")])))
+    }
+
+    /// The same for an overlay that takes a search or thousands of outcomes to work out.
+    pub fn work_out_overlay<T: Send + 'static>(
+        &mut self,
+        job: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut Self, T) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let asked = Instant::now();
+        let then = move |workspace: &mut Self, found| {
+            if workspace.take_stand_in(asked) { then(workspace, found) } else { Ok(()) }
+        };
+        self.worker.on_own_thread(Lane::Search, job, then)?;
+        self.open_overlay(Overlay::Loading(asked, Page::new("One moment", [Paragraph::text("Working it out…")])))
+    }
+
+    /// `false` if it was closed meanwhile.
+    fn take_stand_in(&mut self, asked: Instant) -> bool {
+        self.focus.overlay.take_if(|overlay| matches!(overlay, Overlay::Loading(since, _) if *since == asked)).is_some()
     }
 }

@@ -43,7 +43,8 @@ impl Workspace {
             Some(session) => session.replace(run),
             None => self.follow(run),
         }
-        self.open.follows_run = true;
+        // Somebody who ticks tasks off keeps their place in the list.
+        self.open.follows_run = !self.open_session().is_some_and(|session| session.run().is_tracking());
         self.select_what_needs_attention();
         self.poll_all();
     }

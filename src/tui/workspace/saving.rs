@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Message, PlanFileEdit, Typed, Workspace};
 use crate::decompose::ReadError;
-use crate::plan::{Change, Edit, Ids, Plan, PlanId};
-use crate::run::{Mode, Request};
+use crate::plan::{Actual, Change, Edit, Ids, Plan, PlanId, TaskId};
+use crate::run::{Mode, Request, Status};
 use crate::service::{Code, Error, ResolvedId, Result, Revised, Service, Workflow};
 use crate::text;
 use crate::tui::worker::Urgency;
@@ -30,6 +30,15 @@ pub enum Cause {
 pub struct EditHistory {
     pub undo: Vec<PastEdit>,
     pub redo: Vec<PastEdit>,
+    pub reports: Vec<PastReport>,
+}
+
+pub struct PastReport {
+    /// How many edits could be undone when it was made, which places it among them.
+    pub after_edits: usize,
+    pub task: TaskId,
+    pub before: Actual,
+    pub after: Actual,
 }
 
 pub struct PastEdit {
@@ -193,6 +202,7 @@ impl Workspace {
         cause: &Cause,
     ) -> Result<()> {
         let mut sentences = Vec::from_iter(words);
+        sentences.extend(self.finish_move(&revised.replaced.plan, &revised.stored.plan));
         if self.take_answer(sent, Some(&revised), revised.stored.clone()) {
             if revised.stored.plan_id != sent.plan_id {
                 sentences.push("Merged with changes made elsewhere".into());
@@ -263,6 +273,9 @@ impl Workspace {
                 return Ok(Some("The run keeps its own revision, as this changes finished work"));
             }
             (Mode::Reported, true, true) => self.change_stored_run(Service::take_up_revision)?,
+            (Mode::Reported, false, _) if open.status() == Status::Completed && open.run().is_tracking() => {
+                self.change_stored_run(Service::take_up_revision)?;
+            }
             (Mode::Simulated, true, true) => {
                 self.travel(usize::MAX);
                 self.simulate(Request::Revise(revision.plan_id, revision.plan.clone()))?;

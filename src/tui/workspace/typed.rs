@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use jiff::civil::Date;
+
 use super::Workspace;
+use crate::decompose::Options;
 use crate::format::{self, Kind};
-use crate::plan::{Conflict, Corrections, Draft, Plan, Replanned};
+use crate::plan::{Conflict, Corrections, Draft, Estimate, Millis, Plan, Replanned, Task, Work};
 use crate::service::{Error, Result};
 use crate::text;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph};
@@ -40,21 +43,32 @@ impl Typed {
 
 impl Workspace {
     pub fn read_typed(&mut self, text: &str) -> Typed {
-        let (plan, edits) = match self.read(text).and_then(|draft| self.corrected(draft, text)) {
+        let (plan, edits) = match self.read(text, self.stored_start()).and_then(|draft| self.corrected(draft, text)) {
             Ok((plan, edits)) => (Ok(Arc::new(plan)), edits),
             Err(error) => (Err(error), Edits::Kept),
         };
         Typed { text: text.into(), plan, edits }
     }
 
-    fn read(&self, text: &str) -> Result<Draft> {
-        Ok(format::read(&self.reader, text, Kind::Unknown, self.reader.options())?)
+    /// "By Friday" must mean the same day whenever a stored plan's text is read again.
+    fn stored_start(&self) -> Option<Date> {
+        self.open.workflow.as_ref()?.plan.draft().settings.start
+    }
+
+    fn read(&self, text: &str, today: Option<Date>) -> Result<Draft> {
+        let options = self.reader.options();
+        Ok(format::read(
+            &self.reader,
+            text,
+            Kind::Unknown,
+            Options { today: today.unwrap_or(options.today), ..options },
+        )?)
     }
 
     fn corrected(&mut self, mut draft: Draft, text: &str) -> Result<(Plan, Edits)> {
         let Some((id, stored)) = self.open.workflow.as_ref().map(|workflow| (workflow.id, workflow.plan.clone()))
         else {
-            return Ok((draft.into(), Edits::Kept));
+            return Ok((self.dated_if_for_people(draft, text).into(), Edits::Kept));
         };
         let (old, is_same_subject) = (stored.draft(), draft.has_subject_of(stored.draft()));
         if draft.intention != text {
@@ -68,11 +82,30 @@ impl Workspace {
                 false => (plan, Edits::Contested(Arc::new(Contest { corrections, read: draft, conflicts }))),
             });
         }
+        if !is_same_subject {
+            return Ok((self.dated_if_for_people(self.read(text, None)?, text).into(), Edits::Kept));
+        }
+        if let Some(start) = old.settings.start.filter(|_| draft.settings.start.is_none()) {
+            draft.settings.start_on(start, self.reader.calendar());
+        }
         // Until an edit or a run refers to them, ids may as well follow the text.
-        if is_same_subject && (old.retired_number > 0 || self.open.run.or(self.open.stored.current_run).is_some()) {
+        if old.retired_number > 0 || self.open.run.or(self.open.stored.current_run).is_some() {
             draft.adopt_ids_of(old);
+            return Ok((stored.followed_by(draft), Edits::Kept));
         }
         Ok((draft.into(), Edits::Kept))
+    }
+
+    /// Work by people that is sized in days or weeks is a project, and begins today. A plan file says so itself.
+    fn dated_if_for_people(&self, mut draft: Draft, text: &str) -> Draft {
+        let is_in_days = |task: &&Task| matches!(task.estimate, Estimate::Stated(size) if size.length() >= Millis::DAY && !task.dates.elapsed);
+        let sized = draft.tasks.iter().filter(|task| !task.estimate.is_guess());
+        let is_project = sized.clone().filter(is_in_days).count() * 3 >= sized.count().max(1)
+            && draft.tasks.iter().all(|task| task.work == Work::Person);
+        if is_project && draft.intention == text && draft.settings.start.is_none() {
+            draft.settings.start_on(self.reader.options().today, self.reader.calendar());
+        }
+        draft
     }
 
     /// Worked out once for a revision, not at every key.
@@ -80,7 +113,10 @@ impl Workspace {
         let known = self.open.corrections.take().filter(|known| known.are_of(stored));
         let corrections = known.unwrap_or_else(|| {
             let unread = |_| Draft { intention: stored.intention().into(), ..Draft::default() };
-            Arc::new(Corrections::of(stored.clone(), self.read(stored.intention()).unwrap_or_else(unread)))
+            Arc::new(Corrections::of(
+                stored.clone(),
+                self.read(stored.intention(), self.stored_start()).unwrap_or_else(unread),
+            ))
         });
         self.open.corrections.insert(corrections).clone()
     }

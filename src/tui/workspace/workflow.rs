@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{EditHistory, Message, PlanFileEdit, Session, Typed, Workspace};
 use crate::decompose::Suggestion;
 use crate::plan::{Corrections, Direction, Plan, PlanId, RunId, Task, TaskId, TaskIx, WorkflowId};
-use crate::run::{Mode, Run};
+use crate::run::{Mode, Progress, Run};
 use crate::service::{Measurements, OpenRun, ResolvedId, Result, Service, Workflow};
 use crate::tui::action::View;
 use crate::tui::theme::{self, Badge};
@@ -33,6 +33,8 @@ pub struct OpenWorkflow {
     pub follows_run: bool,
     /// In lower case.
     pub search: String,
+    /// The one owner whose day is shown.
+    pub person: Option<String>,
 }
 
 /// What the database held for the workflow when it was last looked at.
@@ -100,9 +102,11 @@ impl Opened {
         let latest = Some(service.latest_plan_id(id.workflow())?);
         let workflow = service.revision_of(id)?;
         // A finished run of an older revision is history: it opens only when it is asked for.
-        let run = service.open_run(id, Some(&workflow))?.filter(|open| {
-            open.run().plan_id() == workflow.plan_id || !open.run().has_ended() && open.mode() != Mode::Simulated
-        });
+        let run = service.open_run(id, Some(&workflow))?.map(|open| service.take_up_dates(open)).transpose()?.filter(
+            |open| {
+                open.run().plan_id() == workflow.plan_id || !open.run().has_ended() && open.mode() != Mode::Simulated
+            },
+        );
         let (current_run, measurements) = (service.current_run(workflow.id)?, service.measurements(&workflow)?);
         Ok(Self { workflow, run, stored: StoredState { latest, current_run, measurements, ..StoredState::default() } })
     }
@@ -131,8 +135,11 @@ impl Workspace {
         self.set_workflow(workflow);
         self.show(if run.is_some() { View::Run } else { View::Plan });
         if let Some(run) = run {
+            let is_tracking = run.run().is_tracking();
             self.follow(run);
             self.select_what_needs_attention();
+            // The day's list begins with what is late or under way.
+            self.open.selected.take_if(|_| is_tracking);
         }
     }
 
@@ -158,15 +165,19 @@ impl Workspace {
         self.open_session().filter(|_| self.focus.view == View::Run || self.open.typed_plan().is_none())
     }
 
-    pub fn shown(&self) -> Option<Shown<'_>> {
-        let session = self.session();
-        let plan = match (self.focus.view, session) {
+    /// The revision that the view shows, before anything that has happened is taken into its schedule.
+    pub(super) fn shown_revision(&self) -> Option<&Arc<Plan>> {
+        Some(match (self.focus.view, self.session()) {
             (View::Library, _) => return None,
             (View::Plan, _) if self.open.unread_text().is_some() => return None,
             (View::Run | View::Timeline, Some(session)) => session.run().plan(),
             (_, Some(session)) if session.is_in_past() => session.run().plan(),
             _ => self.open.head()?,
-        };
+        })
+    }
+
+    pub fn shown(&self) -> Option<Shown<'_>> {
+        let (session, plan) = (self.session(), self.dates.tracked(self.shown_revision()?));
         let selected = self.open.selected.as_ref().and_then(|id| plan.find(id.as_str()));
         let selected = selected.or_else(|| plan.stages().first()?.tasks.first().copied())?;
         Some(Shown { plan, session, selected, search: &self.open.search })
@@ -194,8 +205,16 @@ impl<'a> Shown<'a> {
         ))
     }
 
+    /// The plan is dated, and any run that is shown is the record of people's work on it.
+    pub fn is_tracked(&self) -> bool {
+        self.plan.schedule().is_some() && self.session.is_none_or(|session| session.run().is_tracking())
+    }
+
     pub fn badge(&self, task: TaskIx) -> Option<Badge> {
-        self.in_run(task).map(|(run, task)| theme::progress(run.task(task)))
+        // Work that people have yet to begin keeps the mark that says whether it is critical.
+        let has_news =
+            |&(run, task): &(&Run, TaskIx)| !run.is_tracking() || run.task(task).progress != Progress::Pending;
+        self.in_run(task).filter(has_news).map(|(run, task)| theme::progress(run.task(task)))
     }
 
     pub fn matches(&self, task: TaskIx) -> bool {

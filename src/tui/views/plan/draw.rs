@@ -41,7 +41,9 @@ pub fn layout(view: &mut PlanView, ws: &Workspace, area: Rect) {
     };
     let heights = [Constraint::Length(text_rows + 2), Constraint::Fill(1), Constraint::Length(detail_rows)];
     let [text, middle, details] = Layout::vertical(heights).areas(area);
-    let wheel_width = if middle.height >= wheel::HEIGHT && middle.width >= 76 { wheel::WIDTH + 1 } else { 1 };
+    // Dates and owners need the columns more.
+    let least_width = if shown.is_some_and(|shown| shown.plan.is_dated()) { 110 } else { 76 };
+    let wheel_width = if middle.height >= wheel::HEIGHT && middle.width >= least_width { wheel::WIDTH + 1 } else { 1 };
     let [left, list] = Layout::horizontal([Constraint::Length(wheel_width), Constraint::Fill(1)]).areas(middle);
     view.areas = Areas { text, wheel: lowered(left, left.height > wheel::HEIGHT + 1), list, details };
 
@@ -67,7 +69,12 @@ pub fn draw(view: &PlanView, ws: &Workspace, canvas: &mut Canvas) {
     match (shown, ws.open.typed.as_ref().map(|typed| &typed.plan)) {
         (Some(shown), _) => {
             let (id_width, width) = (task_list::id_width(shown.plan), usize::from(list.width));
-            let name_width = task_list::name_width(shown.plan, id_width, width.saturating_sub(22).max(width * 3 / 5));
+            let spare = if shown.plan.is_dated() {
+                width.saturating_sub(18 + rows::DATES_WIDTH)
+            } else {
+                width.saturating_sub(22).max(width * 3 / 5)
+            };
+            let name_width = task_list::name_width(shown.plan, id_width, spare);
             view.list.draw((!typing).then_some(name_width as u16 + 1), canvas, |row| match row {
                 Row::Task(task) => rows::task_line(&shown, *task, id_width, name_width, list.width - 1),
                 Row::Other(between) => rows::between_line(shown.plan, between, typing),

@@ -19,7 +19,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::Pane;
 use super::task_list::TaskList;
-use crate::plan::Limit;
+use crate::plan::{Limit, Plan, TaskIx};
 use crate::service::{Result, Service, Summary, UnplannedText};
 use crate::tui::action::Action;
 use crate::tui::screen::{Canvas, Target};
@@ -146,6 +146,10 @@ impl Pane for PlanView {
 
     fn draw(&self, ws: &Workspace, _: Rect, canvas: &mut Canvas) {
         draw::draw(self, ws, canvas);
+    }
+
+    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
+        plan.grouped(plan.usual_grouping()).into_iter().flat_map(|group| group.tasks).collect()
     }
 
     fn receive(&mut self, ws: &mut Workspace, message: &Message) {

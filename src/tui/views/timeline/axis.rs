@@ -39,18 +39,7 @@ impl Axis {
     }
 
     pub fn ticks(self) -> impl Iterator<Item = Millis> {
-        let least = self.length / f64::from(self.columns.max(1)) * LABEL_ROOM;
-        let steps: [(Millis, &[u64]); 5] = [
-            (Millis(1), &[1, 10, 50, 100, 250, 500]),
-            (Millis::SECOND, &[1, 2, 5, 10, 15, 30]),
-            (Millis::MINUTE, &[1, 2, 5, 10, 15, 30]),
-            (Millis::HOUR, &[1, 2, 3, 6, 12]),
-            (Millis::DAY, &[1, 2, 5, 10, 20, 50, 100]),
-        ];
-        let mut round = steps.into_iter().flat_map(|(unit, counts)| counts.iter().map(move |&count| unit.times(count)));
-        let step = round
-            .find(|step| step.0 as f64 >= least)
-            .unwrap_or(Millis::DAY.times(100).times((least / Millis::DAY.times(100).0 as f64).ceil() as u64));
+        let step = Millis::round_step(self.length / f64::from(self.columns.max(1)) * LABEL_ROOM);
         let first = (self.from / step.0 as f64).ceil() as u64;
         (first..)
             .map(move |count| step.times(count))

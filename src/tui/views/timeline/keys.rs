@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::{DEEPEST_ZOOM, TimelineView};
+use crate::plan::Grouping;
 use crate::run::Request;
 use crate::service::Result;
 use crate::tui::action::{Action, View};
@@ -13,7 +14,7 @@ use crate::tui::workspace::Workspace;
 pub enum TimelineAction {
     MoreJobs,
     FewerJobs,
-    ByOwner,
+    Regroup,
     ZoomIn,
     ZoomOut,
     Earlier,
@@ -25,7 +26,7 @@ pub enum TimelineAction {
 pub const TIMELINE_KEYS: KeyGroup = KeyGroup { title: "Timeline", applies: |ws| ws.is_browsing(View::Timeline), bindings: &[
     key("J", Action::Timeline(TimelineAction::MoreJobs), "Try one more job at a time").hint(1, "jobs"),
     key("K", Action::Timeline(TimelineAction::FewerJobs), "Try one job fewer"),
-    key("w", Action::Timeline(TimelineAction::ByOwner), "Group by owner, or by stage").hint(2, "who does what"),
+    key("w", Action::Timeline(TimelineAction::Regroup), "Group by person, by stage or by heading").hint(2, "who does what"),
     key("z", Action::Timeline(TimelineAction::ZoomIn), "Zoom in").hint(3, "zoom"),
     key("Z", Action::Timeline(TimelineAction::ZoomOut), "Zoom out"),
     key("← h", Action::Timeline(TimelineAction::Earlier), "Pan to earlier"),
@@ -37,6 +38,11 @@ impl TimelineView {
     pub fn offers(&self, ws: &Workspace, action: TimelineAction) -> bool {
         ws.shown().is_some_and(|shown| match action {
             TimelineAction::ZoomOut | TimelineAction::Earlier | TimelineAction::Later => self.zoom > 0,
+            TimelineAction::PlanOrRun | TimelineAction::MoreJobs | TimelineAction::FewerJobs
+                if shown.plan.is_dated() =>
+            {
+                false
+            }
             TimelineAction::PlanOrRun => shown.session.is_some(),
             _ => shown.plan.first_error().is_none(),
         })
@@ -46,7 +52,16 @@ impl TimelineView {
         match action {
             TimelineAction::MoreJobs => self.change_jobs(ws, true)?,
             TimelineAction::FewerJobs => self.change_jobs(ws, false)?,
-            TimelineAction::ByOwner => self.by_owner ^= true,
+            TimelineAction::Regroup => {
+                self.grouping = ws.shown().map(|shown| match self.grouping(shown.plan) {
+                    Grouping::Person if shown.plan.usual_grouping() == Grouping::Stage && shown.plan.has_groups() => {
+                        Grouping::Group
+                    }
+                    Grouping::Person => Grouping::Stage,
+                    grouping if grouping == shown.plan.usual_grouping() => Grouping::Person,
+                    _ => shown.plan.usual_grouping(),
+                });
+            }
             TimelineAction::PlanOrRun => self.plan_only ^= true,
             TimelineAction::ZoomIn => self.zoom = DEEPEST_ZOOM.min(self.zoom + 1),
             TimelineAction::ZoomOut => self.zoom = 0.max(self.zoom - 1),

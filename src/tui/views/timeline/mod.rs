@@ -2,11 +2,12 @@
 
 mod axis;
 mod bars;
+mod dated;
 mod keys;
 mod schedule;
 mod words;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use schedule::{Schedule, extent};
 
 use super::task_list::{self, Row, TaskList};
 use super::{Pane, draw_no_plan, move_by_wheel};
-use crate::plan::{Millis, Plan, StageId, TaskIx};
+use crate::plan::{Group, GroupName, Grouping, Millis, Plan, TaskIx};
 use crate::run::Run;
 use crate::text;
 use crate::tui::action::Action;
@@ -37,7 +38,8 @@ type SchedulesByJobs = HashMap<Option<NonZeroUsize>, Rc<Schedule>>;
 
 #[derive(Default)]
 pub struct TimelineView {
-    by_owner: bool,
+    /// `None` is the plan's usual one.
+    grouping: Option<Grouping>,
     /// Shows the plan although there is a run.
     plan_only: bool,
     zoom: i32,
@@ -48,16 +50,6 @@ pub struct TimelineView {
     list: TaskList<Group>,
     planned: Option<(Arc<Plan>, SchedulesByJobs)>,
     forecast: Option<Rc<Schedule>>,
-}
-
-pub enum Heading {
-    Stage(StageId),
-    Owner(Option<String>),
-}
-
-pub struct Group {
-    heading: Heading,
-    pub tasks: Vec<TaskIx>,
 }
 
 /// What the chart is drawn from.
@@ -84,19 +76,8 @@ impl TimelineView {
         0.5f64.powi(self.zoom)
     }
 
-    fn groups(&self, plan: &Plan) -> Vec<Group> {
-        if !self.by_owner {
-            return plan
-                .stages()
-                .iter()
-                .map(|stage| Group { heading: Heading::Stage(stage.id), tasks: stage.tasks.clone() })
-                .collect();
-        }
-        let mut owners = BTreeMap::<_, Vec<TaskIx>>::new();
-        for &task in plan.order() {
-            owners.entry((plan[task].owner.is_none(), &plan[task].owner)).or_default().push(task);
-        }
-        owners.into_iter().map(|((_, owner), tasks)| Group { heading: Heading::Owner(owner.clone()), tasks }).collect()
+    fn grouping(&self, plan: &Plan) -> Grouping {
+        self.grouping.unwrap_or(plan.usual_grouping())
     }
 
     fn planned(&mut self, plan: &Arc<Plan>, jobs: Option<NonZeroUsize>) -> Rc<Schedule> {
@@ -131,13 +112,13 @@ impl TimelineView {
         Some(Chart { shown, planned: self.schedule(jobs)?.clone(), actual })
     }
 
-    /// Moves the window of time to the selected task when the selection or the zoom has changed.
-    fn scroll_to_selection(&mut self, chart: &Chart) {
-        let (whole, share, anchor) = (chart.length(), self.share_shown(), (chart.shown.selected, self.zoom));
+    /// Moves the window of time to the selected task when the selection or the zoom has changed. `extent` is where
+    /// that lies, as shares of the whole.
+    fn scroll_to_selection(&mut self, selected: TaskIx, extent: Option<(f64, f64)>) {
+        let (share, anchor) = (self.share_shown(), (selected, self.zoom));
         if self.anchored.replace(anchor) != Some(anchor)
-            && let Some((start, end)) = extent(&chart.expected().run, chart.shown.selected)
+            && let Some((start, end)) = extent
         {
-            let (start, end) = (start.0 as f64 / whole, end.0 as f64 / whole);
             self.left = self.left.max(end - share).min(start - share / 16.0);
         }
         self.left = self.left.clamp(0.0, 1.0 - share);
@@ -155,11 +136,23 @@ impl Pane for TimelineView {
         let Some((shown, jobs)) = self.subject(ws).filter(|(shown, _)| shown.plan.first_error().is_none()) else {
             return;
         };
-        self.planned.take_if(|(_, schedules)| schedules.len() > MOST_SCHEDULES);
-        words::other_job_counts(jobs).chain([jobs]).for_each(|jobs| _ = self.planned(shown.plan, jobs));
-        shown.session.into_iter().for_each(|session| self.update_forecast(session));
-        self.chart(&shown, jobs).iter().for_each(|chart| self.scroll_to_selection(chart));
-        let rows = self.groups(shown.plan).into_iter().flat_map(|group| {
+        if let Some(schedule) = shown.plan.schedule() {
+            let share = |at| schedule.share_of(shown.plan, schedule.extent(shown.plan), at);
+            self.scroll_to_selection(
+                shown.selected,
+                schedule.slot(shown.selected).map(|slot| (share(slot.start), share(slot.end))),
+            );
+        } else {
+            self.planned.take_if(|(_, schedules)| schedules.len() > MOST_SCHEDULES);
+            words::other_job_counts(jobs).chain([jobs]).for_each(|jobs| _ = self.planned(shown.plan, jobs));
+            shown.session.into_iter().for_each(|session| self.update_forecast(session));
+            let shares = self.chart(&shown, jobs).and_then(|chart| {
+                let (start, end) = extent(&chart.expected().run, shown.selected)?;
+                Some((start.0 as f64 / chart.length(), end.0 as f64 / chart.length()))
+            });
+            self.scroll_to_selection(shown.selected, shares);
+        }
+        let rows = shown.plan.grouped(self.grouping(shown.plan)).into_iter().flat_map(|group| {
             let tasks = group.tasks.clone();
             [Row::Other(group)].into_iter().chain(tasks.into_iter().map(Row::Task))
         });
@@ -175,6 +168,9 @@ impl Pane for TimelineView {
                 line([span(&error.message, theme::BAD)]),
             ];
             return put_centred(lines, area, canvas.buf);
+        }
+        if let Some(schedule) = shown.plan.schedule() {
+            return dated::draw(self, shown, schedule, area, canvas);
         }
         let Some(chart) = self.chart(shown, *jobs) else { return };
         let [top, ruler, body, foot] = areas(area);
@@ -227,7 +223,7 @@ impl Pane for TimelineView {
     }
 
     fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
-        self.groups(plan).into_iter().flat_map(|group| group.tasks).collect()
+        plan.grouped(self.grouping(plan)).into_iter().flat_map(|group| group.tasks).collect()
     }
 
     fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
@@ -258,9 +254,10 @@ fn draw_ruler(axis: Axis, chart: &Chart, area: Rect, canvas: &mut Canvas) {
 }
 
 fn heading_row(chart: &Chart, group: &Group, axis: Axis, name_width: usize) -> Line<'static> {
-    let stage = match &group.heading {
-        Heading::Owner(owner) => return words::owner(chart, owner.as_deref(), &group.tasks),
-        Heading::Stage(stage) => *stage,
+    let stage = match &group.name {
+        GroupName::Owner(owner) => return words::owner(chart, owner.as_deref(), &group.tasks),
+        GroupName::Heading(_) => return line([span(group.name.to_string(), theme::STRONG)]),
+        GroupName::Stage(stage) => *stage,
     };
     let mut row = line(task_list::stage_heading(stage));
     row.push_span(plain(" ".repeat((name_width + 1).saturating_sub(row.width()))));

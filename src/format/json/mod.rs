@@ -1,10 +1,14 @@
 //! The JSON that scripts and agents read. Fields may be added; none is renamed or removed.
 
+mod schedule;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use jiff::civil::Date;
 use serde::{Serialize, Serializer};
+
+pub use schedule::{ForecastJson, LocalTime, ScheduleJson};
 
 use super::prompt::{outputs_of, prompt};
 use crate::plan::{
@@ -56,6 +60,8 @@ pub struct PlanJson {
     metadata: MetadataJson,
     issues: Vec<IssueJson>,
     notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schedule: Option<ScheduleJson>,
 }
 
 impl PlanJson {
@@ -73,6 +79,7 @@ impl PlanJson {
             metadata: MetadataJson::new(plan),
             issues: plan.issues().iter().map(IssueJson::from).collect(),
             notes: plan.draft().notes.clone(),
+            schedule: ScheduleJson::of(plan),
         }
     }
 }
@@ -143,6 +150,8 @@ struct TaskJson {
     due: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
     not_before: Option<Date>,
+    #[serde(skip_serializing_if = "crate::plan::is_default")]
+    elapsed: bool,
 }
 
 impl TaskJson {
@@ -159,12 +168,13 @@ impl TaskJson {
             estimate_seconds: Seconds(task.estimate.length()),
             estimate_is_guess: task.estimate.is_guess(),
             slack_seconds: Seconds(timing.slack),
-            critical: timing.critical,
+            critical: plan.is_critical(index),
             direction_reason: task.direction_reason.clone(),
             owner: task.owner.clone(),
             group: task.group.clone(),
             due: task.dates.due,
             not_before: task.dates.not_before,
+            elapsed: task.dates.elapsed,
         }
     }
 }

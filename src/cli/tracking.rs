@@ -1,0 +1,40 @@
+//! `pde summary` and `pde baseline`.
+
+use serde_json::json;
+
+use super::Exit;
+use super::args::Target;
+use super::invocation::Invocation;
+use super::run::{Detail, conclude};
+use crate::format;
+use crate::service::{Result, find_owner, now};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  pde summary last\n  pde summary last --for ana")]
+pub struct SummaryArgs {
+    #[command(flatten)]
+    target: Target,
+    /// Only this person's tasks
+    #[arg(long = "for", value_name = "NAME")]
+    owner: Option<String>,
+}
+
+pub fn summary(cx: &mut Invocation, args: SummaryArgs) -> Result<Exit> {
+    let service = cx.service()?;
+    let plan = service.tracked_plan(service.resolve(&args.target.id)?)?;
+    let owner = args.owner.map(|name| find_owner(&plan, &name)).transpose()?;
+    let now = plan.actuals().filter(|_| plan.is_dated()).map_or_else(now, |actuals| actuals.now);
+    let content = format::summary(&plan, now, owner.as_deref());
+    if cx.json {
+        cx.out.json(&json!({"format": "markdown", "content": content}));
+    } else {
+        cx.out.exactly(content.as_bytes());
+    }
+    Ok(Exit::Done)
+}
+
+pub fn baseline(cx: &mut Invocation, id: &str) -> Result<Exit> {
+    let service = cx.service()?;
+    let run = service.set_baseline(service.resolve(id)?)?;
+    conclude(cx, &service, &run, Detail::HistoryFrom(run.entries().len().saturating_sub(1))).map(|_| Exit::Done)
+}
