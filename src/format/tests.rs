@@ -278,7 +278,7 @@ fn every_fault_in_a_plan_file_gives_its_line() {
         ("if_failed", "run = 'x'\nif_failed", 30, "both run and agent"),
         ("rm -r", "rm\\u0000", 14, "NUL"),
         ("read_file", "browse", 29, "agent.tools"),
-        ("03-22", "03-32", 32, "is not a date"),
+        ("03-22", "03-32", 32, "no such day"),
         ("2027-03-31", "31", 33, "expected a date"),
         ("\"bash\"", "\"cargo test\"", 34, "one program"),
         ("\"Sam\"", "Sam", 12, "not valid TOML"),

@@ -44,9 +44,9 @@ fn the_plan_its_simulation_and_its_exports_have_one_finish_and_one_chain() {
         assert!(sandbox.pde(&format!("export last --format {format}")).stdout.contains("11 Mar"), "{format}");
     }
     insta::assert_snapshot!(sandbox.transcript(&[
-        "pde show last",
-        "pde forecast last",
-        "pde export last --format gantt --by person"
+        "show last",
+        "forecast last",
+        "export last --format gantt --by person"
     ]));
 }
 
@@ -75,9 +75,10 @@ fn progress_is_tracked_against_a_baseline_that_edits_do_not_move() {
         .write("longer.toml", FAIR.replace(r#"estimate = "1d", owner = "Ana""#, r#"estimate = "3d", owner = "Ana""#));
     on(&sandbox, "10T09:00", "edit last -f longer.toml");
     assert_eq!(slip(&on(&sandbox, "10T09:00", "status last")), ("03-15T17:00", 2.0));
-    let commands = ["summary last", "status last", "export last --format markdown", "log last"]
-        .map(|words| format!("PDE_NOW=2027-03-10T09:00 pde {words}"));
-    insta::assert_snapshot!(sandbox.transcript(&commands.each_ref().map(String::as_str)));
+    let commands = "pde summary last; pde status last; pde export last --format markdown; pde log last";
+    insta::assert_snapshot!(
+        sandbox.redacted(&sandbox.sh(&format!("export PDE_NOW=2027-03-10T09:00; {commands}")).stdout)
+    );
     assert_eq!(on(&sandbox, "10T09:00", "baseline last")["schedule"]["slipWorkingDays"], 0);
 }
 

@@ -85,7 +85,7 @@ impl Agenda<'_> {
             return Some(format!("due {}", schedule.short_date(due)));
         }
         let (_, end) = schedule.baseline_of(task).filter(|(_, end)| end.closing_date() < self.today)?;
-        Some(format!("should have ended {}", schedule.short_date(end.closing_date())))
+        Some(format!("was to end {}", schedule.short_date(end.closing_date())))
     }
 
     /// What there is to say of a task's time, most useful first.

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Delay, Moment, Schedule};
-use crate::plan::{Issue, IssueCode, Plan, Severity, Task, TaskIx};
+use crate::plan::{Issue, IssueCode, Millis, Plan, Severity, Task, TaskIx};
 use crate::text;
 
 /// Each names its chain, so the others are only counted.
@@ -27,13 +27,12 @@ impl Schedule {
         all.filter(|missed| missed.end > Moment::midnight_after(missed.due)).collect()
     }
 
-    /// "3 working days", or the time on the clock where no working time lies between.
+    /// In the working days that it reaches into, or in days where it reaches none.
     pub fn overrun_in_words(&self, Missed { due, end, .. }: Missed) -> String {
-        let overrun = self.calendar().between(Moment::midnight_after(due), end);
-        if overrun.0 > 0 {
-            self.calendar().in_words(overrun)
-        } else {
-            end.since(Moment::midnight_after(due)).in_words()
+        let (calendar, due) = (self.calendar(), Moment::midnight_after(due));
+        match calendar.between(due, end).0.div_ceil(calendar.day().0) {
+            0 => text::count(end.since(due).0.div_ceil(Millis::DAY.0) as usize, "day"),
+            days => text::count(days as usize, "working day"),
         }
     }
 

@@ -6,6 +6,7 @@ use crate::plan::{Actual, Calendar, Plan, Task, TaskId};
 use crate::service::dates::When;
 use crate::service::{Code, Error, OpenRun, Result, now};
 use crate::text;
+use crate::tui::action::View;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
 use crate::tui::workspace::{PastReport, TerminalEffect, Workspace};
 
@@ -35,6 +36,14 @@ fn send(ws: &mut Workspace, task: TaskId, (from, to): (Actual, Actual), is_undo:
     let (workflow, id) = (ws.stored_workflow()?.id, task.clone());
     ws.keep_dates_current();
     let (before, after_edits) = (ws.shown().map(|shown| shown.plan.clone()), ws.open.edits.undo.len());
+    // In the day's list a finished task moves to the end, and the selection stays where the work is.
+    let leaves_list = to.is_done() && !is_undo && ws.focus.view == View::Run;
+    let following = before.as_ref().filter(|_| leaves_list).and_then(|plan| {
+        let agenda = plan.agenda(now(), ws.open.person.as_deref());
+        let open =
+            agenda.tasks.iter().filter(|(_, other)| plan.actual(*other).is_open()).map(|&(_, other)| &plan[other].id);
+        open.clone().skip_while(|other| **other != task).chain(open).find(|other| **other != task).cloned()
+    });
     ws.worker.ask(
         move |service| service.track(workflow, &id, from, to),
         move |ws, run| {
@@ -53,7 +62,7 @@ fn send(ws: &mut Workspace, task: TaskId, (from, to): (Actual, Actual), is_undo:
                     after,
                 }));
                 ws.take_run(run);
-                ws.open.selected = Some(task);
+                ws.open.selected = following.or(Some(task));
             }
             Ok(())
         },

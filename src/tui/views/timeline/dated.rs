@@ -95,7 +95,7 @@ impl<'a> Chart<'a> {
 
     fn ruler(&self) -> [Line<'static>; 2] {
         let is_tick: fn(Date) -> bool = match self.columns_a_day {
-            7.0.. => |_| true,
+            3.0.. => |_| true,
             0.4.. => |day| day.weekday() == Weekday::Monday,
             _ => |day| day.day() == 1,
         };
@@ -107,12 +107,13 @@ impl<'a> Chart<'a> {
             };
             rule[column].0 = "┬";
             if labels.len() <= column {
-                let format = if self.columns_a_day >= 11.0 {
-                    "%a %-d %b"
-                } else if self.columns_a_day >= 0.4 {
-                    "%-d %b"
-                } else {
-                    "%b %y"
+                let format = match self.columns_a_day {
+                    11.0.. => "%a %-d %b",
+                    3.0.. if column == 0 || day.day() == 1 => "%-d %b",
+                    7.0.. => "%a %-d",
+                    3.0.. => "%-d",
+                    0.4.. => "%-d %b",
+                    _ => "%b %y",
                 };
                 labels = format!("{labels:column$}{} ", day.strftime(format));
             }
