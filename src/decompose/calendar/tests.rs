@@ -1,12 +1,11 @@
 use crate::decompose::{Options, ReadError, Reader};
-use crate::format::{self, Kind};
 use crate::plan::{DateRange, Draft, IssueCode};
 
 const JOBS: &str = "- Oriel: shop sign (2d)\n- Kesh: floor plan (3d)\n- Mark: shelving (4d)\n";
 
 /// Today is Monday 1 March 2027.
 fn read(text: &str) -> Draft {
-    format::read(&Reader::default(), text, Kind::Unknown, Options::default()).unwrap()
+    Reader::default().read(text, Options::default()).unwrap()
 }
 
 /// The settings, each task's dates and the words asked about. A start of today is shown as "dated".
@@ -199,9 +198,7 @@ fn a_task_gets_its_dates_from_any_reader() {
          Write the report. Due Friday. Then print it. => 2: dated; 1 by 5Mar
          Book a table on Friday and iron the shirt. => 2:
          # Release¶¶Deadline: 2 April¶¶- [ ] Tag the build by 30 March¶- [ ] Tell the users => 2: dated; due 2Apr; 1 by 30Mar
-         - [ ] Tag the build¶  - Due: 30 March¶- [ ] Tell the users¶  - Due: 31 March => 2: dated; 1 by 30Mar; 2 by 31Mar
-         Task,Owner,Due¶Sign,Oriel,5 March¶Shelves,Kesh,9 March => 2: dated; 1 by 5Mar; 2 by 9Mar
-         We start 5 April.¶¶| Task | Owner | Due |¶|---|---|---|¶| Sign | Oriel | Friday |¶| Shelves | Kesh | | => 2: start 5Apr; 1 by 9Apr",
+         - [ ] Tag the build¶  - Due: 30 March¶- [ ] Tell the users¶  - Due: 31 March => 2: dated; 1 by 30Mar; 2 by 31Mar",
     );
 }
 

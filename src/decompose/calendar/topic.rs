@@ -228,7 +228,7 @@ fn of_person(words: &[Word], implied: Option<Topic>) -> Option<(Topic, bool)> {
     ((is_away || has(words, "out back") && has_day || is_implied)
         && !is_deed
         && only(words, &[AWAY, ABSENCE_WORDS, PERIOD_WORDS], is_number))
-    .then_some((Topic::Absence, has_day && is_away || has(words, "until till") && is_away))
+    .then_some((Topic::Absence, is_away && (has_day || has(words, "until till"))))
 }
 
 /// "Kim joins on 8 March" and "Kim is available from 8 March": the day is the first at work.

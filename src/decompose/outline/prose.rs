@@ -331,6 +331,10 @@ impl<'t> OutlineBuilder<'t> {
 
 fn ban(clause: &Clause) -> Option<Ban> {
     let action = clause.action().or(clause.forbidden()).filter(|_| clause.is_held)?;
+    // "Wait to be seated" forbids nothing.
+    if clause.whole.word(0) == "wait" && action.words.iter().all(|token| token.code().is_none()) {
+        return None;
+    }
     let is_general = action.words.has_unquoted_word(&["any", "anything", "anyone", "anybody", "anywhere"])
         || action.words.starts(Cue::Meddling)
         || clause.whole.at_most(4).has_word(&["never", "ever", "avoid", "circumstances", "account"]);

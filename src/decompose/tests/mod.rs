@@ -110,6 +110,11 @@ fn a_command_that_is_forbidden_for_now_waits_for_approval() {
 }
 
 #[test]
+fn waiting_to_do_something_is_a_step() {
+    assert_eq!(read("1. Join the queue\n2. Wait to be called\n3. Pay").tasks.len(), 3);
+}
+
+#[test]
 fn spans_cover_each_task_and_leave_out_the_rest() {
     let text = "Hi! Could you please fix the “café” page, then deploy it (10 min)? Thanks";
     let spans: Vec<&str> = read(text).tasks.iter().map(|task| &text[task.span.unwrap().range()]).collect();

@@ -282,3 +282,12 @@ fn a_date_in_a_row_makes_the_plan_dated() {
 fn wide_digits_are_a_size() {
     assert_eq!(tasks("Task\tDays\nDig\t１．５"), ["1 Dig 1.5d"]);
 }
+
+#[test]
+fn cells_count_from_a_start_above_the_table() {
+    let draft = read(
+        "We start 5 April.\n\n| Task | Owner | Due |\n|---|---|---|\n| Sign | Ines | Friday |\n| Shelves | Omar | |",
+    );
+    let april = |day| Some(jiff::civil::date(2027, 4, day));
+    assert_eq!((draft.settings.start, draft.tasks[0].dates.due), (april(5), april(9)));
+}
