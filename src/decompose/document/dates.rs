@@ -69,12 +69,12 @@ fn leading(words: &str, today: Date) -> Option<(Dated, usize)> {
     let is_date = |date: &&str| {
         let last = date.rsplit(' ').next().unwrap_or_default();
         // "by 5 March, 2 days" does not name the year 2.
-        let ends_well = !["the", "of", "on", "this", "at"].contains(&last)
-            && !(last.len() < 4 && date.ends_with(&format!(", {last}")));
+        let hangs =
+            ["the", "of", "on", "this", "at"].contains(&last) || last.len() < 4 && date.ends_with(&format!(", {last}"));
         // "2.4" is a version, and "group by week" names no day.
         let has_form = date.contains(|c: char| c.is_alphabetic() || c == '/') && *date != "week"
             || date.split(['-', '.']).any(|part| part.len() == 4 && part.parse::<u16>().is_ok());
-        ends_well
+        !hangs
             && has_form
             && match date::parse(date, today) {
                 // "Delete the logs before 2020-01-01" sets no deadline.
