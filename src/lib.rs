@@ -19,7 +19,7 @@ mod tui;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
-        logging::init();
+    logging::init();
     if cfg!(panic = "abort") {
         end_panics_with_an_exit_status();
     }

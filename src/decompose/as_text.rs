@@ -234,7 +234,7 @@ mod tests {
         (draft.tasks[0].commands.shell, draft.tasks[0].approve) = (Some("bash".into()), true);
         (draft.tasks[1].dates.not_before, draft.tasks[1].dates.due) = (day(8), day(9));
         draft.tasks[1].group = vec!["Rollback".into(), "*Late* (rare), maybe".into()];
-        draft.tasks[2].title = "Sort *all* of it by Friday. Then rest".into();
+        draft.tasks[2].title = "Sort *all* of it (after 1). Then rest".into();
         draft.tasks[2].estimate = Estimate::Stated("1d".parse().unwrap());
         (draft.settings.start, draft.settings.due) = (day(2), day(30));
 

@@ -51,11 +51,6 @@ pub fn take(sentence: &str, today: Date) -> (String, Vec<Dated>) {
     (words, dates)
 }
 
-/// "Deadline", "Start date".
-pub fn is_label(words: &str) -> bool {
-    CUES.iter().flat_map(|(_, cues)| cues.split(", ")).any(|cue| cue.eq_ignore_ascii_case(words))
-}
-
 /// The cue and the date that the words open with, and their length.
 fn leading(words: &str, today: Date) -> Option<(Dated, usize)> {
     let opens = |cue: &&str| {

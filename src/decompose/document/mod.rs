@@ -123,7 +123,6 @@ fn draft(
         ids[step] = Some(task.id.clone());
     }
     add_references(&mut draft, &references, &ids, ordering);
-    stated.date_plan(&mut draft);
     draft.issues.extend(stated.guessed_owners(&found));
 
     let normal = draft.tasks.len();

@@ -1,4 +1,4 @@
-//! Gathers what a document states of each step and of the whole plan: dates, owners and sizes.
+//! Gathers what a document states of each step: dates, owners and sizes.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use super::step::{Found, Step};
 use super::text::sentences;
 use super::title::Labelled;
 use crate::decompose::lexicon::Lexicon;
-use crate::plan::{Draft, Issue, IssueCode, Severity, Span, Task};
+use crate::plan::{Issue, IssueCode, Severity, Task};
 use crate::text;
 
 /// A longer sentence is not a date and nothing else.
@@ -24,9 +24,7 @@ pub struct Stated {
     pub facts: Vec<Facts>,
     /// The dates in each group's title.
     of_groups: Vec<Vec<Dated>>,
-    of_plan: Vec<(Dated, Span)>,
     reader: DateReader,
-    today: Date,
 }
 
 impl Stated {
@@ -44,14 +42,9 @@ impl Stated {
             facts.take_remarks(lexicon, opening(step), staffing);
         }
         let of_groups: Vec<_> = found.groups.iter().map(|group| Facts::with_dates(group.title, today).dates).collect();
-        // Only a field above the steps is about them all.
-        let first = found.steps.first().map_or(0, |step| step.span.0);
-        let above = found.notes.iter().filter(|note| note.span.0 < first && note.plain.contains(':'));
-        let of_plan: Vec<_> =
-            above.flat_map(|note| fields(&note.plain, today).into_iter().map(|dated| (dated, note.span))).collect();
         let all = facts.iter().map(|facts| &facts.dates).chain(&of_groups).flatten();
-        let reader = DateReader::new(&all.chain(of_plan.iter().map(|(dated, _)| dated)).collect::<Vec<_>>(), today);
-        Self { facts, of_groups, of_plan, reader, today }
+        let reader = DateReader::new(&all.collect::<Vec<_>>(), today);
+        Self { facts, of_groups, reader }
     }
 
     /// A step with no date of its own has that of the nearest group around it.
@@ -73,18 +66,6 @@ impl Stated {
         let issue = Issue::new(Severity::Info, IssueCode::NotUnderstood, message);
         let span = found.steps[self.facts.iter().position(|facts| facts.guessed_owner().is_some())?].span;
         Some(issue.at(span).suggest("Are they all people? If not, put the word in backticks."))
-    }
-
-    pub fn date_plan(&self, draft: &mut Draft) {
-        let settings = &mut draft.settings;
-        for (dated, span) in &self.of_plan {
-            let (dates, questions) = self.reader.read(std::slice::from_ref(dated), *span);
-            (settings.start, settings.due) = (settings.start.or(dates.not_before), settings.due.or(dates.due));
-            draft.issues.extend(questions);
-        }
-        if settings.due.is_some() || draft.tasks.iter().any(|task| task.dates.due.or(task.dates.not_before).is_some()) {
-            settings.start.get_or_insert(self.today);
-        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Decides what each heading and paragraph is: a step, a detail of one, a group or background.
 
 use super::commands::has_inline_command;
-use super::dates;
 use super::lead::{Lead, forbids_block, names_variant};
 use super::lists::has_shell_block;
 use super::phrases::{Phrase, Wording};
@@ -204,8 +203,7 @@ impl<'d> Walker<'d> {
     fn label(&mut self, text: &'d Text, rest: &[Node], outer: Place) -> Option<Place> {
         let is_short = Wording::of(&text.plain).words <= LONGEST_LABEL && !text.plain.contains('`');
         let heads_list = matches!(rest.first(), Some(Node::Item(_))) && !text.plain.ends_with('.');
-        let is_date = field(&text.plain).is_some_and(|(label, value)| dates::is_label(label) && !value.is_empty());
-        if !is_short || is_date || !heads_list && !text.is_all_bold() {
+        if !is_short || !heads_list && !text.is_all_bold() {
             return None;
         }
         let name = text.plain.trim_end_matches(':');

@@ -47,9 +47,6 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
             .suggest("Is that right? If not, add a column headed Owner.")
     }));
     let mut draft = Draft { tasks, edges, notes, issues, ..Draft::default() };
-    if draft.tasks.iter().any(|task| task.dates.due.or(task.dates.not_before).is_some()) {
-        draft.settings.start = Some(today);
-    }
     if text.len() <= Limit::TextBytes.most() {
         draft.intention = text.into();
     } else {
