@@ -30,7 +30,19 @@ pub struct Word {
 impl Word {
     /// `list` has a space between its words.
     pub fn is(&self, list: &str) -> bool {
-        list.split(' ').any(|word| word == self.lower)
+        let (list, word, mut start) = (list.as_bytes(), self.lower.as_bytes(), 0);
+        // A plain loop, since every word meets many lists.
+        while start + word.len() <= list.len() {
+            let mut end = start;
+            while end < list.len() && list[end] != b' ' {
+                end += 1;
+            }
+            if end - start == word.len() && list[start..end] == *word {
+                return true;
+            }
+            start = end + 1;
+        }
+        false
     }
 
     pub fn is_day(&self) -> bool {
@@ -96,7 +108,7 @@ pub fn lines(text: &str) -> Vec<Line> {
             continue;
         }
         closer = opened(body);
-        if closer.is_none() && (is_under_label || may_concern_calendar(body)) && !body.starts_with(['$', '|', '>']) {
+        if closer.is_none() && (is_under_label || may_concern_calendar(body)) && !body.starts_with(['$', '|']) {
             let page = Page::of(whole);
             let is_code = |line: &&crate::decompose::tagger::Line| line.indent >= 4 && line.mark == ListMark::None;
             if let Some(line) = page.lines.first().filter(|line| !is_code(line)) {
@@ -141,22 +153,28 @@ fn may_concern_calendar(line: &str) -> bool {
     let joins_numbers = |three: &[u8]| three[0].is_ascii_digit() && matches!(three[1], b'/' | b'-' | b'.' | b':') && three[2].is_ascii_digit();
     let is_keyword = |word: &str| {
         date::month(word).is_some() || date::weekday(word.strip_suffix('s').unwrap_or(word)).is_some()
-            || word.len() <= 4 && word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with(['t', 'h', 'd', 'm']) && word.len() > 2
+            || word.len() <= 4 && word.starts_with(|c: char| c.is_ascii_digit()) && matches!(&word[word.len().saturating_sub(2)..], "st" | "nd" | "rd" | "th" | "am" | "pm")
             || matches!(word, "today" | "tonight" | "tomorrow" | "tmrw" | "eod" | "eow" | "eom" | "week" | "month" | "year"
                 | "weekend" | "weekends" | "weekdays" | "time" | "fte" | "mornings" | "afternoons" | "work" | "works"
                 | "working" | "hours" | "team" | "people" | "crew" | "staff" | "members" | "away" | "off" | "leave" | "sick"
                 | "holiday" | "holidays" | "vacation" | "vacations" | "pto" | "ooo" | "absences" | "availability"
-                | "unavailable" | "closures" | "closed" | "deadline" | "due" | "start" | "starts")
+                | "unavailable" | "closures" | "closed" | "deadline" | "due" | "start" | "starts" | "begin" | "begins")
     };
     line.contains('%')
         || line.as_bytes().windows(3).any(joins_numbers)
         || line.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(is_keyword)
 }
 
-/// The tagger's words, cut at hyphens, but for those of "2027-03-05" and "Mary-Jane".
+/// The tagger's words outside quotes, cut at hyphens, but for those of "2027-03-05" and "Mary-Jane".
 fn words(page: &Page, offset: usize) -> Vec<Word> {
     let mut words = Vec::new();
+    let is_quote = |word: &crate::decompose::tagger::Word| word.text.starts_with(['"', '“', '”']);
+    let (last_quote, mut is_quoted) = (page.words.iter().rposition(is_quote), false);
     for (at, word) in page.words.iter().enumerate().filter(|(_, word)| !word.text.starts_with('*')) {
+        is_quoted = (is_quoted ^ is_quote(word)) && Some(at) < last_quote;
+        if is_quoted && !is_quote(word) {
+            continue;
+        }
         let is_capitalised = |text: &str| text.starts_with(char::is_uppercase);
         let is_name = |part: &str| is_capitalised(part) && WordClass::of(&part.to_lowercase()) == WordClass::Unknown;
         let is_whole = word.class.is_mark()
@@ -198,6 +216,10 @@ fn join_days(words: Vec<Word>) -> Vec<Word> {
         };
         let parts = &words[at..at + length];
         let lower = parts.iter().map(|word| word.lower.as_str()).chain(month.as_deref()).collect::<Vec<_>>().join(" ");
+        let lower = match parts {
+            [in_, count, unit] if in_.is("in") => format!("in {} {}", count.number().unwrap_or(1.0), unit.lower),
+            _ => lower.replace("w / c", "week of"),
+        };
         let bytes = parts[0].bytes.start..parts[length - 1].bytes.end;
         joined.push(Word { lower, bytes, kind, ..parts[0].clone() });
         at += length;
@@ -222,10 +244,28 @@ fn day_length(words: &[Word], at: usize) -> Option<usize> {
             && (!is(0, "sat sun wed") || words[at].is_capitalised || before("- by on to until") || is(1, "-"));
         let next_week = usize::from(is(1, "next") && is(2, "week"));
         let dated = calendar_length(words, at + gap).filter(|&length| length > 1 || words[at + gap].lower.len() > 4);
+        let is_ordinal = words.get(at + 1).is_some_and(|day| is_day_number(day) && day.number().is_none());
+        let dated = dated.or((is_ordinal && borrowed_month(words, at, &[]).is_none()).then_some(1));
         return dated.map(|length| gap + length).or(is_meant.then_some(1 + 2 * next_week));
     }
     if is(0, "week") && is(1, "of commencing beginning starting") {
         return Some(2 + calendar_length(words, at + 2)?);
+    }
+    if is(0, "w") && is(1, "/") && is(2, "c") {
+        return Some(3 + calendar_length(words, at + 3)?);
+    }
+    let is_count = words
+        .get(at + 1)
+        .is_some_and(|count| count.number().is_some_and(|count| count.fract() == 0.0) || count.is("a"));
+    if is(0, "in")
+        && is_count
+        && is(2, "day days week weeks month months")
+        && before("due start starts begin begins off")
+    {
+        return Some(3);
+    }
+    if is(0, "year month") && is(1, "end") {
+        return Some(2);
     }
     if is(0, "end start beginning mid middle") {
         let gap = 1 + (1..4).take_while(|&offset| is(offset, "of the this next -")).count();
@@ -237,7 +277,7 @@ fn day_length(words: &[Word], at: usize) -> Option<usize> {
     calendar_length(words, at).or(match () {
         () if is(0, "next this") && (is(1, "week month") || is_weekday(1)) => Some(2),
         () if is(0, "today tonight tomorrow tmrw tmr eod eow eom") => {
-            Some(1 + usize::from(is(0, "eod") && is_weekday(1)))
+            Some(1 + usize::from(is(0, "eod") && (is_weekday(1) || is(1, "today tomorrow"))))
         }
         () if is_month && before("in of all during until from by for through") => Some(1),
         () => None,

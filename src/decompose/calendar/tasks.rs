@@ -16,10 +16,11 @@ use crate::plan::{Draft, Origin, Span, Task};
 
 /// The words this near a date say what it is the date of.
 const NEAR: usize = 6;
+const LONGEST_TITLE: usize = 24;
 /// With one of these, "on Friday" says when something else happens: "book a table on Friday".
 const ARRANGES: &str = "book reserve schedule arrange plan organise organize find search check get cancel move invite \
                         order buy for about that which meeting was were";
-const CALENDAR_WORDS: &str = "away leave holiday holidays vacation pto ooo sick unavailable off closed shut deadline \
+const CALENDAR_WORDS: &str = "away leave holiday holidays vacation pto ooo sick unavailable off deadline \
                               start starts starting begin begins kickoff kick freeze";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +48,7 @@ fn bound(lead: &[Word]) -> Option<Bound> {
         "from" | "on" if clause.last().is_some_and(|word| word.is("start starts starting only")) => Bound::NotBefore,
         "from" if clause.is_empty() => Bound::NotBefore,
         "after" if !is_denied => Bound::After,
-        "on" if !is_denied => Bound::On,
+        "on" if !is_denied && !has(clause, "before after until") => Bound::On,
         _ => return None,
     })
 }
@@ -121,11 +122,14 @@ impl Dater<'_> {
             self.tasks[task]
                 .title
                 .split(' ')
+                .take(LONGEST_TITLE)
                 .any(|word| ARRANGES.split(' ').any(|verb| word.eq_ignore_ascii_case(verb)))
         };
+        let is_after_title = |task: usize| self.tasks[task].span.is_some_and(|span| span.0 < day.bytes.start);
         let is_set_off = lead.len() < 2 || lead[lead.len() - 2].is(", ; ( - then and");
-        let bound = bound(lead)
-            .filter(|&bound| bound != Bound::On || task.is_some_and(|task| is_set_off || !is_arranged(task)));
+        let bound = bound(lead).filter(|&bound| {
+            bound != Bound::On || task.is_some_and(|task| is_set_off || is_after_title(task) && !is_arranged(task))
+        });
         if date.is_ok_and(|date| self.given.contains(&date)) {
             return questions.day(self.dates, day).is_some();
         }
@@ -134,8 +138,13 @@ impl Dater<'_> {
         }
         let Some((task, bound)) = task.zip(bound) else {
             // "3/4" with nothing round it may be a fraction.
-            let is_plain = day.has_digits() && day.lower.len() > 5;
-            let is_unused = task.is_none() && (bound.is_some() || is_about_calendar) && !day.is("today tonight");
+            let is_plain = day.has_digits() && day.lower.len() > 5 && !day.lower.starts_with("in ");
+            // A date in a title or a header says when the text was written.
+            let is_told = is_plain
+                && !has(lead, "meeting minutes sync date sent updated was were")
+                && has(lead, "on from until till is to");
+            let is_unused =
+                task.is_none() && (bound.is_some() || is_about_calendar || is_told) && !day.is("today tonight");
             let is_known = (is_plain && task.is_some() || is_unused) && questions.day(self.dates, day).is_some();
             if is_known && is_unused {
                 let question = "What happens then? Write it beside its task, or as in \"Kim is away 8-12 March\".";
