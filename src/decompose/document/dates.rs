@@ -51,11 +51,6 @@ pub fn take(sentence: &str, today: Date) -> (String, Vec<Dated>) {
     (words, dates)
 }
 
-/// "Deadline", "Start date".
-pub fn is_label(words: &str) -> bool {
-    CUES.iter().flat_map(|(_, cues)| cues.split(", ")).any(|cue| cue.eq_ignore_ascii_case(words))
-}
-
 /// The cue and the date that the words open with, and their length.
 fn leading(words: &str, today: Date) -> Option<(Dated, usize)> {
     let opens = |cue: &&str| {
@@ -69,12 +64,12 @@ fn leading(words: &str, today: Date) -> Option<(Dated, usize)> {
     let is_date = |date: &&str| {
         let last = date.rsplit(' ').next().unwrap_or_default();
         // "by 5 March, 2 days" does not name the year 2.
-        let ends_well = !["the", "of", "on", "this", "at"].contains(&last)
-            && !(last.len() < 4 && date.ends_with(&format!(", {last}")));
+        let hangs =
+            ["the", "of", "on", "this", "at"].contains(&last) || last.len() < 4 && date.ends_with(&format!(", {last}"));
         // "2.4" is a version, and "group by week" names no day.
         let has_form = date.contains(|c: char| c.is_alphabetic() || c == '/') && *date != "week"
             || date.split(['-', '.']).any(|part| part.len() == 4 && part.parse::<u16>().is_ok());
-        ends_well
+        !hangs
             && has_form
             && match date::parse(date, today) {
                 // "Delete the logs before 2020-01-01" sets no deadline.
