@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{demo, edit, forecast, interface, library, plan, records, resume, run, steer, tracking};
+use super::{demo, edit, forecast, history, interface, library, plan, records, resume, run, steer, tracking};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,7 +13,7 @@ Examples:
   pde run last --fail 2                    rehearse it, with task 2 failing
   pde resume last --retry                  recover
 
-ID is a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
+ID is a workflow's name, a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
 
 Exit status: 0 done; 1 invalid plan, failed run or bad input; 2 wrong usage;
 3 the run waits for a person.";
@@ -44,7 +44,7 @@ pub struct Global {
 
 #[derive(clap::Args)]
 pub struct Target {
-    /// A workflow's, a plan's or a run's id, a unique prefix of one, or `last`
+    /// A workflow's name, a workflow's, a plan's or a run's id, a unique prefix of one, or `last`
     pub id: String,
 }
 
@@ -77,15 +77,19 @@ pub enum Command {
     Checkpoint(records::CheckpointArgs),
     /// Print a run's history, or a task's output
     Log(records::LogArgs),
+    /// Compare a workflow's real runs, task by task
+    History(history::HistoryArgs),
     /// Let nothing new start
-    Pause(Target),
+    Pause(steer::ControlArgs),
     /// End a run for good
-    Cancel(Target),
+    Cancel(steer::ControlArgs),
+    /// Stop or restart one running task, while the others go on
+    Stop(steer::StopArgs),
     /// Let a task that waits for approval start
     Approve(steer::ApproveArgs),
     /// Record work that a person or an outside agent does
     Report(steer::ReportArgs),
-    /// Write a status update to send
+    /// Write a status update to send, or a real run's story
     Summary(tracking::SummaryArgs),
     /// Measure lateness from the schedule as it now stands
     Baseline(Target),

@@ -158,6 +158,39 @@ impl Console {
         (io::stdin().read_line(&mut answer).ok()? > 0).then(|| answer.trim().to_owned())
     }
 
+    /// Like [`Self::ask`], without showing what is typed.
+    pub fn ask_unseen(&mut self, question: &str) -> Option<String> {
+        use crossterm::event::{Event, KeyCode, KeyModifiers, read};
+        crossterm::terminal::enable_raw_mode().ok()?;
+        self.write((Line::of(style::STRONG, question).render(self.colour) + " ").as_bytes());
+        self.flush();
+        let mut typed = String::new();
+        let answer = loop {
+            let key = match read() {
+                Ok(Event::Key(key)) => key,
+                Ok(_) => continue,
+                Err(_) => break None,
+            };
+            match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+                (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => break Some(typed),
+                (KeyCode::Char('c' | 'd'), true) => break None,
+                (KeyCode::Char('u'), true) => typed.clear(),
+                (KeyCode::Backspace, _) => _ = typed.pop(),
+                (KeyCode::Char(letter), false) => typed.push(letter),
+                _ => {}
+            }
+        };
+        _ = crossterm::terminal::disable_raw_mode();
+        self.blank();
+        answer
+    }
+
+    /// Sends what was written, and says whether nobody reads it any more.
+    pub fn is_closed(&mut self) -> bool {
+        self.flush();
+        self.failure.is_some()
+    }
+
     pub fn flush(&mut self) {
         if self.failure.is_none() {
             self.failure = self.sink.flush().err();

@@ -41,6 +41,24 @@ impl Commands {
             NextStep::AfterRefusal(Refusal::NotReady { .. }) => {
                 format!("{} If the work was done out of order, report it with --anyway.", step.advice())
             }
+            NextStep::GiveParameters(parameters) => {
+                let (secret, plain): (Vec<_>, Vec<_>) = parameters.iter().partition(|parameter| parameter.secret);
+                let set: Vec<String> = plain
+                    .iter()
+                    .map(|parameter| {
+                        format!(
+                            "--set {}={}",
+                            parameter.name,
+                            parameter.choices.first().map_or("VALUE".into(), |first| super::next::quoted(first))
+                        )
+                    })
+                    .collect();
+                let secrets = crate::text::listed(secret.iter().map(|parameter| &parameter.name), 8);
+                let set = (!set.is_empty()).then(|| format!("Add {}.", set.join(" ")));
+                let secrets = (!secrets.is_empty())
+                    .then(|| format!("Put {secrets} in the environment, as a secret is never stored."));
+                set.into_iter().chain(secrets).collect::<Vec<_>>().join(" ")
+            }
             NextStep::AfterRefusal(Refusal::NeedsTask) => "Name it with --task.".into(),
             NextStep::AfterRefusal(_) | NextStep::Advice(_) => step.advice(),
         }

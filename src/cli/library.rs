@@ -45,7 +45,7 @@ pub fn remove(cx: &mut Invocation, id: &str) -> Result<Exit> {
         cx.out.json(&json!({"workflowId": workflow.id, "deleted": true}));
     } else {
         let with = if runs > 0 { format!(" and its {}", text::count(runs, "run")) } else { String::new() };
-        let intention = text::clip(workflow.plan.intention().trim(), 60);
+        let intention = text::clip(&text::title_or_opening(workflow.plan.intention()), 60);
         cx.out.paragraph(format!("Deleted workflow {}{with}: {intention}", workflow.id.short()));
     }
     Ok(Exit::Done)

@@ -1,12 +1,15 @@
 //! The command line: readable by default, and one JSON value with `--json`.
 
 mod args;
+mod asking;
 mod confirm;
 mod console;
 mod demo;
 mod edit;
+mod follow;
 mod forecast;
 mod hints;
+mod history;
 mod input;
 mod interface;
 mod invocation;
@@ -24,6 +27,7 @@ mod style;
 mod tracking;
 mod usage;
 mod view;
+mod walk;
 
 use std::process::ExitCode;
 
@@ -93,8 +97,10 @@ fn dispatch(cx: &mut Invocation, command: Option<Command>) -> Result<Outcome> {
         Command::Status(target) => run::status(cx, &target.id),
         Command::Checkpoint(args) => records::checkpoint(cx, args),
         Command::Log(args) => records::log(cx, args),
-        Command::Pause(target) => steer::steer(cx, &target.id, |_| Ok(Control::Pause)),
-        Command::Cancel(target) => steer::steer(cx, &target.id, |_| Ok(Control::Cancel)),
+        Command::History(args) => history::history(cx, args),
+        Command::Pause(args) => steer::steer(cx, args, |_| Ok(Control::Pause)),
+        Command::Cancel(args) => steer::steer(cx, args, |_| Ok(Control::Cancel)),
+        Command::Stop(args) => steer::stop(cx, args),
         Command::Approve(args) => steer::approve(cx, args),
         Command::Report(args) => steer::report(cx, args),
         Command::Drive { run } => real::drive(cx, run),

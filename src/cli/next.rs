@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use crate::plan::TaskIx;
+use crate::plan::{StageId, TaskId, TaskIx};
 use crate::run::{Mode, Need, Phase, Progress, ResumeOption, Run, Status};
 use crate::service::{Recovery, ready_for_work};
 use crate::text;
@@ -34,13 +34,30 @@ impl Commands {
         format!("pde {}{}", words.join(" "), self.db_option)
     }
 
+    /// An id that could be taken for an option comes after `--`.
+    pub fn for_task(&self, command: &str, id: &str, task: &TaskId, rest: &[&str]) -> String {
+        let words: Vec<Cow<str>> = [id, task.as_str()].into_iter().chain(rest.iter().copied()).map(quoted).collect();
+        match task.as_str().starts_with('-') {
+            true => format!("{} -- {}", self.spell(&[command]), words.join(" ")),
+            false => format!("pde {command} {}{}", words.join(" "), self.db_option),
+        }
+    }
+
+    pub fn rolling_back(&self, id: &str, run: &Run, to: Option<StageId>) -> String {
+        let name = |stage| {
+            run.plan()
+                .given_checkpoint_name(stage)
+                .filter(|name| !name.starts_with('-'))
+                .map_or(stage.to_string(), String::from)
+        };
+        self.spell(&["resume", id, "--rollback", &to.map_or("start".into(), name)])
+    }
+
     pub fn choosing(&self, id: &str, run: &Run, task: TaskIx, option: &ResumeOption) -> String {
         let flag = format!("--{}", option.name());
         let several = run.tasks_where(Progress::needs_choice).nth(1).is_some();
         match option {
-            ResumeOption::Rollback(to) => {
-                self.spell(&["resume", id, &flag, &to.map_or("start".into(), |stage| stage.to_string())])
-            }
+            ResumeOption::Rollback(to) => self.rolling_back(id, run, *to),
             _ if several => self.spell(&["resume", id, &flag, "--task", run.plan()[task].id.as_str()]),
             _ => self.spell(&["resume", id, &flag]),
         }
@@ -51,7 +68,7 @@ impl Commands {
         let resume = || vec![NextCommand { purpose: "Continue".into(), command: self.spell(&["resume", id]) }];
         let step = |task: TaskIx, purpose: String, command: &str, rest: &[&str]| NextCommand {
             purpose,
-            command: self.spell(&[&[command, id, run.plan()[task].id.as_str()], rest].concat()),
+            command: self.for_task(command, id, &run.plan()[task].id, rest),
         };
         let for_person = |task: TaskIx| {
             let title = text::clip(&run.plan()[task].title, 60);

@@ -40,6 +40,9 @@ pub struct PlanArgs {
     /// Read text, Markdown or a .toml plan file; - is stdin
     #[arg(short, long, conflicts_with = "text")]
     file: Option<PathBuf>,
+    /// Store it as the workflow of this name: a new revision, if the plan has changed
+    #[arg(long)]
+    name: Option<crate::plan::WorkflowName>,
     /// Print the plan without storing it
     #[arg(long)]
     no_save: bool,
@@ -108,6 +111,7 @@ impl PlanArgs {
             (offline, _) => offline.map_err(located),
         }?;
         start.into_iter().for_each(|start| draft.settings.start_on(start, &usual));
+        draft.settings.name = self.name.clone().or(draft.settings.name);
         Ok(draft)
     }
 
@@ -209,6 +213,9 @@ pub fn show(cx: &mut Invocation, args: ShowArgs) -> Result<Exit> {
         let runs = service.runs_of(workflow.id)?;
         cx.out.paragraph(Line::dotted([name, revision]));
         view::runs(&mut cx.out, &runs);
+        if runs.iter().filter(|run| run.mode == crate::run::Mode::Real).nth(1).is_some() {
+            cx.out.command("Compare its real runs", &cx.commands.spell(&["history", &workflow.id.short()]));
+        }
     }
     Ok(Exit::Done)
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::console::Console;
+use super::follow::Tail;
 use super::invocation::Invocation;
 use super::line::Line;
 use super::{style, view};
@@ -27,6 +28,8 @@ pub struct Progress {
     formatter: HistoryFormatter,
     ends: HashMap<AttemptId, OutputEnd>,
     forecast: Option<Forecast>,
+    /// With `--show-output`: the attempts whose output is being printed.
+    tails: Option<Vec<Tail>>,
 }
 
 struct Forecast {
@@ -44,16 +47,18 @@ struct OutputEnd {
 
 impl Progress {
     /// Begins with the event after the first `known`.
-    pub fn new(cx: &Invocation, run: RunId, known: usize) -> Result<Self> {
+    pub fn new(cx: &Invocation, run: RunId, known: usize, shows_output: bool) -> Result<Self> {
         let service = cx.service()?;
         let open = service.run(run)?;
         let formatter = HistoryFormatter::after(&open, known);
-        Ok(Self { service, open, formatter, ends: HashMap::new(), forecast: None })
+        Ok(Self { service, open, formatter, ends: HashMap::new(), forecast: None, tails: shows_output.then(Vec::new) })
     }
 
-    pub fn follow(mut self, cx: &mut Invocation, is_over: impl Fn() -> bool) {
+    pub fn follow(mut self, cx: &mut Invocation, is_first: bool, is_over: impl Fn() -> bool) {
         let id = self.service.short_name(&self.open).unwrap_or_else(|_| self.open.id().short());
-        cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
+        if is_first {
+            cx.out.command("Watch it from any terminal", &cx.commands.spell(&["watch", &id]));
+        }
         let mut rang = false;
         loop {
             let was_over = is_over();
@@ -62,7 +67,8 @@ impl Progress {
             let needs_person = self.print_new_events(cx, &id, status) && status != Status::Paused;
             let is_held = was_over && matches!(status, Status::Waiting | Status::Failed);
             let out = &mut cx.out;
-            if needs_person || is_held && !rang {
+            self.tails.iter_mut().flatten().for_each(|tail| tail.print(out, &self.service, &self.open, was_over));
+            if (needs_person || is_held && !rang) && !self.open.run().is_stepping() {
                 out.bell();
                 rang = true;
             }
@@ -87,21 +93,56 @@ impl Progress {
         let mut needs_person = false;
         while let Some(line) = self.formatter.next_line(&self.open) {
             cx.out.erase_block();
-            view::event(&mut cx.out, &line);
+            let event = self.open.entries()[line.number - 1].event.clone();
+            self.print_output_before(&mut cx.out, &event);
+            if !(self.open.run().is_stepping() && matches!(event, Event::Task(_, TaskEvent::Asked(_)))) {
+                view::event(&mut cx.out, &line);
+            }
+            self.print_output_after(&mut cx.out, &event);
             needs_person |= line.tone == run::Tone::Bad;
-            if let Event::Task(task, TaskEvent::Asked(need)) = &self.open.entries()[line.number - 1].event {
+            if let Event::Task(task, TaskEvent::Asked(need)) = &event {
                 needs_person = true;
                 let command = match need {
-                    Need::Approval => cx.commands.spell(&["approve", id, task.as_str()]),
-                    Need::Step => cx.commands.spell(&["report", id, task.as_str(), "done"]),
+                    Need::Approval => cx.commands.for_task("approve", id, task, &[]),
+                    Need::Step => cx.commands.for_task("report", id, task, &["done"]),
                 };
                 // A run that stops for it ends by saying so.
-                if status == Status::Running {
+                if status == Status::Running && !self.open.run().is_stepping() {
                     cx.out.line(Line::spaces(INDENT).styled(style::ACCENT, command));
                 }
             }
         }
         needs_person
+    }
+
+    /// The rest of an attempt's output comes before the line that says how it ended.
+    fn print_output_before(&mut self, out: &mut Console, event: &Event) {
+        let Some((tails, task)) = self.tails.as_mut().zip(event.task()) else { return };
+        if !matches!(event, Event::Task(_, TaskEvent::Agent(_) | TaskEvent::StopAsked(_))) {
+            let ended = tails.extract_if(.., |tail| tail.attempt.task == *task);
+            ended.for_each(|mut tail| tail.print(out, &self.service, &self.open, true));
+        }
+    }
+
+    /// Begins to follow what starts, and shows a completed task's output beside the expected one.
+    fn print_output_after(&mut self, out: &mut Console, event: &Event) {
+        let run = self.formatter.run();
+        let Some(task) = event.task().and_then(|id| run.plan().find(id.as_str())) else { return };
+        let attempt = run.attempt(task);
+        let output =
+            || self.service.read_output(self.open.id(), &attempt, 0).map(|piece| piece.bytes).unwrap_or_default();
+        match (event, &run.plan()[task].expected_output) {
+            (Event::Task(_, TaskEvent::Started), _) => {
+                self.tails.iter_mut().for_each(|tails| tails.push(Tail::of(attempt.clone())))
+            }
+            (Event::Task(_, TaskEvent::UndoStarted), _) => {
+                self.tails.iter_mut().for_each(|tails| tails.push(Tail::of_undo(attempt.clone())));
+            }
+            (Event::Task(_, TaskEvent::Completed), Some(expected)) => {
+                view::beside_expected(out, INDENT, expected, &output())
+            }
+            _ => {}
+        }
     }
 
     fn block(&mut self, out: &Console) -> Vec<Line> {
@@ -163,7 +204,7 @@ impl Progress {
         let filled = ((run.share_done(now) * BAR_CELLS as f64) as usize).min(BAR_CELLS);
         let done = run.tasks_where(run::Progress::is_done).count();
         let outlook = match run.phase() {
-            run::Phase::Going if end - now < Millis::SECOND => String::new(),
+            run::Phase::Going if end - now < Millis::SECOND || !run.has_forecast() => String::new(),
             run::Phase::Going => format!("{} to go", whole_seconds(end - now).marked(run.plan().has_guesses())),
             run::Phase::Paused => "pausing".into(),
             run::Phase::RollingBack { .. } => "rolling back".into(),

@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::os::fd::AsFd;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::Exit;
 use super::confirm::confirm_and_commit;
 use super::invocation::Invocation;
 use super::progress::Progress;
 use super::run::{Detail, conclude};
-use crate::plan::RunId;
+use super::walk;
+use crate::plan::{Parameter, RunId};
 use crate::run::Mode;
 use crate::service::{Code, Committed, Driver, Error, Intent, OpenRun, Result, Service};
 
@@ -23,60 +24,89 @@ pub struct StartFlags {
     /// Leave a real run to a process of its own, and return at once
     #[arg(long)]
     pub detach: bool,
+    /// Go one step at a time: each command is shown with its text, and waits for you
+    #[arg(long)]
+    pub step: bool,
+    /// Print what each task writes, as for a CI log
+    #[arg(long, conflicts_with_all = ["detach", "json"])]
+    pub show_output: bool,
 }
 
 /// Reads `NAME=VALUE`.
 pub fn variable(text: &str) -> std::result::Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
-    let is_name =
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match name {
-        _ if !is_name => Err("a name is letters, digits and underscores, and does not begin with a digit"),
-        _ if name.starts_with("PDE_") => Err("names that begin with PDE_ are pde's own"),
-        _ => Ok((name.into(), value.into())),
-    }
+    Parameter::check_name(name).map(|()| (name.into(), value.into()))
 }
 
 /// Confirms and commits the intent, lets the run go as far as it can, and prints its events after the first `known`.
 pub fn carry_out(
     cx: &mut Invocation,
-    service: Service,
-    intent: Intent,
+    mut service: Service,
+    mut intent: Intent,
     flags: &StartFlags,
-    known: usize,
+    mut known: usize,
 ) -> Result<Exit> {
-    let (service, run, known) = match confirm_and_commit(&service, intent, flags.yes)? {
-        Committed::ToDrive(driver) if !flags.detach => {
-            let (service, run) = drive_here(cx, service, *driver, known)?;
-            let printed = run.entries().len();
-            (service, run, printed)
-        }
-        committed => {
-            let mut run = service.in_background(committed)?;
-            if run.mode() == Mode::Simulated {
-                service.simulate(&mut run, |_| false)?;
+    let mut committed = confirm_and_commit(&service, &mut intent, flags.yes)?;
+    let mut is_first = true;
+    loop {
+        let run = match committed {
+            Committed::ToDrive(driver) if driver.needs_terminal() => {
+                committed = as_driver(|| service.run_in_foreground(*driver))?;
+                continue;
             }
-            (service, run, known)
+            Committed::ToDrive(driver) if !flags.detach => {
+                let progress =
+                    (!cx.json).then(|| Progress::new(cx, driver.run(), known, flags.show_output)).transpose()?;
+                let driven = drive_here(cx, service, *driver, progress, std::mem::take(&mut is_first))?;
+                (service, known) = (driven.0, driven.1.entries().len());
+                driven.1
+            }
+            committed => {
+                let mut run = service.in_background(committed)?;
+                if run.mode() == Mode::Simulated {
+                    service.simulate(&mut run, |_| false)?;
+                }
+                run
+            }
+        };
+        let is_attended = !flags.detach && !cx.json;
+        cx.out.flush();
+        match is_attended.then(|| walk::next_step(&service, &run, intent.variables_mut())).transpose()?.flatten() {
+            Some(next) => committed = next,
+            None => return conclude(cx, &service, &run, Detail::HistoryFrom(known)).map(Exit::from),
         }
-    };
-    conclude(cx, &service, &run, Detail::HistoryFrom(known)).map(Exit::from)
+    }
 }
 
-fn drive_here(cx: &mut Invocation, service: Service, driver: Driver, known: usize) -> Result<(Service, OpenRun)> {
+fn drive_here(
+    cx: &mut Invocation,
+    service: Service,
+    driver: Driver,
+    progress: Option<Progress>,
+    is_first: bool,
+) -> Result<(Service, OpenRun)> {
     // The driver has a thread and a connection to itself, so that a slow or blocked terminal never holds it up.
-    let progress = (!cx.json).then(|| Progress::new(cx, driver.run(), known)).transpose()?;
-    let driver = std::thread::spawn(move || {
-        let driven = service.drive(driver);
-        // With nothing left to stop, these end the process again.
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            _ = signal_hook::flag::register_conditional_default(signal, Arc::new(AtomicBool::new(true)));
-        }
-        driven.map(|run| (service, run))
-    });
+    let driver = std::thread::spawn(move || as_driver(|| service.drive(driver)).map(|run| (service, run)));
     if let Some(progress) = progress {
-        progress.follow(cx, || driver.is_finished());
+        progress.follow(cx, is_first, || driver.is_finished());
     }
     driver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// A driver takes Ctrl-C and SIGTERM for good. While there is nothing to stop, they must end the process again.
+fn as_driver<T>(drive: impl FnOnce() -> T) -> T {
+    static IS_IDLE: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+    IS_IDLE.get().into_iter().for_each(|is_idle| is_idle.store(false, Ordering::SeqCst));
+    let driven = drive();
+    let is_idle = IS_IDLE.get_or_init(|| {
+        let is_idle = Arc::<AtomicBool>::default();
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+            _ = signal_hook::flag::register_conditional_default(signal, is_idle.clone());
+        }
+        is_idle
+    });
+    is_idle.store(true, Ordering::SeqCst);
+    driven
 }
 
 /// The process that [`Service::detach`] starts. Its standard input is the run's lock.

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::args::Target;
 use super::console::Console;
 use super::invocation::Invocation;
-use super::{Exit, view};
+use super::{Exit, follow, view};
 use crate::service::{Code, Error, HistoryFormatter, Result, find_task};
 use crate::text;
 
@@ -16,14 +16,15 @@ Examples:
   pde log last                        every event of the run
   pde log last test                   what the task wrote
   pde log last dump --stdout > a.sql  its standard output alone
-  pde log last 3 --attempt 1";
+  pde log last 3 --attempt 1
+  pde log last deploy --follow        as it is written";
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  pde checkpoint last --stage stage-south")]
 pub struct CheckpointArgs {
     #[command(flatten)]
     target: Target,
-    /// A stage such as stage-south, or a checkpoint's id [default: the latest]
+    /// A checkpoint's name or id, or a stage such as stage-south [default: the latest]
     #[arg(long)]
     stage: Option<String>,
 }
@@ -41,6 +42,9 @@ pub struct LogArgs {
     /// Leave stderr out, which gives the task's result byte for byte
     #[arg(long, requires = "task")]
     stdout: bool,
+    /// Go on printing, until the task has ended or the run stands still
+    #[arg(short, long, conflicts_with_all = ["attempt", "stdout"])]
+    follow: bool,
 }
 
 pub fn checkpoint(cx: &mut Invocation, args: CheckpointArgs) -> Result<Exit> {
@@ -57,15 +61,26 @@ pub fn checkpoint(cx: &mut Invocation, args: CheckpointArgs) -> Result<Exit> {
     }
     view::checkpoint(&mut cx.out, open.at(found.event).plan(), &checkpoint);
     if !found.superseded && !open.run().has_ended() {
-        let words = ["resume", &service.short_name(&open)?, "--rollback", &found.stage.to_string()];
-        cx.out.command("Roll back to it", &cx.commands.spell(&words));
+        let command = cx.commands.rolling_back(&service.short_name(&open)?, open.run(), Some(found.stage));
+        cx.out.command("Roll back to it", &command);
     }
     Ok(Exit::Done)
 }
 
 pub fn log(cx: &mut Invocation, args: LogArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let open = service.started_run(&args.target.id)?;
+    let mut open = service.started_run(&args.target.id)?;
+    if args.follow {
+        let plan = open.run().plan();
+        let task =
+            args.task.as_ref().map(|name| find_task(plan, name).map(|task| plan[task].id.clone())).transpose()?;
+        match task {
+            // The answer is one JSON value, so it comes at the end.
+            _ if cx.json => follow::while_running(&service, &mut open, |_| Ok(false))?,
+            Some(task) => return follow::output(&mut cx.out, &service, &mut open, &task).map(|()| Exit::Done),
+            None => return follow::history(&mut cx.out, &service, &mut open).map(|()| Exit::Done),
+        }
+    }
     let Some(name) = &args.task else {
         let mut formatter = HistoryFormatter::after(&open, 0);
         let lines = std::iter::from_fn(|| formatter.next_line(&open));
@@ -98,6 +113,10 @@ pub fn log(cx: &mut Invocation, args: LogArgs) -> Result<Exit> {
         Console::stderr().paragraph(format!("{label} {why}"));
     } else {
         cx.out.exactly(&output);
+    }
+    if let Some(expected) = run.plan()[task].expected_output.as_ref().filter(|_| cx.out.is_terminal() && !cx.json) {
+        cx.out.line(super::line::Line::of(super::style::MUTED, "Expected:"));
+        cx.out.exactly(format!("{expected}\n").as_bytes());
     }
     Ok(Exit::Done)
 }

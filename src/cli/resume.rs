@@ -10,10 +10,9 @@ use super::invocation::Invocation;
 use super::real::{self, StartFlags};
 use super::{Exit, input};
 use crate::plan::{Alternative, Edit, TaskId, TaskIx, Work};
-use crate::run::{Phase, Progress, Refusal, Request, ResumeOption, Run, Undoing};
+use crate::run::{Need, Phase, Progress, Refusal, Request, ResumeOption, Run, Undoing};
 use crate::service::{
-    Code, Error, Intent, OpenRun, PlanChange, ResolvedId, Result, Service, Steering, edited_plan, find_task,
-    user_reader,
+    Code, Error, OpenRun, PlanChange, ResolvedId, Result, Service, Steering, edited_plan, find_task, user_reader,
 };
 
 const EXAMPLES: &str = "\
@@ -25,12 +24,15 @@ Examples:
   pde resume last --alternative=\"use the mirror\"
   pde resume last --skip --task 3
   pde resume last --rollback stage-south
+  pde resume last --rollback start --undo-failed
+  pde resume last --foreground             give the task this terminal, as for a password
   pde resume last --rerun 2                task 2 again, and what depends on it
 
 After an edit, the run moves to the new revision and keeps its finished work.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("again").args(["retry", "alternative"]))]
+#[command(group = clap::ArgGroup::new("for_task").args(["retry", "alternative", "skip", "rollback", "rerun", "foreground"]).multiple(true))]
 pub struct ResumeArgs {
     #[command(flatten)]
     target: Target,
@@ -46,14 +48,20 @@ pub struct ResumeArgs {
     /// Skip the task and continue
     #[arg(long, group = "option")]
     skip: bool,
-    /// Roll back to a checkpoint's id, a stage such as stage-south, or `start`
+    /// Roll back to a checkpoint's name or id, a stage such as stage-south, or `start`
     #[arg(long, value_name = "CHECKPOINT", group = "option")]
     rollback: Option<String>,
+    /// With --rollback, also run the undo of a task that failed or was interrupted
+    #[arg(long, requires = "rollback")]
+    undo_failed: bool,
+    /// Run the task that failed or waits for approval on this terminal, where it can ask and show
+    #[arg(long, conflicts_with_all = ["alternative", "skip", "rollback", "rerun", "json"])]
+    foreground: bool,
     /// Run a task again, with all that depends on it; a completed run is forked first
     #[arg(long, value_name = "TASK", group = "option")]
     rerun: Option<String>,
     /// The task that the option is for [default: all that have failed]
-    #[arg(long, requires = "option", conflicts_with = "rerun", allow_hyphen_values = true)]
+    #[arg(long, requires = "for_task", conflicts_with = "rerun", allow_hyphen_values = true)]
     task: Option<String>,
     /// With --retry, correct the task's command; with --alternative, the alternative's command
     #[arg(long, value_name = "CMD", requires = "again", conflicts_with_all = ["skip", "rollback", "rerun"])]
@@ -65,6 +73,15 @@ pub struct ResumeArgs {
     /// From now on, at most this many tasks at a time
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Give a secret again, or change a variable from here on; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = real::variable)]
+    set: Vec<(String, String)>,
+    /// Stop going one step at a time
+    #[arg(long, conflicts_with = "step")]
+    no_step: bool,
+    /// Why, for the run's record
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
     #[command(flatten)]
     flags: StartFlags,
 }
@@ -79,6 +96,16 @@ impl ResumeArgs {
         let id_of = |name: &String| find_task(plan, name).map(|task| plan[task].id.clone());
         let task = self.task.as_ref().map(id_of).transpose()?;
         let option = match self {
+            Self { foreground: true, .. } => {
+                let task = self.task.as_ref().map_or_else(|| only_for_foreground(run), |name| find_task(plan, name))?;
+                let id = plan[task].id.clone();
+                let has_failed = run.task(task).progress.needs_choice();
+                return Ok(if has_failed {
+                    Request::Resume(Some(id), ResumeOption::Retry)
+                } else {
+                    Request::Approve(id)
+                });
+            }
             Self { rerun: Some(name), .. } => return id_of(name).map(Request::Rerun),
             Self { rollback: Some(name), .. } => ResumeOption::Rollback(open.find_rollback_target(name)?),
             Self { alternative: Some(how), .. } => {
@@ -137,6 +164,21 @@ fn only_failed(run: &Run) -> Result<TaskIx> {
     }
 }
 
+/// The one task that has failed, or else the one that waits for approval.
+fn only_for_foreground(run: &Run) -> Result<TaskIx> {
+    let waiting: Vec<TaskIx> = run.tasks_where(|progress| progress == Progress::Waiting(Need::Approval)).collect();
+    match (run.tasks_where(Progress::needs_choice).next(), &waiting[..]) {
+        (Some(_), _) => only_failed(run),
+        (None, &[task]) => Ok(task),
+        (None, []) => Err(Error::new(
+            Code::InvalidState,
+            "no task has failed or waits for approval",
+            "With --step, every command waits.",
+        )),
+        (None, _) => Err(Error::new(Code::InvalidState, "several tasks wait for approval", "Name one with --task.")),
+    }
+}
+
 /// Asks for an alternative where exactly one task needs one.
 fn ask_how(run: &Run, named: Option<&TaskId>) -> Option<String> {
     let mut failed =
@@ -151,6 +193,20 @@ pub fn resume(cx: &mut Invocation, args: ResumeArgs) -> Result<Exit> {
     let run = service.started_run(&args.target.id)?;
     let (known, request) = (run.entries().len(), args.request(&run)?);
     let change = args.change(&service, &run, &request)?;
-    let intent = Intent::Steer(Steering { run, request, change, jobs: args.jobs }.into());
-    real::carry_out(cx, service, intent, &args.flags, known)
+    let foreground = match &request {
+        Request::Resume(Some(task), _) | Request::Approve(task) if args.foreground => Some(task.clone()),
+        _ => None,
+    };
+    let steering = Steering {
+        run,
+        request,
+        change,
+        foreground,
+        jobs: args.jobs,
+        variables: args.set.into_iter().collect(),
+        is_stepping: (args.flags.step || args.no_step).then_some(args.flags.step),
+        undoes_failed: args.undo_failed,
+        reason: args.reason,
+    };
+    real::carry_out(cx, service, steering.into(), &args.flags, known)
 }

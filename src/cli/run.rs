@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use super::invocation::Invocation;
 use super::real::{self, StartFlags};
 use super::{Exit, input, view};
-use crate::plan::Plan;
+use crate::plan::{Plan, WorkflowName};
 use crate::run::{Fault, FaultRate, Request, Status};
-use crate::service::{
-    Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, Workflow, find_task, user_reader,
-};
+use crate::service::{Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, find_task, user_reader};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,24 +17,29 @@ Examples:
   pde run last --fail 3 --fail 5:1       task 3 always fails, task 5 once
   pde run last --fail-rate 20 --seed 7   one attempt in five fails
   pde run -f release.toml                plan, store and rehearse a file
-  pde run last --real --set TAG=v2       run its commands, with $TAG set";
+  pde run last --real --set TAG=v2       run its commands, with $TAG set
+  pde run -f runbook.md --real --step    show and confirm one step at a time";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "pde run [OPTIONS] <ID|--file <FILE>>")]
-#[command(group(clap::ArgGroup::new("detached").arg("detach").requires("real")))]
+#[command(group(clap::ArgGroup::new("detached").args(["detach", "step", "show_output"]).multiple(true).requires("real")))]
 pub struct RunArgs {
-    /// A workflow's, a plan's or a run's id, a unique prefix of one, or `last`
+    /// A workflow's name, a workflow's, a plan's or a run's id, a unique prefix of one, or `last`
     #[arg(required_unless_present = "file")]
     id: Option<String>,
     /// Plan and store this text, Markdown or .toml plan file first; - is stdin
     #[arg(short, long, conflicts_with = "id")]
     file: Option<PathBuf>,
+    /// Keep the file's runs together, as one workflow of this name
+    #[arg(long, requires = "file", conflicts_with = "id")]
+    name: Option<WorkflowName>,
     /// At most this many tasks at a time [default: no limit in a simulation, 1 in a real run]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Make a task fail: always, its first TIMES attempts, or by hanging; repeatable
-    #[arg(long, value_name = "TASK[:TIMES|:hang]", value_parser = Fault::for_task)]
-    fail: Vec<(String, Fault)>,
+    #[arg(long, value_name = "TASK[:TIMES|:hang]", allow_hyphen_values = true)]
+    #[arg(value_parser = |text: &str| Fault::for_task(text).map(|fault| (text.to_owned(), fault)))]
+    fail: Vec<(String, (String, Fault))>,
     /// Make this share of all attempts fail
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     fail_rate: Option<u8>,
@@ -46,7 +49,7 @@ pub struct RunArgs {
     /// Run the commands and agents, after showing them and asking
     #[arg(long, conflicts_with_all = ["fail", "fail_rate", "seed"])]
     real: bool,
-    /// Give a real run's commands a variable, which is kept with the run; repeatable
+    /// Give a real run a parameter or another variable, which is kept with it unless it is secret; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = real::variable, requires = "real")]
     set: Vec<(String, String)>,
     #[command(flatten)]
@@ -64,7 +67,13 @@ impl RunArgs {
         let rate = |percent| FaultRate { percent, seed: self.seed.unwrap_or_else(|| fastrand::u64(..100_000)) };
         let mut requests = Vec::from_iter(self.jobs.map(|jobs| Request::SetJobs(Some(jobs))));
         requests.extend(self.fail_rate.map(rate).map(Request::SetFaultRate));
-        for (name, fault) in &self.fail {
+        for (whole, (name, fault)) in &self.fail {
+            // "a:2" is a task's id where the plan has that, and no task "a".
+            let (name, fault) = if plan.named(name).is_none() && plan.find(whole).is_some() {
+                (whole, &Fault::Always)
+            } else {
+                (name, fault)
+            };
             requests.push(Request::SetFault(plan[find_task(plan, name)?].id.clone(), Some(*fault)));
         }
         Ok(requests)
@@ -76,22 +85,22 @@ pub fn run(cx: &mut Invocation, args: RunArgs) -> Result<Exit> {
     let service = cx.service()?;
     let source = match read {
         None => RunSource::Stored(service.resolve(args.id.as_deref().unwrap_or_default())?),
-        Some(draft) => RunSource::Unsaved(Plan::from(draft).into()),
+        Some(mut draft) => {
+            draft.settings.name = args.name.clone().or(draft.settings.name);
+            RunSource::Unsaved(Plan::from(draft).into())
+        }
     };
     if args.real {
-        let start = Start { source, jobs: args.jobs, variables: args.set.into_iter().collect() };
+        let variables = args.set.into_iter().collect();
+        let start = Start { jobs: args.jobs, variables, is_stepping: args.flags.step, ..Start::new(source) };
         return real::carry_out(cx, service, Intent::Start(start), &args.flags, 0);
     }
-    let workflow = match &source {
-        RunSource::Stored(id) => service.revision_of(*id)?,
-        RunSource::Unsaved(plan) => Workflow::new(plan.clone()),
+    let requests = |plan: &Plan| plan.first_error().map_or_else(|| args.requests(plan), |error| Err(error.into()));
+    let (requests, workflow) = match source {
+        RunSource::Stored(id) => service.revision_of(id).and_then(|stored| Ok((requests(&stored.plan)?, stored)))?,
+        // A file that cannot run leaves nothing behind.
+        RunSource::Unsaved(plan) => (requests(&plan)?, service.save(plan)?),
     };
-    // A file that cannot run leaves nothing behind.
-    workflow.plan.first_error().map_or(Ok(()), Err)?;
-    let requests = args.requests(&workflow.plan)?;
-    if matches!(source, RunSource::Unsaved(_)) {
-        service.create(&workflow)?;
-    }
     let mut run = service.new_simulation(&workflow, requests)?;
     service.simulate(&mut run, |_| false)?;
     conclude(cx, &service, &run, Detail::HistoryFrom(0)).map(Exit::from)

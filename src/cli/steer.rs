@@ -1,11 +1,11 @@
-//! `pde pause`, `pde cancel`, `pde approve` and `pde report`. Each exits with 0 once the run has taken its request.
+//! `pde pause`, `cancel`, `stop`, `approve` and `report`. Each exits with 0 once the run has taken its request.
 
 use super::Exit;
 use super::args::Target;
 use super::invocation::Invocation;
 use super::run::{Detail, conclude};
 use crate::plan::{Plan, Size};
-use crate::run::Report;
+use crate::run::{Report, Stop};
 use crate::service::dates::When;
 use crate::service::{Code, Control, Error, OpenRun, ReportDetails, Reported, Result, Service, find_task};
 
@@ -19,12 +19,31 @@ Examples:
 The first report starts a reported run, unless the workflow has an unfinished real one.";
 
 #[derive(clap::Args)]
-pub struct ApproveArgs {
+pub struct ControlArgs {
     #[command(flatten)]
     target: Target,
+    /// Why, for the run's record
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ApproveArgs {
+    #[command(flatten)]
+    control: ControlArgs,
     /// A task's id, or the 3 of task-3
     #[arg(allow_hyphen_values = true)]
     task: String,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "The task then counts as failed, and only what waits for it is held.")]
+pub struct StopArgs {
+    #[command(flatten)]
+    which: ApproveArgs,
+    /// Start it again at once
+    #[arg(long)]
+    restart: bool,
 }
 
 #[derive(clap::Args)]
@@ -50,6 +69,9 @@ pub struct ReportArgs {
     /// Who did it [default: you]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
+    /// Why, for the run's record
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
     /// Take the report although the task is not ready, or its owner is busy
     #[arg(long)]
     anyway: bool,
@@ -66,16 +88,24 @@ enum State {
     Reopened,
 }
 
-pub fn steer(cx: &mut Invocation, id: &str, control: impl FnOnce(&Plan) -> Result<Control>) -> Result<Exit> {
+pub fn steer(cx: &mut Invocation, args: ControlArgs, control: impl FnOnce(&Plan) -> Result<Control>) -> Result<Exit> {
     let service = cx.service()?;
-    let mut run = service.started_run(id)?;
+    let mut run = service.started_run(&args.target.id)?;
     let (known, control) = (run.entries().len(), control(run.run().plan())?);
-    service.control(&mut run, control)?;
+    if let Some(preview) = matches!(control, Control::Cancel).then(|| run.cancel_preview()).flatten() {
+        super::confirm::print_cautions(&mut super::console::Console::stderr(), &preview);
+    }
+    service.control(&mut run, control, args.reason)?;
     acknowledge(cx, &service, run, known)
 }
 
 pub fn approve(cx: &mut Invocation, args: ApproveArgs) -> Result<Exit> {
-    steer(cx, &args.target.id, |plan| Ok(Control::Approve(plan[find_task(plan, &args.task)?].id.clone())))
+    steer(cx, args.control, |plan| Ok(Control::Approve(plan[find_task(plan, &args.task)?].id.clone())))
+}
+
+pub fn stop(cx: &mut Invocation, StopArgs { which, restart }: StopArgs) -> Result<Exit> {
+    let stop = if restart { Stop::Restart } else { Stop::Fail };
+    steer(cx, which.control, |plan| Ok(Control::Stop(plan[find_task(plan, &which.task)?].id.clone(), stop)))
 }
 
 pub fn report(cx: &mut Invocation, args: ReportArgs) -> Result<Exit> {
@@ -92,13 +122,20 @@ pub fn report(cx: &mut Invocation, args: ReportArgs) -> Result<Exit> {
     }
     let service = cx.service()?;
     let at = args.at.as_deref().map(When::parse).transpose()?;
-    let details = ReportDetails { output: args.output, at, left: args.left, by: args.by, anyway: args.anyway };
+    let details = ReportDetails {
+        output: args.output,
+        at,
+        left: args.left,
+        by: args.by,
+        reason: args.reason,
+        anyway: args.anyway,
+    };
     let send = if args.new_run { Service::report_anew } else { Service::report };
     let Reported { run, known } = send(&service, service.resolve(&args.target.id)?, &args.task, &report, &details)?;
     acknowledge(cx, &service, run, known)
 }
 
 fn acknowledge(cx: &mut Invocation, service: &Service, mut run: OpenRun, known: usize) -> Result<Exit> {
-    service.wait_while_cancelling(&mut run)?;
+    service.wait_while_stopping(&mut run)?;
     conclude(cx, service, &run, Detail::HistoryFrom(known)).map(|_| Exit::Done)
 }

@@ -6,8 +6,7 @@ use super::Exit;
 use super::args::Target;
 use super::invocation::Invocation;
 use super::run::{Detail, conclude};
-use crate::format;
-use crate::service::{Result, find_owner, now};
+use crate::service::Result;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pde summary last\n  pde summary last --for ana")]
@@ -21,10 +20,7 @@ pub struct SummaryArgs {
 
 pub fn summary(cx: &mut Invocation, args: SummaryArgs) -> Result<Exit> {
     let service = cx.service()?;
-    let plan = service.tracked_plan(service.resolve(&args.target.id)?)?;
-    let owner = args.owner.map(|name| find_owner(&plan, &name)).transpose()?;
-    let now = plan.actuals().filter(|_| plan.is_dated()).map_or_else(now, |actuals| actuals.now);
-    let content = format::summary(&plan, now, owner.as_deref());
+    let content = service.summary(service.resolve(&args.target.id)?, args.owner.as_deref())?;
     if cx.json {
         cx.out.json(&json!({"format": "markdown", "content": content}));
     } else {

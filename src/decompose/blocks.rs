@@ -207,6 +207,7 @@ fn item(line: &str) -> Option<(ListItem, &str)> {
 /// "2.", "2)", "(2)", "b)", "ii.", "2.1", "Step 2:".
 fn numbered(line: &str) -> Option<(usize, &str)> {
     let named = line.get(..4).filter(|word| word.eq_ignore_ascii_case("step") || word.eq_ignore_ascii_case("task"));
+    let named = named.filter(|_| !line[4..].starts_with(char::is_alphabetic));
     let line = if named.is_some() { line[4..].trim_start() } else { line.strip_prefix('(').unwrap_or(line) };
     let (label, rest) =
         line.split_at(line.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(line.len()));

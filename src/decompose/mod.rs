@@ -12,6 +12,7 @@ mod examples;
 mod excerpt;
 mod intent;
 mod jottings;
+mod launch;
 mod lexicon;
 mod order;
 mod outline;
@@ -47,7 +48,7 @@ use playbook::{Goal, Playbook};
 pub use suggest::Suggestion;
 pub use user_file::UserFileError;
 
-use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId};
+use crate::plan::{Draft, Estimate, Limit, Plan, Task, TaskId, script};
 
 /// A title's verb and object lie within this many bytes.
 const LONGEST_READ_TITLE: usize = 200;
@@ -158,13 +159,20 @@ impl Reader {
             return Err(ReadError::Empty);
         }
         calendar::read(text, options.today, &|text, dates| {
-            self.read_tasks(text, Options { today: dates.start, ..options }, dates)
+            let mut draft = self.read_tasks(text, Options { today: dates.start, ..options }, dates)?;
+            // Commands in a text are meant to be typed one after another.
+            let commands = || draft.tasks.iter().filter_map(|task| task.work.command());
+            draft.settings.shared_shell =
+                commands().nth(1).is_some() && commands().any(|command| script::first_setting(command).is_some());
+            Ok(draft)
         })
     }
 
     fn read_tasks(&self, text: &str, options: Options, dates: Dates) -> Result<Draft, ReadError> {
         if let Some(draft) = document::read(self, text, options) {
-            return Ok(jottings::in_place_of(draft?, self, options, dates));
+            let mut draft = jottings::in_place_of(draft?, self, options, dates);
+            launch::put_last(&mut draft);
+            return Ok(draft);
         }
         let mut draft = match jottings::read(self, text, options, dates)? {
             Reading::Tagged(draft) => return Ok(draft),

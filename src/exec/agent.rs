@@ -40,7 +40,7 @@ impl agent::Shell for ToJob {
 /// The answer, which is also written as the task's output.
 pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, String> {
     let (chain, (sender, mut messages)) = (Arc::new(chain), mpsc::unbounded_channel());
-    let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), prompt(job), job.folder().to_owned());
+    let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), prompt(job), job.folder());
     let (router, is_stopping, to_job) = (chain.clone(), job.stopping(), ToJob(sender));
     let run_agent = move || {
         let stop = || is_stopping.load(Ordering::SeqCst) || to_job.0.is_closed();
@@ -82,7 +82,7 @@ async fn run_command(job: &Job, command: &str, chain: &Chain) -> Result<ShellOut
     job.write(Stream::Stderr, format!("$ {command}\n").as_bytes());
     let mut kept = HeadAndTail::default();
     let exit = job.run_without(chain.key_variables(), command, |_, bytes| kept.add(bytes)).await?;
-    let output = chain.redact(&kept.into_text());
+    let output = job.shared.secrets.masked(&chain.redact(&kept.into_text()));
     job.write(Stream::Stderr, output.as_bytes());
     if !output.is_empty() && !output.ends_with('\n') {
         job.write(Stream::Stderr, b"\n");

@@ -5,7 +5,7 @@ use super::job::Job;
 use super::survivors::SweepScope;
 use crate::agent::{Evidence, Exit};
 use crate::plan::{Check, Work};
-use crate::run::{Cause, Ending, Failure, Stream};
+use crate::run::{Cause, Ending, ExecutorEvent, Failure, Stream, UNDO_MARK};
 
 pub async fn attempt(job: &Job, work: Work) -> Ending {
     if job.attempt.number > 1
@@ -14,43 +14,73 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
         return blocked(message);
     }
     let task = job.task();
-    job.within_limits(async {
-        if let Err(fault) = verify(job, &task.requires, &evidence_of_inputs(job)).await {
-            return blocked(crate::agent::Error::Precondition(fault).to_string());
-        }
-        let done = match &work {
-            Work::Person if task.is_milestone() => Ok(Evidence::of_answer(&task.ensures, &[])),
-            Work::Person => return Ending::NeedsPerson,
-            Work::Command(command) => run_command(job, command).await,
-            Work::Agent(spec) => match (job.shared.models)() {
-                Ok(chain) => {
-                    let answer = agent::work(job, spec, chain).await;
-                    answer.map(|answer| Evidence::of_answer(&task.ensures, answer.as_bytes()))
-                }
-                Err(message) => return blocked(message),
-            },
-        };
-        match done {
-            Ok(evidence) => ending(verify(job, &task.ensures, &evidence).await),
-            Err(message) => ending(Err(message)),
-        }
-    })
-    .await
+    if let Err(message) = has_parameters(job) {
+        return blocked(message);
+    }
+    let ended = job
+        .within_limits(async {
+            if let Err(fault) = verify(job, &task.requires, &evidence_of_inputs(job)).await {
+                return blocked(crate::agent::Error::Precondition(fault).to_string());
+            }
+            let done = match &work {
+                Work::Person if task.is_milestone() || task.only_polls() => Ok(Evidence::of_answer(&task.ensures, &[])),
+                Work::Person => return Ending::NeedsPerson,
+                Work::Command(command) => run_command(job, command).await,
+                Work::Agent(spec) => match (job.shared.models)() {
+                    Ok(chain) => {
+                        let answer = agent::work(job, spec, chain).await;
+                        answer.map(|answer| Evidence::of_answer(&task.ensures, answer.as_bytes()))
+                    }
+                    Err(message) => return blocked(message),
+                },
+            };
+            match done {
+                Ok(evidence) => ending(ensure(job, &evidence).await),
+                Err(message) => ending(Err(message)),
+            }
+        })
+        .await;
+    if let Some(change) = job.control.shell_change.take().filter(|_| ended == Ending::Succeeded) {
+        job.notify(ExecutorEvent::ShellChanged(job.attempt.clone(), change));
+    }
+    ended
+}
+
+/// A parameter can lack a value after an edit under a live driver, or in the clean-up of a cancel.
+fn has_parameters(job: &Job) -> Result<(), String> {
+    let has_value = |name| job.run_variables.contains_key(name) || job.shared.secrets.0.contains_key(name);
+    let mut missing = job.plan.parameters().iter().filter(|parameter| !has_value(&parameter.name));
+    missing
+        .find(|parameter| job.task().names(parameter))
+        .map_or(Ok(()), |parameter| Err(format!("this driver has no value for the parameter {}", parameter.name)))
+}
+
+/// With a `poll`, the checks that could come to hold are tried until they do.
+async fn ensure(job: &Job, evidence: &Evidence) -> Result<(), String> {
+    let task = job.task();
+    let Some(pause) = task.poll else { return verify(job, &task.ensures, evidence).await };
+    let (polled, fixed): (Vec<Check>, Vec<Check>) = task.ensures.iter().cloned().partition(Check::can_change);
+    verify(job, &fixed, evidence).await?;
+    while let Err(fault) = verify(job, &polled, evidence).await {
+        job.control.last_fault.replace(Some(fault));
+        tokio::time::sleep(pause.into()).await;
+    }
+    Ok(())
 }
 
 /// Checks the `ensures` of a step against what the person reported.
 pub async fn verify_step(job: &Job, reported: Vec<u8>) -> Ending {
     let checks = &job.task().ensures;
-    job.within_limits(async { ending(verify(job, checks, &Evidence::of_answer(checks, &reported)).await) }).await
+    job.within_limits(async { ending(ensure(job, &Evidence::of_answer(checks, &reported)).await) }).await
 }
 
 /// Its output follows that of the attempt which it undoes.
 pub async fn undo(job: &Job) -> Ending {
-    if let Err(message) = job.sweep(SweepScope::Undo(job.attempt.task.clone())).await {
+    if let Err(message) = job.sweep(SweepScope::Undo(job.attempt.task.clone())).await.and(has_parameters(job)) {
         return blocked(message);
     }
     let command = job.task().undo.as_deref().unwrap_or_default();
-    job.write(Stream::Stderr, b"\n[pde: undo]\n");
+    job.write(Stream::Stderr, UNDO_MARK);
     job.within_limits(async {
         let exit = job.run(command, |_, bytes| job.write(Stream::Stderr, bytes)).await;
         ending(exit.and_then(succeeded))
@@ -61,7 +91,7 @@ pub async fn undo(job: &Job) -> Ending {
 async fn verify(job: &Job, checks: &[Check], evidence: &Evidence) -> Result<(), String> {
     // What a check's command prints is no part of the task's result.
     let run = async |command: &str| job.run(command, |_, bytes| job.write(Stream::Stderr, bytes)).await;
-    crate::agent::verify(checks, evidence, Some(job.folder()), run).await
+    if checks.is_empty() { Ok(()) } else { crate::agent::verify(checks, evidence, Some(&job.folder()), run).await }
 }
 
 pub fn blocked(message: String) -> Ending {
@@ -83,7 +113,7 @@ async fn run_command(job: &Job, command: &str) -> Result<Evidence, String> {
         evidence.see(stream, bytes);
         job.write(stream, bytes);
     };
-    let exit = job.run(command, keep).await?;
+    let exit = job.run_work(command, keep).await?;
     if !checks.iter().any(|check| matches!(check, Check::ExitCode(_))) {
         succeeded(exit)?;
     }

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::driver::{Executor, Notice, drive};
 use super::survivors::SweepScope;
 use crate::plan::samples::{for_seeds, random};
-use crate::plan::{Alternative, Millis, Plan, TaskId, Work};
+use crate::plan::{Alternative, EdgeKind, Instance, Millis, Outcome, Plan, TaskId, Work};
 use crate::run::*;
 use crate::store::{Chunk, Journal, Setup, Store};
 
@@ -37,6 +37,11 @@ fn output_of(attempt: &AttemptId) -> Vec<u8> {
     format!("{attempt:?}").into_bytes()
 }
 
+fn shell_change_of(attempt: &AttemptId) -> ShellState {
+    let variables = [(attempt.task.to_string(), Variable::Exported(attempt.number.to_string()))].into();
+    ShellState { variables, ..ShellState::default() }
+}
+
 impl FakeExecutor {
     fn draws_fault(&mut self, one_in: u8) -> bool {
         let drawn = self.faults_left > 0 && self.rng.u8(..one_in) == 0;
@@ -50,6 +55,13 @@ impl FakeExecutor {
                 let attempt = stored.attempt(task);
                 assert_eq!(stored.task(task).progress, Progress::Running, "it starts before the journal says so");
                 assert!(!self.survivors.contains(&attempt.task), "it runs beside a copy of itself");
+                let mut left = ShellState::default();
+                let completed =
+                    stored.tasks_where(|progress| progress == Progress::Completed).map(|task| stored.attempt(task));
+                completed
+                    .filter(|done| self.succeeded.contains(done))
+                    .for_each(|done| left.extend(&shell_change_of(&done)));
+                assert_eq!(stored.shell_for(task), left, "its shell is not what the completed tasks left");
                 let ending = match stored.work(task) {
                     _ if self.draws_fault(4) => Ending::Failed(Failure::of_work("drawn")),
                     Work::Person if matches!(effect, Effect::Start(_)) => Ending::NeedsPerson,
@@ -60,6 +72,16 @@ impl FakeExecutor {
             Effect::Undo(task) => {
                 let result = if self.draws_fault(4) { Err("drawn".into()) } else { Ok(()) };
                 ExecutorEvent::UndoEnded(stored.plan()[task].id.clone(), result)
+            }
+            Effect::Stop(task) => {
+                for event in &mut self.running {
+                    if let ExecutorEvent::Ended(attempt, ending) = event
+                        && attempt.task == task
+                    {
+                        *ending = Ending::Stopped;
+                    }
+                }
+                return;
             }
             Effect::StopAll => return self.stop_all(),
             Effect::Sweep(_) => return,
@@ -80,7 +102,12 @@ impl FakeExecutor {
     fn random_request(&mut self, run: &Run) -> Request {
         let current = run.checkpoints().iter().filter(|checkpoint| !checkpoint.superseded);
         let targets: Vec<_> = current.map(|checkpoint| Some(checkpoint.stage)).chain([None]).collect();
-        match self.rng.u8(..8) {
+        let task = self.rng.choice(run.plan().tasks()).unwrap().id.clone();
+        match self.rng.u8(..12) {
+            8 => Request::Stop(task, Stop::Fail),
+            9 => Request::Stop(task, Stop::Restart),
+            10 => Request::WantUndo(task),
+            11 => Request::SetStepping(self.rng.bool()),
             0 => Request::Cancel,
             1 | 2 => Request::Pause,
             3 => Request::Resume(None, ResumeOption::Skip),
@@ -144,6 +171,8 @@ impl Executor for FakeExecutor {
                 let chunk = Chunk { position: 0, offset: 0, stream: Stream::Stdout, bytes: output_of(attempt) };
                 journal.add_output(attempt.clone(), chunk);
                 self.succeeded.insert(attempt.clone());
+                self.notices
+                    .push(Notice::Event(ExecutorEvent::ShellChanged(attempt.clone(), shell_change_of(attempt))));
             }
             self.notices.push(Notice::Event(event));
         }
@@ -160,6 +189,16 @@ fn real_plan(rng: &mut Rng) -> Plan {
         task.undo = rng.bool().then(|| "undo".into());
         task.approve = rng.u8(..6) == 0;
         task.recovery.backoff = Some(Millis::ZERO);
+        task.checkpoint = (rng.u8(..6) == 0).then(|| task.id.to_string());
+        let instance = Instance { of: "each".into(), values: Default::default(), at_once: NonZeroUsize::new(2) };
+        task.instance = rng.bool().then(|| instance.into());
+    }
+    for edge in draft
+        .edges
+        .iter_mut()
+        .filter(|edge| !matches!(edge.kind, EdgeKind::Blocks | EdgeKind::Enables(Outcome::Success)))
+    {
+        edge.always = rng.u8(..4) == 0;
     }
     draft.into()
 }
@@ -218,7 +257,17 @@ fn assert_consistent(store: &Store, journal: &Journal, executor: &FakeExecutor) 
     for entry in journal.entries() {
         let place = |id: &TaskId| run.plan().find(id.as_str()).unwrap();
         match &entry.event {
-            Event::Task(id, TaskEvent::Started) => assert_eq!(barred.get(id), None, "{id} runs again unasked"),
+            Event::Task(id, TaskEvent::Started) => {
+                assert_eq!(barred.get(id), None, "{id} runs again unasked");
+                // What always follows it runs again too.
+                let (plan, later) = (run.plan(), run.plan().descendants([place(id)]));
+                let followers =
+                    later.marked().filter(|&task| plan.waits_for(task).iter().any(|link| plan.is_always(link)));
+                let mut again: Vec<_> = followers.collect();
+                let branches = plan.descendants(again.clone());
+                again.extend(branches.marked().filter(|&task| plan.timing(task).failure_branch));
+                barred.retain(|id, _| !again.contains(&place(id)));
+            }
             Event::Task(id, event @ TaskEvent::Completed) => _ = barred.insert(id, event),
             Event::Task(id, event @ TaskEvent::Interrupted) if !run.plan()[place(id)].repeatable => {
                 barred.insert(id, event);
@@ -234,7 +283,7 @@ fn assert_consistent(store: &Store, journal: &Journal, executor: &FakeExecutor) 
 #[test]
 fn a_crash_after_any_commit_still_ends_in_a_right_state() {
     let store = Store::in_memory().unwrap();
-    for_seeds(24, |rng| {
+    for_seeds(40, |rng| {
         let plan = Arc::new(real_plan(rng));
         for effects_begin in [false, true] {
             let crashes = (0..).take_while(|&commit| run_with(&store, &plan, rng.clone(), (commit, effects_begin)));

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::survivors::SweepScope;
-use crate::plan::Millis;
+use crate::plan::{Millis, TaskId};
 use crate::run::{Effect, Event, ExecutorEvent, Phase};
 use crate::store::{Journal, Store, StoreError};
 
@@ -56,14 +56,31 @@ struct Driver<'a, E> {
     sweeping: Sweeping,
     interrupted: bool,
     has_lost_folder: bool,
+    scope: Scope,
+}
+
+/// What a driver may start.
+enum Scope {
+    All,
+    /// One attempt of this task. `None` once it has started.
+    One(Option<TaskId>),
 }
 
 /// Drives the run until it ends or only a person can move it. The caller holds its lock.
 ///
 /// After an error nothing more has started, and the journal is as it was last committed.
 pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
+    drive_within(store, journal, executor, Scope::All)
+}
+
+/// The same for one attempt of one task, if that is ready.
+pub fn drive_one(store: &Store, journal: &mut Journal, executor: &mut impl Executor, task: TaskId) -> Result<()> {
+    drive_within(store, journal, executor, Scope::One(Some(task)))
+}
+
+fn drive_within(store: &Store, journal: &mut Journal, executor: &mut impl Executor, scope: Scope) -> Result<()> {
     tracing::info!(run = %journal.id(), "driver started");
-    let driven = drive_until_held(store, journal, executor);
+    let driven = drive_until_held(store, journal, executor, scope);
     let (run, status) = (journal.id(), journal.run().status().name());
     match &driven {
         Ok(()) => tracing::info!(%run, status, "driver finished"),
@@ -74,10 +91,10 @@ pub fn drive(store: &Store, journal: &mut Journal, executor: &mut impl Executor)
     driven
 }
 
-fn drive_until_held(store: &Store, journal: &mut Journal, executor: &mut impl Executor) -> Result<()> {
+fn drive_until_held(store: &Store, journal: &mut Journal, executor: &mut impl Executor, scope: Scope) -> Result<()> {
     journal.on_executor_event(ExecutorEvent::DriverLost);
     let mut driver =
-        Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false, has_lost_folder: false };
+        Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false, has_lost_folder: false, scope };
     let mut notices = vec![Notice::Tick];
     loop {
         driver.take(notices)?;
@@ -149,11 +166,15 @@ impl<E: Executor> Driver<'_, E> {
         self.commit()
     }
 
-    fn next(&self) -> Option<Event> {
-        match (self.sweeping, self.interrupted) {
-            (Sweeping::Due | Sweeping::Running, _) => None,
-            (Sweeping::Done, true) => self.journal.run().next_without_driver(),
-            (Sweeping::Done, false) => self.journal.run().next(self.journal.now()),
+    fn next(&mut self) -> Option<Event> {
+        let run = self.journal.run();
+        match (self.sweeping, self.interrupted, &mut self.scope) {
+            (Sweeping::Due | Sweeping::Running, ..) => None,
+            (Sweeping::Done, true, _) => run.next_without_driver(),
+            (Sweeping::Done, false, Scope::All) => run.next(self.journal.now()),
+            (Sweeping::Done, false, Scope::One(task)) => {
+                run.next_without_driver().or_else(|| run.start_of(&task.take()?))
+            }
         }
     }
 
@@ -180,7 +201,8 @@ impl<E: Executor> Driver<'_, E> {
 
     fn is_finished(&self) -> bool {
         let run = self.journal.run();
-        let backs_off = || !self.interrupted && run.next_timer().is_some() && run.next(Millis(u64::MAX)).is_some();
+        let goes_on = !self.interrupted && matches!(self.scope, Scope::All);
+        let backs_off = || goes_on && run.next_timer().is_some() && run.next(Millis(u64::MAX)).is_some();
         self.sweeping == Sweeping::Done && !run.has_work_in_flight() && !backs_off()
     }
 }

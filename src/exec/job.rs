@@ -1,10 +1,11 @@
 //! One attempt, check or undo of a task: its commands, its output, its timeout and its stop signal.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,14 +16,19 @@ use nix::unistd::Pid;
 use tokio::sync::{Notify, mpsc};
 
 use super::agent::Models;
+use super::command::shell_name;
 use super::driver::Notice;
 use super::process::{Process, ProcessSettings};
 use super::results::file_name;
+use super::secrets::{Masker, Secrets};
+use super::shared_shell::{Reports, wrapper};
+use super::spawn::variable;
+use super::surroundings::{RunValues, Surroundings};
 use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
-use crate::plan::{Plan, Task, TaskIx};
-use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, Stream};
+use crate::plan::{Plan, Task, TaskIx, blanks};
+use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, ShellState, Stream};
 
 /// How long the last output of a killed command is waited for.
 const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -34,7 +40,10 @@ pub struct RunEnvironment {
     pub outputs: PathBuf,
     pub environment: Vec<CString>,
     pub has_own_path: bool,
+    pub secrets: Secrets,
     pub null_device: File,
+    /// Where the task's own command runs in the foreground.
+    pub terminal: Option<File>,
     pub survivors: Survivors,
     pub models: Models,
     pub notices: mpsc::UnboundedSender<Notice>,
@@ -48,6 +57,10 @@ pub struct Job {
     pub(super) tag: Tag,
     /// Added to the run's environment.
     pub(super) variables: Vec<CString>,
+    /// The run's parameters and variables as they now are, without the secrets.
+    pub(super) run_variables: BTreeMap<String, String>,
+    /// As earlier steps left it.
+    pub(super) shell: RefCell<ShellState>,
     pub(super) transcript: RefCell<Transcript>,
     pub(super) control: Control,
 }
@@ -58,6 +71,20 @@ pub struct Control {
     is_stopping: Arc<AtomicBool>,
     commands: RefCell<Vec<Pid>>,
     command_ended: Notify,
+    /// For standard output and error.
+    maskers: RefCell<[Masker; 2]>,
+    /// What a `poll` last found wrong.
+    pub last_fault: RefCell<Option<String>>,
+    pub shell_change: RefCell<Option<ShellState>>,
+}
+
+/// How one command is started.
+#[derive(Clone, Copy, Default)]
+struct Invocation<'a> {
+    interpreter: Option<&'a str>,
+    arguments: &'a [&'a str],
+    withheld: &'a [String],
+    terminal: Option<&'a File>,
 }
 
 impl Job {
@@ -65,8 +92,14 @@ impl Job {
         &self.plan[self.index]
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.shared.folder
+    pub fn folder(&self) -> PathBuf {
+        self.surroundings().folder
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let RunEnvironment { folder, secrets, .. } = &*self.shared;
+        let run = RunValues { folder, variables: &self.run_variables, secrets };
+        Surroundings::of(&self.plan, self.index, run, &self.shell.borrow())
     }
 
     /// The tasks that this one waits for and that left a result, each with it.
@@ -77,7 +110,20 @@ impl Job {
 
     /// Adds to the attempt's output. Standard output is the task's result.
     pub fn write(&self, stream: Stream, bytes: &[u8]) {
-        self.transcript.borrow_mut().write(stream, bytes);
+        match self.shared.secrets.0.is_empty() {
+            true => self.transcript.borrow_mut().write(stream, bytes),
+            false => self.write_masked(stream, Some(bytes)),
+        }
+    }
+
+    fn write_masked(&self, stream: Stream, bytes: Option<&[u8]>) {
+        let passed = self.control.maskers.borrow_mut()[stream as usize].pass(&self.shared.secrets, bytes);
+        self.transcript.borrow_mut().write(stream, &passed);
+    }
+
+    /// Writes what was held back in case a secret followed.
+    pub(super) fn end_output(&self) {
+        [Stream::Stdout, Stream::Stderr].into_iter().for_each(|stream| self.write_masked(stream, None));
     }
 
     pub fn notify(&self, event: ExecutorEvent) {
@@ -85,34 +131,85 @@ impl Job {
         _ = self.shared.notices.send(Notice::Event(event));
     }
 
-    /// Runs a command to its end, in the run's folder and environment. The error says why it could not be run.
+    /// Runs a check or an undo to its end. The error says why it could not be run.
     pub async fn run(&self, command: &str, sink: impl FnMut(Stream, &[u8])) -> Result<Exit, String> {
-        self.run_under(self.task().commands.shell.as_deref(), &[], command, sink).await
+        self.run_script(command, None, None, sink).await
     }
 
-    /// Runs an agent's command, with these variables left out of the environment.
+    /// Runs the task's own command. In a shared shell, what it changes there is handed on.
+    pub async fn run_work(&self, command: &str, sink: impl FnMut(Stream, &[u8])) -> Result<Exit, String> {
+        let terminal = self.shared.terminal.as_ref();
+        if terminal.is_some() {
+            self.write(Stream::Stderr, b"[pde: run in the foreground, where its output is not kept]\n");
+        }
+        let Some(shell) = self.shared_shell() else { return self.run_script(command, terminal, None, sink).await };
+        let path = self.shared.outputs.with_file_name(format!("shell-{}-{}", self.index.index(), self.attempt.number));
+        let mut reports =
+            Reports::at(path).map_err(|error| format!("the shared shell could not be set up: {error}"))?;
+        let pipe = reports.path.to_string_lossy().into_owned();
+        let exit = reports.read_during(self.run_script(command, terminal, Some(&pipe), sink)).await?;
+        match reports.change(command, shell, &self.shared.secrets) {
+            Ok(change) if change != ShellState::default() => {
+                self.shell.borrow_mut().extend(&change);
+                // It counts only if the attempt is completed, and says nothing of one that is not.
+                self.control.shell_change.replace(Some(change));
+            }
+            Err(why) if exit == Exit::Code(0) && crate::plan::script::first_setting(command).is_some() => {
+                return Err(format!("its folder and variables cannot reach later steps, as {why}"));
+            }
+            _ => {}
+        }
+        Ok(exit)
+    }
+
+    /// The name of the task's shell, if that is shared with other steps.
+    fn shared_shell(&self) -> Option<&str> {
+        shell_name(self.plan.shell_of(self.index)).filter(|_| self.plan.draft().settings.shared_shell)
+    }
+
+    async fn run_script(
+        &self,
+        command: &str,
+        terminal: Option<&File>,
+        report_to: Option<&str>,
+        sink: impl FnMut(Stream, &[u8]),
+    ) -> Result<Exit, String> {
+        let interpreter = self.plan.shell_of(self.index);
+        let how = Invocation { interpreter, terminal, ..Invocation::default() };
+        let filled = shell_name(interpreter).map(|_| blanks::fill(command, self.plan.parameters()));
+        let script = filled.as_deref().unwrap_or(command);
+        let Some(shell) = self.shared_shell() else { return self.run_as(how, script, sink).await };
+        let wrapper = wrapper(&self.plan, command, shell, &self.shell.borrow(), report_to.is_some());
+        self.run_as(Invocation { arguments: &[shell, script, report_to.unwrap_or_default()], ..how }, &wrapper, sink)
+            .await
+    }
+
+    /// Runs an agent's command, with these variables and the run's secrets left out of the environment.
     pub async fn run_without(
         &self,
-        withheld: &[String],
+        keys: &[String],
         command: &str,
         sink: impl FnMut(Stream, &[u8]),
     ) -> Result<Exit, String> {
-        self.run_under(None, withheld, command, sink).await
+        let secrets = self.plan.parameters().iter().filter(|parameter| parameter.secret);
+        let secrets = secrets.flat_map(|secret| [secret.name.clone(), secret.blank_variable()]);
+        let withheld: Vec<String> = keys.iter().cloned().chain(secrets).collect();
+        self.run_as(Invocation { withheld: &withheld, ..Invocation::default() }, command, sink).await
     }
 
-    async fn run_under(
+    async fn run_as(
         &self,
-        interpreter: Option<&str>,
-        withheld: &[String],
+        how: Invocation<'_>,
         command: &str,
         sink: impl FnMut(Stream, &[u8]),
     ) -> Result<Exit, String> {
         if self.control.is_stopping.load(Ordering::SeqCst) {
             return Err("the task is being stopped".into());
         }
-        let process = self.start(interpreter, command, withheld).map_err(|error| match self.folder().is_dir() {
-            true => format!("the command could not be started: {error}"),
-            false => format!("the run's folder {} is gone", self.folder().display()),
+        let process = self.start(how, command).map_err(|error| match self.folder() {
+            folder if folder.is_dir() => format!("the command could not be started: {error}"),
+            folder if folder == self.shared.folder => format!("the run's folder {} is gone", folder.display()),
+            folder => format!("its folder {} does not exist", folder.display()),
         })?;
         let session = self.shared.survivors.record(process.pid, &self.tag);
         self.control.commands.borrow_mut().push(process.pid);
@@ -126,20 +223,25 @@ impl Job {
         exit.map_err(|error| format!("the command could not be followed: {error}"))
     }
 
-    fn start(&self, interpreter: Option<&str>, command: &str, withheld: &[String]) -> io::Result<Process> {
-        let RunEnvironment { folder, environment, has_own_path, null_device, .. } = &*self.shared;
-        let is_given = |variable: &&CStr| {
-            let name = variable.to_bytes().split(|&byte| byte == b'=').next();
-            !withheld.iter().any(|withheld| name == Some(withheld.as_bytes()))
+    fn start(&self, how: Invocation, command: &str) -> io::Result<Process> {
+        let RunEnvironment { environment, has_own_path, null_device, .. } = &*self.shared;
+        let Surroundings { folder, variables: mut changed } = self.surroundings();
+        changed.extend(how.withheld.iter().map(|name| (name.clone(), None)));
+        let is_kept = |variable: &&CString| {
+            let name = || str::from_utf8(variable.to_bytes().split(|&byte| byte == b'=').next()?).ok();
+            changed.is_empty() || name().is_none_or(|name| !changed.contains_key(name))
         };
-        let environment: Vec<&CStr> =
-            environment.iter().chain(&self.variables).map(CString::as_c_str).filter(is_given).collect();
+        let added = changed.iter().filter_map(|(name, value)| Some(variable(name, value.as_ref()?)));
+        let added: Vec<CString> = added.collect::<io::Result<_>>()?;
+        let environment = environment.iter().chain(&self.variables).filter(is_kept).chain(&added);
         let settings = ProcessSettings {
-            folder,
-            environment: &environment,
-            has_own_path: *has_own_path,
+            folder: &folder,
+            environment: &environment.map(CString::as_c_str).collect::<Vec<&CStr>>(),
+            has_own_path: *has_own_path || changed.contains_key("PATH"),
             stdin: null_device,
-            interpreter,
+            interpreter: how.interpreter,
+            arguments: how.arguments,
+            terminal: how.terminal,
         };
         Process::start(command, &settings)
     }
@@ -162,9 +264,10 @@ impl Job {
     pub(super) async fn within_limits(&self, work: impl Future<Output = Ending>) -> Ending {
         let mut work = pin!(work);
         let timeout = async {
-            let Some(limit) = self.task().timeout else { return std::future::pending().await };
+            let Some(limit) = self.plan.timeout_of(self.index) else { return std::future::pending().await };
             tokio::time::sleep(limit.into()).await;
-            Ending::Failed(Failure::of_work(format!("timed out after {limit}")))
+            let fault = self.control.last_fault.take().map(|fault| format!(": {fault}"));
+            Ending::Failed(Failure::of_work(format!("timed out after {limit}{}", fault.unwrap_or_default())))
         };
         let ending = tokio::select! {
             biased;

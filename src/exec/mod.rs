@@ -13,15 +13,21 @@ mod driver;
 mod job;
 mod process;
 mod results;
+mod secrets;
+mod shared_shell;
 mod shell;
 mod spawn;
+mod surroundings;
 mod survivors;
 mod transcript;
 
+pub use command::is_shell;
 pub use detach::start_driver;
-pub use driver::drive;
 #[cfg(test)]
 pub use driver::{Executor, Notice};
-pub use shell::Shell;
+pub use driver::{drive, drive_one};
+pub use secrets::Secrets;
+pub use shell::{Shell, ShellSettings};
+pub use spawn::start_detached;
 
 pub use survivors::{SweepScope, sweep};

@@ -35,6 +35,10 @@ pub struct ProcessSettings<'a> {
     pub stdin: &'a File,
     /// `None` is `/bin/sh -c`.
     pub interpreter: Option<&'a str>,
+    /// For the script, from `$0` on.
+    pub arguments: &'a [&'a str],
+    /// It takes the place of all three streams.
+    pub terminal: Option<&'a File>,
 }
 
 pub struct Process {
@@ -58,14 +62,18 @@ impl Process {
         let start = |words: &[&str]| {
             let words = words.iter().map(c_string).collect::<io::Result<Vec<CString>>>()?;
             let streams = [settings.stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
-            Spawn { words: &words, environment: settings.environment, folder: settings.folder, streams }.start()
+            let streams = settings.terminal.map_or(streams, |terminal| [terminal.as_fd(); 3]);
+            let (ProcessSettings { environment, folder, .. }, in_foreground) = (settings, settings.terminal.is_some());
+            Spawn { words: &words, environment, folder, streams, in_foreground }.start()
         };
         if let Some(interpreter) = settings.interpreter {
-            return Ok(Self { pid: start(&interpreted(interpreter, command))?, stdout, stderr, child_ended });
+            let words = [&interpreted(interpreter, command), settings.arguments].concat();
+            return Ok(Self { pid: start(&words)?, stdout, stderr, child_ended });
         }
         // What cannot be started directly goes to the shell too, which runs it as a script or says what is wrong.
         let direct = plain_words(command).filter(|_| !settings.has_own_path).and_then(|words| start(&words).ok());
-        let pid = direct.map_or_else(|| start(&["/bin/sh", "-c", "--", command]), Ok)?;
+        let pid =
+            direct.map_or_else(|| start(&[&["/bin/sh", "-c", "--", command], settings.arguments].concat()), Ok)?;
         Ok(Self { pid, stdout, stderr, child_ended })
     }
 
@@ -142,7 +150,7 @@ impl Pipe {
         _ = tokio::time::timeout_at(deadline, until_closed).await;
         // A background child still holds the pipe, and would die of SIGPIPE without a reader that outlives the driver.
         if let Some(Ok(pipe)) = self.open.map(Receiver::into_blocking_fd) {
-            _ = start_detached(&["cat".as_ref()], pipe, None);
+            _ = start_detached(&["cat".as_ref()], &Default::default(), pipe, None);
         }
     }
 }

@@ -20,6 +20,7 @@ use super::attempt;
 use super::driver::{Executor, Notice};
 use super::job::{Job, RunEnvironment};
 use super::results::ResultFiles;
+use super::secrets::Secrets;
 use super::spawn::variable;
 use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
@@ -30,7 +31,18 @@ use crate::store::{Journal, Store, StoreError};
 /// How often live output is committed, and requests and backoffs are looked at.
 const TICK: Duration = Duration::from_millis(25);
 
+pub struct ShellSettings {
+    pub models: Models,
+    pub secrets: Secrets,
+    /// For a command in the foreground.
+    pub terminal: Option<File>,
+    /// Called after each commit, with the index of its first entry.
+    pub on_commit: fn(&Journal, usize),
+}
+
 pub struct Shell {
+    on_commit: fn(&Journal, usize),
+    committed: usize,
     shared: Rc<RunEnvironment>,
     /// The run's scratch folder, until it is found to be gone.
     scratch: Option<PathBuf>,
@@ -43,15 +55,18 @@ pub struct Shell {
 
 impl Shell {
     /// From here on the process survives a hang-up, and Ctrl-C and SIGTERM go to the driver.
-    pub fn new(store: &Store, journal: &Journal, models: Models) -> io::Result<Self> {
+    pub fn new(store: &Store, journal: &Journal, settings: ShellSettings) -> io::Result<Self> {
+        let ShellSettings { models, secrets, terminal, on_commit } = settings;
         let scratch = store.run_folder(journal.id()).ok_or_else(|| io::Error::other("the database is not a file"))?;
         let (setup, outputs) = (&journal.record().setup, scratch.join("outputs"));
         let is_stale = |name: &OsString| {
-            name.to_str()
-                .is_some_and(|name| name.starts_with("PDE_OUTPUT_") || ["PDE_TASK_ID", "PDE_ATTEMPT"].contains(&name))
+            name.to_str().is_some_and(|name| {
+                ["PDE_OUTPUT_", "PDE_PARAM_"].iter().any(|prefix| name.starts_with(prefix))
+                    || ["PDE_TASK_ID", "PDE_ATTEMPT"].contains(&name)
+            })
         };
         let mut variables: BTreeMap<_, _> = std::env::vars_os().filter(|(name, _)| !is_stale(name)).collect();
-        variables.extend(setup.variables.iter().map(|(name, value)| (name.into(), value.into())));
+
         variables.insert("PWD".into(), setup.folder.clone().into());
         variables.insert("PDE_RUN_ID".into(), journal.id().to_string().into());
         variables.insert("PDE_OUTPUTS".into(), outputs.clone().into());
@@ -65,7 +80,9 @@ impl Shell {
             folder: setup.folder.clone(),
             outputs: outputs.clone(),
             environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
-            has_own_path: setup.variables.contains_key("PATH") || path_has_relative_folder(),
+            has_own_path: path_has_relative_folder(),
+            secrets,
+            terminal,
             null_device: File::open("/dev/null")?,
             survivors,
             models,
@@ -74,6 +91,8 @@ impl Shell {
         let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
         tasks.spawn_local(runtime.block_on(async { listen(shared.clone()) })?);
         Ok(Self {
+            on_commit,
+            committed: journal.entries().len(),
             shared,
             scratch: Some(scratch),
             results: ResultFiles::new(outputs),
@@ -107,7 +126,18 @@ impl Shell {
         variables.push(self.shared.survivors.marker(&tag)?);
         let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
         let shared = self.shared.clone();
-        Ok(Rc::new(Job { attempt, plan, index: task, shared, tag, variables, transcript, control: Default::default() }))
+        Ok(Rc::new(Job {
+            attempt,
+            plan,
+            index: task,
+            shared,
+            tag,
+            variables,
+            run_variables: journal.variables(),
+            shell: journal.run().shell_for(task).into(),
+            transcript,
+            control: Default::default(),
+        }))
     }
 
     fn begin(&mut self, task: TaskIx, kind: JobKind, journal: &Journal, store: &Store) {
@@ -121,12 +151,18 @@ impl Shell {
         self.jobs.extend(prepared.iter().map(|(job, _)| job.clone()));
         let (work, notices) = (journal.run().work(task), self.shared.notices.clone());
         self.tasks.spawn_local(async move {
-            let ending = match (prepared, kind) {
+            let mut ending = match (&prepared, kind) {
                 (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
-                (Ok((job, _)), JobKind::Attempt) => attempt::attempt(&job, work).await,
-                (Ok((job, reported)), JobKind::Verify) => attempt::verify_step(&job, reported).await,
-                (Ok((job, _)), JobKind::Undo) => attempt::undo(&job).await,
+                (Ok((job, _)), JobKind::Attempt) => attempt::attempt(job, work).await,
+                (Ok((job, reported)), JobKind::Verify) => attempt::verify_step(job, reported.clone()).await,
+                (Ok((job, _)), JobKind::Undo) => attempt::undo(job).await,
             };
+            if let Ok((job, _)) = prepared {
+                job.end_output();
+                if let Ending::Failed(failure) = &mut ending {
+                    failure.message = job.shared.secrets.masked(&failure.message);
+                }
+            }
             _ = notices.send(Notice::Event(match (kind, ending) {
                 (JobKind::Attempt | JobKind::Verify, ending) => ExecutorEvent::Ended(attempt, ending),
                 (JobKind::Undo, Ending::Succeeded) => ExecutorEvent::UndoEnded(attempt.task, Ok(())),
@@ -184,11 +220,15 @@ fn listen(shared: Rc<RunEnvironment>) -> io::Result<impl Future<Output = ()>> {
 
 impl Executor for Shell {
     fn perform(&mut self, effects: Vec<Effect>, journal: &Journal, store: &Store) {
+        (self.on_commit)(journal, std::mem::replace(&mut self.committed, journal.entries().len()));
         for effect in effects {
             match effect {
                 Effect::Start(task) => self.begin(task, JobKind::Attempt, journal, store),
                 Effect::Verify(task) => self.begin(task, JobKind::Verify, journal, store),
                 Effect::Undo(task) => self.begin(task, JobKind::Undo, journal, store),
+                Effect::Stop(task) => {
+                    self.jobs.iter().filter(|job| job.attempt.task == task).for_each(|job| job.stop())
+                }
                 Effect::StopAll => self.stop_all(),
                 // The driver calls `sweep` itself, since it must wait for the result.
                 Effect::Sweep(_) => {}

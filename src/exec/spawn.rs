@@ -4,7 +4,8 @@
 //! command, and nix's `posix_spawn` cannot set the child's folder.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_int};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int};
 use std::fs::File;
 use std::io;
 use std::mem::MaybeUninit;
@@ -34,6 +35,8 @@ pub struct Spawn<'a> {
     pub folder: &'a Path,
     /// Standard input, output and error.
     pub streams: [BorrowedFd<'a>; 3],
+    /// It stays in this process's session and group, and so has its terminal.
+    pub in_foreground: bool,
 }
 
 /// One of libc's structures. It is boxed because it may not move once it is initialised.
@@ -80,7 +83,8 @@ pub fn variable(name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> io::Result
 }
 
 impl Spawn<'_> {
-    /// The child's pid is also its group's and its session's. It starts with no signal ignored or blocked.
+    /// The child's pid is also its group's and its session's, unless it is in the foreground. It starts with no signal
+    /// ignored or blocked.
     pub fn start(&self) -> io::Result<Pid> {
         let program = self.words.first().ok_or(io::ErrorKind::InvalidInput)?;
         // macOS starts a relative program in the child's folder, but looks for it in ours and reports ENOENT, so the
@@ -92,7 +96,8 @@ impl Spawn<'_> {
         let folder = c_string(self.folder)?;
         let words = pointers(self.words.iter().map(CString::as_c_str));
         let environment = pointers(self.environment.iter().copied());
-        let flags = NEW_SESSION | libc::POSIX_SPAWN_SETSIGDEF | libc::POSIX_SPAWN_SETSIGMASK;
+        let session = if self.in_foreground { 0 } else { NEW_SESSION };
+        let flags = session | libc::POSIX_SPAWN_SETSIGDEF | libc::POSIX_SPAWN_SETSIGMASK;
         let mut pid = 0;
         // SAFETY: both structures are initialised before use. Every string ends in NUL, both lists end in a null
         // pointer, all of them outlive the call, and `posix_spawnp` writes to none of them.
@@ -115,14 +120,21 @@ impl Spawn<'_> {
 }
 
 /// Starts a program that outlives this process and its terminal, and whose standard output goes nowhere.
-pub fn start_detached(words: &[&OsStr], stdin: impl AsFd, stderr: Option<&File>) -> io::Result<()> {
+pub fn start_detached(
+    words: &[&OsStr],
+    added: &BTreeMap<String, String>,
+    stdin: impl AsFd,
+    stderr: Option<&File>,
+) -> io::Result<()> {
     let words = words.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
-    let variables = std::env::vars_os().map(|(name, value)| variable(name, value)).collect::<io::Result<Vec<_>>>()?;
+    let added = added.iter().map(|(name, value)| (name.into(), value.into()));
+    let variables: BTreeMap<OsString, OsString> = std::env::vars_os().chain(added).collect();
+    let variables = variables.into_iter().map(|(name, value)| variable(name, value)).collect::<io::Result<Vec<_>>>()?;
     let environment: Vec<&CStr> = variables.iter().map(CString::as_c_str).collect();
     let nowhere = File::options().write(true).open("/dev/null")?;
     let folder = Path::new(".");
     let streams = [stdin.as_fd(), nowhere.as_fd(), stderr.unwrap_or(&nowhere).as_fd()];
-    let child = Spawn { words: &words, environment: &environment, folder, streams }.start()?;
+    let child = Spawn { words: &words, environment: &environment, folder, streams, in_foreground: false }.start()?;
     // Reaped when it ends, should this process still be there.
     _ = std::thread::Builder::new().spawn(move || nix::sys::wait::waitpid(child, None));
     Ok(())

@@ -50,13 +50,15 @@ struct DrawnEdge {
     earlier: String,
     later: String,
     kind: EdgeKind,
+    always: bool,
     critical: bool,
 }
 
 impl DrawnEdge {
     fn words(&self) -> Option<&'static str> {
         match self.kind {
-            EdgeKind::MustPrecede | EdgeKind::MustFollow => None,
+            EdgeKind::Enables(Outcome::Failure) if self.always => Some("on any failure up to it"),
+            EdgeKind::MustPrecede | EdgeKind::MustFollow => self.always.then_some("always"),
             EdgeKind::Blocks => Some("not at the same time"),
             EdgeKind::Enables(Outcome::Success) => Some("if it succeeds"),
             EdgeKind::Enables(Outcome::Failure) => Some("if it fails"),
@@ -69,7 +71,7 @@ fn lines(plan: &Plan) -> impl Iterator<Item = DrawnEdge> {
     plan.edges().iter().filter_map(move |edge| {
         let (earlier, later) = (plan.find(edge.ends().0.as_str())?, plan.find(edge.ends().1.as_str())?);
         let critical = edge.kind != EdgeKind::Blocks && path.contains([earlier, later].as_slice());
-        Some(DrawnEdge { earlier: name(earlier), later: name(later), kind: edge.kind, critical })
+        Some(DrawnEdge { earlier: name(earlier), later: name(later), kind: edge.kind, always: edge.always, critical })
     })
 }
 

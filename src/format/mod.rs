@@ -17,6 +17,7 @@ mod tests;
 use std::path::Path;
 
 pub use decode::{decode, decode_file};
+pub use markdown::{code, escape};
 pub use plan_file::{PlanFile, carry_over, read_calendar};
 pub use prompt::prompt;
 pub use summary::summary;
@@ -197,5 +198,11 @@ pub fn export_obstacle(plan: &Plan, format: Format) -> Option<&crate::plan::Issu
 
 /// Why the tool that an export is for will refuse it, and what to do.
 pub fn export_warning(plan: &Plan, format: Format) -> Option<String> {
-    (format == Format::Mermaid).then(|| drawing::mermaid_warning(plan)).flatten()
+    match format {
+        Format::Mermaid => drawing::mermaid_warning(plan),
+        Format::Csv if plan.draft().settings != Default::default() => {
+            Some("a table holds the tasks alone, without the plan's calendar, parameters and other settings".into())
+        }
+        _ => None,
+    }
 }

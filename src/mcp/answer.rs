@@ -54,7 +54,11 @@ fn hint(step: &NextStep) -> String {
         NextStep::AfterRefusal(
             Refusal::WrongState { .. } | Refusal::NotReady { .. } | Refusal::NothingFailed | Refusal::RollingBack,
         ) => "pde_next_tasks says what is ready, what has been claimed and what has failed.",
-        NextStep::AfterRefusal(_) | NextStep::Advice(_) | NextStep::Cancel(_) | NextStep::Resume(_) => {
+        NextStep::AfterRefusal(_)
+        | NextStep::GiveParameters(_)
+        | NextStep::Advice(_)
+        | NextStep::Cancel(_)
+        | NextStep::Resume(_) => {
             return step.advice();
         }
     };

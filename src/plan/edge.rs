@@ -64,7 +64,8 @@ pub struct Edge {
     pub kind: EdgeKind,
     pub basis: Basis,
     pub reason: String,
-    /// The later task starts once the earlier one has ended, however it ended.
+    /// The later task starts once the earlier one has ended, however it ended, or a failure holds it. On an edge for
+    /// a failure, it starts only if the earlier one failed or is held.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub always: bool,
 }

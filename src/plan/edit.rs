@@ -174,7 +174,7 @@ impl Plan {
         let ids: Vec<TaskId> = [first.clone()].into_iter().chain(fresh).take(parts.len()).collect();
         let last = ids.last().unwrap_or(first);
         for edge in draft.edges.iter_mut().filter(|edge| edge.kind != EdgeKind::Blocks && edge.ends().0 == first) {
-            *edge = Edge::between(last.clone(), edge.ends().1.clone(), edge.kind, edge.basis, &edge.reason);
+            *edge = renamed(edge, first, last);
         }
         for pair in ids.windows(2) {
             let reason = "they are parts of one task, in this order";
@@ -191,6 +191,14 @@ impl Plan {
     fn with_merger(&self, keep: TaskIx, absorb: TaskIx) -> Result<Draft, EditError> {
         if keep == absorb {
             return Err(EditError::SameTask);
+        }
+        // Merged commands run in subshells, where a change would not reach later steps.
+        let commands = [keep, absorb].map(|task| self[task].work.command());
+        if let [Some(one), Some(other)] = commands
+            && self.draft().settings.shared_shell
+            && [one, other].into_iter().any(|command| super::script::first_setting(command).is_some())
+        {
+            return Err(EditError::Unmergeable("folders or variables"));
         }
         let leads = |a, b| self.precedes_directly(a, b) || self.detour(a, b).is_some();
         for (a, b) in [(keep, absorb), (absorb, keep)] {
@@ -239,7 +247,12 @@ impl Plan {
                     (Some(when), _) | (None, Some(when)) => EdgeKind::Enables(when),
                     (None, None) => EdgeKind::MustPrecede,
                 };
-                bridges.push(Edge::between(into.ends().0.clone(), later.clone(), kind, Basis::Inferred, &reason));
+                let bridge = Edge::between(into.ends().0.clone(), later.clone(), kind, Basis::Inferred, &reason);
+                let keeps_kind = kind.condition() == out.kind.condition();
+                bridges.push(Edge {
+                    always: out.always && keeps_kind || into.always && hangs_on_it && kind == into.kind,
+                    ..bridge
+                });
             }
         }
         add_edges(&mut draft.edges, bridges);

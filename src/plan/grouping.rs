@@ -52,7 +52,8 @@ impl Plan {
 
     /// Headings stay as written, and people are in alphabetical order, each with their tasks as they come.
     pub fn grouped(&self, grouping: Grouping) -> Vec<Group> {
-        let (mut tasks, name): (Vec<TaskIx>, fn(&super::Task) -> Option<String>) = match grouping {
+        type Name = fn(&super::Task) -> Option<String>;
+        let (mut tasks, name): (Vec<TaskIx>, Name) = match grouping {
             Grouping::Stage => {
                 let group =
                     |stage: &super::Stage| Group { name: GroupName::Stage(stage.id), tasks: stage.tasks.clone() };

@@ -47,6 +47,8 @@ pub enum IssueCode {
     DeadlineMissed,
     /// A date, an absence or a pinned order changes nothing.
     CalendarNotUsed,
+    /// A script of several lines goes on after a command that fails.
+    ScriptGoesOn,
 }
 
 /// The score that an issue counts against.
@@ -61,7 +63,7 @@ pub enum Aspect {
 impl IssueCode {
     pub fn aspect(self) -> Option<Aspect> {
         match self {
-            Self::GuessedOrder | Self::CalendarNotUsed => None,
+            Self::GuessedOrder | Self::CalendarNotUsed | Self::ScriptGoesOn => None,
             Self::CircularDependency
             | Self::MissingDependency
             | Self::DuplicateId

@@ -1,5 +1,6 @@
 //! Tasks, edges and all that follows from them: stages, validation, the critical path and slack.
 
+pub mod blanks;
 mod calendar;
 mod deferred;
 mod diff;
@@ -14,11 +15,14 @@ mod ids;
 mod index;
 mod issue;
 mod limits;
+mod quoting;
 mod reach;
 mod recovery;
+mod running;
 #[cfg(test)]
 pub mod samples;
 mod schedule;
+pub mod script;
 mod settings;
 mod size;
 mod splice;
@@ -55,7 +59,7 @@ pub use recovery::{ATTEMPTS, Alternative, OnFailure, RecoveryChoice};
 pub use schedule::{
     Actual, Actuals, Agenda, Baseline, Forecast, Moment, Remedy, Schedule, Slip, Slot, Standing, Trial, WorkingTime,
 };
-pub use settings::{CommandSettings, PlanSettings, WorkflowName};
+pub use settings::{CommandSettings, Instance, Parameter, PlanSettings, WorkflowName};
 pub use size::{Amount, Size};
 pub use stage::{Execution, Stage, StageId, StageNumber};
 pub use task::{AgentSpec, Check, Estimate, Origin, Span, Task, TaskId, Work, is_default};
@@ -158,15 +162,8 @@ impl Plan {
 
     /// The intention's first sentence, for a title.
     pub fn headline(&self) -> String {
-        let line = self
-            .intention()
-            .lines()
-            .map(|line| line.trim().trim_start_matches(['#', ' ']))
-            .find(|line| !line.is_empty());
-        crate::text::clip(
-            line.unwrap_or_default().split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']),
-            80,
-        )
+        let line = crate::text::title_line(self.intention());
+        crate::text::clip(line.split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']), 80)
     }
 
     pub fn tasks(&self) -> &[Task] {

@@ -14,6 +14,23 @@ use super::{Millis, TaskId, is_default};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorkflowName(pub String);
 
+impl std::str::FromStr for WorkflowName {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        const LONGEST: usize = 80;
+        match name.trim() {
+            "" => Err("a name cannot be empty".into()),
+            name if name.eq_ignore_ascii_case("last") => Err("`last` already means the latest workflow".into()),
+            name if name.starts_with('-') || name.contains(crate::text::is_terminal_code) => {
+                Err("a name cannot begin with a hyphen, or hold a line break or control code".into())
+            }
+            name if name.chars().count() > LONGEST => Err(format!("a name has at most {LONGEST} characters")),
+            name => Ok(Self(name.into())),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PlanSettings {
@@ -74,6 +91,36 @@ pub struct Parameter {
     /// Its value is never stored or shown.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: bool,
+    /// The texts that stand for its value in a command, such as `<VERSION>`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub blanks: Vec<String>,
+}
+
+impl Parameter {
+    /// "TAG (The version to ship; one of v1, v2)".
+    pub fn in_words(&self) -> String {
+        let facts = [
+            self.description.as_ref().map(|description| description.trim_end_matches('.').to_owned()),
+            (!self.choices.is_empty()).then(|| format!("one of {}", self.choices.join(", "))),
+            self.default.as_ref().map(|default| format!("default \"{default}\"")),
+            self.secret.then(|| "secret".into()),
+        ];
+        match facts.into_iter().flatten().collect::<Vec<_>>().join("; ") {
+            none if none.is_empty() => self.name.clone(),
+            facts => format!("{} ({facts})", self.name),
+        }
+    }
+
+    /// Why it cannot be the name of a parameter, or of a variable that a run is given.
+    pub fn check_name(name: &str) -> Result<(), &'static str> {
+        match name {
+            _ if !super::script::is_variable_name(name) => {
+                Err("a name is letters, digits and underscores, and does not begin with a digit")
+            }
+            _ if name.starts_with("PDE_") => Err("names that begin with PDE_ are pde's own"),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Holds for every command of a task: its work, its checks, its alternative and its undo.

@@ -24,6 +24,10 @@ impl StageId {
         }
     }
 
+    fn successor(self) -> Self {
+        StageNumber(StageNumber::from(self).0.saturating_add(1)).into()
+    }
+
     fn next_of(self, direction: Direction) -> Self {
         Self { lap: self.lap + u32::from(direction < self.direction), direction }
     }
@@ -101,15 +105,33 @@ pub struct Stage {
     pub tasks: Vec<TaskIx>,
 }
 
-/// Each task's stage: the first of its direction that is not before the stage of anything that it waits for.
+/// Each task's stage: the first of its direction that is not before the stage of anything that it waits for. A named
+/// checkpoint ends a stage, so the tasks that it does not hold come later.
 pub fn assign(tasks: &[Task], graph: &Graph) -> PerTask<StageId> {
-    let first = StageId { lap: 1, direction: Direction::East };
-    let mut ids = PerTask::filled(tasks.len(), first);
-    for &task in &graph.order {
-        let latest_input = graph.before[task].iter().map(|link| ids[link.task]).fold(first, StageId::max);
-        ids[task] = latest_input.next_of(tasks[task.index()].direction);
+    let mut first = StageId { lap: 1, direction: Direction::East };
+    let (mut ids, mut last) = (PerTask::filled(tasks.len(), first), None);
+    let holder = first_checkpoints(tasks, graph);
+    let mut order = graph.order.clone();
+    order.sort_by_key(|&task| holder[task]);
+    for section in order.chunk_by(|&a, &b| holder[a] == holder[b]) {
+        first = last.map_or(first, StageId::successor);
+        for &task in section {
+            let latest_input = graph.before[task].iter().map(|link| ids[link.task]).fold(first, StageId::max);
+            ids[task] = latest_input.next_of(tasks[task.index()].direction);
+            last = last.max(Some(ids[task]));
+        }
     }
     ids
+}
+
+/// For each task, the rank of the first task with a named checkpoint that holds it. `usize::MAX` if none does.
+fn first_checkpoints(tasks: &[Task], graph: &Graph) -> PerTask<usize> {
+    let mut holder = PerTask::filled(tasks.len(), usize::MAX);
+    for &task in graph.order.iter().rev() {
+        let own = if tasks[task.index()].checkpoint.is_some() { graph.rank[task] } else { usize::MAX };
+        holder[task] = graph.after[task].iter().map(|link| holder[link.task]).fold(own, usize::min);
+    }
+    holder
 }
 
 /// The stages, and for each task its stage's index among them.

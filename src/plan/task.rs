@@ -162,6 +162,13 @@ pub enum Check {
     JsonFields(Vec<String>),
 }
 
+impl Check {
+    /// Whether trying it again could give another answer.
+    pub fn can_change(&self) -> bool {
+        matches!(self, Self::FileExists(_) | Self::StateCheck(_))
+    }
+}
+
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -233,6 +240,9 @@ pub struct Task {
     /// What its writer saw it print. It is shown, never checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected_output: Option<String>,
+    /// In a named workflow: the estimate that a measured one replaced, which tells whether its file has changed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub written_estimate: Option<Box<Estimate>>,
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -271,6 +281,7 @@ impl Task {
             poll: None,
             checkpoint: None,
             expected_output: None,
+            written_estimate: None,
         }
     }
 
@@ -295,7 +306,7 @@ impl Task {
 
     /// It only marks a point in the plan, so nobody has to do it.
     pub fn is_milestone(&self) -> bool {
-        self.work == Work::Person && self.estimate == Estimate::stated(Millis::ZERO)
+        self.work == Work::Person && self.estimate == Estimate::stated(Millis::ZERO) && self.poll.is_none()
     }
 
     /// How to tell that it worked, in words.

@@ -97,7 +97,9 @@ fn of_task(plan: &Plan, index: TaskIx) -> Vec<Issue> {
         let problem = "falls back on an alternative, but has none".into();
         warn(IssueCode::MissingAlternative, problem, "Give it an alternative, or another recovery.");
     }
-    if let Some(timeout) = task.timeout.filter(|&limit| !task.estimate.is_guess() && limit < task.estimate.length()) {
+    if let Some(timeout) =
+        plan.timeout_of(index).filter(|&limit| !task.estimate.is_guess() && limit < task.estimate.length())
+    {
         let problem = format!("takes {} but times out after {timeout}", task.estimate);
         warn(IssueCode::TimeoutTooShort, problem, "Raise the timeout, or lower the estimate.");
     }
@@ -107,6 +109,16 @@ fn of_task(plan: &Plan, index: TaskIx) -> Vec<Issue> {
     if let Some(links) = plan.waits_for(index).chunk_by(|a, b| a.task == b.task).find(needs_both) {
         let problem = format!("needs {} both to succeed and to fail, so it never runs", plan[links[0].task].label());
         warn(IssueCode::UnreachableTask, problem, "Keep one of the two conditions.");
+    }
+    let goes_on = |script: &&str| {
+        let ends_command =
+            |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.ends_with(['\\', '&', '|']);
+        script.lines().map(str::trim).filter(ends_command).nth(1).is_some() && !script.contains("set -e")
+    };
+    if plan.shell_of(index).is_none() && task.work.command().filter(goes_on).is_some() {
+        let message = format!("The script of {} goes on after a command that fails", task.label());
+        let issue = Issue::new(Severity::Info, IssueCode::ScriptGoesOn, message).about([task.id.clone()]);
+        issues.push(issue.suggest("Give it shell = \"sh\" to stop at the first one."));
     }
     issues
 }

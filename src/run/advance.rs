@@ -12,6 +12,7 @@ pub enum Effect {
     Undo(TaskIx),
     /// End whatever is left of an interrupted attempt.
     Sweep(TaskId),
+    Stop(TaskId),
     StopAll,
 }
 
@@ -31,10 +32,25 @@ impl Run {
     }
 
     pub(super) fn next_start(&self, now: Millis) -> Option<Event> {
-        if self.mode == Mode::Reported || !self.has_free_job() {
-            return None;
-        }
-        Some(self.event(self.best_ready(now)?, TaskEvent::Started))
+        let task = match self.mode {
+            Mode::Reported => None,
+            _ if self.has_free_job() => self.best_ready(now),
+            _ => self.sharer_of_job(),
+        };
+        Some(self.event(task?, TaskEvent::Started))
+    }
+
+    /// A ready task of the `for_each` that has the run's one job.
+    fn sharer_of_job(&self) -> Option<TaskIx> {
+        let &(_, running) = self.queues.running().first().filter(|_| self.shares_job && self.phase == Phase::Going)?;
+        let shared = self.plan[running].instance.as_ref().filter(|instance| instance.at_once.is_some())?;
+        self.ready().find(|&task| self.plan[task].instance.as_ref().is_some_and(|other| other.of == shared.of))
+    }
+
+    /// The start of this task and no other, if it is ready.
+    pub fn start_of(&self, task: &TaskId) -> Option<Event> {
+        let task = self.plan.find(task.as_str()).filter(|_| self.phase == Phase::Going)?;
+        (self.queues.is_queued(task) && self.is_unobstructed(task)).then(|| self.event(task, TaskEvent::Started))
     }
 
     /// The next event that needs no executor, and so no driver.
@@ -54,7 +70,10 @@ impl Run {
             (Phase::Cancelling | Phase::RollingBack { .. }, Some(task)) => {
                 (self.mode != Mode::Real).then(|| self.event(task, TaskEvent::Stopped))
             }
-            (Phase::Cancelling, None) => Some(Event::Cancelled),
+            (Phase::Cancelling, None) => {
+                let cleanup = self.cleanups_on_cancel().first().copied();
+                Some(cleanup.map_or(Event::Cancelled, |task| self.event(task, TaskEvent::Started)))
+            }
             (Phase::RollingBack { to, undoing: Undoing::Next }, None) => {
                 let undo = self.undo_order(*to).first().copied();
                 Some(undo.map_or(Event::RolledBack, |task| self.event(task, TaskEvent::UndoStarted)))
@@ -70,12 +89,25 @@ impl Run {
 
     /// The tasks whose `undo` a real rollback runs, latest completion first.
     pub fn undo_order(&self, to: Option<crate::plan::StageId>) -> Vec<TaskIx> {
-        let has_undo =
-            |&task: &TaskIx| self.tasks[task].progress == Progress::Completed && self.plan[task].undo.is_some();
+        let has_undo = |&task: &TaskIx| self.will_be_undone(task);
         let mut tasks: Vec<TaskIx> =
             self.tasks_after(to).filter(|_| self.mode == Mode::Real).filter(has_undo).collect();
         tasks.sort_by_key(|&task| std::cmp::Reverse(self.tasks[task].settled_after));
         tasks
+    }
+
+    pub(super) fn will_be_undone(&self, task: TaskIx) -> bool {
+        let state = &self.tasks[task];
+        let has_effects = state.progress == Progress::Completed || state.progress.needs_choice() && state.undo_wanted;
+        has_effects && self.plan[task].undo.is_some()
+    }
+
+    /// The tasks that failed or were interrupted, and whose `undo` a rollback runs only if a person wants it.
+    pub fn undos_on_offer(&self, to: Option<crate::plan::StageId>) -> Vec<TaskIx> {
+        let is_offered = |&task: &TaskIx| {
+            self.tasks[task].progress.needs_choice() && self.plan[task].undo.is_some() && !self.tasks[task].undo_wanted
+        };
+        self.tasks_after(to).filter(|_| self.mode == Mode::Real).filter(is_offered).collect()
     }
 
     /// The journal's events for an executor's event. There are none if its attempt is no longer the current one.
@@ -95,6 +127,9 @@ impl Run {
             ExecutorEvent::Agent(attempt, note) => {
                 current(&attempt).map(|task| (task, TaskEvent::Agent(note))).into_iter().collect()
             }
+            ExecutorEvent::ShellChanged(attempt, change) => {
+                current(&attempt).map(|task| (task, TaskEvent::ShellChanged(change.into()))).into_iter().collect()
+            }
             ExecutorEvent::UndoEnded(id, result) => {
                 let event = result.map_or_else(TaskEvent::UndoFailed, |()| TaskEvent::Undone);
                 undoing.filter(|&task| self.plan[task].id == id).map(|task| (task, event)).into_iter().collect()
@@ -113,8 +148,14 @@ impl Run {
             Ending::Succeeded => TaskEvent::Completed,
             Ending::Failed(failure) => self.failed(task, failure),
             Ending::NeedsPerson => TaskEvent::Asked(Need::Step),
-            Ending::Stopped if matches!(self.phase, Phase::Going | Phase::Paused) => TaskEvent::Interrupted,
-            Ending::Stopped => TaskEvent::Stopped,
+            Ending::Stopped => match (self.tasks[task].stopping, &self.phase) {
+                // Only what waits for it is held, whatever its strategy, so that the other tasks go on.
+                (Some(Stop::Fail), _) => {
+                    TaskEvent::Failed(Failure::of_work("a person stopped it"), FailureAction::Hold)
+                }
+                (None, Phase::Going | Phase::Paused) => TaskEvent::Interrupted,
+                _ => TaskEvent::Stopped,
+            },
         }
     }
 
@@ -147,6 +188,7 @@ impl Run {
                 match event {
                     TaskEvent::Started => Some(Effect::Start(task)),
                     TaskEvent::Verifying => Some(Effect::Verify(task)),
+                    TaskEvent::StopAsked(_) => Some(Effect::Stop(id.clone())),
                     TaskEvent::UndoStarted => Some(Effect::Undo(task)),
                     TaskEvent::Chose(_) if self.tasks[task].progress == Progress::Interrupted => {
                         Some(Effect::Sweep(id.clone()))

@@ -42,12 +42,22 @@ impl Run {
                 None => self.move_to(plan.built()),
             },
             Event::JobsSet(jobs) => {
-                self.jobs = *jobs;
+                (self.jobs, self.shares_job) = (*jobs, false);
                 self.written_order = self.mode == Mode::Real && *jobs == Some(NonZeroUsize::MIN);
                 self.requeue_all();
             }
             Event::FaultRateSet(rate) => self.fault_rate = *rate,
             Event::Baselined(baseline) => self.baseline = Some(baseline.clone()),
+            Event::VariablesSet(variables) => self.variables.extend(variables.clone()),
+            Event::Stepping(is_stepping) => {
+                self.is_stepping = *is_stepping;
+                let waiting: Vec<TaskIx> =
+                    self.tasks_where(|progress| progress == Progress::Waiting(Need::Approval)).collect();
+                for task in waiting.into_iter().filter(|&task| !self.plan[task].approve && !is_stepping) {
+                    self.tasks[task].progress = Progress::Pending;
+                }
+                self.requeue_all();
+            }
             Event::Paused => self.phase = Phase::Paused,
             Event::Continued => self.phase = Phase::Going,
             Event::CancelBegan => self.phase = Phase::Cancelling,
@@ -70,9 +80,14 @@ impl Run {
         match event {
             TaskEvent::Started => {
                 state.attempts.push(Attempt { start: now, end: None });
-                state.retry_at = None;
+                (state.retry_at, state.stopping) = (None, None);
+                state.started_in_cancel = self.phase == Phase::Cancelling;
                 self.set_progress(task, Progress::Running);
+                self.reopen_followers(task);
             }
+            TaskEvent::ShellChanged(change) => self.shell_changes.push((self.attempt(task), change.clone())),
+            TaskEvent::StopAsked(stop) => state.stopping = Some(*stop),
+            TaskEvent::UndoWanted => (state.undo_wanted, state.settled_after) = (true, self.events),
             TaskEvent::Asked(need) => {
                 // A person took the step up before a driver reached it.
                 if *need == Need::Step && state.progress == Progress::Pending {
@@ -198,7 +213,7 @@ impl Run {
     }
 
     /// Makes tasks pending again. Their attempts and faults stay: history is only added to.
-    fn reset(&mut self, tasks: Vec<TaskIx>) {
+    pub(super) fn reset(&mut self, tasks: Vec<TaskIx>) {
         for task in tasks {
             self.end_attempt(task, AttemptResult::Stopped);
             let TaskState { attempts, fault, fault_cleared, .. } = std::mem::take(&mut self.tasks[task]);

@@ -12,11 +12,18 @@ impl Run {
     pub fn decide(&self, request: &Request) -> Decision {
         let allowed_in_rollback = matches!(
             request,
-            Request::Cancel | Request::Continue | Request::Revise(..) | Request::Resume(..) | Request::SetJobs(_)
+            Request::Cancel
+                | Request::Continue
+                | Request::Revise(..)
+                | Request::Resume(..)
+                | Request::SetJobs(_)
+                | Request::SetVariables(_)
+                | Request::SetStepping(_)
+                | Request::WantUndo(_)
         );
         match (&self.phase, request) {
             (Phase::Cancelling, Request::Cancel | Request::Continue) => return Ok(Vec::new()),
-            (Phase::Completed, Request::Rerun(_)) => {}
+            (Phase::Completed, Request::Rerun(_)) | (Phase::Cancelling, Request::Stop(_, Stop::Fail)) => {}
             (Phase::Completed, Request::Report(_, Report::Reopened)) if self.mode == Mode::Reported => {}
             (Phase::Cancelling | Phase::Cancelled | Phase::Completed, _) => return Err(Refusal::Ended),
             (Phase::RollingBack { .. }, _) if !allowed_in_rollback => return Err(Refusal::RollingBack),
@@ -52,7 +59,25 @@ impl Run {
                 Ok(vec![self.event(self.locate(id)?, fault.map_or(TaskEvent::FaultCleared, TaskEvent::FaultSet))])
             }
             Request::SetFaultRate(rate) => Ok(vec![Event::FaultRateSet(*rate)]),
-            Request::SetJobs(jobs) => Ok((*jobs != self.jobs).then_some(Event::JobsSet(*jobs)).into_iter().collect()),
+            Request::SetJobs(jobs) => {
+                let ends_sharing = self.shares_job && self.plan.tasks().iter().any(|task| task.instance.is_some());
+                Ok((*jobs != self.jobs || ends_sharing).then_some(Event::JobsSet(*jobs)).into_iter().collect())
+            }
+            Request::SetVariables(variables) => Ok(vec![Event::VariablesSet(variables.clone())]),
+            Request::SetStepping(is_stepping) => {
+                Ok((*is_stepping != self.is_stepping).then_some(Event::Stepping(*is_stepping)).into_iter().collect())
+            }
+            Request::Stop(id, stop) => match self.locate(id)? {
+                _ if self.mode != Mode::Real => Err(Refusal::NotReal),
+                task if self.tasks[task].progress == Progress::Running => {
+                    Ok(vec![self.event(task, TaskEvent::StopAsked(*stop))])
+                }
+                task => Err(self.wrong_state(task, "a stop")),
+            },
+            Request::WantUndo(id) => match self.locate(id)? {
+                task if self.tasks[task].progress.needs_choice() => Ok(vec![self.event(task, TaskEvent::UndoWanted)]),
+                task => Err(self.wrong_state(task, "an undo of unfinished work")),
+            },
         }
     }
 
@@ -82,7 +107,7 @@ impl Run {
 
     fn approve(&self, task: TaskIx) -> Decision {
         match self.tasks[task].progress {
-            Progress::Waiting(Need::Approval) | Progress::Pending if self.plan[task].approve => {
+            Progress::Waiting(Need::Approval) | Progress::Pending if self.plan[task].approve || self.is_stepping => {
                 Ok(vec![self.event(task, TaskEvent::Approved)])
             }
             _ => Err(self.wrong_state(task, "an approval")),

@@ -1,10 +1,12 @@
 //! The journal's events. These types are the stored form: add to them, and rename nothing.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::ShellState;
 use crate::plan::{Alternative, Baseline, Millis, Plan, PlanId, Size, StageId, TaskId, is_default};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,10 @@ pub enum Event {
     FaultRateSet(FaultRate),
     /// From here on, lateness is measured against this schedule.
     Baselined(Arc<Baseline>),
+    /// From here on, commands get these values.
+    VariablesSet(BTreeMap<String, String>),
+    /// Whether each command waits for approval from here on.
+    Stepping(bool),
     Paused,
     Continued,
     CancelBegan,
@@ -65,6 +71,11 @@ pub enum TaskEvent {
     TakenUp,
     /// A person says how much of it is left.
     TimeLeft(Size),
+    /// What its command changed in the shared shell. It counts once the attempt is completed.
+    ShellChanged(Arc<ShellState>),
+    StopAsked(Stop),
+    /// The next rollback runs its undo, although it did not complete.
+    UndoWanted,
     UndoStarted,
     Undone,
     UndoFailed(String),
@@ -73,6 +84,14 @@ pub enum TaskEvent {
     FaultSet(Fault),
     FaultCleared,
     Agent(AgentNote),
+}
+
+/// What becomes of a task that a person stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    Fail,
+    Restart,
 }
 
 /// What a task wants from a person.
@@ -188,8 +207,13 @@ impl Event {
 
     /// Whether it also occurs in a run in which nothing goes wrong.
     pub fn is_routine(&self) -> bool {
-        use TaskEvent::{Completed, NotTaken, Started};
-        matches!(self, Self::Checkpoint(_) | Self::Completed | Self::Task(_, Started | Completed | NotTaken { .. }))
+        use TaskEvent::{Completed, NotTaken, ShellChanged, Started};
+        matches!(
+            self,
+            Self::Checkpoint(_)
+                | Self::Completed
+                | Self::Task(_, Started | Completed | NotTaken { .. } | ShellChanged(_))
+        )
     }
 
     /// Checkpoints and failures: the moments worth jumping to.

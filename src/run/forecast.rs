@@ -21,6 +21,8 @@ pub struct Consequence {
     pub not_taken: Vec<TaskIx>,
     /// Tasks whose real effects no `undo` command takes back.
     pub not_undone: Vec<TaskIx>,
+    /// Failed tasks whose own `undo` a rollback offers to run.
+    pub undos_on_offer: Vec<TaskIx>,
     /// From now to the end.
     pub remaining: Millis,
 }
@@ -36,6 +38,13 @@ impl Run {
     /// The run as it would end if, from `now` on, every task took its estimate and every failed one were retried.
     pub fn forecast(&self, now: Millis) -> Self {
         self.as_simulation(now).finished()
+    }
+
+    /// A command's title says nothing of how long it takes, so a real run with guessed ones shows no times ahead.
+    pub fn has_forecast(&self) -> bool {
+        let is_guess =
+            |task: &crate::plan::Task| task.estimate.is_guess() && (task.work.command().is_some() || task.only_polls());
+        self.mode != Mode::Real || !self.plan.tasks().iter().any(is_guess)
     }
 
     /// Whether routine events leave the forecast as it is: a simulation in which nothing hangs or has failed.
@@ -141,6 +150,7 @@ impl Run {
             without_input: Vec::new(),
             not_taken: Vec::new(),
             not_undone: Vec::new(),
+            undos_on_offer: Vec::new(),
             remaining: future.clock - from,
             option,
         };
@@ -154,7 +164,9 @@ impl Run {
                 };
                 consequence.not_taken = self.plan.descendants([task]).marked().filter(dropped).collect();
             }
-            ResumeOption::Rollback(to) => consequence.not_undone = self.not_undone(to),
+            ResumeOption::Rollback(to) => {
+                (consequence.not_undone, consequence.undos_on_offer) = (self.not_undone(to), self.undos_on_offer(to));
+            }
             _ => {}
         }
         consequence
@@ -164,6 +176,7 @@ impl Run {
     pub fn not_undone(&self, stage: Option<crate::plan::StageId>) -> Vec<TaskIx> {
         let leaves_effects = |&task: &TaskIx| match self.tasks[task].progress {
             Progress::Completed => self.mode == Mode::Reported || self.plan[task].undo.is_none(),
+            progress if progress.needs_choice() && self.mode == Mode::Real => self.plan[task].undo.is_none(),
             progress => progress != Progress::Pending && !self.tasks[task].attempts.is_empty(),
         };
         self.tasks_after(stage).filter(|_| self.mode != Mode::Simulated).filter(leaves_effects).collect()
@@ -177,7 +190,7 @@ impl Run {
             (ResumeOption::Alternative(Some(_)), _) => "Retry with the alternative".into(),
             (ResumeOption::Alternative(None), _) => "Retry with an alternative".into(),
             (ResumeOption::Skip, _) => "Skip and continue".into(),
-            (ResumeOption::Rollback(to), _) => format!("Roll back to {}", checkpoint_name(*to)),
+            (ResumeOption::Rollback(to), _) => format!("Roll back to {}", self.plan.checkpoint_name(*to)),
         }
     }
 }
@@ -194,6 +207,7 @@ impl Consequence {
         };
         let lists = [
             (&self.not_undone, format!("cannot undo {}", names(&self.not_undone))),
+            (&self.undos_on_offer, format!("offers to undo {}", names(&self.undos_on_offer))),
             (&self.redone, format!("redoes {}", names(&self.redone))),
             (&self.without_input, format!("{} {verb} without it", names(&self.without_input))),
             (&self.not_taken, format!("{} not taken", names(&self.not_taken))),

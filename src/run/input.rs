@@ -1,11 +1,12 @@
 //! What can be asked of a run, and why it may say no.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentNote, Failure, Fault, FaultRate};
+use super::{AgentNote, Failure, Fault, FaultRate, ShellState, Stop};
 use crate::plan::{Alternative, Baseline, Plan, PlanId, Size, StageId, TaskId};
 
 /// What a person or an outside agent asks. Stored while it waits for a run's driver.
@@ -28,6 +29,11 @@ pub enum Request {
     SetFault(TaskId, Option<Fault>),
     SetFaultRate(FaultRate),
     SetJobs(Option<NonZeroUsize>),
+    SetVariables(BTreeMap<String, String>),
+    SetStepping(bool),
+    Stop(TaskId, Stop),
+    /// Before a rollback, for a task that failed or was interrupted.
+    WantUndo(TaskId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +68,9 @@ impl ResumeOption {
     }
 }
 
+/// In an attempt's output, it comes before the output of its undo.
+pub const UNDO_MARK: &[u8] = b"\n[pde: undo]\n";
+
 /// Names one attempt, so that a late event of an earlier one can be dropped.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AttemptId {
@@ -75,6 +84,7 @@ pub struct AttemptId {
 pub enum ExecutorEvent {
     Ended(AttemptId, Ending),
     Agent(AttemptId, AgentNote),
+    ShellChanged(AttemptId, ShellState),
     UndoEnded(TaskId, Result<(), String>),
     /// The driver died, so nothing that the journal has as running is being followed.
     DriverLost,
@@ -113,6 +123,8 @@ pub enum Refusal {
     NoCheckpoint(String),
     #[error("faults belong to simulations, and this run is not one")]
     NotSimulated,
+    #[error("only a real run has commands to stop")]
+    NotReal,
     #[error("only a reported run can reopen a task")]
     NotReported,
     #[error("the edit removes or changes {0}, which has run or is running")]
@@ -136,6 +148,7 @@ impl Refusal {
             Self::NotReady { .. } => "Settle that first, or take a task that is ready.",
             Self::NoCheckpoint(_) => "Roll back to one of the run's checkpoints, or to the start.",
             Self::NotSimulated => "Rehearse the failure in a simulation.",
+            Self::NotReal => "Report the task as failed, or give it a fault.",
             Self::NotReported => "Rerun the task, or roll back to before it.",
             Self::ChangesFinishedWork(_) => "Keep that task as it was, or roll back to before it, or start a new run.",
             Self::InvalidPlan(_) => "Mend the plan first.",

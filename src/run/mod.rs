@@ -6,6 +6,7 @@
 
 mod advance;
 mod apply;
+mod cleanup;
 mod decide;
 mod event;
 mod forecast;
@@ -15,6 +16,7 @@ mod owner_queues;
 #[cfg(test)]
 mod properties;
 mod queues;
+mod shell_state;
 mod simulate;
 mod snapshot;
 mod state;
@@ -22,11 +24,13 @@ mod state;
 mod tests;
 
 pub use advance::Effect;
-pub use event::{AgentNote, Cause, Choice, Entry, Event, Failure, FailureAction, Fault, FaultRate, Need, TaskEvent};
+pub use event::{
+    AgentNote, Cause, Choice, Entry, Event, Failure, FailureAction, Fault, FaultRate, Need, Stop, TaskEvent,
+};
 pub use forecast::Consequence;
-pub use input::{AttemptId, Ending, ExecutorEvent, Refusal, Report, Request, ResumeOption, Stream};
+pub use input::{AttemptId, Ending, ExecutorEvent, Refusal, Report, Request, ResumeOption, Stream, UNDO_MARK};
 pub use narrate::{Narration, Tone};
-pub use snapshot::checkpoint_name;
+pub use shell_state::{ShellState, Variable};
 pub use state::{
     Attempt, AttemptResult, Checkpoint, Mode, Phase, Progress, Run, Status, TaskState, TaskStatus, Undoing,
 };

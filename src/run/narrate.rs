@@ -63,12 +63,18 @@ impl Run {
                 Some(task) => self.narrate_task(task, event, entry.at),
                 None => narration("unknown", "·", Tone::Plain, format!("an event of {id}, which is not in the plan")),
             },
-            Event::Checkpoint(stage) => {
-                narration("checkpoint", "⚑", Tone::Good, format!("Checkpoint {}", checkpoint_name(Some(*stage))))
-            }
-            Event::RollbackBegan(to) => {
-                narration("rollback-began", "↺", Tone::Caution, format!("Rolling back to {}", checkpoint_name(*to)))
-            }
+            Event::Checkpoint(stage) => narration(
+                "checkpoint",
+                "⚑",
+                Tone::Good,
+                format!("Checkpoint {}", self.plan.checkpoint_name(Some(*stage))),
+            ),
+            Event::RollbackBegan(to) => narration(
+                "rollback-began",
+                "↺",
+                Tone::Caution,
+                format!("Rolling back to {}", self.plan.checkpoint_name(*to)),
+            ),
             Event::RolledBack => {
                 narration("rolled-back", "↺", Tone::Caution, "Rolled back: later stages are pending again")
             }
@@ -89,6 +95,16 @@ impl Run {
                     baseline.finish.closing_date().strftime("%a %-d %b %Y")
                 );
                 narration("baseline-set", "·", Tone::Plain, words)
+            }
+            Event::VariablesSet(variables) => {
+                let values = variables.iter().map(|(name, value)| format!("{name}={value}"));
+                narration("variables-set", "✎", Tone::Plain, format!("From here on {}", crate::text::listed(values, 8)))
+            }
+            Event::Stepping(true) => {
+                narration("stepping", "·", Tone::Plain, "One step at a time: each command is confirmed")
+            }
+            Event::Stepping(false) => {
+                narration("stepping-ended", "·", Tone::Plain, "Commands no longer wait one by one")
             }
             Event::Paused => narration("paused", "‖", Tone::Caution, "Paused: nothing new starts"),
             Event::Continued => narration("continued", "▶", Tone::Plain, "Continued"),
@@ -160,6 +176,10 @@ impl Run {
             TaskEvent::Reverted => ("reopened", "↻", Plain, "is reopened".into()),
             TaskEvent::TakenUp => ("taken-up", "▶", Active, "is taken up".into()),
             TaskEvent::TimeLeft(left) => ("time-left", "·", Plain, format!("has {left} left")),
+            TaskEvent::ShellChanged(change) => ("shell-changed", "·", Plain, change.words()),
+            TaskEvent::StopAsked(Stop::Fail) => ("stop-asked", "■", Caution, "is being stopped".into()),
+            TaskEvent::StopAsked(Stop::Restart) => ("restart-asked", "↻", Caution, "is being restarted".into()),
+            TaskEvent::UndoWanted => ("undo-wanted", "↺", Plain, "is to be undone, although it did not finish".into()),
             TaskEvent::UndoStarted => ("undo-started", "↺", Active, "is being undone".into()),
             TaskEvent::Undone => ("undone", "↺", Plain, "undone".into()),
             TaskEvent::UndoFailed(error) => ("undo-failed", "✗", Bad, format!("could not be undone ({error})")),
@@ -189,6 +209,7 @@ impl Run {
                 _ if state.spent > 0 => format!("{} is next", self.attempt_words(task)),
                 _ => String::new(),
             },
+            Progress::Running if state.stopping.is_some() => "being stopped".into(),
             Progress::Running if self.mode == Mode::Simulated => format!("{way}{}", self.attempt_words(task)),
             Progress::Running => {
                 format!("{way}{}, {}", self.attempt_words(task), now - last.map_or(now, |attempt| attempt.start))

@@ -148,3 +148,16 @@ fn the_same_seed_gives_the_same_run_and_another_seed_another() {
     assert_eq!(journal(7), journal(7));
     assert_ne!(journal(7), journal(8));
 }
+
+#[test]
+fn a_simulation_follows_the_schedule() {
+    for_seeds(200, |rng| {
+        let plan = std::sync::Arc::new(Plan::from(crate::plan::samples::random_dated(rng, 16)));
+        let (run, schedule) = (Run::rehearsal(plan.clone(), None), plan.schedule().unwrap());
+        for task in plan.indexes() {
+            let attempt = run.task(task).attempts.first().map(|attempt| [attempt.start, attempt.end.unwrap().0]);
+            let slot = schedule.slot(task).map(|slot| [slot.start, slot.end]);
+            assert_eq!(attempt.map(|times| times.map(|time| schedule.origin().plus(time))), slot, "{task:?}");
+        }
+    });
+}

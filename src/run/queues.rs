@@ -1,11 +1,11 @@
 //! Keeps track of what may happen next, so that no event costs a pass over the whole plan.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::owner_queues::OwnerQueues;
-use super::{Mode, Need, Progress, Run, TaskEvent};
-use crate::plan::{Millis, Outcome, PerTask, Plan, TaskIx};
+use super::{Need, Progress, Run, TaskEvent};
+use crate::plan::{Link, Millis, Outcome, PerTask, Plan, TaskId, TaskIx};
 
 /// Orders ready tasks: the longest path ahead first, then as written.
 pub type Priority = (Reverse<Millis>, TaskIx);
@@ -34,8 +34,15 @@ pub struct Queues {
     automatic: BTreeMap<TaskIx, TaskEvent>,
     /// How many failed tasks hold everything.
     aborting: usize,
+    failed: usize,
     /// The failure branches of the tasks that have failed, which run even under an abort.
     handling: PerTask<bool>,
+    /// The tasks with an `always` edge, each after those that it waits for.
+    followers: Vec<TaskIx>,
+    /// Those, and the failure branches that they begin. They too run under an abort. Empty without followers.
+    follows_endings: Vec<bool>,
+    /// By the id of a `for_each` with an `at_once`: those of its tasks that are under way.
+    instances_under_way: HashMap<TaskId, BTreeSet<TaskIx>>,
 }
 
 /// What a pending task's inputs allow.
@@ -47,7 +54,20 @@ pub(super) enum Readiness {
 
 impl Queues {
     pub fn new(plan: &Plan) -> Self {
+        let is_follower = |&task: &TaskIx| plan.waits_for(task).iter().any(|link| plan.is_always(link));
+        let followers: Vec<TaskIx> = plan.order().iter().copied().filter(is_follower).collect();
+        let mut follows_endings = Vec::new();
+        if !followers.is_empty() {
+            let later = plan.descendants(followers.iter().copied().filter(|&task| !plan.is_cleanup(task)));
+            follows_endings.extend(
+                plan.indexes().map(|task| is_follower(&task) || later[task] && plan.timing(task).failure_branch),
+            );
+        }
         Self {
+            followers,
+            follows_endings,
+            failed: 0,
+            instances_under_way: HashMap::new(),
             queue: PerTask::filled(plan.len(), Queue::None),
             undecided_inputs: plan.indexes().map(|task| plan.waits_for(task).len()).collect(),
             open_in_stage: plan.stages().iter().map(|stage| stage.tasks.len()).collect(),
@@ -97,7 +117,24 @@ impl Queues {
     }
 
     pub fn is_aborted(&self, task: TaskIx) -> bool {
-        self.aborting > 0 && !self.handling[task]
+        self.aborting > 0 && !self.handling[task] && !self.is_follower(task)
+    }
+
+    /// Whether it is ready, backing off or running, or has an event due.
+    pub fn is_in_any(&self, task: TaskIx) -> bool {
+        self.queue[task] != Queue::None
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.failed > 0
+    }
+
+    pub fn followers(&self) -> &[TaskIx] {
+        &self.followers
+    }
+
+    pub fn is_follower(&self, task: TaskIx) -> bool {
+        self.follows_endings.get(task.index()) == Some(&true)
     }
 
     fn move_to(&mut self, task: TaskIx, queue: Queue) {
@@ -121,7 +158,12 @@ impl Queues {
         let shift = |count: &mut usize, was: bool, is: bool| *count = *count + usize::from(is) - usize::from(was);
         shift(&mut self.open_in_stage[plan.stage_index(task)], !from.is_done(), !to.is_done());
         shift(&mut self.aborting, from.aborts(), to.aborts());
+        shift(&mut self.failed, from.has_failed(), to.has_failed());
         self.by_owner.recount(task, from.is_under_way(), to.is_under_way());
+        if let Some(instance) = plan[task].instance.as_ref().filter(|instance| instance.at_once.is_some()) {
+            let under_way = self.instances_under_way.entry(instance.of.clone()).or_default();
+            _ = if to.is_under_way() { under_way.insert(task) } else { under_way.remove(&task) };
+        }
         if from.is_decided() != to.is_decided() {
             for link in plan.holds_up(task) {
                 shift(&mut self.undecided_inputs[link.task], !from.is_decided(), !to.is_decided());
@@ -150,6 +192,18 @@ impl Run {
             let plan = self.plan.clone();
             plan.holds_up(task).iter().for_each(|link| self.requeue(link.task));
         }
+        if self.queues.has_failures() || before.has_failed() {
+            self.requeue_followers();
+        }
+    }
+
+    /// After a failure they depend on tasks further back than their inputs, and on those tasks' queues.
+    fn requeue_followers(&mut self) {
+        let plan = self.plan.clone();
+        for follower in self.queues.followers.clone() {
+            self.requeue(follower);
+            plan.holds_up(follower).iter().for_each(|link| self.requeue(link.task));
+        }
     }
 
     /// Works every queue out afresh, after a change to many tasks at once.
@@ -163,6 +217,7 @@ impl Run {
             }
         }
         plan.indexes().for_each(|task| self.requeue(task));
+        self.requeue_followers();
     }
 
     /// Marks what handles the task's failure, and returns what was not marked before.
@@ -179,7 +234,7 @@ impl Run {
 
     pub(super) fn requeue(&mut self, task: TaskIx) {
         let state = &self.tasks[task];
-        let needs_approval = self.plan[task].approve && !state.approved && self.mode != Mode::Simulated;
+
         let (queue, automatic) = match state.progress {
             Progress::Running => (Queue::Running(self.simulated_end(task)), None),
             Progress::Claimed => (Queue::Automatic, Some(TaskEvent::Verifying)),
@@ -188,7 +243,9 @@ impl Run {
                 (Readiness::NotTaken { provisional }, _) => {
                     (Queue::Automatic, Some(TaskEvent::NotTaken { provisional }))
                 }
-                (Readiness::Ready, _) if needs_approval => (Queue::Automatic, Some(TaskEvent::Asked(Need::Approval))),
+                (Readiness::Ready, _) if self.needs_approval(task) => {
+                    (Queue::Automatic, Some(TaskEvent::Asked(Need::Approval)))
+                }
                 (Readiness::Ready, Some(at)) if at > self.clock => (Queue::BackingOff(at), None),
                 (Readiness::Ready, _) => (Queue::Ready(self.priority(task)), None),
             },
@@ -205,10 +262,22 @@ impl Run {
     }
 
     pub(super) fn readiness(&self, task: TaskIx) -> Readiness {
-        if self.queues.undecided_inputs[task] > 0 {
-            return Readiness::Blocked;
-        }
         let inputs = self.plan.waits_for(task);
+        if self.queues.is_follower(task) && inputs.iter().any(|link| self.plan.is_always(link)) {
+            let others: Vec<Link> = inputs.iter().filter(|link| !self.plan.is_always(link)).copied().collect();
+            return match self.readiness_after_endings(task) {
+                Readiness::Ready if others.iter().all(|link| self.tasks[link.task].progress.is_decided()) => {
+                    self.readiness_after(task, &others)
+                }
+                Readiness::Ready => Readiness::Blocked,
+                other => other,
+            };
+        }
+        if self.queues.undecided_inputs[task] > 0 { Readiness::Blocked } else { self.readiness_after(task, inputs) }
+    }
+
+    /// What these inputs allow, all of which have an outcome.
+    fn readiness_after(&self, task: TaskIx, inputs: &[Link]) -> Readiness {
         let progress = |input: TaskIx| self.tasks[input].progress;
         let unsettled = |input: TaskIx| match progress(input) {
             Progress::Failed { .. } => !self.is_handled(input),
@@ -222,7 +291,9 @@ impl Run {
         };
         let provisional = inputs.iter().any(|link| unsettled(link.task));
         let ruled_out = inputs.iter().any(|link| link.condition.is_some_and(|outcome| !meets(link.task, outcome)));
-        if ruled_out || self.plan.waits_only_for(task, |input| matches!(progress(input), Progress::NotTaken { .. })) {
+        let is_not_taken = |input| matches!(progress(input), Progress::NotTaken { .. });
+        if ruled_out || inputs.len() == self.plan.waits_for(task).len() && self.plan.waits_only_for(task, is_not_taken)
+        {
             return Readiness::NotTaken { provisional };
         }
         // A failed input holds the task, unless the task waits for it only by way of its branches.
@@ -230,12 +301,14 @@ impl Run {
         let held = inputs
             .iter()
             .any(|link| link.condition.is_none() && failed(link.task) && !self.follows_handler(task, link.task));
+        let held =
+            held || inputs.iter().any(|link| link.condition.is_none() && self.follows_unfinished_work(link.task));
         if provisional || held || self.queues.is_aborted(task) { Readiness::Blocked } else { Readiness::Ready }
     }
 
     fn failure_handlers(&self, task: TaskIx) -> impl Iterator<Item = TaskIx> {
         let on_failure = self.plan.holds_up(task).iter().filter(|link| link.condition == Some(Outcome::Failure));
-        on_failure.map(|link| link.task)
+        on_failure.filter(|link| !self.plan.is_always(link)).map(|link| link.task)
     }
 
     pub fn is_handled(&self, task: TaskIx) -> bool {
@@ -259,7 +332,15 @@ impl Run {
 
     /// A task under way that must not overlap this one.
     pub(super) fn conflicting_task(&self, task: TaskIx) -> Option<TaskIx> {
-        self.plan.excludes(task).iter().map(|link| link.task).find(|&other| self.tasks[other].progress.is_under_way())
+        let mut excluded = self.plan.excludes(task).iter().map(|link| link.task);
+        let at_once = || {
+            let instance = self.plan[task].instance.as_ref()?;
+            self.queues.instances_under_way.get(&instance.of)?.iter().nth(instance.at_once?.get() - 1).copied()
+        };
+        excluded
+            .find(|&other| self.tasks[other].progress.is_under_way())
+            .or_else(at_once)
+            .or_else(|| self.cleanup_under_way(task))
     }
 
     pub(super) fn is_unobstructed(&self, task: TaskIx) -> bool {

@@ -75,7 +75,7 @@ impl Run {
     fn simulated_length(&self, task: TaskIx) -> Millis {
         let estimate = self.plan[task].estimate.length();
         match self.tasks[task].fault {
-            Some(Fault::Hang) => self.plan[task].timeout.unwrap_or(estimate.times(HANG_FACTOR)),
+            Some(Fault::Hang) => self.plan.timeout_of(task).unwrap_or(estimate.times(HANG_FACTOR)),
             _ => estimate,
         }
     }

@@ -12,11 +12,6 @@ pub struct Snapshot {
     pub resume_instructions: String,
 }
 
-/// "after Implementation", or "the start".
-pub fn checkpoint_name(stage: Option<StageId>) -> String {
-    stage.map_or("the start".into(), |stage| format!("after {}", stage.title()))
-}
-
 impl Checkpoint {
     /// The same each time it is worked out, and different for every run and event.
     pub fn id(&self, run: RunId) -> CheckpointId {

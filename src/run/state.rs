@@ -1,12 +1,13 @@
 //! Where a run and each of its tasks stand.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::queues::Queues;
-use super::{AttemptId, Failure, Fault, FaultRate, Need};
+use super::{AttemptId, Failure, Fault, FaultRate, Need, ShellState, Stop};
 use crate::plan::{Alternative, Baseline, Millis, PerTask, Plan, PlanId, Schedule, StageId, TaskIx, Work};
 
 /// Who does the work of a run.
@@ -130,6 +131,10 @@ pub struct TaskState {
     /// Its fault was cleared, so it draws no random ones either.
     pub(super) fault_cleared: bool,
     pub(super) approved: bool,
+    pub stopping: Option<Stop>,
+    pub(super) undo_wanted: bool,
+    pub(super) started_in_cancel: bool,
+
     /// How many events the run had when the task was done, which orders undos.
     pub(super) settled_after: usize,
 }
@@ -180,6 +185,13 @@ pub struct Run {
     pub(super) jobs: Option<NonZeroUsize>,
     /// A real run of one job at a time follows the text, as a person reading it would.
     pub(super) written_order: bool,
+    /// Nobody has set a number of jobs, so the tasks of one `for_each` share the job, as many as its `at_once`.
+    pub(super) shares_job: bool,
+    pub(super) is_stepping: bool,
+    /// What was set after the start.
+    pub(super) variables: BTreeMap<String, String>,
+    /// In the order in which they were made.
+    pub(super) shell_changes: Vec<(AttemptId, Arc<ShellState>)>,
     /// A simulation does, but not the look ahead of another kind of run, whose clock began at another moment.
     pub(super) follows_schedule: bool,
     pub(super) baseline: Option<Arc<Baseline>>,
@@ -253,6 +265,10 @@ impl Run {
             mode,
             jobs: (mode == Mode::Real).then_some(NonZeroUsize::MIN),
             written_order: mode == Mode::Real,
+            shares_job: mode == Mode::Real,
+            is_stepping: false,
+            variables: BTreeMap::new(),
+            shell_changes: Vec::new(),
             follows_schedule: mode == Mode::Simulated,
             baseline: None,
             fault_rate: FaultRate::default(),
@@ -295,6 +311,20 @@ impl Run {
 
     pub fn jobs(&self) -> Option<NonZeroUsize> {
         self.jobs
+    }
+
+    /// Each command waits for approval.
+    pub fn is_stepping(&self) -> bool {
+        self.is_stepping
+    }
+
+    pub fn changed_variables(&self) -> &BTreeMap<String, String> {
+        &self.variables
+    }
+
+    pub fn needs_approval(&self, task: TaskIx) -> bool {
+        let is_asked = self.plan[task].approve || self.is_stepping && self.work(task) != Work::Person;
+        is_asked && !self.tasks[task].approved && self.mode != Mode::Simulated
     }
 
     pub fn fault_rate(&self) -> FaultRate {

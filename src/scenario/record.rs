@@ -96,7 +96,13 @@ fn causes(event: &Event) -> Vec<StepAction> {
         Event::Paused => return vec![StepAction::Pause],
         Event::Continued => return vec![StepAction::Continue],
         Event::CancelBegan => return vec![StepAction::Cancel],
-        Event::Checkpoint(_) | Event::Baselined(_) | Event::RolledBack | Event::Cancelled | Event::Completed => {
+        Event::VariablesSet(_)
+        | Event::Stepping(_)
+        | Event::Checkpoint(_)
+        | Event::Baselined(_)
+        | Event::RolledBack
+        | Event::Cancelled
+        | Event::Completed => {
             return Vec::new();
         }
     };

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 
-use super::{Code, Error, NextStep, OpenRun, Result, Service};
-use crate::exec::{self, Shell};
-use crate::plan::RunId;
+use super::{Code, Committed, Error, NextStep, OpenRun, ResolvedId, Result, Service};
+use crate::exec::{self, Secrets, Shell, ShellSettings};
+use crate::plan::{RunId, TaskId};
 
 use crate::store::{DriverLock, Journal};
 
@@ -12,21 +12,36 @@ use crate::store::{DriverLock, Journal};
 pub struct Driver {
     pub(super) journal: Journal,
     pub(super) lock: DriverLock,
+    pub(super) secrets: Secrets,
+    pub(super) foreground: Option<TaskId>,
 }
 
 impl Driver {
     pub fn run(&self) -> RunId {
         self.journal.id()
     }
+
+    /// Its first step is [`Service::run_in_foreground`].
+    pub fn needs_terminal(&self) -> bool {
+        self.foreground.is_some()
+    }
+}
+
+/// What a person types to resume the run. Runs of a named workflow may overlap, so each goes by its own id.
+fn id_of(journal: &Journal) -> ResolvedId {
+    match journal.run().plan().draft().settings.name {
+        Some(_) => ResolvedId::Run(journal.record().workflow, journal.id()),
+        None => ResolvedId::Workflow(journal.record().workflow),
+    }
 }
 
 impl Service {
     /// Hands the run to a process of its own, which outlives this one and its terminal.
-    pub fn detach(&self, Driver { mut journal, lock }: Driver) -> Result<OpenRun> {
-        if let Err(error) = exec::start_driver(&self.store, journal.id(), &lock) {
+    pub fn detach(&self, Driver { mut journal, lock, secrets, .. }: Driver) -> Result<OpenRun> {
+        if let Err(error) = exec::start_driver(&self.store, journal.id(), &lock, &secrets) {
             self.release(&mut journal, lock)?;
             let message = format!("cannot start a process to drive the run: {error}");
-            return Err(Error::new(Code::IoError, message, NextStep::Resume(journal.record().workflow)));
+            return Err(Error::new(Code::IoError, message, NextStep::Resume(id_of(&journal))));
         }
         drop(lock);
         self.observed(journal)
@@ -36,27 +51,60 @@ impl Service {
     pub fn inherit_driver(&self, run: RunId, file: File) -> Result<Option<Driver>> {
         self.stored(|store| {
             let Some(lock) = store.inherit_lock(run, file)? else { return Ok(None) };
-            Ok(Some(Driver { journal: Journal::load(store, store.run(run)?, None)?, lock }))
+            let journal = Journal::load(store, store.run(run)?, None)?;
+            Ok(Some(Driver {
+                secrets: Secrets::from_environment(journal.run().plan()),
+                journal,
+                lock,
+                foreground: None,
+            }))
         })
     }
 
     /// Drives the run in this process, until it ends or only a person can move it.
-    pub fn drive(&self, Driver { mut journal, lock }: Driver) -> Result<OpenRun> {
-        let driven = self.stored(|store| {
+    pub fn drive(&self, Driver { mut journal, lock, secrets, .. }: Driver) -> Result<OpenRun> {
+        let driven = self.drive_with(&mut journal, secrets, None);
+        driven.and_then(|()| self.release(&mut journal, lock)).map_err(|error| self.stopped(&journal, error))?;
+        self.observed(journal)
+    }
+
+    /// Runs the driver's one task on this process's terminal, and returns what is left to do.
+    pub fn run_in_foreground(&self, mut driver: Driver) -> Result<Committed> {
+        if let Some(task) = driver.foreground.take() {
+            let Ok(terminal) = File::options().read(true).write(true).open("/dev/tty") else {
+                self.release(&mut driver.journal, driver.lock)?;
+                let next = NextStep::Resume(id_of(&driver.journal));
+                return Err(Error::new(Code::NoTerminal, "there is no terminal to run it on", next));
+            };
+            let driven = self.drive_with(&mut driver.journal, driver.secrets.clone(), Some((task, terminal)));
+            driven.map_err(|error| self.stopped(&driver.journal, error))?;
+        }
+        self.driver_if_needed(driver)
+    }
+
+    fn drive_with(&self, journal: &mut Journal, secrets: Secrets, foreground: Option<(TaskId, File)>) -> Result<()> {
+        let (only, terminal) = foreground.unzip();
+        self.stored(|store| {
             store.keep_log_short()?;
             let models = || super::models::user_router().map_err(|error| format!("{error}. {}", error.advice()));
-            let mut shell = Shell::new(store, &journal, models)?;
-            let driven = exec::drive(store, &mut journal, &mut shell);
+            let mut shell = Shell::new(
+                store,
+                journal,
+                ShellSettings { models, secrets, terminal, on_commit: super::notify::announce },
+            )?;
+            let driven = match only {
+                Some(task) => exec::drive_one(store, journal, &mut shell, task),
+                None => exec::drive(store, journal, &mut shell),
+            };
             shell.shut_down();
             driven
-        });
-        driven.and_then(|()| self.release(&mut journal, lock)).map_err(|error| {
-            let stopped = Error { message: format!("the run stopped, as {error}"), ..error };
-            // A run that is no longer stored cannot be resumed.
-            let is_gone =
-                stopped.code == Code::WorkflowNotFound || self.store.path().is_some_and(|path| !path.exists());
-            if is_gone { stopped } else { stopped.then(NextStep::Resume(journal.record().workflow)) }
-        })?;
-        self.observed(journal)
+        })
+    }
+
+    fn stopped(&self, journal: &Journal, error: Error) -> Error {
+        let stopped = Error { message: format!("the run stopped, as {error}"), ..error };
+        // A run that is no longer stored cannot be resumed.
+        let is_gone = stopped.code == Code::WorkflowNotFound || self.store.path().is_some_and(|path| !path.exists());
+        if is_gone { stopped } else { stopped.then(NextStep::Resume(id_of(journal))) }
     }
 }

@@ -49,6 +49,8 @@ pub enum Code {
     NoTerminal,
     /// Nobody said yes to a real run's commands.
     NotConfirmed,
+    /// A parameter has no value, and nobody could be asked.
+    ParameterNeeded,
     WrongUsage,
     IoError,
 }

@@ -14,6 +14,8 @@ use crate::store::{RunRecord, Summary, UnplannedText};
 pub struct SummaryJson<'a> {
     workflow_id: WorkflowId,
     plan_id: PlanId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a crate::plan::WorkflowName>,
     intention: &'a str,
     stage_count: usize,
     task_count: usize,
@@ -28,6 +30,7 @@ impl<'a> From<&'a Summary> for SummaryJson<'a> {
         Self {
             workflow_id: summary.id,
             plan_id: summary.plan_id,
+            name: summary.name.as_ref(),
             intention: &summary.intention,
             stage_count: summary.stage_count,
             task_count: summary.task_count,
@@ -39,6 +42,12 @@ impl<'a> From<&'a Summary> for SummaryJson<'a> {
 }
 
 impl Summary {
+    /// Its name, if it has one, and the heading or the opening of its text.
+    pub fn title(&self) -> String {
+        let name = self.name.as_ref().map(|name| format!("{}: ", name.0));
+        name.unwrap_or_default() + &crate::text::title_or_opening(&self.intention)
+    }
+
     /// Its real or reported run, if that has not ended.
     pub fn unfinished_work(&self) -> Option<RunId> {
         let has_ended = matches!(self.status, Status::Completed | Status::Cancelled);

@@ -1,19 +1,22 @@
 //! Finds what a person means by an id, a task or a checkpoint.
 
 use super::{Code, Error, NextStep, OpenRun, Result, Service};
-use crate::plan::{Plan, RunId, StageId, TaskIx};
-use crate::run::Checkpoint;
+use crate::plan::{Plan, RunId, StageId, TaskIx, WorkflowName};
+use crate::run::{Checkpoint, Mode};
 use crate::store::{Journal, ResolvedId, Workflow};
 use crate::text;
 
 impl Service {
-    /// Takes a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
+    /// Takes a workflow's name, a workflow's, a plan's or a run's id, a unique prefix of one, or `last`.
     pub fn resolve(&self, id: &str) -> Result<ResolvedId> {
         let prefix = id.trim().to_lowercase();
         let missing = |message: String| Error::new(Code::WorkflowNotFound, message, NextStep::ListWorkflows);
         if prefix == "last" {
             let last = self.stored(|store| store.last_workflow())?;
             return last.map(ResolvedId::Workflow).ok_or_else(|| missing("nothing is stored yet".into()));
+        }
+        if let Some(workflow) = self.stored(|store| store.workflow_named(&WorkflowName(id.trim().into())))? {
+            return Ok(ResolvedId::Workflow(workflow));
         }
         let found = if prefix.is_empty() { Vec::new() } else { self.stored(|store| store.named(&prefix))? };
         match found[..] {
@@ -68,7 +71,8 @@ impl Service {
 
     /// The id to use for this run: its workflow's, unless that stands for another run.
     pub(super) fn id_for(&self, run: &OpenRun) -> Result<ResolvedId> {
-        let is_current = self.current_run(run.workflow())? == Some(run.id());
+        let may_overlap = run.mode() == Mode::Real && run.run().plan().draft().settings.name.is_some();
+        let is_current = !may_overlap && self.current_run(run.workflow())? == Some(run.id());
         Ok(if is_current { ResolvedId::Workflow(run.workflow()) } else { ResolvedId::Run(run.workflow(), run.id()) })
     }
 
@@ -77,9 +81,27 @@ impl Service {
         self.id_for(run).map(ResolvedId::short)
     }
 
+    /// Refuses an id that could mean either of two unfinished runs.
+    pub(super) fn refuse_overlap(&self, id: ResolvedId) -> Result<()> {
+        let runs =
+            if let ResolvedId::Run(..) = id { Vec::new() } else { self.stored(|store| store.runs_of(id.workflow()))? };
+        let described = runs.iter().filter(|run| run.excludes(None)).map(|run| {
+            let values = run.setup.variables.iter().map(|(name, value)| text::clip(&format!("{name}={value}"), 30));
+            format!("{} ({})", run.id.short(), text::listed(values, 3))
+        });
+        match described.collect::<Vec<_>>() {
+            runs if runs.len() > 1 => {
+                let message = format!("the workflow has {} unfinished runs: {}", runs.len(), text::listed(&runs, 5));
+                Err(Error::new(Code::AmbiguousId, message, "Give the id of the run that you mean."))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Like [`Self::open_run`], where having no run is an error.
     pub fn started_run(&self, id: &str) -> Result<OpenRun> {
         let id = self.resolve(id)?;
+        self.refuse_overlap(id)?;
         self.open_run(id, None)?.ok_or_else(|| {
             let message = format!("workflow {} has not been run", id.workflow().short());
             Error::new(Code::RunNotFound, message, NextStep::Simulate(id.workflow()))
@@ -122,14 +144,21 @@ pub fn find_owner(plan: &Plan, name: &str) -> Result<String> {
 }
 
 impl OpenRun {
-    /// Takes a checkpoint's id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
+    /// Takes a checkpoint's name, its id or a prefix of it, or its stage; without a name, or with `last`, the latest that stands.
     pub fn find_checkpoint(&self, name: Option<&str>) -> Result<Checkpoint> {
         let (run, checkpoints) = (self.run(), self.run().checkpoints());
         let name =
             name.map(|name| name.trim().to_lowercase()).filter(|name| !["last", "latest"].contains(&name.as_str()));
+        let given_name = |checkpoint: &Checkpoint| run.plan().given_checkpoint_name(checkpoint.stage);
+        let is_named = |checkpoint: &Checkpoint, name: &str| {
+            given_name(checkpoint).is_some_and(|given| given.to_lowercase() == name)
+        };
         let found =
             match name.as_deref().map(|name| (name, name.strip_prefix("after ").unwrap_or(name).parse::<StageId>())) {
                 None => run.latest_checkpoint(),
+                Some((name, _)) if checkpoints.iter().any(|checkpoint| is_named(checkpoint, name)) => {
+                    checkpoints.iter().rfind(|checkpoint| is_named(checkpoint, name))
+                }
                 Some((_, Ok(stage))) => checkpoints.iter().rfind(|checkpoint| checkpoint.stage == stage),
                 Some((prefix, Err(_))) => {
                     let mut matching = checkpoints
@@ -139,10 +168,9 @@ impl OpenRun {
                 }
             };
         found.copied().ok_or_else(|| {
-            let standing = checkpoints
-                .iter()
-                .filter(|checkpoint| !checkpoint.superseded)
-                .map(|checkpoint| checkpoint.stage.to_string());
+            let standing = checkpoints.iter().filter(|checkpoint| !checkpoint.superseded).map(|checkpoint| {
+                given_name(checkpoint).map_or(checkpoint.stage.to_string(), |name| format!("\"{name}\""))
+            });
             let suggestion = match text::listed(standing, 8) {
                 none if none.is_empty() => "A checkpoint is taken once a stage and every earlier one are done.".into(),
                 stages => format!("There are checkpoints for {stages}."),
@@ -161,7 +189,10 @@ impl OpenRun {
         }
         match self.find_checkpoint(Some(name))? {
             checkpoint if checkpoint.superseded => {
-                let message = format!("the checkpoint after {} was superseded", checkpoint.stage.title());
+                let message = format!(
+                    "the checkpoint {} was superseded",
+                    self.run().plan().checkpoint_name(Some(checkpoint.stage))
+                );
                 Err(Error::new(Code::CheckpointNotFound, message, "Roll back to an earlier checkpoint, or to `start`."))
             }
             checkpoint => Ok(Some(checkpoint.stage)),

@@ -41,17 +41,25 @@ impl Measurements {
         for task in &mut draft.tasks {
             let measured =
                 self.tasks.get(&task.id).filter(|old| old.estimate == task.estimate && old.work == task.work);
-            task.estimate = measured.map_or(task.estimate, |old| Estimate::Measured(old.took));
+            if let Some(measured) = measured {
+                if draft.settings.name.is_some() {
+                    task.written_estimate.get_or_insert(task.estimate.into());
+                }
+                task.estimate = Estimate::Measured(measured.took);
+            }
         }
         (draft != *plan.draft()).then(|| plan.followed_by(crate::plan::Draft { edited: true, ..draft }))
     }
 }
 
 impl Service {
-    /// The workflow's latest real run, if it has ended.
+    /// The workflow's latest real run that has ended.
     pub fn measured_run(&self, workflow: WorkflowId) -> Result<Option<RunId>> {
-        let latest = self.stored(|store| store.runs_of(workflow))?.into_iter().find(|run| run.mode == Mode::Real);
-        Ok(latest.filter(|run| run.has_ended()).map(|run| run.id))
+        let latest = self
+            .stored(|store| store.runs_of(workflow))?
+            .into_iter()
+            .find(|run| run.mode == Mode::Real && run.has_ended());
+        Ok(latest.map(|run| run.id))
     }
 
     pub fn measurements(&self, workflow: &Workflow) -> Result<Option<Measurements>> {

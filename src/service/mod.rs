@@ -4,18 +4,23 @@
 //! A command starts only through [`Service::prepare`] and [`Service::commit`], with the preview shown in between.
 
 mod actuals;
+mod cautions;
+mod comparison;
 mod config;
 pub mod dates;
 mod driving;
 mod editor;
 mod error;
+mod intent;
 mod library;
 mod lookup;
 mod measurements;
 mod models;
 mod next_step;
+mod notify;
 mod open_run;
 mod outside;
+mod parameters;
 mod prepared;
 mod preview;
 mod records;
@@ -23,8 +28,10 @@ mod report;
 mod resumption;
 mod revisions;
 mod simulations;
+mod starting;
 mod status;
 mod steering;
+mod story;
 #[cfg(test)]
 mod tests;
 mod tracking;
@@ -33,10 +40,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use comparison::Comparison;
 pub use config::{config_folder, now, read_config_file, user_reader};
 pub use driving::Driver;
 pub use editor::{edit_in_editor, keep_in_file};
 pub use error::{Code, Error, ErrorJson, Result};
+pub use intent::{Intent, PlanChange, RunSource, Start, Steering};
 pub use library::SummaryJson;
 pub use lookup::{find_owner, find_task};
 pub use measurements::Measurements;
@@ -44,7 +53,8 @@ pub use models::{ModelPlanner, without_model};
 pub use next_step::NextStep;
 pub use open_run::{OpenRun, RunCursor, RunUpdate};
 pub use outside::ready_for_work;
-pub use prepared::{CommitOutcome, Committed, Consent, Intent, PlanChange, Prepared, RunSource, Start, Steering};
+pub use parameters::{Variables, check_value, usual_value};
+pub use prepared::{CommitOutcome, Committed, Consent, Prepared};
 pub use preview::{PlannedStep, PlannedTask, Preview, StepRole};
 pub use records::{CheckpointJson, HistoryFormatter, HistoryLine};
 pub use report::{ReportDetails, Reported};

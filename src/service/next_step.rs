@@ -1,7 +1,7 @@
 //! What a person or an agent can do about an error. Each front words it with its own commands, keys or tools.
 
 use super::ResolvedId;
-use crate::plan::WorkflowId;
+use crate::plan::{Parameter, WorkflowId};
 use crate::run::Refusal;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,12 +17,13 @@ pub enum NextStep {
     /// A live driver has the run.
     FollowOrCancel(ResolvedId),
     /// The run is unfinished and stands still.
-    ResumeOrCancel(WorkflowId),
-    Resume(WorkflowId),
+    ResumeOrCancel(ResolvedId),
+    Resume(ResolvedId),
     /// The work has ended, and would have to be started again on purpose.
     StartNewRun,
     /// Make the change again on the latest revision.
     RedoEdit(WorkflowId),
+    GiveParameters(Vec<Parameter>),
     /// What the run's own reason calls for.
     AfterRefusal(Refusal),
 }
@@ -40,6 +41,7 @@ impl NextStep {
             Self::Resume(_) => "Resume the run to go on.",
             Self::StartNewRun => "To do the work again, start a new run.",
             Self::RedoEdit(_) => "Make the change again on the latest revision.",
+            Self::GiveParameters(_) => "Give each a value.",
             Self::AfterRefusal(refusal) => refusal.suggestion(),
         };
         words.into()

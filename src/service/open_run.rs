@@ -67,6 +67,15 @@ impl OpenRun {
         self.journal.record()
     }
 
+    /// Its parameters and other variables, but for the secrets.
+    pub fn variables(&self) -> super::Variables {
+        self.journal.variables()
+    }
+
+    pub(super) fn is_driven(&self) -> bool {
+        self.is_driven
+    }
+
     pub fn is_stored(&self) -> bool {
         self.journal.is_stored()
     }
@@ -109,9 +118,9 @@ impl OpenRun {
         if self.recovered.is_some() { self.run().clock() } else { self.journal.now() }
     }
 
-    /// How long it has taken: until now while it goes on, otherwise until its last event.
+    /// How long it has taken: until now while it goes on or waits for a person, otherwise until its last event.
     pub fn elapsed(&self) -> Millis {
-        if self.status() == Status::Running { self.now() } else { self.run().clock() }
+        if matches!(self.status(), Status::Running | Status::Waiting) { self.now() } else { self.run().clock() }
     }
 
     /// Whether it can move to the revision and keep its finished work.

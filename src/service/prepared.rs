@@ -1,50 +1,17 @@
 //! The one way to start or go on with a run: prepare it, show its preview, then commit that same value.
 
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
-use std::sync::Arc;
-
+use super::parameters::Values;
 use super::resumption::{Resumption, move_to};
-use super::simulations::new_journal;
+use super::starting::PreparedStart;
 use super::steering::{Delivery, settle};
-use super::{Code, Driver, Error, NextStep, OpenRun, Preview, ResolvedId, Result, Revised, Service, Workflow};
-use crate::plan::{Plan, PlanId, WorkflowId};
+use super::{
+    Code, Driver, Error, Intent, NextStep, OpenRun, PlanChange, Preview, Result, Revised, RunSource, Service, Start,
+    Steering, Variables, cautions,
+};
+use crate::exec::Secrets;
+use crate::plan::{PlanId, TaskId, WorkflowId};
 use crate::run::{ExecutorEvent, Mode, Phase, Request, Status};
 use crate::store::{DriverLock, Journal, RequestBatch, StoreError};
-
-/// What a person wants.
-pub enum Intent {
-    Start(Start),
-    Steer(Box<Steering>),
-}
-
-/// A new real run.
-pub struct Start {
-    pub source: RunSource,
-    pub jobs: Option<NonZeroUsize>,
-    pub variables: BTreeMap<String, String>,
-}
-
-pub struct Steering {
-    pub run: OpenRun,
-    /// A `Continue`, a `Resume` or a `Rerun`, which also moves the run to the plan's latest revision; or an `Approve`
-    /// or a `Report`, after which the run goes on.
-    pub request: Request,
-    pub change: Option<PlanChange>,
-    pub jobs: Option<NonZeroUsize>,
-}
-
-pub enum RunSource {
-    Stored(ResolvedId),
-    /// Stored only if it runs.
-    Unsaved(Arc<Plan>),
-}
-
-/// An edit that is stored only together with the request that it is for.
-pub struct PlanChange {
-    pub base: Workflow,
-    pub plan: Arc<Plan>,
-}
 
 /// An intent worked out against the plan and the run as they stood. Nothing is stored yet.
 pub struct Prepared {
@@ -55,8 +22,17 @@ pub struct Prepared {
 }
 
 enum Operation {
-    Start(Start, Workflow),
-    Steer(Box<Steering>, Option<Revised>, Resumption),
+    Start(Box<PreparedStart>),
+    Steer(Box<PreparedSteering>),
+}
+
+struct PreparedSteering {
+    steering: Steering,
+    revision: Option<Revised>,
+    resumption: Resumption,
+    secrets: Secrets,
+    /// `false` where the run had a driver, and this process would lack a secret or change a variable unannounced.
+    may_take_over: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +56,6 @@ pub enum Committed {
     Settled(Box<OpenRun>),
 }
 
-impl Intent {
-    pub fn steer(run: OpenRun, request: Request) -> Self {
-        Self::Steer(Steering { run, request, change: None, jobs: None }.into())
-    }
-}
-
 impl Prepared {
     /// `None` unless the run is real.
     pub fn preview(&self) -> Option<&Preview> {
@@ -98,32 +68,25 @@ impl Service {
     pub fn prepare(&self, intent: Intent) -> Result<Prepared> {
         let workflow = match &intent {
             Intent::Start(Start { source: RunSource::Stored(id), .. }) => Some(id.workflow()),
-            Intent::Start(Start { source: RunSource::Unsaved(_), .. }) => None,
+            Intent::Start(Start { source: RunSource::Unsaved(plan), .. }) => self.namesake(plan)?,
             Intent::Steer(steering) => Some(steering.run.workflow()),
         };
         // Read first, so that an edit which lands at any later moment shows as a change.
         let latest = workflow.map(|id| self.latest_plan_id(id).map(|plan| (id, plan))).transpose()?;
         let (operation, preview) = match intent {
-            Intent::Start(start) => self.prepare_start(start)?,
-            Intent::Steer(steering) => self.prepare_steering(steering)?,
+            Intent::Start(start) => {
+                self.prepare_start(start).map(|(start, preview)| (Operation::Start(start.into()), Some(preview)))?
+            }
+            Intent::Steer(steering) => self
+                .prepare_steering(*steering)
+                .map(|(steering, preview)| (Operation::Steer(steering.into()), preview))?,
         };
         Ok(Prepared { latest, operation, preview })
     }
 
-    fn prepare_start(&self, start: Start) -> Result<(Operation, Option<Preview>)> {
-        let workflow = match &start.source {
-            RunSource::Stored(id) => self.revision_of(*id)?,
-            RunSource::Unsaved(plan) => Workflow::new(plan.clone()),
-        };
-        let journal = start.journal(&workflow, None)?;
-        self.refuse_second_run(workflow.id)?;
-        // Even a plan that begins with a wait is confirmed, as the approval may come from elsewhere.
-        Ok((Operation::Start(start, workflow), Some(Preview { starts_work: true, ..Preview::of(&journal) })))
-    }
-
-    fn prepare_steering(&self, mut steering: Box<Steering>) -> Result<(Operation, Option<Preview>)> {
+    fn prepare_steering(&self, mut steering: Steering) -> Result<(PreparedSteering, Option<Preview>)> {
         self.observe(&mut steering.run)?;
-        let Steering { run, request, change, jobs } = &*steering;
+        let Steering { run, request, change, .. } = &steering;
         let revision = change
             .as_ref()
             .map(|PlanChange { base, plan }| self.on_latest(base, &base.next(plan.clone())))
@@ -132,27 +95,68 @@ impl Service {
             Some(revision) => move_to(&run.journal, &revision.stored),
             None => self.move_to_latest(&run.journal)?,
         };
+        let plan = if let Some(Request::Revise(_, plan)) = &revise { plan } else { run.run().plan() };
+        let mut values = match run.mode() {
+            Mode::Real => Values::of(plan, &steering.variables, &run.variables())?,
+            Mode::Simulated | Mode::Reported => Values::default(),
+        };
+        let settings = steering.settings(std::mem::take(&mut values.variables))?;
         let is_going =
             run.mode() == Mode::Real && run.status() == Status::Running && *run.run().phase() != Phase::Paused;
-        if is_going && *request == Request::Continue && revise.is_none() && jobs.is_none() {
+        let adds_nothing = *request == Request::Continue && revise.is_none() && settings.is_empty();
+        if is_going && adds_nothing || run.is_driven() && steering.foreground.is_some() {
             let id = self.id_for(run)?;
             let message = format!("another process is driving run {}", id.short());
             return Err(Error::new(Code::RunInProgress, message, NextStep::FollowOrCancel(id)));
         }
-        let resumption = Resumption::new(run.run(), request.clone(), revise, *jobs);
+        let mut resumption = Resumption::new(run.run(), request.clone(), revise, settings);
+        let (preview, may_take_over) = match run.mode() {
+            Mode::Real => {
+                self.preview_steering(&steering, &mut resumption, &values).map(|(preview, may)| (Some(preview), may))?
+            }
+            Mode::Simulated | Mode::Reported => {
+                resumption.apply(&mut resumption.target(&run.journal)).map(|()| (None, true))?
+            }
+        };
+        Ok((PreparedSteering { steering, revision, resumption, secrets: values.secrets, may_take_over }, preview))
+    }
+
+    /// Tries the requests on a copy of a real run. Also says whether this process may become its driver.
+    fn preview_steering(
+        &self,
+        steering: &Steering,
+        resumption: &mut Resumption,
+        values: &Values,
+    ) -> Result<(Preview, bool)> {
+        let run = &steering.run;
         let mut copy = resumption.target(&run.journal);
-        if run.mode() != Mode::Real {
-            resumption.apply(&mut copy)?;
-            return Ok((Operation::Steer(steering, revision, resumption), None));
-        }
         if resumption.in_fork {
-            self.refuse_second_run(run.workflow())?;
+            self.refuse_second_run(&copy)?;
         } else if run.status() == Status::Interrupted {
             copy.on_executor_event(ExecutorEvent::DriverLost);
         }
         settle(&mut copy, |_| true);
         copy.apply_requests(&resumption.requests.clone().into())?;
-        Ok((Operation::Steer(steering, revision, resumption), Some(Preview::of(&copy))))
+        if let (Phase::RollingBack { to, .. }, true) = (copy.run().phase(), steering.undoes_failed) {
+            let offered = copy.run().undos_on_offer(*to).into_iter();
+            let wanted: Vec<Request> = offered.map(|task| Request::WantUndo(copy.run().attempt(task).task)).collect();
+            copy.apply_requests(&wanted.clone().into())?;
+            resumption.requests.extend(wanted);
+        }
+        let is_revised = copy.run().plan_id() != run.run().plan_id();
+        // The rest was shown before, unless the plan has changed.
+        let mut preview =
+            if copy.run().is_stepping() && !is_revised { Preview::of_next_step(&copy) } else { Preview::of(&copy) };
+        // A cancel runs clean-ups without asking, so an edit is confirmed even if nothing starts now.
+        preview.starts_work |= is_revised && copy.run().plan().indexes().any(|task| copy.run().plan().is_cleanup(task));
+        let changed =
+            cautions::changed_variables(&copy, &preview.tasks.iter().map(|task| task.index).collect::<Vec<_>>());
+        let may_take_over = !run.is_driven() || changed.is_empty() && values.missing.is_empty();
+        if preview.starts_work && !run.is_driven() {
+            values.refuse_missing()?;
+            preview.cautions.extend(changed);
+        }
+        Ok((preview, may_take_over))
     }
 
     /// Does what was prepared, unless the plan or the run has changed in a way that the consent does not cover.
@@ -161,19 +165,22 @@ impl Service {
         let is_edited = prepared.latest.map(|(id, seen)| self.latest_plan_id(id).map(|now| now != seen)).transpose()?;
         let committed = match &prepared.operation {
             _ if is_edited == Some(true) => None,
-            Operation::Start(start, workflow) => {
-                Some(self.commit_start(start, workflow, prepared.latest.map(|(_, plan)| plan))?)
+            Operation::Start(start) => {
+                let stored = self.commit_start(start, prepared.latest.map(|(_, plan)| plan))?;
+                let driver =
+                    |(journal, lock)| Driver { journal, lock, secrets: start.values.secrets.clone(), foreground: None };
+                stored.map(|stored| self.driver_if_needed(driver(stored))).transpose()?
             }
-            Operation::Steer(steering, revision, resumption) => {
+            Operation::Steer(steering) => {
                 let may_drive = prepared.preview.as_ref().is_some_and(|preview| preview.starts_work);
-                self.commit_steering(&steering.run, revision.as_ref(), resumption, is_bound, may_drive)?
+                self.commit_steering(steering, is_bound, may_drive)?
             }
         };
         tracing::info!(?consent, committed = committed.is_some(), "a prepared request");
         let intent = match (committed, prepared.operation) {
             (Some(committed), _) => return Ok(CommitOutcome::Committed(committed)),
-            (None, Operation::Start(start, _)) => Intent::Start(start),
-            (None, Operation::Steer(steering, ..)) => Intent::Steer(steering),
+            (None, Operation::Start(prepared)) => Intent::Start(prepared.start),
+            (None, Operation::Steer(prepared)) => prepared.steering.into(),
         };
         Ok(CommitOutcome::Changed(self.prepare(intent)?.into()))
     }
@@ -198,29 +205,24 @@ impl Service {
         }
     }
 
-    fn commit_start(&self, start: &Start, workflow: &Workflow, latest: Option<PlanId>) -> Result<Committed> {
-        if latest.is_none() {
-            self.create(workflow)?;
-        }
-        let passed_over = latest.filter(|&latest| latest != workflow.plan_id);
-        let mut journal = start.journal(&self.with_measurements(workflow)?, passed_over)?;
-        let lock = self.lock_new(&journal)?;
-        self.update(&mut journal, |_| Ok(()))?;
-        self.driver_if_needed(journal, lock)
-    }
-
     /// `None` where the plan or the run has changed.
     fn commit_steering(
         &self,
-        run: &OpenRun,
-        revision: Option<&Revised>,
-        resumption: &Resumption,
+        prepared: &PreparedSteering,
         is_bound: bool,
         may_drive: bool,
     ) -> Result<Option<Committed>> {
-        if !revision.map_or(Ok(true), |revision| self.try_store(revision))? {
+        let PreparedSteering {
+            steering: Steering { run, reason, foreground, .. },
+            revision,
+            resumption,
+            secrets,
+            may_take_over,
+        } = prepared;
+        if !revision.as_ref().map_or(Ok(true), |revision| self.try_store(revision))? {
             return Ok(None);
         }
+        let resumption = &Resumption { reason: reason.clone(), ..resumption.clone() };
         let mut journal = resumption.target(&run.journal);
         if resumption.requests.is_empty() {
             return self.settled(journal).map(Some);
@@ -232,14 +234,17 @@ impl Service {
             self.update(&mut journal, |journal| resumption.apply(journal))?;
         } else {
             let shown_at = is_bound.then_some(run.entries().len());
-            match self.deliver(&mut journal, &RequestBatch { shown_at, ..resumption.requests.clone().into() })? {
+            match self.deliver(&mut journal, &RequestBatch { shown_at, ..resumption.batch() })? {
                 Delivery::Moved => return Ok(None),
                 Delivery::Locked(taken) => lock = Some(taken),
                 Delivery::Driven => {}
             }
         }
         match lock {
-            Some(lock) if may_drive || !is_bound => return self.driver_if_needed(journal, lock).map(Some),
+            Some(lock) if *may_take_over && (may_drive || !is_bound) => {
+                let (secrets, foreground): (Secrets, Option<TaskId>) = (secrets.clone(), foreground.clone());
+                return self.driver_if_needed(Driver { journal, lock, secrets, foreground }).map(Some);
+            }
             Some(lock) => self.release(&mut journal, lock)?,
             None => {}
         }
@@ -247,10 +252,11 @@ impl Service {
     }
 
     /// A driver for a run that has work to start. Any other is released.
-    fn driver_if_needed(&self, mut journal: Journal, lock: DriverLock) -> Result<Committed> {
-        if journal.run().status() == Status::Running {
-            return Ok(Committed::ToDrive(Driver { journal, lock }.into()));
+    pub(super) fn driver_if_needed(&self, driver: Driver) -> Result<Committed> {
+        if driver.journal.run().status() == Status::Running {
+            return Ok(Committed::ToDrive(driver.into()));
         }
+        let Driver { mut journal, lock, .. } = driver;
         self.release(&mut journal, lock)?;
         self.settled(journal)
     }
@@ -260,29 +266,28 @@ impl Service {
     }
 
     /// Taken before the run is stored, so that no reader ever takes it for a crashed one.
-    fn lock_new(&self, journal: &Journal) -> Result<DriverLock> {
+    pub(super) fn lock_new(&self, journal: &Journal) -> Result<DriverLock> {
         self.stored(|store| store.try_lock(journal.id())?.ok_or(StoreError::Busy))
-    }
-
-    /// The same work is never done by two runs at once.
-    pub(super) fn refuse_second_run(&self, workflow: WorkflowId) -> Result<()> {
-        let Some(run) = self.runs_of(workflow)?.into_iter().find(|run| run.mode != Mode::Simulated && !run.has_ended())
-        else {
-            return Ok(());
-        };
-        let (id, mode, status) = (workflow.short(), run.mode.name(), run.status.name());
-        let next = match run.status {
-            Status::Running => NextStep::FollowOrCancel(ResolvedId::Workflow(workflow)),
-            _ => NextStep::ResumeOrCancel(workflow),
-        };
-        Err(Error::new(Code::RunInProgress, format!("workflow {id} has an unfinished {mode} run ({status})"), next))
     }
 }
 
-impl Start {
-    fn journal(&self, workflow: &Workflow, passed_over: Option<PlanId>) -> Result<Journal> {
-        let mut journal = new_journal(workflow, Mode::Real, passed_over, self.variables.clone())?;
-        journal.apply_requests(&Vec::from_iter(self.jobs.map(|jobs| Request::SetJobs(Some(jobs)))).into())?;
-        Ok(journal)
+impl Steering {
+    /// The requests that change how the run goes on. `variables` are those that get another value.
+    fn settings(&self, variables: Variables) -> Result<Vec<Request>> {
+        let is_for_commands = !self.variables.is_empty() || self.is_stepping.is_some() || self.foreground.is_some();
+        if is_for_commands && self.run.mode() != Mode::Real {
+            let message = format!("this {} run has no commands", self.run.mode().name());
+            return Err(Error::new(
+                Code::InvalidState,
+                message,
+                "Variables, single steps and the foreground are for a real run.",
+            ));
+        }
+        let settings = [
+            self.jobs.map(|jobs| Request::SetJobs(Some(jobs))),
+            self.is_stepping.filter(|&wanted| wanted != self.run.run().is_stepping()).map(Request::SetStepping),
+            (!variables.is_empty()).then_some(Request::SetVariables(variables)),
+        ];
+        Ok(settings.into_iter().flatten().collect())
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::plan::{Check, Outcome, Plan, Task, TaskIx, Work};
+use super::{OpenRun, cautions};
+use crate::plan::{Check, CommandSettings, Outcome, Plan, TaskIx, Work};
 use crate::run::{Phase, Progress, Run, Status};
 use crate::store::Journal;
 use crate::text;
@@ -12,7 +13,13 @@ use crate::text;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preview {
     pub folder: PathBuf,
+    /// A secret shows as `***`.
     pub variables: BTreeMap<String, String>,
+    pub is_stepping: bool,
+    /// To be read before anything starts, also where nobody is asked.
+    pub cautions: Vec<String>,
+    /// The labels of the failed tasks whose own `undo` the rollback could also run.
+    pub undos_on_offer: Vec<String>,
     pub jobs: Option<NonZeroUsize>,
     /// Without this, nothing needs to be confirmed.
     pub starts_work: bool,
@@ -25,6 +32,7 @@ pub struct Preview {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlannedTask {
+    pub(super) index: TaskIx,
     pub label: String,
     /// "only if 2 Deploy fails", for a task that may not run.
     pub condition: Option<String>,
@@ -47,6 +55,11 @@ pub enum StepRole {
     Agent,
     /// Names the interpreter of the task's commands.
     Shell,
+    Folder,
+    Variable,
+    /// What its writer says about it.
+    Text,
+    Expected,
     /// The command of a `requires` check.
     Before,
     /// The task's own command, or that of the alternative in use.
@@ -59,12 +72,20 @@ pub enum StepRole {
 }
 
 impl StepRole {
+    /// Its text is run as it stands, so it must be shown exactly.
+    pub fn is_command(self) -> bool {
+        matches!(self, Self::Before | Self::Command | Self::Alternative | Self::After | Self::Undo)
+    }
     pub fn label(self) -> &'static str {
         match self {
             Self::Waits => "waits",
             Self::Passes => "passes",
             Self::Agent => "agent",
             Self::Shell => "shell",
+            Self::Folder => "in",
+            Self::Variable => "with",
+            Self::Text => "note",
+            Self::Expected => "prints",
             Self::Before => "before $",
             Self::Command => "$",
             Self::Alternative => "else $",
@@ -86,28 +107,92 @@ impl Preview {
         let (run, setup) = (journal.run(), &journal.record().setup);
         let rollback = if let Phase::RollingBack { to, .. } = run.phase() { Some(*to) } else { None };
         let lasting = rollback.into_iter().flat_map(|to| run.not_undone(to));
+        let secrets = run.plan().parameters().iter().filter(|parameter| parameter.secret);
+        let labels = |tasks: Vec<TaskIx>| tasks.into_iter().map(|task| run.plan()[task].label()).collect();
+        let tasks = match run.phase() {
+            Phase::RollingBack { to, .. } => undos(run, *to).into_iter().chain(cleanups(run)).collect(),
+            Phase::Cancelling => run.cleanups_on_cancel().into_iter().map(|task| planned(run, task)).collect(),
+            _ => remaining_work(run),
+        };
         Self {
             folder: setup.folder.clone(),
-            variables: setup.variables.clone(),
+            variables: journal
+                .variables()
+                .into_iter()
+                .chain(secrets.map(|secret| (secret.name.clone(), "***".into())))
+                .collect(),
+            is_stepping: run.is_stepping(),
+            cautions: if rollback.is_some() { Vec::new() } else { cautions::missed_settings(journal) },
+            undos_on_offer: labels(rollback.map(|to| run.undos_on_offer(to)).unwrap_or_default()),
             jobs: run.jobs(),
-            starts_work: run.status() == Status::Running && *run.phase() != Phase::Cancelling,
+            starts_work: run.status() == Status::Running && (*run.phase() != Phase::Cancelling || !tasks.is_empty()),
             rolls_back: rollback.is_some(),
-            lasting_effects: lasting.map(|task| run.plan()[task].label()).collect(),
-            tasks: rollback.map_or_else(|| remaining_work(run), |to| undos(run, to)),
+            lasting_effects: labels(lasting.collect()),
+            tasks,
         }
+    }
+
+    /// Of a run that goes one step at a time: only what needs no further approval, with its text and its folder.
+    pub(super) fn of_next_step(journal: &Journal) -> Self {
+        let (run, mut preview) = (journal.run(), Self::of(journal));
+        if *run.phase() == Phase::Going {
+            let executes = |task: &PlannedTask| {
+                task.steps.iter().any(|step| step.role.is_command() || step.role == StepRole::Agent)
+            };
+            preview.tasks.retain(|task| !run.needs_approval(task.index) && executes(task));
+            for PlannedTask { index, steps, .. } in &mut preview.tasks {
+                let task = &run.plan()[*index];
+                steps.retain(|step| step.role != StepRole::Waits);
+                let left = run.shell_for(*index).folder.filter(|_| task.commands.dir.is_none());
+                let folder = left.map(|folder| PlannedStep::new(StepRole::Folder, folder));
+                steps.splice(..0, task.notes.iter().map(|note| PlannedStep::new(StepRole::Text, note)).chain(folder));
+                steps.extend(task.expected_output.iter().map(|output| PlannedStep::new(StepRole::Expected, output)));
+            }
+        }
+        preview
     }
 
     /// The words before the folder.
     pub fn lead(&self) -> &'static str {
-        if self.tasks.is_empty() { "No command is left to run in " } else { "This runs in " }
+        match (self.tasks.is_empty(), self.is_stepping) {
+            (true, true) => "The next command is shown before it runs. The run began in ",
+            (true, false) => "No command is left to run in ",
+            (false, _) => "This runs in ",
+        }
     }
+}
+
+impl OpenRun {
+    /// The clean-ups that a cancel would run. `None` if there are none.
+    pub fn cancel_preview(&self) -> Option<Preview> {
+        let due = Some(self.run().cleanups_on_cancel()).filter(|due| !due.is_empty() && !self.run().has_ended())?;
+        let cautions = if self.is_driven() { Vec::new() } else { cautions::changed_variables(&self.journal, &due) };
+        let tasks = due.into_iter().map(|task| planned(self.run(), task)).collect();
+        Some(Preview { tasks, cautions, ..Preview::of(&self.journal) })
+    }
+}
+
+fn planned(run: &Run, index: TaskIx) -> PlannedTask {
+    PlannedTask {
+        index,
+        label: run.plan()[index].label(),
+        condition: condition(run.plan(), index),
+        steps: steps(run, index),
+    }
+}
+
+/// A rollback pauses the run, and a cancel would then run these without asking.
+fn cleanups(run: &Run) -> impl Iterator<Item = PlannedTask> {
+    let cleanups = run.plan().order().iter().filter(|&&task| run.plan().is_cleanup(task));
+    cleanups
+        .map(|&task| PlannedTask { condition: Some("only if the run is then cancelled".into()), ..planned(run, task) })
 }
 
 fn undos(run: &Run, to: Option<crate::plan::StageId>) -> Vec<PlannedTask> {
     let planned = |task: TaskIx, condition: Option<&str>| {
         let undo = PlannedStep::new(StepRole::Undo, run.plan()[task].undo.as_ref()?);
-        let steps = shell(&run.plan()[task]).into_iter().chain([undo]).collect();
-        Some(PlannedTask { label: run.plan()[task].label(), condition: condition.map(Into::into), steps })
+        let steps = settings(run.plan(), task).chain([undo]).collect();
+        Some(PlannedTask { index: task, label: run.plan()[task].label(), condition: condition.map(Into::into), steps })
     };
     let running = run.tasks_after(to).filter(|&task| run.task(task).progress == Progress::Running);
     let running = running.filter_map(|task| planned(task, Some("only if it finishes before it is stopped")));
@@ -122,24 +207,32 @@ fn remaining_work(run: &Run) -> Vec<PlannedTask> {
         Progress::NotTaken { .. } => reopenable[task],
         progress => !progress.is_done(),
     };
-    let planned =
-        |task| PlannedTask { label: plan[task].label(), condition: condition(plan, task), steps: steps(run, task) };
-    plan.order().iter().copied().filter(may_run).map(planned).collect()
+    plan.order().iter().copied().filter(may_run).map(|task| planned(run, task)).collect()
 }
 
 fn condition(plan: &Plan, task: TaskIx) -> Option<String> {
     let conditions = plan.waits_for(task).iter().filter_map(|link| {
         let outcome = if link.condition? == Outcome::Success { "succeeds" } else { "fails" };
-        Some(format!("{} {outcome}", text::clip(&plan[link.task].label(), 40)))
+        let earlier = if plan.is_always(link) { " or a task before it" } else { "" };
+        Some(format!("{}{earlier} {outcome}", text::clip(&plan[link.task].label(), 40)))
     });
     match text::listed(conditions, 3) {
+        none if none.is_empty() && plan.is_cleanup(task) => Some("also after a failure or a cancel".into()),
         none if none.is_empty() => plan.timing(task).failure_branch.then(|| "only after a failure".into()),
         conditions => Some(format!("only if {conditions}")),
     }
 }
 
-fn shell(task: &Task) -> Option<PlannedStep> {
-    task.commands.shell.as_ref().map(|shell| PlannedStep::new(StepRole::Shell, shell))
+/// Under which shell, where and with what the task's commands run.
+fn settings(plan: &Plan, task: TaskIx) -> impl Iterator<Item = PlannedStep> {
+    let executes = plan[task].work != Work::Person || plan[task].scripts().next().is_some();
+    let CommandSettings { shell, dir, env, .. } =
+        if executes { plan.commands_of(task) } else { CommandSettings::default() };
+    let shell = shell.map(|shell| PlannedStep::new(StepRole::Shell, shell));
+    let folder = dir.map(|dir| PlannedStep::new(StepRole::Folder, dir.to_string_lossy()));
+    let variables =
+        env.into_iter().map(|(name, value)| PlannedStep::new(StepRole::Variable, format!("{name}={value}")));
+    shell.into_iter().chain(folder).chain(variables)
 }
 
 fn steps(run: &Run, index: TaskIx) -> Vec<PlannedStep> {
@@ -153,6 +246,7 @@ fn steps(run: &Run, index: TaskIx) -> Vec<PlannedStep> {
     };
     let work = match run.work(index) {
         Work::Command(command) => PlannedStep::new(StepRole::Command, command),
+        Work::Person if task.only_polls() => PlannedStep::new(StepRole::Waits, format!("until {}", task.success())),
         Work::Person if task.is_milestone() => PlannedStep::new(StepRole::Passes, "by itself, as a milestone"),
         Work::Person => PlannedStep::new(StepRole::Waits, "for a person to do it"),
         Work::Agent(agent) if agent.tools.iter().any(|tool| tool == "run_command") => {
@@ -167,7 +261,7 @@ fn steps(run: &Run, index: TaskIx) -> Vec<PlannedStep> {
         untried.and_then(|alternative| Some(PlannedStep::new(StepRole::Alternative, alternative.run.as_ref()?)));
     approval
         .into_iter()
-        .chain(shell(task))
+        .chain(settings(run.plan(), index))
         .chain(commands(StepRole::Before, &task.requires))
         .chain([work])
         .chain(untried)

@@ -10,7 +10,7 @@ use super::actuals::moment_of;
 use super::{OpenRun, Result, Service};
 use crate::format::json::{LocalTime, Seconds};
 use crate::plan::{CheckpointId, RunId, StageId, TaskId, TaskIx, WorkflowId};
-use crate::run::{AttemptId, AttemptResult, Checkpoint, Mode, Run, Stream};
+use crate::run::{AttemptId, AttemptResult, Checkpoint, Event, Mode, Run, Stream};
 use crate::store::{Chunk, Output, cut_mark};
 
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +20,8 @@ pub struct CheckpointJson {
     pub workflow_id: WorkflowId,
     pub run_id: RunId,
     pub stage_id: StageId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// The last to finish.
     pub task_id: Option<TaskId>,
     pub timestamp: Timestamp,
@@ -58,9 +60,14 @@ pub struct HistoryLine {
     /// In a run of a dated plan: the local time at which it happened, which a report may have put earlier.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub happened_at: Option<LocalTime>,
-    /// Who reported it, if not whoever began the run.
+    /// Who caused it. Outside a real run, only if that is not whoever began the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What an edit changed in a real run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     #[serde(skip)]
     pub glyph: &'static str,
     #[serde(skip)]
@@ -76,9 +83,12 @@ impl HistoryLine {
         }
     }
 
-    /// With who reported it.
+    /// With who caused it and why, and what it changed.
     pub fn words(&self) -> String {
-        self.by.as_ref().map_or_else(|| self.message.clone(), |by| format!("{} ({by})", self.message))
+        let changes = (!self.changes.is_empty()).then(|| format!(": {}", crate::text::listed(&self.changes, 3)));
+        let cause = self.by.iter().chain(&self.reason).map(String::as_str).collect::<Vec<_>>().join(": ");
+        let cause = if cause.is_empty() { cause } else { format!(" ({cause})") };
+        format!("{}{}{cause}", self.message, changes.unwrap_or_default())
     }
 }
 
@@ -98,12 +108,25 @@ impl HistoryFormatter {
         Self(open.at(skipped))
     }
 
+    /// The run as it was before the next line.
+    pub fn run(&self) -> &Run {
+        &self.0
+    }
+
     pub fn next_line(&mut self, open: &OpenRun) -> Option<HistoryLine> {
         let place = self.0.events();
         let entry = open.entries().get(place)?;
         let told = self.0.narrate(entry);
+        let changes = match &entry.event {
+            Event::Revised(_, plan) if open.mode() == Mode::Real => self.0.plan().changes_to(plan),
+            _ => Vec::new(),
+        };
         self.0.apply(entry);
-        let author = open.journal.attribution(place).and_then(|attribution| attribution.author.as_ref());
+        // These only come along with a person's choice.
+        let is_incidental = matches!(entry.event, Event::JobsSet(_) | Event::Continued) && open.mode() == Mode::Real;
+        let attribution = open.journal.attribution(place).filter(|_| !is_incidental);
+        let is_news =
+            |author: &String| open.mode() == Mode::Real || Some(author) != open.record().attribution.author.as_ref();
         Some(HistoryLine {
             number: place + 1,
             at_seconds: Seconds(entry.at),
@@ -112,7 +135,9 @@ impl HistoryFormatter {
             task_id: entry.event.task().cloned(),
             message: told.words,
             happened_at: self.0.plan().is_dated().then(|| LocalTime(moment_of(&open.journal, place, self.0.plan()))),
-            by: author.filter(|&author| Some(author) != open.record().attribution.author.as_ref()).cloned(),
+            by: attribution.and_then(|attribution| attribution.author.clone()).filter(is_news),
+            reason: attribution.and_then(|attribution| attribution.reason.clone()),
+            changes: changes.iter().map(ToString::to_string).collect(),
             glyph: told.glyph,
             tone: told.tone,
         })
@@ -167,6 +192,7 @@ impl Service {
             workflow_id: open.record().workflow,
             run_id: open.id(),
             stage_id: checkpoint.stage,
+            name: run.plan().given_checkpoint_name(checkpoint.stage).map(String::from),
             task_id: snapshot.last_to_finish.as_ref().map(id),
             timestamp: open.stamp(checkpoint.event),
             superseded: checkpoint.superseded,

@@ -16,6 +16,7 @@ pub struct ReportDetails {
     pub left: Option<Size>,
     /// Who did it, if not this user.
     pub by: Option<String>,
+    pub reason: Option<String>,
     /// It is taken although the task is not ready.
     pub anyway: bool,
 }
@@ -31,6 +32,7 @@ impl Service {
     /// Goes to the run that the id names, or to the workflow's unfinished real or reported run. Otherwise it starts a
     /// reported run, unless it says that a task which failed in the simulation is done, or the work has ended.
     pub fn report(&self, id: ResolvedId, task: &str, report: &Report, details: &ReportDetails) -> Result<Reported> {
+        self.refuse_overlap(id)?;
         let attempt = || self.report_to(self.run_for_report(id, task, report)?, task, report, details);
         // Of two first reports at once, one starts the run and the other joins it.
         attempt().or_else(|error: Error| if error.code == Code::RunInProgress { attempt() } else { Err(error) })

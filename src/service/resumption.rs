@@ -1,11 +1,9 @@
 //! The requests that a choice about a run comes to, together with the move to the plan's latest revision.
 
-use std::num::NonZeroUsize;
-
 use super::steering::{apply_undriven, settle};
 use super::{Result, Service, Workflow};
 use crate::run::{Mode, Phase, Request, ResumeOption, Run};
-use crate::store::Journal;
+use crate::store::{Journal, RequestBatch};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Resumption {
@@ -13,7 +11,8 @@ pub(super) struct Resumption {
     pub in_fork: bool,
     pub requests: Vec<Request>,
     /// Only where a rollback needs no driver.
-    after_rollback: Vec<Request>,
+    pub after_rollback: Vec<Request>,
+    pub reason: Option<String>,
 }
 
 /// The request that moves the run to `latest`, unless it is on that or was started from an earlier one on purpose.
@@ -26,8 +25,7 @@ fn knows(journal: &Journal, plan: crate::plan::PlanId) -> bool {
 }
 
 impl Resumption {
-    pub fn new(run: &Run, request: Request, revise: Option<Request>, jobs: Option<NonZeroUsize>) -> Self {
-        let jobs = jobs.map(|jobs| Request::SetJobs(Some(jobs)));
+    pub fn new(run: &Run, request: Request, revise: Option<Request>, settings: Vec<Request>) -> Self {
         let rolls_back = matches!(request, Request::Resume(_, ResumeOption::Rollback(_)))
             || matches!(run.phase(), Phase::RollingBack { .. });
         // An edit of finished work fits only once that work is pending again.
@@ -36,14 +34,17 @@ impl Resumption {
         let (requests, after_rollback) = match request {
             Request::Continue if run.has_ended() => return Self::default(),
             // A run that was paused only for want of a driver goes on too.
-            Request::Approve(_) | Request::Report(..) => (vec![Some(request), Some(Request::Continue)], vec![]),
-            Request::Rerun(_) => (vec![Some(request), revise, jobs], vec![]),
-            _ if revises_later && run.mode() == Mode::Real => (vec![Some(request), jobs], vec![]),
-            _ if revises_later => (vec![Some(request)], vec![revise, jobs]),
-            _ => (vec![revise, Some(request), jobs], vec![]),
+            Request::Approve(_) | Request::Report(..) => (vec![Some(request), Some(Request::Continue)], None),
+            Request::Rerun(_) => (vec![Some(request), revise], None),
+            _ if revises_later => (vec![Some(request)], revise.filter(|_| run.mode() != Mode::Real)),
+            _ => (vec![revise, Some(request)], None),
         };
-        let [requests, after_rollback] = [requests, after_rollback].map(|all| all.into_iter().flatten().collect());
-        Self { in_fork, requests, after_rollback }
+        let requests = requests.into_iter().flatten().chain(settings).collect();
+        Self { in_fork, requests, after_rollback: after_rollback.into_iter().collect(), reason: None }
+    }
+
+    pub fn batch(&self) -> RequestBatch {
+        RequestBatch::from(self.requests.clone()).because(self.reason.clone())
     }
 
     /// The journal that the requests are for.
@@ -53,7 +54,7 @@ impl Resumption {
 
     /// For a run that has no driver.
     pub fn apply(&self, journal: &mut Journal) -> Result<()> {
-        apply_undriven(journal, &self.requests.clone().into())?;
+        apply_undriven(journal, &self.batch())?;
         if !self.after_rollback.is_empty() {
             settle(journal, |run| matches!(run.phase(), Phase::RollingBack { .. }));
             apply_undriven(journal, &self.after_rollback.clone().into())?;

@@ -1,6 +1,8 @@
 //! Storing plans. A change names the revision that it was made against, so that no other change is lost.
 
-use super::{Error, ResolvedId, Result, Service, Workflow};
+use std::sync::Arc;
+
+use super::{Code, Error, ResolvedId, Result, Service, Workflow};
 use crate::format;
 use crate::plan::{Draft, Ids, Plan, PlanId, WorkflowId};
 
@@ -31,12 +33,55 @@ pub fn edited_plan(old: &Plan, mut draft: Draft) -> Result<Option<Plan>> {
 impl Service {
     /// Stores a new workflow, valid or not: an invalid one can be mended later.
     pub fn create(&self, first: &Workflow) -> Result<()> {
+        self.refuse_taken_name(first)?;
         self.stored(|store| store.create_workflow(first))
     }
 
-    pub fn save(&self, plan: Plan) -> Result<Workflow> {
-        let first = Workflow::new(plan);
-        self.create(&first).map(|()| first)
+    /// As a new workflow, or as the latest revision of the one that has its name.
+    pub fn save(&self, plan: impl Into<Arc<Plan>>) -> Result<Workflow> {
+        let plan = plan.into();
+        loop {
+            let (base, workflow) = self.under_its_name(plan.clone())?;
+            if self.try_store_after(base.as_ref(), &workflow)? {
+                return Ok(workflow);
+            }
+        }
+    }
+
+    /// The stored workflow that has the plan's name.
+    pub fn namesake(&self, plan: &Plan) -> Result<Option<WorkflowId>> {
+        let name = plan.draft().settings.name.as_ref();
+        name.map_or(Ok(None), |name| self.stored(|store| store.workflow_named(name)))
+    }
+
+    fn refuse_taken_name(&self, workflow: &Workflow) -> Result<()> {
+        match (self.namesake(&workflow.plan)?, &workflow.plan.draft().settings.name) {
+            (Some(other), Some(name)) if other != workflow.id => {
+                let message = format!("workflow {} has the name \"{}\" already", other.short(), name.0);
+                Err(Error::new(Code::InvalidInput, message, "Open that workflow and edit it, or choose another name."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The latest revision of the plan's namesake, if it has one, and the revision that the plan would be.
+    pub(super) fn under_its_name(&self, plan: Arc<Plan>) -> Result<(Option<Workflow>, Workflow)> {
+        let Some(id) = self.namesake(&plan)? else { return Ok((None, Workflow::new(plan))) };
+        let latest = self.revision_of(ResolvedId::Workflow(id))?;
+        let next =
+            edited_plan(&latest.plan, plan.draft().clone())?.map_or_else(|| latest.clone(), |plan| latest.next(plan));
+        Ok((Some(latest), next))
+    }
+
+    /// Stores `workflow`, unless it is `base` itself. `false` where another process got in first.
+    pub(super) fn try_store_after(&self, base: Option<&Workflow>, workflow: &Workflow) -> Result<bool> {
+        match base {
+            Some(base) => self.try_store(&Revised { replaced: base.clone(), stored: workflow.clone() }),
+            None => match self.create(workflow) {
+                Err(_) if self.namesake(&workflow.plan)?.is_some() => Ok(false),
+                created => created.map(|()| true),
+            },
+        }
     }
 
     /// Stores `next`, which [`Workflow::next`] made of `base`. If the workflow has changed since `base`, the two
@@ -77,6 +122,7 @@ impl Service {
 
     /// `false` if the revision that it replaces is no longer the latest.
     pub(super) fn try_store(&self, Revised { replaced, stored }: &Revised) -> Result<bool> {
+        self.refuse_taken_name(stored)?;
         Ok(replaced.plan_id == stored.plan_id || self.try_write(|store| store.add_revision(replaced, stored))?)
     }
 

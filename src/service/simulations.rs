@@ -1,7 +1,5 @@
 //! Simulations. They start no command, so a front may change one in memory and store it afterwards.
 
-use std::collections::BTreeMap;
-
 use super::resumption::{Resumption, move_to};
 use super::steering::apply_undriven;
 use super::{Code, Error, OpenRun, Result, Service, Workflow};
@@ -18,12 +16,7 @@ pub struct PlayingMark {
 pub struct SimulatedSteps(Commit);
 
 /// A run that is not stored yet, and in which nothing has happened.
-pub(super) fn new_journal(
-    workflow: &Workflow,
-    mode: Mode,
-    passed_over: Option<PlanId>,
-    variables: BTreeMap<String, String>,
-) -> Result<Journal> {
+pub(super) fn new_journal(workflow: &Workflow, mode: Mode, adjust: impl FnOnce(&mut Setup)) -> Result<Journal> {
     workflow.plan.first_error().map_or(Ok(()), Err)?;
     let folder = match std::env::current_dir() {
         Ok(folder) if folder.to_str().is_some() => folder,
@@ -35,14 +28,16 @@ pub(super) fn new_journal(
     };
     let platform = format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH);
     let version = env!("CARGO_PKG_VERSION").into();
-    Ok(Journal::begin(workflow, mode, Setup { folder, platform, version, variables, passed_over, ..Setup::default() }))
+    let mut setup = Setup { folder, platform, version, ..Setup::default() };
+    adjust(&mut setup);
+    Ok(Journal::begin(workflow, mode, setup))
 }
 
 impl OpenRun {
     /// A new simulation of the revision. `latest` is the workflow's latest, which may be another.
     pub fn simulation(workflow: &Workflow, latest: PlanId, requests: Vec<Request>) -> Result<Self> {
         let passed_over = Some(latest).filter(|&latest| latest != workflow.plan_id);
-        let mut journal = new_journal(workflow, Mode::Simulated, passed_over, BTreeMap::new())?;
+        let mut journal = new_journal(workflow, Mode::Simulated, |setup| setup.passed_over = passed_over)?;
         journal.apply_requests(&requests.into())?;
         Ok(Self::undriven(journal))
     }
@@ -63,7 +58,7 @@ impl OpenRun {
     /// A choice, as [`Intent::Steer`](super::Intent::Steer) takes one. The result may be a fork of this run.
     pub fn simulate_choice(&mut self, request: Request, latest: &Workflow) -> Result<Self> {
         let journal = self.simulated()?;
-        let resumption = Resumption::new(journal.run(), request, move_to(journal, latest), None);
+        let resumption = Resumption::new(journal.run(), request, move_to(journal, latest), Vec::new());
         let mut target = resumption.target(journal);
         resumption.apply(&mut target).map(|()| Self::undriven(target))
     }
@@ -89,10 +84,10 @@ impl Service {
     pub(super) fn begin(&self, workflow: &Workflow, mode: Mode) -> Result<Journal> {
         workflow.plan.first_error().map_or(Ok(()), Err)?;
         if mode != Mode::Simulated {
-            self.refuse_second_run(workflow.id)?;
+            self.refuse_unfinished_work(workflow.id, None)?;
         }
         let passed_over = Some(self.latest_plan_id(workflow.id)?).filter(|&latest| latest != workflow.plan_id);
-        new_journal(&self.with_measurements(workflow)?, mode, passed_over, BTreeMap::new())
+        new_journal(&self.with_measurements(workflow)?, mode, |setup| setup.passed_over = passed_over)
     }
 
     /// A simulation with its jobs and faults set, which [`Self::simulate`] stores.

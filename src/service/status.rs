@@ -19,6 +19,9 @@ pub struct StatusJson {
     mode: Option<Mode>,
     status: Status,
     elapsed_seconds: Seconds,
+    /// Without the secrets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    params: Option<super::Variables>,
     resume_options: Vec<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     recovery: Option<RecoveryJson>,
@@ -59,6 +62,8 @@ struct OptionJson {
 struct CheckpointLine {
     checkpoint_id: CheckpointId,
     stage_id: StageId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
     timestamp: Timestamp,
     superseded: bool,
 }
@@ -132,6 +137,7 @@ impl StatusJson {
             mode: None,
             status: Status::Planned,
             elapsed_seconds: Seconds(Millis::ZERO),
+            params: None,
             resume_options: Vec::new(),
             recovery: None,
             next_command: None,
@@ -159,10 +165,13 @@ impl StatusJson {
         let checkpoints = run.checkpoints().iter().map(|checkpoint| CheckpointLine {
             checkpoint_id: checkpoint.id(open.id()),
             stage_id: checkpoint.stage,
+            name: run.plan().given_checkpoint_name(checkpoint.stage).map(String::from),
             timestamp: open.stamp(checkpoint.event),
             superseded: checkpoint.superseded,
         });
         Self {
+            params: Some(open.variables())
+                .filter(|variables| !variables.is_empty() || !run.plan().parameters().is_empty()),
             run_id: Some(open.id()),
             mode: Some(run.mode()),
             status: open.status(),

@@ -3,22 +3,24 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::{Code, Error, OpenRun, Result, Service};
-use crate::exec::{self, SweepScope};
+use super::{Code, Driver, Error, OpenRun, Result, Service};
+use crate::exec::{self, Secrets, SweepScope};
 use crate::plan::TaskId;
-use crate::run::{Event, ExecutorEvent, Mode, Phase, Refusal, Request, Run, Status};
+use crate::run::{Event, ExecutorEvent, Mode, Phase, Refusal, Request, Run, Status, Stop};
 use crate::store::{DriverLock, Journal, RequestBatch, StoreError};
 
 /// How long a live driver may take to answer before the request is taken back.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(5);
 
-/// A request that needs no confirmation: it starts no driver, and gives a live one no command that was not shown.
+/// A request that needs no confirmation: it leads to no command that was not shown. Only the clean-ups of a cancel
+/// start a driver.
 #[derive(Clone, Debug)]
 pub enum Control {
     Pause,
     Cancel,
     Approve(TaskId),
+    Stop(TaskId, Stop),
 }
 
 impl From<Control> for Request {
@@ -27,6 +29,7 @@ impl From<Control> for Request {
             Control::Pause => Self::Pause,
             Control::Cancel => Self::Cancel,
             Control::Approve(task) => Self::Approve(task),
+            Control::Stop(task, stop) => Self::Stop(task, stop),
         }
     }
 }
@@ -42,14 +45,28 @@ pub(super) enum Delivery {
 }
 
 impl Service {
-    pub fn control(&self, run: &mut OpenRun, control: Control) -> Result<()> {
-        self.send_without_driving(run.journal_mut(), &Request::from(control).into())?;
+    pub fn control(&self, run: &mut OpenRun, control: Control, reason: Option<String>) -> Result<()> {
+        let batch = RequestBatch::from(Request::from(control)).because(reason);
+        if run.mode() != Mode::Real {
+            self.send_without_driving(run.journal_mut(), &batch)?;
+        } else if let Delivery::Locked(lock) = self.deliver(run.journal_mut(), &batch)? {
+            if *run.run().phase() == Phase::Cancelling {
+                let secrets = Secrets::from_environment(run.run().plan());
+                self.detach(Driver { journal: run.journal.clone(), lock, secrets, foreground: None })?;
+            } else {
+                self.release(run.journal_mut(), lock)?;
+            }
+        }
         self.observe(run)
     }
 
-    /// Returns once a live driver has stopped the commands of a run that is being cancelled.
-    pub fn wait_while_cancelling(&self, run: &mut OpenRun) -> Result<()> {
-        while *run.run().phase() == Phase::Cancelling && run.status() == Status::Running {
+    /// Returns once a live driver has stopped what a cancel or a stop is for.
+    pub fn wait_while_stopping(&self, run: &mut OpenRun) -> Result<()> {
+        let is_stopping = |run: &Run| {
+            let mut running = run.tasks_where(|progress| progress == crate::run::Progress::Running);
+            *run.phase() == Phase::Cancelling || running.any(|task| run.task(task).stopping.is_some())
+        };
+        while is_stopping(run.run()) && run.status() == Status::Running {
             std::thread::sleep(POLL);
             self.observe(run)?;
         }
@@ -77,12 +94,15 @@ impl Service {
             if is_stored {
                 self.stored(|store| journal.refresh(store))?;
             }
-            let made = change(journal)?;
+            let (first, made) = (journal.committed(), change(journal)?);
             if self.try_write(|store| journal.commit(store).map(drop))? {
+                if is_stored && journal.record().mode == Mode::Real {
+                    super::notify::announce(journal, first);
+                }
                 return Ok(made);
             }
             if !is_stored {
-                self.refuse_second_run(journal.record().workflow)?;
+                self.refuse_second_run(journal)?;
                 return self.stored(|_| Err(StoreError::WriteConflict));
             }
         }

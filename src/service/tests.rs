@@ -103,7 +103,7 @@ impl Executor for Recorder {
                 Effect::Undo(task) => {
                     (run.plan()[task].undo.clone(), ExecutorEvent::UndoEnded(run.attempt(task).task, Ok(())))
                 }
-                Effect::StopAll => return self.stop_all(),
+                Effect::Stop(_) | Effect::StopAll => return self.stop_all(),
                 _ => continue,
             };
             self.executed.lock().unwrap().extend(command);
@@ -201,7 +201,7 @@ impl World {
         }
         let folder = tempfile::tempdir().unwrap();
         let open = || Service::open(Some(&folder.path().join("pde.db"))).unwrap();
-        let workflow = open().save(draft.into()).unwrap();
+        let workflow = open().save(Plan::from(draft)).unwrap();
         Self {
             windows: [(); 2].map(|()| Window { service: open(), workflow: workflow.clone(), asked: None }),
             driver: None,
@@ -228,12 +228,12 @@ impl World {
                 self.ask(place, wish, run);
                 self.confirm(place);
             }
-            (Move::Pause, Some(mut run)) => _ = window.service.control(&mut run, Control::Pause),
+            (Move::Pause, Some(mut run)) => _ = window.service.control(&mut run, Control::Pause, None),
             (Move::ApproveOrReport, Some(mut run)) => {
                 if let Some(task) =
                     { run.run().tasks_where(Progress::needs_person).next() }.map(|task| run.run().attempt(task).task)
                 {
-                    _ = window.service.control(&mut run, Control::Approve(task.clone()));
+                    _ = window.service.control(&mut run, Control::Approve(task.clone()), None);
                     _ = window.service.report(
                         ResolvedId::Workflow(run.workflow()),
                         task.as_str(),
@@ -280,7 +280,7 @@ impl World {
         let Window { service, workflow, asked } = &mut self.windows[place];
         let Some(run) = run.filter(|run| !run.run().has_ended() || matches!(wish, Wish::Rerun(_))) else {
             let source = RunSource::Stored(ResolvedId::Workflow(workflow.id));
-            let start = Start { source, jobs: std::num::NonZeroUsize::new(2), variables: Default::default() };
+            let start = Start { jobs: std::num::NonZeroUsize::new(2), ..Start::new(source) };
             return *asked = service.prepare(Intent::Start(start)).ok().map(|prepared| (prepared, None));
         };
         let new = format!("mend {}", self.serial);
@@ -299,7 +299,7 @@ impl World {
             Wish::RollBack => Request::Resume(None, ResumeOption::Rollback(None)),
             Wish::Rerun(task) => Request::Rerun(IDS[task].into()),
         };
-        let prepared = service.prepare(Intent::Steer(Steering { run, request, change, jobs: None }.into()));
+        let prepared = service.prepare(Steering { change, ..Steering::new(run, request) }.into());
         *asked = prepared.ok().map(|prepared| (prepared, mended.map(|id| (id, new))));
     }
 
@@ -334,7 +334,7 @@ impl World {
         }
     }
 
-    fn drive(&mut self, Driver { mut journal, lock }: Driver) {
+    fn drive(&mut self, Driver { mut journal, lock, .. }: Driver) {
         let (service, (sender, orders)) = (self.windows[0].service.connector().unwrap().connect().unwrap(), channel());
         let mut recorder = Recorder { orders, executed: self.executed.clone(), running: Vec::new(), due: Vec::new() };
         let thread = std::thread::spawn(move || {

@@ -70,7 +70,7 @@ pub(super) fn batches(
                 if details.anyway && *report != Report::Reopened { Request::ReportAnyway } else { Request::Report };
             batches.push(RequestBatch {
                 output: details.output.clone(),
-                ..batch(request(id.clone(), report.clone()), at, by)
+                ..batch(request(id.clone(), report.clone()), at, by).because(details.reason.clone())
             });
         }
     }
@@ -152,7 +152,11 @@ impl Service {
         let journal = self.run_for_report(ResolvedId::Workflow(workflow), task, &Report::Reopened)?;
         if journal.record().mode == Mode::Real {
             let message = "a real run of this plan is under way";
-            return Err(Error::new(Code::RunInProgress, message, super::NextStep::ResumeOrCancel(workflow)));
+            return Err(Error::new(
+                Code::RunInProgress,
+                message,
+                super::NextStep::ResumeOrCancel(ResolvedId::Workflow(workflow)),
+            ));
         }
         Ok(journal)
     }

@@ -49,8 +49,9 @@ impl Store {
 
     fn insert_run(&self, write: &Transaction, record: &RunRecord) -> Result<i64> {
         // Two processes that each start the work must not end up doing it twice.
-        let unfinished = |other: RunRecord| other.mode != Mode::Simulated && !other.has_ended();
-        if record.mode != Mode::Simulated && self.current_run(record.workflow)?.is_some_and(unfinished) {
+        let may_overlap = record.mode == Mode::Real && self.is_named(record.workflow)?;
+        let excludes = |other: &RunRecord| other.excludes(may_overlap.then_some(&record.setup.variables));
+        if record.mode != Mode::Simulated && self.runs_of(record.workflow)?.iter().any(excludes) {
             return Err(StoreError::WriteConflict);
         }
         let key = record.insert(write)?;

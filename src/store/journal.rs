@@ -104,12 +104,28 @@ impl Journal {
         &self.record
     }
 
+    /// The run's parameters and other variables as they now are. No secret is among them.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        self.record
+            .setup
+            .variables
+            .iter()
+            .chain(self.run.changed_variables())
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
+    }
+
     pub fn run(&self) -> &Run {
         &self.run
     }
 
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    /// How many of the entries are stored.
+    pub fn committed(&self) -> usize {
+        self.recorded_at.len()
     }
 
     /// When the entry was stored, by the wall clock.

@@ -67,6 +67,13 @@ impl From<Vec<Request>> for RequestBatch {
     }
 }
 
+impl RequestBatch {
+    pub fn because(mut self, reason: Option<String>) -> Self {
+        self.attribution.reason = reason.filter(|reason| !reason.trim().is_empty());
+        self
+    }
+}
+
 /// No requests yet, from the current user.
 impl Default for RequestBatch {
     fn default() -> Self {

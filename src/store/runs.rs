@@ -27,6 +27,9 @@ pub struct Setup {
     /// The run's parameters, as `--set` gives them. Those that the plan calls secret are not stored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variables: BTreeMap<String, String>,
+    /// For each variable of the environment that its commands name, a short hash of the value, or `None` if it was unset.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fingerprints: BTreeMap<String, Option<u16>>,
     /// The run whose history this one began as a copy of, and how many events were copied.
     #[serde(default, skip_serializing_if = "is_default")]
     pub forked_from: Option<(RunId, usize)>,
@@ -80,6 +83,14 @@ impl RunRecord {
         ];
         write.execute(&format!("INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"), values)?;
         Ok(write.last_insert_rowid())
+    }
+
+    /// Whether it stands in the way of new work. Real runs of a named workflow may overlap if their variables differ,
+    /// so `overlapping` has those of such a run.
+    pub fn excludes(&self, overlapping: Option<&BTreeMap<String, String>>) -> bool {
+        let differs =
+            self.mode == Mode::Real && overlapping.is_some_and(|variables| *variables != self.setup.variables);
+        self.mode != Mode::Simulated && !self.has_ended() && !differs
     }
 
     pub fn has_ended(&self) -> bool {

@@ -38,6 +38,7 @@ impl Workflow {
 pub struct Summary {
     pub id: WorkflowId,
     pub plan_id: PlanId,
+    pub name: Option<WorkflowName>,
     pub intention: String,
     pub stage_count: usize,
     pub task_count: usize,
@@ -126,6 +127,10 @@ impl Store {
         Ok(self.db.query_row(query, [Text(name)], |row| row.get(0)).optional()?.map(|Text(id)| id))
     }
 
+    pub fn is_named(&self, id: WorkflowId) -> Result<bool> {
+        Ok(self.db.query_row("SELECT name NOT NULL FROM workflows WHERE id = ?", [Text(id)], |row| row.get(0))?)
+    }
+
     pub fn latest_revision(&self, id: WorkflowId) -> Result<Workflow> {
         self.revision(self.latest_plan_id(id)?)
     }
@@ -166,7 +171,7 @@ impl Store {
     /// Newest first, each with the status that its journal gives.
     pub fn summaries(&self) -> Result<Vec<Summary>> {
         let query = format!(
-            "SELECT w.id, p.id, i.text, p.stage_count, p.task_count, w.created_at, r.id, r.mode, r.status
+            "SELECT w.id, p.id, i.text, p.stage_count, p.task_count, w.created_at, r.id, r.mode, r.status, w.name
              FROM workflows w
              JOIN intentions i ON i.workflow = w.id
              JOIN revisions p
@@ -179,6 +184,7 @@ impl Store {
             Ok(Summary {
                 id: row.get::<_, Text<_>>(0)?.0,
                 plan_id: row.get::<_, Text<_>>(1)?.0,
+                name: row.get::<_, Option<Text<_>>>(9)?.map(|Text(name)| name),
                 intention: row.get(2)?,
                 stage_count: unsigned(row, 3)?,
                 task_count: unsigned(row, 4)?,

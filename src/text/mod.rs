@@ -3,6 +3,7 @@
 mod colours;
 mod escape_code;
 mod pasted_toml;
+mod title;
 mod wrap;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 pub use colours::{colours_left_on, text_and_colours, without_codes};
 pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
 pub use pasted_toml::{LineIndex, straightened_toml};
+pub use title::{title_line, title_or_opening};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};

@@ -16,7 +16,7 @@ fn hint(step: &NextStep) -> String {
         NextStep::Resume(_) => "Space continues the run.",
         NextStep::StartNewRun => "R starts a new real run, and A a new simulation.",
         NextStep::RedoEdit(_) => "Your change was not stored: make it again if it still fits.",
-        NextStep::AfterRefusal(_) | NextStep::Advice(_) => return step.advice(),
+        NextStep::GiveParameters(_) | NextStep::AfterRefusal(_) | NextStep::Advice(_) => return step.advice(),
     };
     words.into()
 }

@@ -121,6 +121,11 @@ impl Terminal {
                 app.workspace.report(outcome);
                 app.settle();
             }
+            TerminalEffect::RunInForeground(driver) => {
+                let outcome = self.lend(|| commands::run_in_foreground(&mut app.workspace, *driver))?;
+                app.workspace.report(outcome);
+                app.settle();
+            }
             TerminalEffect::Copy(text) => {
                 super::clipboard::copy_locally(&text);
                 execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?;

@@ -170,6 +170,11 @@ impl Worker {
         self.pending.last().map(|job| Instant::now() + (job.since.elapsed() / 4).clamp(LOOK_AFTER[0], LOOK_AFTER[1]))
     }
 
+    /// A connection for the thread that draws, while it has lent the terminal and draws nothing.
+    pub fn connect(&self) -> Result<Service> {
+        self.connector.as_ref().map_or_else(Service::in_memory, Connector::connect)
+    }
+
     pub fn stop_waiting_for_drivers(&self) {
         self.connector.iter().for_each(Connector::stop_waiting);
     }

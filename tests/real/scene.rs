@@ -63,6 +63,27 @@ impl Scene {
         Self(sandbox)
     }
 
+    /// The same, after these lines of a plan file.
+    pub fn with_settings(settings: &str, tasks: &str) -> Self {
+        let sandbox = Sandbox::with_plan(&format!("{settings}\ntask = [\n{tasks}\n]"));
+        sandbox.write("hold", HOLD);
+        Self(sandbox)
+    }
+
+    /// Stores a Markdown document, with a heading and a block for each script.
+    pub fn runbook(language: &str, scripts: &[&str]) -> Self {
+        let step = |(place, script)| format!("## {}. Do part {place}\n\n```{language}\n{script}\n```\n\n", place + 1);
+        Self::document(&format!("# Runbook\n\n{}", scripts.iter().enumerate().map(step).collect::<String>()))
+    }
+
+    pub fn document(text: &str) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.write("hold", HOLD);
+        sandbox.write("runbook.md", text);
+        sandbox.pde("plan -f runbook.md").exits(0);
+        Self(sandbox)
+    }
+
     /// A chain of tasks `task-1`, `task-2`, … with these commands.
     pub fn chain(commands: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let task = |(before, command): (usize, &str)| {

@@ -29,8 +29,7 @@ pub fn library(out: &mut Console, summaries: &[Summary]) {
     for (summary, row) in summaries.iter().zip(rows) {
         let lead =
             row.into_iter().zip(&widths).fold(Line::default(), |lead, (cell, &width)| lead.then(cell.padded(width)));
-        let words: Vec<&str> = summary.intention.split_whitespace().take(60).collect();
-        let intention = text::clip(words.join(" ").trim_start_matches(['#', ' ']), out.room(lead.width()).min(120));
+        let intention = text::clip(&summary.title(), out.room(lead.width()).min(120));
         out.line(lead.plain(intention));
     }
 }
@@ -42,6 +41,16 @@ pub fn runs(out: &mut Console, runs: &[RunRecord]) {
             run.mode.name().into(),
             Line::of(style::status(run.status), run.status.name()),
             Line::of(style::MUTED, age(run.started_at)),
+            text::clip(
+                &run.setup
+                    .variables
+                    .iter()
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                40,
+            )
+            .into(),
         ]));
     }
     if runs.len() > MOST_RUNS {

@@ -14,7 +14,7 @@ pub use issues::validation;
 pub use library::{library, runs};
 pub use outcome::{outcome, recovery};
 pub use plan::{changes, graph, plan};
-pub use run::{checkpoint, event, recent_history, tasks};
+pub use run::{beside_expected, checkpoint, event, recent_history, step_text, tasks};
 
 use super::console::Console;
 use super::line::Line;

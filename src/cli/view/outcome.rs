@@ -3,16 +3,21 @@
 use super::{DETAILS, Line, short_ids, style};
 use crate::cli::invocation::Invocation;
 use crate::plan::Millis;
-use crate::run::{Mode, Phase, Progress, ResumeOption, Run, Status, checkpoint_name};
+use crate::run::{Mode, Phase, Progress, ResumeOption, Run, Status};
 use crate::service::{OpenRun, Recovery};
 use crate::text;
 
 const OUTPUT_LINES: usize = 8;
 const OUTPUT_BYTES: usize = 16 << 10;
+/// In the output of a program that could not ask.
+const NEEDS_TERMINAL: [&str; 5] = ["terminal", "tty", "password", "passphrase", "inappropriate ioctl"];
 const MOST_STEPS: usize = 6;
 
 pub fn outcome(cx: &mut Invocation, id: &str, open: &OpenRun) {
     let (run, plan, seen) = (open.run(), open.run().plan(), open.status());
+    let waiting = run.tasks_where(|progress| matches!(progress, Progress::Waiting(_))).map(|task| &plan[task]);
+    let told = waiting.filter(|task| !task.notes.is_empty() && run.mode() == Mode::Real && seen == Status::Waiting);
+    told.take(MOST_STEPS).for_each(|task| super::step_text(&mut cx.out, task));
     let tally = |words: &str, test: fn(Progress) -> bool| match run.tasks_where(test).count() {
         0 => Line::default(),
         tasks => Line::from(format!("{tasks} {words}")),
@@ -79,7 +84,8 @@ pub fn recovery(cx: &mut Invocation, id: &str, run: &Run, recovery: &Recovery, o
     let kept = run.latest_checkpoint().map(|checkpoint| {
         let kept = run.tasks_where(|progress| progress == Progress::Completed);
         let kept = short_ids(plan, kept.filter(|&task| plan.stage_id(task) <= checkpoint.stage), 6);
-        checkpoint_name(Some(checkpoint.stage)) + &if kept.is_empty() { kept } else { format!(", which keeps {kept}") }
+        plan.checkpoint_name(Some(checkpoint.stage))
+            + &if kept.is_empty() { kept } else { format!(", which keeps {kept}") }
     });
     let facts = [
         ("Holds", text::listed(run.held_by(task).into_iter().map(label), 3)),
@@ -94,6 +100,7 @@ pub fn recovery(cx: &mut Invocation, id: &str, run: &Run, recovery: &Recovery, o
     for option in &recovery.options {
         let remaining = match option.remaining {
             Millis::ZERO => "nothing left to wait for".into(),
+            _ if !run.has_forecast() => String::new(),
             remaining => format!("{} to go", remaining.marked(plan.has_guesses())),
         };
         let effects = option.effects(plan).into_iter().chain([remaining]).map(Line::from);
@@ -114,7 +121,11 @@ pub fn recovery(cx: &mut Invocation, id: &str, run: &Run, recovery: &Recovery, o
         out.command("Correct the command", &format!("{retry} --command 'NEW COMMAND'"));
     }
     if run.mode() == Mode::Real && !is_undo {
-        out.command("If you do it by hand", &cx.commands.spell(&["report", id, plan[task].id.as_str(), "done"]));
+        out.command("If you do it by hand", &cx.commands.for_task("report", id, &plan[task].id, &["done"]));
+        if command.is_some() && NEEDS_TERMINAL.iter().any(|sign| end.to_lowercase().contains(sign)) {
+            let words = ["resume", id, "--foreground", "--task", plan[task].id.as_str()];
+            out.command("If it needs a terminal", &cx.commands.spell(&words));
+        }
         out.blank();
     }
 }

@@ -53,7 +53,10 @@ pub fn plan(out: &mut Console, plan: &Plan) {
     for note in &plan.draft().notes {
         out.hanging(Line::of(style::MUTED, "note: "), note);
     }
-    if !plan.draft().notes.is_empty() {
+    for parameter in plan.parameters() {
+        out.hanging(Line::of(style::MUTED, "parameter: "), parameter.in_words());
+    }
+    if !plan.draft().notes.is_empty() || !plan.parameters().is_empty() {
         out.blank();
     }
     verdict(out, plan, " (◆)");
@@ -92,9 +95,8 @@ fn verdict(out: &mut Console, plan: &Plan, legend: &str) {
 
 /// The intention's first line, as far as it fits.
 pub fn heading(out: &mut Console, plan: &Plan) {
-    let mut lines = plan.intention().lines().map(str::trim).filter(|line| !line.is_empty());
-    let Some(first) = lines.next() else { return };
-    let first = format!("{}{}", first.trim_start_matches(['#', ' ']), if lines.next().is_some() { " …" } else { "" });
+    let Some(first) = Some(text::title_line(plan.intention())).filter(|first| !first.is_empty()) else { return };
+    let first = format!("{first}{}", if plan.intention().trim().contains('\n') { " …" } else { "" });
     out.line(Line::of(style::STRONG, text::clip(&first, out.room(0).min(200))));
     out.blank();
 }
@@ -102,7 +104,10 @@ pub fn heading(out: &mut Console, plan: &Plan) {
 /// `closing` are the tasks that it waits for in a circle.
 fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) -> Line {
     let task = &plan[index];
-    let waiting = |condition| plan.waits_for(index).iter().filter(move |link| link.condition == condition);
+    let links = |condition, always| {
+        plan.waits_for(index).iter().filter(move |link| link.condition == condition && plan.is_always(link) == always)
+    };
+    let waiting = |condition| links(condition, false);
     let phrase = |before: &str, tasks: Vec<TaskIx>| match tasks.is_empty() {
         true => Line::default(),
         false => Line::from(format!("{before} {}", short_ids(plan, tasks, MOST_IDS))),
@@ -120,6 +125,8 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
             .unwrap_or_default(),
         task.dates.due.map(|date| Line::from(format!("due {}", plan.date_in_brief(date)))).unwrap_or_default(),
         phrase("after", tasks(&mut waiting(None))),
+        phrase("always after", tasks(&mut links(None, true))),
+        phrase("on any failure up to", tasks(&mut links(Some(Outcome::Failure), true))),
         phrase("on success of", tasks(&mut waiting(Some(Outcome::Success)))),
         phrase("on failure of", tasks(&mut waiting(Some(Outcome::Failure)))),
         Line::of(style::BAD, if closing.is_empty() { closing } else { format!("after {closing} (cycle)") }),
@@ -130,6 +137,8 @@ fn details(plan: &Plan, index: TaskIx, closing: &[TaskIx], has_guesses: bool) ->
         flag(task.dates.elapsed, "by the clock"),
         flag(task.optional, "optional"),
         flag(task.approve, "needs approval"),
+        flag(task.poll.is_some(), "polls"),
+        task.checkpoint.as_ref().map(|name| Line::of(style::GOOD, format!("⚑ {name}"))).unwrap_or_default(),
         flag(task.alternative.is_some(), "has an alternative"),
         flag(task.origin == Origin::Implied, "implied"),
     ])

@@ -2,8 +2,8 @@
 
 use super::{Console, Line, TaskTable, plan::heading, stage_heading, style};
 use crate::cli::invocation::Invocation;
-use crate::plan::{Plan, TaskId};
-use crate::run::{Progress, TaskStatus, Tone, checkpoint_name};
+use crate::plan::{Plan, Task, TaskId};
+use crate::run::{Progress, TaskStatus, Tone};
 use crate::service::{CheckpointJson, HistoryFormatter, HistoryLine, OpenRun};
 use crate::text;
 
@@ -20,6 +20,30 @@ pub fn event_line(out: &mut Console, at: &str, task: Option<&TaskId>, (glyph, to
     let colour = if matches!(tone, Tone::Caution | Tone::Bad | Tone::Attention) { colour } else { style::PLAIN };
     let id = task.map(TaskId::short).filter(|id| words.starts_with(id)).unwrap_or_default();
     out.hanging(lead, Line::of(colour.bold(), id).styled(colour, &words[id.len()..]));
+}
+
+/// All that its writer says about a step.
+pub fn step_text(out: &mut Console, task: &Task) {
+    out.hanging(Line::of(style::ATTENTION, "? "), Line::of(style::STRONG, task.label()));
+    task.notes.iter().flat_map(|note| note.lines()).for_each(|line| out.hanging("  ", line));
+    out.blank();
+}
+
+/// The end of the real output, in a column beside the expected one.
+pub fn beside_expected(out: &mut Console, indent: usize, expected: &str, output: &[u8]) {
+    const MOST_LINES: usize = 12;
+    let output = text::text_and_colours(&String::from_utf8_lossy(output), false);
+    let (real, expected): (Vec<&str>, Vec<&str>) =
+        (output.trim_end().lines().collect(), expected.lines().take(MOST_LINES).collect());
+    let real = &real[real.len().saturating_sub(MOST_LINES)..];
+    let half = out.room(indent + 3).min(160) / 2;
+    let width = expected.iter().map(|line| text::cells(line)).max().unwrap_or(0).max("Expected".len()).min(half);
+    let row = |left: &str| Line::spaces(indent).muted(text::fit(left, width)).muted(" │ ");
+    out.line(row("Expected").muted("Printed"));
+    for place in 0..expected.len().max(real.len()) {
+        let [left, right] = [&expected[..], real].map(|lines| lines.get(place).copied().unwrap_or_default());
+        out.line(row(left).plain(text::clip(right, 2 * half - width)));
+    }
 }
 
 /// The events after the first `known`.
@@ -43,7 +67,8 @@ pub fn tasks(out: &mut Console, open: &OpenRun) {
     heading(out, plan);
     let table = TaskTable::new(out, plan, 0);
     for (place, stage) in plan.stages().iter().enumerate() {
-        let saved = Line::of(style::GOOD, if run.is_saved(place) { "⚑ checkpoint" } else { "" });
+        let name = plan.given_checkpoint_name(stage.id).unwrap_or("checkpoint");
+        let saved = if run.is_saved(place) { Line::of(style::GOOD, format!("⚑ {name}")) } else { Line::default() };
         out.line(Line::dotted([stage_heading(stage.id), saved]));
         for &task in &stage.tasks {
             let status = open.task_status(task);
@@ -64,7 +89,7 @@ pub fn tasks(out: &mut Console, open: &OpenRun) {
 pub fn checkpoint(out: &mut Console, plan: &Plan, checkpoint: &CheckpointJson) {
     let taken = checkpoint.timestamp.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string();
     out.paragraph(Line::dotted([
-        Line::of(style::GOOD.bold(), format!("⚑ Checkpoint {}", checkpoint_name(Some(checkpoint.stage_id)))),
+        Line::of(style::GOOD.bold(), format!("⚑ Checkpoint {}", plan.checkpoint_name(Some(checkpoint.stage_id)))),
         Line::of(style::ACCENT, checkpoint.checkpoint_id.short()),
         Line::of(style::MUTED, taken),
         Line::of(style::CAUTION, if checkpoint.superseded { "superseded" } else { "" }),

@@ -84,6 +84,9 @@ pub fn date(
         let words = &line.words[sentence];
         let is_about_calendar = has(words, CALENDAR_WORDS) && !has(words, "was were");
         for (at, word) in words.iter().enumerate().filter(|(_, word)| !taken.contains(&word.bytes.start)) {
+            if word.is_day() && is_quoted(words, at) {
+                continue;
+            }
             if let Some(limit) = weekly_limit(words, at) {
                 let question = "Does it matter? If so, give the task a date before which it must not start.";
                 questions.ask(&words[limit], "is a limit that pde cannot keep", question);
@@ -93,6 +96,13 @@ pub fn date(
         }
     }
     names_date
+}
+
+/// A date in quotation marks is part of what is written or said.
+fn is_quoted(words: &[Word], at: usize) -> bool {
+    let marks = |words: &[Word]| words.iter().map(|word| word.lower.matches(['"', '“', '”']).count()).sum::<usize>();
+    marks(&words[at.saturating_sub(LONGEST_TITLE)..at]) % 2 == 1
+        && marks(&words[at..words.len().min(at + LONGEST_TITLE)]) > 0
 }
 
 /// "not on a Friday", "no deploys at weekends" or "only on Tuesdays", which ends at `at`.

@@ -2,11 +2,16 @@
 
 /// The first place that the reader has to fill in: `<version>`, `{TAG}`, `{{ host }}`.
 pub fn blank(script: &str) -> Option<String> {
+    blanks(script).next().map(|(_, blank)| blank.into())
+}
+
+/// Each of them, with its line.
+pub fn blanks(script: &str) -> impl Iterator<Item = (&str, &str)> {
     let has_tags = script.contains("</");
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    lines.map(|line| line.split(" # ").next().unwrap_or(line)).find_map(|line| {
+    lines.map(|line| line.split(" # ").next().unwrap_or(line)).flat_map(move |line| {
         let mut is_quoted = false;
-        line.match_indices(['<', '{', '\'']).find_map(|(at, opener)| {
+        line.match_indices(['<', '{', '\'']).filter_map(move |(at, opener)| {
             is_quoted ^= opener == "'";
             let rest = &line[at + 1..];
             let length = rest.find(|c: char| !c.is_alphanumeric() && !" _-./:".contains(c))?;
@@ -28,7 +33,8 @@ pub fn blank(script: &str) -> Option<String> {
                 }
                 _ => false,
             };
-            is_blank.then(|| line[at..at + length + 2].to_owned())
+            let outer = usize::from(opener == "{" && rest[length..].starts_with("}}"));
+            is_blank.then(|| (line, &line[at - outer..at + length + 2 + outer]))
         })
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::blank::stand_in;
+use super::blank::{blanks, stand_in};
 use super::inline;
 use super::lead::{Lead, Use, forbids_block, is_offer, names_folder};
 use super::phrases::{Phrase, Wording};
@@ -18,14 +18,20 @@ pub fn has_inline_command(words: &str) -> bool {
     words.contains('`') && sentences(words).into_iter().any(|sentence| !inline::commands(sentence).is_empty())
 }
 
+fn warns(text: &Text) -> bool {
+    let wording = Wording::of(&text.plain);
+    wording.opens(Phrase::Warning) || wording.has(Phrase::GoAhead) || text.plain.contains('⚠')
+}
+
 /// Why a command waits for a person's approval.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caution {
     Conditional,
     /// The step has work by hand before its command.
     WorkByHand,
-    /// A warning stands above its block.
+    /// Its text warns, or asks for a go-ahead.
     Warning,
+    NeedsTerminal,
     StandIn(String),
     /// Its sentence names a folder to run it in.
     Elsewhere,
@@ -76,9 +82,20 @@ impl StepCommands {
             commands.parts.push(Script::inline(command));
             commands.caution = Some(Caution::Unmarked);
         }
-        let stand_in = commands.parts.iter().find_map(|part| stand_in(&part.text));
+        let stand_in =
+            commands.parts.iter().find_map(|part| stand_in(&part.text)).filter(|word| blanks(word).next().is_none());
+
+        let warning = (!commands.parts.is_empty() && step.text.into_iter().chain(step.details()).any(warns))
+            .then_some(Caution::Warning);
+        let terminal =
+            commands.parts.iter().any(|part| shell::needs_terminal(&part.text)).then_some(Caution::NeedsTerminal);
         let occasional = step.place.is_occasional.then_some(Caution::Conditional);
-        commands.caution = stand_in.map(|word| Caution::StandIn(word.into())).or(commands.caution).or(occasional);
+        commands.caution = stand_in
+            .map(|word| Caution::StandIn(word.into()))
+            .or(commands.caution)
+            .or(occasional)
+            .or(terminal)
+            .or(warning);
         commands
     }
 
@@ -131,8 +148,7 @@ impl StepCommands {
                     if forbids_block(node) {
                         lead.usage = Use::Forbidden;
                     }
-                    if matches!(inner.first(), Some(Node::Paragraph(text)) if Wording::of(&text.plain).opens(Phrase::Warning))
-                    {
+                    if matches!(inner.first(), Some(Node::Paragraph(text)) if warns(text)) {
                         self.caution = Some(Caution::Warning);
                     }
                 }
@@ -251,6 +267,16 @@ impl StepCommands {
     /// The script, if it is meant for a shell and not for a file.
     pub fn typed_script(&self) -> Option<String> {
         self.script().filter(|_| self.doubt() != Some(&Doubt::FileContents))
+    }
+
+    /// Leaves the step to a person if it has a blank that is no parameter.
+    pub fn doubt_blanks_but(&mut self, is_declared: &dyn Fn(&str) -> bool) {
+        let open =
+            |script: &str| blanks(script).find(|(_, blank)| !is_declared(blank)).map(|(_, blank)| blank.to_owned());
+        self.alternative.take_if(|other| open(other).is_some());
+        for part in self.parts.iter_mut().filter(|part| part.doubt.is_none()) {
+            part.doubt = open(&part.text).map(Doubt::Blank);
+        }
     }
 
     pub fn doubt(&self) -> Option<&Doubt> {

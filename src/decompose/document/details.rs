@@ -79,7 +79,12 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
         });
     }
     notes.extend(step.outcomes.iter().map(|text| text.plain.clone()));
-    task.notes.extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric)));
+    // "Expected output:" only introduces what is kept apart.
+    let introduces_output = |note: &String| {
+        !commands.output.is_empty() && note.ends_with(':') && Wording::of(note).has(Phrase::Output) && note.len() < 30
+    };
+    task.notes
+        .extend(notes.into_iter().filter(|note| note.chars().any(char::is_alphanumeric) && !introduces_output(note)));
     // The lexicon's guesses are for pieces of work, and these are single gestures.
     if task.estimate.is_guess() && Wording::of(labelled.words).opens(Phrase::Gesture) {
         task.estimate = Estimate::Guessed(Millis::MINUTE);
@@ -161,6 +166,9 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
             ask(task, Severity::Warning, message, "Which folder is it? Start the command with a cd into it.");
         }
         Some(Caution::Unmarked) => task.notes.push("It is not marked as a command, so it waits for approval".into()),
+        Some(Caution::NeedsTerminal) => {
+            task.notes.push("It needs a terminal, so it waits to be run in the foreground".into())
+        }
         Some(Caution::Warning) => task.notes.push("It waits for approval because of its warning".into()),
         None => {}
     }

@@ -14,6 +14,7 @@ mod layout;
 mod lead;
 mod lists;
 mod no_steps;
+mod parameters;
 mod phrases;
 mod recovery;
 mod references;
@@ -93,7 +94,8 @@ fn draft(
 ) -> Result<Draft, Limit> {
     Limit::Tasks.check(found.steps.len())?;
     let recovery: Vec<Step> = found.steps.extract_if(.., |step| step.place.role == Role::Recovery).collect();
-    let commands: Vec<StepCommands> = found.steps.iter().chain(&recovery).map(StepCommands::of).collect();
+    let mut commands: Vec<StepCommands> = found.steps.iter().chain(&recovery).map(StepCommands::of).collect();
+    let parameters = parameters::declare(&mut commands, found.steps.len());
     let stated = Stated::of(reader.lexicon(), &found, today);
     let words = stated.facts.iter().map(|facts| &*facts.words);
     let words = words.chain(recovery.iter().map(|step| title::Labelled::of(step.words).words));
@@ -113,6 +115,7 @@ fn draft(
         issues: ordered.issues,
         ..Draft::default()
     };
+    draft.settings.parameters = parameters;
     let (mut ids, mut scripts) = (vec![None; found.steps.len()], Vec::new());
     for (task, step) in draft.tasks.iter_mut().zip(steps) {
         scripts.push(step.and_then(|step| commands[step].typed_script()));
@@ -134,7 +137,9 @@ fn draft(
         draft.tasks.push(task);
     }
     draft.issues.extend(session::guard(&mut draft.tasks, &scripts));
-    draft.issues.extend(session::unset_variables(&draft.tasks, &scripts).take(MOST_QUESTIONS));
+    draft
+        .issues
+        .extend(session::unset_variables(&draft.tasks, &scripts, &draft.settings.parameters).take(MOST_QUESTIONS));
     let recovery = draft.tasks.split_off(normal);
     recovery::add(&mut draft, recovery);
 

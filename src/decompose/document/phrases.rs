@@ -47,6 +47,7 @@ pub enum Phrase {
     Condition,
     Undoing,
     Warning,
+    GoAhead,
     ByHand,
     Dependency,
     Blocks,

@@ -1,10 +1,11 @@
-//! A document's commands are written for one shell session, but each step runs in a shell of its own.
+//! A document's commands are written for one shell session. Steps share their folder and variables, but not a login,
+//! and not what a person types in a step that was left to them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::shell::assigned;
 use super::syntax::commands;
-use crate::plan::{Issue, IssueCode, Severity, Task};
+use crate::plan::{Issue, IssueCode, Parameter, Severity, Task, script};
 use crate::text;
 
 /// Only the latest exports are named to each step.
@@ -13,7 +14,7 @@ const MOST_EXPORTS: usize = 4;
 /// A command that later ones rely on, and the index of its task.
 type Setting = (usize, String);
 
-/// Makes each command that relies on an earlier step's folder, login or variable wait for approval, and asks about it.
+/// Makes each command that relies on what will not reach it wait for approval, and asks about it.
 ///
 /// `scripts` has each task's script, also where that was left to a person.
 pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
@@ -30,17 +31,21 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
             let words: Vec<&str> = command.split_whitespace().filter(|word| *word != "\\").collect();
             needed.extend(used_variables(command).filter_map(|name| variables.get(name)).cloned());
             let setting = || (task, text::clip(&text::one_line(command.trim()), 40));
+            let by_hand = || tasks[task].work.command().is_none().then(setting);
             match words[..] {
-                ["cd" | "pushd", path, ..] if path.starts_with(['/', '~']) => folder = Some(setting()),
+                ["cd" | "pushd", path, ..] if path.starts_with(['/', '~']) => folder = None,
                 _ => needed.extend(folder.clone()),
             }
             needed.extend(login.clone());
             needed.extend(exports.iter().rev().take(MOST_EXPORTS).filter_map(|name| variables.get(name)).cloned());
             match words[..] {
-                ["cd" | "pushd", ..] => folder = Some(setting()),
+                ["cd" | "pushd", ..] => folder = by_hand().or(folder),
                 ["exit" | "logout" | "deactivate"] => login = None,
+                _ if script::loads_settings(command) => login = by_hand().or(login),
                 _ if enters_session(&words) => login = Some(setting()),
-                _ => variables.extend(set_variables(&words).map(|name| (name, setting()))),
+                _ => set_variables(&words).for_each(|name| {
+                    _ = by_hand().map_or(variables.remove(name), |setting| variables.insert(name, setting))
+                }),
             }
             exports.extend(set_variables(&words).filter(|name| words[0] == "export" && !is_spelled_out(name)));
         }
@@ -50,7 +55,7 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
         for (setter, command) in needed.into_iter().filter(|_| tasks[task].work.command().is_some()).collect::<Vec<_>>()
         {
             tasks[task].approve = true;
-            let note = format!("Runs in a new shell, without `{command}` from step {}", tasks[setter].id.short());
+            let note = format!("Runs without `{command}` from step {}", tasks[setter].id.short());
             tasks[task].notes.push(note);
             reliant.entry(setter).or_insert((command, Vec::new())).1.push(task);
         }
@@ -58,10 +63,7 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
     let issue = |(setter, (command, users)): (usize, (String, Vec<usize>))| {
         let ids = || users.iter().map(|&user| tasks[user].id.clone());
         let names = text::listed(ids().map(|id| id.mention()), 6);
-        let message = format!(
-            "Each step has its own shell, so `{command}` in {} does not reach {names}",
-            tasks[setter].id.mention()
-        );
+        let message = format!("pde cannot carry `{command}` in {} over to {names}", tasks[setter].id.mention());
         let issue = Issue::new(Severity::Warning, IssueCode::NotUnderstood, message).about(ids());
         Issue { span: tasks[setter].span, ..issue }
             .suggest("Do they need it? If so, put it in their blocks too. As it is, they wait for approval.")
@@ -70,13 +72,18 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
 }
 
 /// Asks about each command that uses a variable which no command sets, since it would run with an empty value.
-pub fn unset_variables<'a>(tasks: &'a [Task], scripts: &'a [Option<String>]) -> impl Iterator<Item = Issue> + 'a {
+pub fn unset_variables<'a>(
+    tasks: &'a [Task],
+    scripts: &'a [Option<String>],
+    parameters: &'a [Parameter],
+) -> impl Iterator<Item = Issue> + 'a {
     const USUAL: [&str; 12] =
         ["HOME", "USER", "PATH", "PWD", "SHELL", "UID", "EDITOR", "TMPDIR", "HOSTNAME", "RANDOM", "DISPLAY", "OSTYPE"];
     let words = || scripts.iter().flatten().flat_map(|script| script.split([' ', '\n', '\t', ';', '(']));
     let after_keywords = words().zip(words().skip(1)).filter(|(word, _)| matches!(*word, "for" | "read" | "-r"));
     let mut known: HashSet<&str> =
         words().filter_map(assigned).chain(after_keywords.map(|(_, name)| name)).chain(USUAL).collect();
+    known.extend(parameters.iter().map(|parameter| parameter.name.as_str()));
     let loads_file = words().any(|word| word == "source");
     tasks.iter().filter(move |_| !loads_file).filter_map(move |task| {
         // In single quotes, a dollar sign is another program's. A here-document may be, too.
@@ -89,13 +96,11 @@ pub fn unset_variables<'a>(tasks: &'a [Task], scripts: &'a [Option<String>]) -> 
     })
 }
 
-/// It changes the machine, the user or the environment of whatever is typed next.
+/// It changes the machine or the user of whatever is typed next.
 fn enters_session(words: &[&str]) -> bool {
     let operands = words.iter().skip(1).filter(|word| !word.starts_with('-')).count();
     match words {
-        ["source" | "." | "eval" | "workon" | "chroot", ..] | [_, "activate" | "shell", ..] | ["nvm", "use", ..] => {
-            true
-        }
+        ["chroot", ..] | [_, "shell", ..] => true,
         ["su", ..] | ["sudo", "su", ..] => !words.contains(&"-c"),
         ["sudo", ..] => operands <= 1 && words.iter().any(|word| matches!(*word, "-i" | "-s" | "-iu")),
         ["ssh", ..] => operands == 1 || words.last().is_some_and(|last| last.contains('@')),

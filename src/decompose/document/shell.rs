@@ -1,6 +1,6 @@
 //! What a code block holds: a script, or something that must not run.
 
-use super::blank::blank;
+use super::parameters::unfillable;
 use super::phrases::{Phrase, Wording, is_program};
 use super::syntax::{Syntax, commands, statements};
 use super::tree::{Code, Node};
@@ -44,7 +44,7 @@ pub struct Script {
 impl Script {
     pub fn inline(command: &str) -> Self {
         let text = command.strip_prefix("$ ").unwrap_or(command).to_owned();
-        Self { doubt: blank(&text).map(Doubt::Blank), text, ..Self::default() }
+        Self { doubt: unfillable(&text).map(Doubt::Blank), text, ..Self::default() }
     }
 
     /// `is_announced` where the words before the block say to run it.
@@ -81,7 +81,7 @@ impl Script {
         }
         if script.doubt.is_none() {
             let is_mixed = !commands.iter().all(|command| could_be_command(command));
-            script.doubt = blank(&script.text).map(Doubt::Blank).or(is_mixed.then_some(Doubt::MixedWithOutput));
+            script.doubt = unfillable(&script.text).map(Doubt::Blank).or(is_mixed.then_some(Doubt::MixedWithOutput));
         }
         Some(script)
     }
@@ -207,6 +207,26 @@ pub fn could_be_command(line: &str) -> bool {
 pub fn assigned(word: &str) -> Option<&str> {
     let (name, _) = word.split_once('=')?;
     (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')).then_some(name)
+}
+
+/// Whether it opens an editor or a pager, or asks for something.
+pub fn needs_terminal(script: &str) -> bool {
+    commands(script).any(|command| {
+        let words: Vec<&str> = command.split_whitespace().skip_while(|word| *word == "sudo").collect();
+        let is_editor =
+            |program| ["vi", "vim", "nvim", "nano", "emacs", "$EDITOR", "visudo", "sudoedit"].contains(program);
+        match &words[..] {
+            ["crontab", .., "-e"]
+            | ["kubectl" | "systemctl", "edit", ..]
+            | ["git", "rebase", "-i", ..]
+            | ["git", "commit"] => true,
+            [program, ..] => {
+                is_editor(program)
+                    || ["top", "htop", "passwd", "read"].contains(program) && !command.contains(['<', '|'])
+            }
+            [] => false,
+        }
+    })
 }
 
 pub fn needs_bash(script: &str) -> bool {

@@ -204,7 +204,9 @@ fn output(rest: &[Token]) -> Option<String> {
 
 /// "simmer for 20 minutes" and "wait an hour" say how long they take.
 fn lasting(words: &[Token]) -> Option<Size> {
-    let starts = (1..words.len().min(24)).filter(|&at| at == 1 || words.word(at - 1) == "for");
+    // A size after "for" comes first, as in "monitor 429s for 24h".
+    let starts =
+        (2..words.len().min(24)).filter(|&at| words.word(at - 1) == "for").chain((words.len() > 1).then_some(1));
     starts
         .filter(|&at| words.starts(Cue::LastingVerb) || at == 1 && matches!(words.word(0), "spend" | "take"))
         .find_map(|at| duration::leading(words[at..].past(Cue::Roughly)))

@@ -13,7 +13,8 @@ pub use schedule::{ForecastJson, LocalTime, ScheduleJson};
 use super::prompt::{outputs_of, prompt};
 use crate::plan::{
     AgentSpec, Aspect, Basis, Check, Direction, Edge, Execution, Issue, IssueCode, Millis, OnFailure, Origin, Outcome,
-    PerTask, Plan, PlanId, Severity, Span, Stage, StageId, Task, TaskId, TaskIx, Work, WorkflowId,
+    Parameter, PerTask, Plan, PlanId, Severity, Span, Stage, StageId, Task, TaskId, TaskIx, Work, WorkflowId,
+    WorkflowName,
 };
 use crate::text;
 
@@ -53,6 +54,10 @@ impl Serialize for Seconds {
 pub struct PlanJson {
     plan_id: PlanId,
     workflow_id: WorkflowId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<WorkflowName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    params: Vec<ParameterJson>,
     overall_intention: String,
     stages: Vec<StageJson>,
     tasks: Vec<ExecutionJson>,
@@ -72,6 +77,8 @@ impl PlanJson {
         Self {
             plan_id,
             workflow_id,
+            name: plan.draft().settings.name.clone(),
+            params: plan.parameters().iter().cloned().map(ParameterJson::from).collect(),
             overall_intention: plan.intention().into(),
             stages: plan.stages().iter().map(|stage| StageJson::new(plan, stage, &dependencies)).collect(),
             tasks: plan.indexes().map(|task| ExecutionJson::new(plan, task, inputs[task].clone())).collect(),
@@ -81,6 +88,24 @@ impl PlanJson {
             notes: plan.draft().notes.clone(),
             schedule: ScheduleJson::of(plan),
         }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct ParameterJson {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    choices: Vec<String>,
+    secret: bool,
+}
+
+impl From<Parameter> for ParameterJson {
+    fn from(Parameter { name, description, default, choices, secret, .. }: Parameter) -> Self {
+        Self { name, description, default, choices, secret }
     }
 }
 
@@ -204,7 +229,7 @@ impl ExecutionJson {
             task_id: task.id.clone(),
             stage_id: plan.stage_id(index),
             command: task.work.command().map(str::to_owned),
-            shell: task.commands.shell.clone(),
+            shell: plan.shell_of(index).map(str::to_owned),
             agent: if let Work::Agent(agent) = &task.work { Some(agent.clone()) } else { None },
             inputs,
             success_criteria: SuccessJson { first: Criterion::of(task), description: task.success() },
@@ -317,15 +342,28 @@ struct EdgeJson {
     to: TaskId,
     r#type: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    when: Option<Outcome>,
+    when: Option<When>,
     reason: String,
     basis: Basis,
 }
 
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum When {
+    Success,
+    Failure,
+    Always,
+}
+
 impl From<&Edge> for EdgeJson {
     fn from(edge: &Edge) -> Self {
-        let Edge { from, to, kind, basis, reason, .. } = edge.clone();
-        Self { from, to, r#type: kind.name(), when: kind.condition(), reason, basis }
+        let Edge { from, to, kind, basis, reason, always } = edge.clone();
+        let when = match kind.condition() {
+            Some(Outcome::Success) => Some(When::Success),
+            Some(Outcome::Failure) => Some(When::Failure),
+            None => always.then_some(When::Always),
+        };
+        Self { from, to, r#type: kind.name(), when, reason, basis }
     }
 }
 

@@ -94,7 +94,8 @@ fn entity(text: &str) -> Option<(char, usize)> {
 /// A code span, fenced by more backticks than it holds in a row.
 pub fn code(text: &str) -> String {
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    format!("{fence}{text}{fence}")
+    let space = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{fence}{space}{text}{space}{fence}")
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod item;
 mod read;
 mod write;
 
-pub(super) use escape::escape;
+pub use escape::{code, escape};
 pub use read::{read, recognises};
 pub use write::write;
 
@@ -14,8 +14,14 @@ const BEFORE_DETAILS: &str = " — ";
 const BETWEEN_DETAILS: &str = " · ";
 
 /// The words around the tasks that an item is linked to, in the order of the plan file's `LINK_KEYS`.
-const LINK_WORDS: [(&str, &str); 4] =
-    [("after ", ""), ("only if ", " succeeds"), ("only if ", " fails"), ("not at the same time as ", "")];
+const LINK_WORDS: super::plan_file::PerLinkKey<(&str, &str)> = [
+    ("after ", ""),
+    ("only if ", " succeeds"),
+    ("only if ", " fails"),
+    ("not at the same time as ", ""),
+    ("always after ", ""),
+    ("on any failure up to ", ""),
+];
 
 const OPTIONAL: &str = "optional";
 const APPROVE: &str = "needs approval";
@@ -28,6 +34,7 @@ const UNDER_WAY: &str = "under way ";
 const DONE: &str = "worked ";
 
 const CALENDAR: &str = "Calendar";
+const SETTINGS: &str = "Settings";
 const NOTES: &str = "Notes";
 const QUESTIONS: &str = "Open questions";
 const PROBLEMS: &str = "Problems";

@@ -8,8 +8,8 @@ use super::escape::unescape;
 use super::item::{ChecklistItem, ItemIds, between, named};
 use super::*;
 use crate::decompose::Reader;
+use crate::format::FormatError;
 use crate::format::plan_file::{self, PathSegment};
-use crate::format::{FormatError, PlanFile};
 use crate::plan::{Direction, Draft, Issue, IssueCode, Limit, Severity, StageId};
 
 const LONGEST_WRAPPED_TITLE: usize = 1000;
@@ -39,14 +39,13 @@ pub fn read(reader: &Reader, text: &str) -> Result<Draft, FormatError> {
     }
     ranked.sort_by_key(|(rank, _)| *rank);
 
-    let mut file = PlanFile::default();
     let at_calendar = |error| match error {
         FormatError::Invalid { message, suggestion, .. } => {
-            FormatError::invalid(None, format!("under {CALENDAR}: {message}"), suggestion)
+            FormatError::invalid(None, format!("under {CALENDAR} or {SETTINGS}: {message}"), suggestion)
         }
         other => other,
     };
-    file.take_calendar(plan_file::parse(&calendar.join("\n")).map_err(at_calendar)?.0);
+    let mut file = plan_file::parse(&calendar.join("\n")).map_err(at_calendar)?.0;
     (file.intention, file.notes) = (if intention.is_empty() { title } else { Some(intention.join("\n")) }, notes);
     file.task = ranked.iter().map(|(_, item)| item.entry(&names)).collect::<Result<_, _>>()?;
     let line_of = |path: &[PathSegment]| {
@@ -74,7 +73,7 @@ enum Section {
     Questions,
     /// Under "Problems", whose items are worked out again.
     Problems,
-    /// Under "Calendar", where code spans are keys of a plan file.
+    /// Under "Calendar" or "Settings", where code spans are keys of a plan file.
     Calendar,
     /// Under "As first written".
     Intention,
@@ -92,6 +91,7 @@ impl Section {
             (QUESTIONS, Self::Questions),
             (PROBLEMS, Self::Problems),
             (CALENDAR, Self::Calendar),
+            (SETTINGS, Self::Calendar),
             (INTENTION, Self::Intention),
         ];
         let fixed = fixed.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(heading)).map(|(_, section)| section);

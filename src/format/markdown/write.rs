@@ -3,7 +3,7 @@ use std::fmt::Write;
 use super::escape::{code, escape};
 use super::*;
 use crate::decompose::Reader;
-use crate::format::plan_file::{calendar_lines, estimate, links, settings};
+use crate::format::plan_file::{PerLinkKey, estimate, links, plan_settings, settings};
 use crate::format::prompt::opening;
 use crate::plan::{Actual, Issue, Origin, PerTask, Plan, Severity, Task, TaskId, TaskIx};
 use crate::text;
@@ -21,8 +21,8 @@ pub fn write(plan: &Plan) -> String {
         _ = writeln!(page, "\n## {} ({})\n", stage.id.title(), stage.id.direction);
         stage.tasks.iter().for_each(|&task| checklist.item(&mut page, task));
     }
-    if let lines @ [_, ..] = &calendar_lines(&plan.draft().settings)[..] {
-        _ = writeln!(page, "\n## {CALENDAR}\n");
+    if let lines @ [_, ..] = &plan_settings(&plan.draft().settings)[..] {
+        _ = writeln!(page, "\n## {}\n", if plan.is_dated() { CALENDAR } else { SETTINGS });
         lines.iter().for_each(|line| _ = writeln!(page, "- {}", code(line)));
     }
     let (asked, found): (Vec<&Issue>, Vec<&Issue>) = {
@@ -79,7 +79,7 @@ fn section(page: &mut String, heading: &str, marker: &str, lines: impl Iterator<
 struct Checklist<'a> {
     plan: &'a Plan,
     reader: Reader,
-    links: PerTask<[Vec<&'a TaskId>; 4]>,
+    links: PerTask<PerLinkKey<Vec<&'a TaskId>>>,
     /// Whether "3" can stand for `task-3`: not where it could be an id itself.
     by_number: bool,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::problem::Problem;
-use super::write::{Pair, row, string, strings};
+use super::write::{Pair, key, row, string, strings};
 use super::{DateEntry, PathSegment, PlanFile};
 use crate::plan::{Calendar, DateRange, Person, PlanSettings, Share, Task, TaskId, Weekday, iso_date};
 
@@ -111,11 +111,6 @@ impl PlanFile {
         let calendar = if start.is_some() { calendar.or(usual) } else { calendar };
         Ok(PlanSettings { start, due: date("due", &self.due)?, calendar, people, ..PlanSettings::default() })
     }
-
-    /// Takes the dates and the calendar of another file.
-    pub(in crate::format) fn take_calendar(&mut self, other: Self) {
-        (self.start, self.due, self.calendar, self.people) = (other.start, other.due, other.calendar, other.people);
-    }
 }
 
 /// Each table's name, which is empty for the top of the file, and its keys.
@@ -123,7 +118,10 @@ pub(super) fn tables(settings: &PlanSettings) -> Vec<(String, Vec<Pair>)> {
     let range =
         |range: &DateRange| if range.first == range.last { range.to_string() } else { string(&range.to_string()) };
     let Calendar { days, hours, holidays } = &settings.calendar;
+    let [name, shared_shell] = super::running::top(settings);
     let top = vec![
+        name,
+        shared_shell,
         ("start", settings.start.map(|date| date.to_string())),
         ("due", settings.due.map(|date| date.to_string())),
     ];
@@ -133,23 +131,16 @@ pub(super) fn tables(settings: &PlanSettings) -> Vec<(String, Vec<Pair>)> {
         ("holidays", holidays.as_ref().map(|holidays| row(holidays.iter().map(range)))),
     ];
     let people = settings.people.iter().map(|(name, Person { away, share, pinned_order })| {
-        let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let keys = vec![
             ("away", (!away.is_empty()).then(|| row(away.iter().map(range)))),
             ("share", share.map(|share| share.fraction().to_string())),
             ("order", (!pinned_order.is_empty()).then(|| strings(pinned_order.iter().map(TaskId::as_str)))),
         ];
-        (format!("people.{}", if is_bare { name.clone() } else { string(name) }), keys)
+        (format!("people.{}", key(name)), keys)
     });
-    let all = [(String::new(), top), ("calendar".into(), calendar)].into_iter().chain(people);
+    let all = [(String::new(), top), ("calendar".into(), calendar)]
+        .into_iter()
+        .chain(people)
+        .chain(super::running::tables(settings));
     all.filter(|(_, keys)| keys.iter().any(|(_, value)| value.is_some())).collect()
-}
-
-/// The same as `key = value` on one line each.
-pub fn calendar_lines(settings: &PlanSettings) -> Vec<String> {
-    let lines = |(table, keys): (String, Vec<Pair>)| {
-        let dot = if table.is_empty() { "" } else { "." };
-        keys.into_iter().filter_map(move |(key, value)| Some(format!("{table}{dot}{key} = {}", value?)))
-    };
-    tables(settings).into_iter().flat_map(lines).collect()
 }

@@ -1,8 +1,11 @@
 //! The plan file: its shape, which TOML and JSON share, and its way to and from a draft.
 
 mod calendar;
+mod checker;
 mod draft;
+mod for_each;
 mod problem;
+mod running;
 mod source;
 mod syntax;
 mod write;
@@ -11,13 +14,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
-pub(super) use calendar::calendar_lines;
 use calendar::{CalendarEntry, PersonEntry};
 pub(super) use problem::PathSegment;
+use running::{DefaultsEntry, ParameterEntries};
 pub use source::read_calendar;
 pub(super) use source::{parse, read, recognises};
 use syntax::Syntax;
-pub(super) use write::{SETTINGS, estimate, links, settings, write};
+pub(super) use write::{SETTINGS, estimate, links, plan_settings, settings, strings, write};
 
 use super::FormatError;
 use crate::decompose::Reader;
@@ -29,6 +32,10 @@ use crate::plan::{AgentSpec, Basis, Draft, EdgeKind, Outcome, Task, TaskId};
 pub struct PlanFile {
     pub(super) intention: Option<String>,
     pub(super) notes: Vec<String>,
+    name: Option<String>,
+    shared_shell: bool,
+    params: ParameterEntries,
+    defaults: DefaultsEntry,
     start: Option<DateEntry>,
     due: Option<DateEntry>,
     calendar: CalendarEntry,
@@ -50,6 +57,8 @@ pub(super) struct TaskEntry {
     pub not_with: Vec<String>,
     pub if_succeeded: Vec<String>,
     pub if_failed: Vec<String>,
+    pub if_failed_up_to: Vec<String>,
+    pub always: Vec<String>,
     pub estimate: Option<String>,
     pub owner: Option<String>,
     pub group: Option<GroupEntry>,
@@ -61,6 +70,15 @@ pub(super) struct TaskEntry {
     pub origin: Option<String>,
     pub run: Option<String>,
     pub shell: Option<String>,
+    pub dir: Option<String>,
+    pub env: BTreeMap<String, Scalar>,
+    pub queue: Option<String>,
+    pub for_each: Option<BTreeMap<String, Vec<Scalar>>>,
+    pub instance_of: Option<String>,
+    pub at_once: Option<i64>,
+    pub poll: Option<String>,
+    pub checkpoint: Option<String>,
+    pub expected_output: Option<String>,
     pub agent: Option<AgentSpec>,
     pub undo: Option<String>,
     pub timeout: Option<String>,
@@ -88,6 +106,15 @@ pub(super) enum GroupEntry {
 pub(super) enum DateEntry {
     Quoted(String),
     Bare(toml::value::Datetime),
+}
+
+/// A variable's value. A fraction needs quotes, as 1.10 would be read as 1.1.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "invalid type: a value, expected text in quotes")]
+pub(super) enum Scalar {
+    Text(String),
+    Whole(i64),
+    Flag(bool),
 }
 
 impl DateEntry {
@@ -143,18 +170,23 @@ struct EdgeReason {
     reason: String,
 }
 
-/// The keys that list other tasks, and the edge that each makes from a listed task to this one.
-const LINK_KEYS: [(&str, EdgeKind); 4] = [
-    ("after", EdgeKind::MustFollow),
-    ("if_succeeded", EdgeKind::Enables(Outcome::Success)),
-    ("if_failed", EdgeKind::Enables(Outcome::Failure)),
-    ("not_with", EdgeKind::Blocks),
+/// The keys that list other tasks, the edge that each makes from a listed task to this one, and its `always`.
+const LINK_KEYS: [(&str, EdgeKind, bool); 6] = [
+    ("after", EdgeKind::MustFollow, false),
+    ("if_succeeded", EdgeKind::Enables(Outcome::Success), false),
+    ("if_failed", EdgeKind::Enables(Outcome::Failure), false),
+    ("not_with", EdgeKind::Blocks, false),
+    ("always", EdgeKind::MustPrecede, true),
+    ("if_failed_up_to", EdgeKind::Enables(Outcome::Failure), true),
 ];
 
+/// One for each of [`LINK_KEYS`].
+pub(super) type PerLinkKey<T> = [T; LINK_KEYS.len()];
+
 impl TaskEntry {
-    /// In the order of [`LINK_KEYS`].
-    pub fn links(&mut self) -> [&mut Vec<String>; 4] {
-        [&mut self.after, &mut self.if_succeeded, &mut self.if_failed, &mut self.not_with]
+    pub fn links(&mut self) -> PerLinkKey<&mut Vec<String>> {
+        let Self { after, if_succeeded, if_failed, not_with, always, if_failed_up_to, .. } = self;
+        [after, if_succeeded, if_failed, not_with, always, if_failed_up_to]
     }
 }
 
@@ -199,6 +231,7 @@ fn drop_nulls(json: &mut serde_json::Value) {
 }
 
 /// Copies to an edited draft what a plan file cannot hold: spans, issues, retired ids and people's order of work.
+/// In a named workflow, a task that is as it was written keeps its measured time.
 pub fn carry_over(old: &Draft, new: &mut Draft) {
     let highest = old.tasks.iter().filter_map(|task| task.id.number()).fold(old.retired_number, usize::max);
     let in_use = new.tasks.iter().any(|task| task.id.number() >= Some(highest));
@@ -208,6 +241,16 @@ pub fn carry_over(old: &Draft, new: &mut Draft) {
         let spans: HashMap<_, _> = old.tasks.iter().map(|task| (&task.id, task.span)).collect();
         new.tasks.iter_mut().for_each(|task| task.span = spans.get(&task.id).copied().flatten());
         new.issues.clone_from(&old.issues);
+    }
+    let measured: HashMap<_, _> =
+        old.tasks.iter().filter(|task| task.written_estimate.is_some()).map(|task| (&task.id, task)).collect();
+    for task in &mut new.tasks {
+        let is_kept = |old: &&&Task| {
+            [Some(old.estimate), old.written_estimate.as_deref().copied()].contains(&Some(task.estimate))
+        };
+        if let Some(old) = measured.get(&task.id).filter(is_kept).filter(|old| old.work == task.work) {
+            (task.estimate, task.written_estimate) = (old.estimate, old.written_estimate.clone());
+        }
     }
     new.turns.clone_from(&old.turns);
     new.edited = old.edited;

@@ -24,7 +24,7 @@ pub struct Problem {
 }
 
 /// What other tools call our keys. Edit distance would not find these.
-const OTHER_NAMES: [(&str, &[&str]); 15] = [
+const OTHER_NAMES: [(&str, &[&str]); 17] = [
     ("after", &["depends_on", "depends", "dependencies", "deps", "needs"]),
     ("run", &["command", "cmd", "script"]),
     ("title", &["name", "description", "summary"]),
@@ -39,6 +39,8 @@ const OTHER_NAMES: [(&str, &[&str]); 15] = [
     ("not_before", &["start", "start_date"]),
     ("group", &["phase", "section", "stage"]),
     ("notes", &["comment", "comments", "details"]),
+    ("params", &["parameters", "param", "inputs", "args"]),
+    ("for_each", &["matrix", "foreach", "loop", "with_items"]),
     ("task", &["step", "steps", "job", "jobs"]),
 ];
 

@@ -39,17 +39,23 @@ impl Syntax {
             format!("{{ {} }}", pairs.join(", "))
         };
         let value = match key {
-            "after" | "order" | "not_with" | "if_succeeded" | "if_failed" => r#"["build"]"#,
-            "notes" | "outputs" | "json_fields" => r#"["one", "two"]"#,
-            "estimate" | "timeout" | "backoff" => r#""5m""#,
+            "after" | "order" | "not_with" | "if_succeeded" | "if_failed" | "always" | "if_failed_up_to" => {
+                r#"["build"]"#
+            }
+            "notes" | "choices" | "blanks" | "outputs" | "json_fields" => r#"["one", "two"]"#,
+            "estimate" | "timeout" | "backoff" | "poll" => r#""5m""#,
             "days" => r#"["mon", "tue", "wed"]"#,
             "hours" => r#""09:00-17:00""#,
             "holidays" | "away" => r#"["2027-03-26..2027-03-29"]"#,
             "share" => "0.5",
+            "env" => &table(&[("REGION", r#""eu""#)]),
+            "for_each" => &table(&[("HOST", r#"["web1", "web2"]"#)]),
+            "params" => &table(&[("TAG", &table(&[("default", r#""v2""#)]))]),
+            "defaults" => &table(&[("shell", r#""bash""#)]),
             "calendar" => &table(&[("hours", r#""09:00-17:00""#)]),
             "people" => &table(&[("ana", &table(&[("share", "0.5")]))]),
-            "elapsed" | "repeatable" | "approve" | "optional" | "hard_to_undo" => "true",
-            "attempts" | "exit_code" => "3",
+            "elapsed" | "repeatable" | "approve" | "optional" | "hard_to_undo" | "secret" | "shared_shell" => "true",
+            "attempts" | "at_once" | "exit_code" => "3",
             "start" | "due" | "not_before" => r#""2027-03-31""#,
             "agent" => &table(&[("role", r#""reviewer""#)]),
             "tools" => r#"["read_file"]"#,

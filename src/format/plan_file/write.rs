@@ -1,12 +1,15 @@
 //! Writes a plan file the way that a person would: one short table a task, and the reasons out of the way at the end.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
-use super::{LINK_KEYS, MEASURED, SAID_SO, inferred};
+use super::{LINK_KEYS, MEASURED, PerLinkKey, SAID_SO, inferred};
 use crate::decompose::Reader;
-use crate::plan::{Basis, Check, Edge, EdgeKind, Estimate, Millis, Origin, Outcome, PerTask, Plan, Task, TaskId, Work};
+use crate::plan::{
+    Basis, Check, Edge, EdgeKind, Estimate, Millis, Origin, Outcome, PerTask, Plan, PlanSettings, Task, TaskId, Work,
+};
 use crate::text::is_terminal_code;
 
 pub(super) type Pair = (&'static str, Option<String>);
@@ -32,7 +35,7 @@ pub fn write(plan: &Plan) -> String {
         let direction = ("direction", Some(string(task.direction.lowercase())));
         let title = (task.title != task.id.as_str()).then(|| string(&task.title));
         lines(&mut file, [("id", Some(id(&task.id))), ("title", title), direction.clone()]);
-        for ((key, _), edges) in LINK_KEYS.into_iter().zip(&links[index]) {
+        for ((key, ..), edges) in LINK_KEYS.into_iter().zip(&links[index]) {
             let ids = edges.iter().map(|&edge| plan.edges()[edge].ends().0.as_str());
             lines(&mut file, [(key, (!edges.is_empty()).then(|| strings(ids)))]);
         }
@@ -64,29 +67,30 @@ pub fn write(plan: &Plan) -> String {
 }
 
 /// For each task and each of [`LINK_KEYS`], the places of the edges that are written there.
-pub fn links(plan: &Plan) -> PerTask<[Vec<usize>; 4]> {
-    let mut links = PerTask::filled(plan.len(), <[Vec<usize>; 4]>::default());
+pub fn links(plan: &Plan) -> PerTask<PerLinkKey<Vec<usize>>> {
+    let mut links = PerTask::filled(plan.len(), PerLinkKey::<Vec<usize>>::default());
     for (index, edge) in plan.edges().iter().enumerate() {
         if let Some(later) = plan.find(edge.ends().1.as_str()) {
-            links[later][link_key(edge.kind)].push(index);
+            links[later][link_key(edge)].push(index);
         }
     }
     links
 }
 
 /// The place in [`LINK_KEYS`] of the key that writes such an edge.
-fn link_key(kind: EdgeKind) -> usize {
-    LINK_KEYS.iter().position(|(_, written)| *written == kind).unwrap_or(0)
+fn link_key(edge: &Edge) -> usize {
+    let kind = if edge.always && edge.kind == EdgeKind::MustFollow { EdgeKind::MustPrecede } else { edge.kind };
+    LINK_KEYS.iter().position(|&(_, written, always)| (written, always) == (kind, edge.always)).unwrap_or(0)
 }
 
 /// The edges that need an entry in `[reasons]`: all but a tail that reads back the same, in the same order, without
 /// one.
-fn to_explain<'a>(plan: &'a Plan, links: &PerTask<[Vec<usize>; 4]>) -> &'a [Edge] {
+fn to_explain<'a>(plan: &'a Plan, links: &PerTask<PerLinkKey<Vec<usize>>>) -> &'a [Edge] {
     let mut edges = plan.edges();
     for &place in links.values().flatten().flatten().rev() {
         let edge = &plan.edges()[place];
         let has_no_reason = edge.reason == SAID_SO || plan.find(edge.ends().0.as_str()).is_none();
-        let is_plain = LINK_KEYS[link_key(edge.kind)].1 == edge.kind && edge.basis == Basis::Stated && has_no_reason;
+        let is_plain = LINK_KEYS[link_key(edge)].1 == edge.kind && edge.basis == Basis::Stated && has_no_reason;
         if is_plain && place + 1 == edges.len() {
             edges = &edges[..place];
         }
@@ -106,13 +110,22 @@ fn explanation(edge: &Edge) -> String {
 }
 
 /// The keys that say where a task belongs, and when and how it runs and recovers.
-pub const SETTINGS: [&str; 17] = [
+pub const SETTINGS: [&str; 26] = [
     "group",
     "not_before",
     "due",
     "elapsed",
     "run",
     "shell",
+    "dir",
+    "env",
+    "queue",
+    "instance_of",
+    "for_each",
+    "at_once",
+    "poll",
+    "checkpoint",
+    "expected_output",
     "agent",
     "undo",
     "timeout",
@@ -125,6 +138,15 @@ pub const SETTINGS: [&str; 17] = [
     "requires",
     "ensures",
 ];
+
+/// What holds for the whole plan, as `key = value` on one line each.
+pub fn plan_settings(settings: &PlanSettings) -> Vec<String> {
+    let lines = |(table, keys): (String, Vec<Pair>)| {
+        let dot = if table.is_empty() { "" } else { "." };
+        keys.into_iter().filter_map(move |(key, value)| Some(format!("{table}{dot}{key} = {}", value?)))
+    };
+    super::calendar::tables(settings).into_iter().flat_map(lines).collect()
+}
 
 /// How the task runs and recovers, as `key = value` on one line each.
 pub fn settings(task: &Task, reader: &Reader) -> Vec<String> {
@@ -149,6 +171,11 @@ fn how_it_runs(task: &Task, implied: &Task, command: fn(&str) -> String) -> Vec<
         .alternative
         .as_ref()
         .map(|other| table([("title", Some(string(&other.title))), ("run", other.run.as_deref().map(string))]));
+    let [shell, dir, env, queue] = super::running::command_keys(&task.commands).map(|(_, value)| value);
+    let instance = task.instance.as_deref();
+    let own_values = instance
+        .filter(|instance| !instance.values.is_empty())
+        .map(|instance| braced(instance.values.iter().map(|(name, value)| format!("{name} = {}", strings([value])))));
     let values = [
         match &task.group[..] {
             [] => None,
@@ -159,7 +186,16 @@ fn how_it_runs(task: &Task, implied: &Task, command: fn(&str) -> String) -> Vec<
         task.dates.due.map(|date| date.to_string()),
         flag(task.dates.elapsed),
         task.work.command().map(command),
-        task.commands.shell.as_deref().map(string),
+        shell,
+        dir,
+        env,
+        queue,
+        instance.map(|instance| id(&instance.of)),
+        own_values,
+        instance.and_then(|instance| Some(instance.at_once?.to_string())),
+        task.poll.map(duration),
+        task.checkpoint.as_deref().map(string),
+        task.expected_output.as_deref().map(command),
         agent,
         task.undo.as_deref().map(command),
         task.timeout.map(duration),
@@ -207,7 +243,20 @@ fn lines(file: &mut String, pairs: impl IntoIterator<Item = Pair>) {
 }
 
 fn table(pairs: impl IntoIterator<Item = Pair>) -> String {
-    format!("{{ {} }}", pairs.into_iter().filter_map(assignment).collect::<Vec<_>>().join(", "))
+    braced(pairs.into_iter().filter_map(assignment))
+}
+
+fn braced(assignments: impl Iterator<Item = String>) -> String {
+    format!("{{ {} }}", assignments.collect::<Vec<_>>().join(", "))
+}
+
+pub(super) fn variables(variables: &BTreeMap<String, String>) -> String {
+    braced(variables.iter().map(|(name, value)| format!("{name} = {}", string(value))))
+}
+
+pub(super) fn key(name: &str) -> String {
+    let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if is_bare { name.into() } else { string(name) }
 }
 
 pub(super) fn row(values: impl Iterator<Item = String>) -> String {
@@ -219,7 +268,7 @@ fn column(values: impl IntoIterator<Item = String>) -> Option<String> {
     (!items.is_empty()).then(|| format!("[\n{items}]"))
 }
 
-fn flag(set: bool) -> Option<String> {
+pub(super) fn flag(set: bool) -> Option<String> {
     set.then(|| "true".into())
 }
 
@@ -227,7 +276,7 @@ fn id(id: &TaskId) -> String {
     string(id.as_str())
 }
 
-pub(super) fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+pub fn strings<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     row(texts.into_iter().map(|text| string(text.as_ref())))
 }
 

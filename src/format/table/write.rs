@@ -2,7 +2,7 @@
 
 use super::escape::{encode, guard};
 use crate::decompose::Reader;
-use crate::format::plan_file::{estimate, links, settings};
+use crate::format::plan_file::{estimate, links, settings, strings};
 use crate::plan::{Plan, Task, TaskId, Work};
 
 /// The first columns are always written, so that there is a place to fill in.
@@ -32,9 +32,14 @@ pub fn write(plan: &Plan) -> String {
     let between_ids = if plan.tasks().iter().any(|task| task.id.as_str().contains([',', ' '])) { "\n" } else { ", " };
     let row = |index| {
         let task = &plan[index];
-        let [after, if_succeeded, if_failed, not_with] = links[index].each_ref().map(|edges| {
-            edges.iter().map(|&edge| name(plan.edges()[edge].ends().0)).collect::<Vec<_>>().join(between_ids)
-        });
+        let ids = |edges: &Vec<usize>| edges.iter().map(|&edge| plan.edges()[edge].ends().0).collect::<Vec<_>>();
+        let [after, if_succeeded, if_failed, not_with, always, if_failed_up_to] = links[index].each_ref().map(ids);
+        let [after, if_succeeded, if_failed, not_with] = [after, if_succeeded, if_failed, not_with]
+            .map(|ids| ids.into_iter().map(name).collect::<Vec<_>>().join(between_ids));
+        let rare_links =
+            [("always", always), ("if_failed_up_to", if_failed_up_to)].into_iter().filter(|(_, ids)| !ids.is_empty());
+        let mut keys = other_keys(task, &reader);
+        keys.extend(rare_links.map(|(key, ids)| format!("{key} = {}", strings(ids.into_iter().map(TaskId::as_str)))));
         let words = |text: Option<&str>| encode(text.unwrap_or_default(), "");
         let list = |items: &[String], also, between| {
             items.iter().map(|item| encode(item, also)).collect::<Vec<_>>().join(between)
@@ -55,7 +60,7 @@ pub fn write(plan: &Plan) -> String {
             list(&task.notes, "\n", "\n"),
             words(task.work.command()),
             words(task.commands.shell.as_deref()),
-            list(&other_keys(task, &reader), "", "\n"),
+            list(&keys, "", "\n"),
         ]
     };
     let rows: Vec<[String; HEADINGS.len()]> = plan.indexes().map(row).collect();

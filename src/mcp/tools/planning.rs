@@ -185,7 +185,8 @@ impl Call for SubmitPlan {
             let issues: Vec<IssueJson> = plan.issues().iter().take(MOST_ISSUES).map(IssueJson::from).collect();
             return Ok(answer::failure(json!({"error": answer::worded(&first.into()), "issues": issues})));
         }
-        let workflow = match earlier {
+        let namesake = service.namesake(&plan)?.map(|id| service.revision_of(crate::service::ResolvedId::Workflow(id)));
+        let workflow = match earlier.map(Ok).or(namesake).transpose()? {
             Some(earlier) => service.revise_from_outside(&earlier, plan)?,
             None => service.save(plan)?,
         };

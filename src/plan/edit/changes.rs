@@ -42,8 +42,8 @@ impl Plan {
 }
 
 fn edges_beyond<'a>(plan: &'a Plan, other: &'a Plan) -> impl Iterator<Item = Edge> + 'a {
-    let mut known: HashSet<_> = other.edges().iter().map(Edge::meaning).collect();
-    plan.edges().iter().filter(move |edge| known.insert(edge.meaning())).cloned()
+    let mut known: HashSet<_> = other.edges().iter().map(|edge| (edge.meaning(), edge.always)).collect();
+    plan.edges().iter().filter(move |edge| known.insert((edge.meaning(), edge.always))).cloned()
 }
 
 impl Edge {
@@ -69,6 +69,10 @@ fn setting_differences(old: &PlanSettings, new: &PlanSettings) -> impl Iterator<
         (was.days != is.days, "working days"),
         (was.hours != is.hours, "working hours"),
         (was.holidays != is.holidays, "holidays"),
+        (old.name != new.name, "the name"),
+        (old.parameters != new.parameters, "parameters"),
+        (old.commands != new.commands || old.timeout != new.timeout, "defaults"),
+        (old.shared_shell != new.shared_shell, "the shared shell"),
     ];
     found.extend(parts.into_iter().filter(|(differs, _)| *differs).map(|(_, part)| part.to_owned()));
     for name in new.people.keys().chain(old.people.keys().filter(|name| !new.people.contains_key(*name))) {
@@ -165,6 +169,8 @@ impl fmt::Display for Change {
 fn in_words(edge: &Edge) -> String {
     let [earlier, later] = <[_; 2]>::from(edge.ends()).map(|id| text::clip(id.short(), LABEL_COLUMNS));
     match edge.kind {
+        EdgeKind::Enables(Outcome::Failure) if edge.always => format!("{later} if a task up to {earlier} fails"),
+        _ if edge.always => format!("{later} always after {earlier}"),
         EdgeKind::MustPrecede | EdgeKind::MustFollow => format!("{later} after {earlier}"),
         EdgeKind::Blocks => format!("{later} not at the same time as {earlier}"),
         EdgeKind::Enables(Outcome::Success) => format!("{later} if {earlier} succeeds"),

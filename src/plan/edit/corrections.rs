@@ -132,7 +132,7 @@ impl Corrections {
             draft.tasks.iter_mut().filter(|task| parts.contains(&task.id)).for_each(|part| part.span = span);
             let is_new = |edge: &&mut Edge| edge.ends().0 == first && self.corrected.task(edge.ends().1).is_none();
             for (edge, last) in draft.edges.iter_mut().filter(is_new).zip(parts.last().into_iter().cycle()) {
-                *edge = Edge::between(last.clone(), edge.ends().1.clone(), edge.kind, edge.basis, &edge.reason);
+                *edge = super::renamed(edge, first, last);
             }
         }
     }

@@ -200,7 +200,7 @@ fn fields(base: &Task, ours: &Task, theirs: &Task, resolve: Resolve) -> Result<T
         Task {
             id, title, direction, estimate, origin, notes, outputs, owner, work, undo, timeout, repeatable, approve,
             optional, hard_to_undo, recovery, alternative, requires, ensures, group, dates, commands, instance, poll,
-            checkpoint, expected_output;
+            checkpoint, expected_output, written_estimate;
             direction_reason: directed.direction_reason.clone(),
             span: None
         },

@@ -70,8 +70,10 @@ pub struct Schedule {
     chain: Vec<TaskIx>,
     start: Moment,
     /// Of a tracked plan: its finish, and each task's start and end.
-    baseline: Option<(Moment, PerTask<Option<(Moment, Moment)>>)>,
+    baseline: Option<(Moment, PerTask<Option<StartAndEnd>>)>,
 }
+
+type StartAndEnd = (Moment, Moment);
 
 impl Schedule {
     /// As planned, from the order that the revision before it had.

@@ -1,11 +1,8 @@
-use std::sync::Arc;
-
 use jiff::civil::date;
 
 use super::*;
 use crate::plan::samples::{for_seeds, random_dated, sketch};
 use crate::plan::{Basis, Direction, Draft, Edge, EdgeKind, Edit, Estimate, IssueCode, Share, Task, Work};
-use crate::run::Run;
 
 /// Tasks such as `a:2d` or `a:2d:ana`, from Monday 1 March 2027.
 fn dated(tasks: &str, edges: &str) -> Draft {
@@ -135,19 +132,6 @@ fn no_task_starts_too_early_or_outside_its_owners_time_and_nobody_does_two_at_on
         };
         let tasks = plan.tasks().iter().map(|task| (task.id.clone(), actual())).collect();
         assert_feasible(&plan.tracked(Actuals { now, tasks, baseline: None }.into()));
-    });
-}
-
-#[test]
-fn a_simulation_follows_the_schedule() {
-    for_seeds(200, |rng| {
-        let plan = Arc::new(Plan::from(random_dated(rng, 16)));
-        let (run, schedule) = (Run::rehearsal(plan.clone(), None), plan.schedule().unwrap());
-        for task in plan.indexes() {
-            let attempt = run.task(task).attempts.first().map(|attempt| [attempt.start, attempt.end.unwrap().0]);
-            let slot = schedule.slot(task).map(|slot| [slot.start, slot.end]);
-            assert_eq!(attempt.map(|times| times.map(|time| schedule.origin().plus(time))), slot, "{task:?}");
-        }
     });
 }
 

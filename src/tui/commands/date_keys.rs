@@ -28,7 +28,7 @@ pub const DATE_KEYS: KeyGroup = KeyGroup { title: "Dates and progress", applies:
     key("%", Action::Date(DateAction::Forecast), "See how sure the finish is").hint(1, "how sure"),
     key("t", Action::Date(DateAction::WhatIf), "Try a change, and see the finish move").hint(1, "what if"),
     key("c", Action::Date(DateAction::Calendar), "Set the start, the deadline, holidays and absences").hint(2, "calendar"),
-    key("Y", Action::Date(DateAction::Summary), "Copy a status update to send").hint(3, "update"),
+    key("Y", Action::Date(DateAction::Summary), "Copy a status update, or a real run's story").hint(3, "update"),
     key("K", Action::Date(DateAction::Earlier), "Pin the task one place earlier in its owner's order"),
     key("J", Action::Date(DateAction::Later), "Pin it one place later"),
     key("@", Action::Date(DateAction::PickPerson), "Show one person's day, or everyone's").hint(1, "whose day"),
@@ -66,7 +66,9 @@ impl DateAction {
             }
             Self::WhatIf => may_change && is_valid && shown.is_tracked(),
             Self::Forecast => is_valid,
-            Self::Summary => is_valid && (shown.is_tracked() || is_reported),
+            Self::Summary => {
+                is_valid && (shown.is_tracked() || shown.session.is_some_and(|session| !session.is_simulated()))
+            }
             Self::Earlier | Self::Later => {
                 may_change && shown.is_tracked() && calendar::swapped(&shown, self == Self::Later).is_some()
             }

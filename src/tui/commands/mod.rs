@@ -12,6 +12,7 @@ mod plan_keys;
 mod questions;
 mod reading;
 mod rehearsing;
+mod run_form;
 mod run_keys;
 mod run_list;
 mod sharing;
@@ -23,6 +24,7 @@ mod what_if;
 pub use browsing::{
     BROWSE_KEYS, BrowseAction, GLOBAL_KEYS, browse_tasks, offers_for_tasks, search_tasks, tasks_by_stage,
 };
+pub use confirming::run_in_foreground;
 pub use date_keys::{DATE_KEYS, DateAction};
 pub use editing::take_plan_file;
 pub use model::{ModelRequest, show_answer};

@@ -91,7 +91,8 @@ impl EditAction {
                 let is_planning = |shown: &Shown| shown.session.is_none_or(|session| session.run().is_tracking());
                 editable.is_some_and(|shown| is_planning(&shown) && shown.plan.questions().next().is_some())
             }
-            Self::DropImplied | Self::AsText => {
+            Self::AsText => editable.is_some(),
+            Self::DropImplied => {
                 editable.is_some_and(|shown| shown.plan.tasks().iter().any(|task| task.origin == Origin::Implied))
             }
             // With a search under way, N goes to the previous match.

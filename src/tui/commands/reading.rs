@@ -1,7 +1,7 @@
 //! Pages to read: a task, the issues, a checkpoint, an output.
 
 use crate::plan::Aspect;
-use crate::run::{Checkpoint, checkpoint_name};
+use crate::run::Checkpoint;
 use crate::service::{CheckpointJson, Result};
 use crate::text;
 
@@ -35,7 +35,9 @@ pub(super) fn read_issues(ws: &mut Workspace) -> Result<()> {
 }
 
 pub(super) fn pick_checkpoint(ws: &mut Workspace) -> Result<()> {
-    let Some(checkpoints) = ws.session().map(|session| session.run().checkpoints().to_vec()) else {
+    let Some((plan, checkpoints)) =
+        ws.session().map(|session| (session.run().plan().clone(), session.run().checkpoints().to_vec()))
+    else {
         return Ok(());
     };
     if let [only] = checkpoints[..] {
@@ -43,7 +45,7 @@ pub(super) fn pick_checkpoint(ws: &mut Workspace) -> Result<()> {
     }
     let items = checkpoints.into_iter().rev().map(|checkpoint| {
         let detail = if checkpoint.superseded { "superseded".into() } else { format!("at {}", checkpoint.at) };
-        MenuItem::new(format!("⚑ {}", checkpoint_name(Some(checkpoint.stage))), move |ws| {
+        MenuItem::new(format!("⚑ {}", plan.checkpoint_name(Some(checkpoint.stage))), move |ws| {
             read_checkpoint(ws, checkpoint)
         })
         .detail(detail)
@@ -93,7 +95,8 @@ fn show_checkpoint(ws: &mut Workspace, checkpoint: Checkpoint, saved: &Checkpoin
             .iter()
             .map(|id| Paragraph::new(2, [span("↷ ", theme::CAUTION), plain(label(id)), muted(" skipped")])),
     );
-    ws.open_overlay(Page::new(format!("Checkpoint {}", checkpoint_name(Some(checkpoint.stage))), paragraphs))
+    let title = format!("Checkpoint {}", plan.checkpoint_name(Some(checkpoint.stage)));
+    ws.open_overlay(Page::new(title, paragraphs))
 }
 
 pub(super) fn read_output(ws: &mut Workspace) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The actions on a run: their keys, when each is offered, and what it calls.
 
 use super::{confirming, faults, reading, rehearsing, run_list, sharing, steering};
-use crate::run::{Mode, Need, Phase, Progress, Request, Status};
+use crate::run::{Mode, Need, Phase, Progress, Request, Status, Stop};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
 use crate::tui::keys::{KeyGroup, key};
@@ -42,6 +42,10 @@ pub enum RunAction {
     MarkFailed,
     Choose(Pick),
     MendCommand,
+    Stop,
+    Restart,
+    Foreground,
+    ChangePace,
     PickRollback,
     Rerun,
     Checkpoints,
@@ -51,6 +55,8 @@ pub enum RunAction {
 
 #[rustfmt::skip]
 pub const RECOVERY_KEYS: KeyGroup = KeyGroup { title: "Recovery", applies: answers_a_task, bindings: &[
+        key("s", Action::Run(RunAction::Stop), "Stop the task, and let the others go on").hint(1, "stop"),
+    key("r", Action::Run(RunAction::Restart), "Restart the task").hint(2, "restart"),
     key("r", Action::Run(RunAction::Choose(Pick::Retry)), "Retry the same way").hint(0, "retry"),
     key("a", Action::Run(RunAction::Choose(Pick::Alternative)), "Retry with the alternative").hint(0, "alternative"),
     key("s", Action::Run(RunAction::Choose(Pick::Skip)), "Skip and continue").hint(0, "skip"),
@@ -58,6 +64,7 @@ pub const RECOVERY_KEYS: KeyGroup = KeyGroup { title: "Recovery", applies: answe
         "Roll back to the checkpoint on offer").hint(0, "roll back"),
     key("d", Action::Run(RunAction::MarkDone), "Say that the task is done").hint(0, "done"),
     key("m", Action::Run(RunAction::MendCommand), "Mend the command and retry").hint(1, "mend command"),
+    key("!", Action::Run(RunAction::Foreground), "Run it on this terminal, where it can ask and show").hint(2, "foreground"),
 ] };
 
 #[rustfmt::skip]
@@ -84,6 +91,7 @@ pub const RUN_KEYS: KeyGroup = KeyGroup { title: "Rehearsing and running", appli
     key("o", Action::Run(RunAction::Output), "Read the task's output").hint(3, "output"),
     key("A", Action::Run(RunAction::SimulateAgain), "Start a new simulation"),
     key("R", Action::Run(RunAction::RunForReal), "Run for real, after showing the commands").hint(8, "run for real"),
+        key("w", Action::Run(RunAction::ChangePace), "Go one step at a time, or stop doing so").hint(5, "pace"),
     key("C", Action::Run(RunAction::Cancel), "Cancel the run").hint(8, "cancel"),
     key("H", Action::Run(RunAction::PickRun), "Open another run of this workflow"),
     key("P", Action::Run(RunAction::SaveScenario), "Save this rehearsal as a scenario file"),
@@ -126,7 +134,9 @@ impl RunAction {
         let steerable = may_write && !run.has_ended() && (simulated || !past);
         let task = shown.in_run(shown.selected).map(|(_, task)| task);
         let progress = task.map(|task| run.task(task).progress);
-        let stuck = || steerable && session.recovery(task).is_some();
+        let is_real = run.mode() == Mode::Real;
+        let is_running = is_real && progress == Some(Progress::Running);
+        let stuck = || steerable && !is_running && session.recovery(task).is_some();
         let held = matches!(session.status(), Status::Failed | Status::Waiting);
         let going = !matches!(run.phase(), Phase::RollingBack { .. } | Phase::Cancelling);
         match self {
@@ -163,6 +173,20 @@ impl RunAction {
             Self::Choose(Pick::Skip) => stuck() || steerable && matches!(progress, Some(Progress::Waiting(_))),
             Self::Choose(Pick::Alternative | Pick::Rollback) => going && stuck(),
             Self::MendCommand => run.mode() == Mode::Real && stuck(),
+            Self::Stop => steerable && is_running,
+            Self::Restart => steerable && is_running && going,
+            Self::Foreground => {
+                let is_held =
+                    |progress| matches!(progress, Progress::Waiting(Need::Approval)) || progress.needs_choice();
+                let has_command = task.is_some_and(|task| run.work(task).command().is_some());
+                steerable
+                    && is_real
+                    && going
+                    && has_command
+                    && progress.is_some_and(is_held)
+                    && session.status() != Status::Running
+            }
+            Self::ChangePace => steerable && is_real && going && ws.focus.view == View::Run,
             Self::PickRollback => steerable && going && session.position() > 0,
             Self::Rerun => {
                 let begun = progress.is_some_and(|progress| progress != Progress::Pending);
@@ -193,6 +217,9 @@ impl RunAction {
         match self {
             Self::Approve | Self::Choose(_) | Self::MarkDone | Self::ToPresent | Self::Continue => None,
             _ if is_tracked => Some(""),
+            Self::ChangePace => {
+                ws.session().map(|session| if session.run().is_stepping() { "run the rest" } else { "" })
+            }
             Self::Play => ws.session().map(|session| if session.run().has_ended() { "simulate again" } else { "play" }),
             Self::Fail => {
                 let (run, task) = ws.shown().and_then(|shown| shown.in_run(shown.selected))?;
@@ -228,6 +255,10 @@ impl RunAction {
             Self::MarkFailed => steering::mark_failed(ws)?,
             Self::Choose(pick) => steering::choose(ws, pick)?,
             Self::MendCommand => steering::mend_command(ws)?,
+            Self::Stop => steering::stop(ws, Stop::Fail)?,
+            Self::Restart => steering::stop(ws, Stop::Restart)?,
+            Self::Foreground => steering::in_foreground(ws)?,
+            Self::ChangePace => steering::change_pace(ws)?,
             Self::PickRollback => steering::pick_rollback(ws)?,
             Self::Rerun => steering::rerun(ws)?,
             Self::Checkpoints => reading::pick_checkpoint(ws)?,

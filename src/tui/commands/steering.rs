@@ -1,9 +1,9 @@
 //! Choices about a run. In a real run, whatever can start a command is confirmed first.
 
-use super::confirming::confirm_request;
+use super::confirming::{confirm_request, confirm_steering, listing};
 use super::{Pick, RunAction, rehearsing};
 use crate::plan::{Alternative, Edit, StageId, Task, TaskId, TaskIx, Work};
-use crate::run::{Mode, Phase, Report, Request, ResumeOption, Run, checkpoint_name};
+use crate::run::{Mode, Phase, Progress, Report, Request, ResumeOption, Run, Stop};
 use crate::service::{Control, Result, find_task};
 use crate::text;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
@@ -27,18 +27,19 @@ fn control(ws: &mut Workspace, control: Control) -> Result<()> {
     if ws.session().is_some_and(Session::is_simulated) {
         return ws.simulate(control.into());
     }
-    ws.change_stored_run(|service, mut run| service.control(&mut run, control).map(|()| run))
+    ws.change_stored_run(|service, mut run| service.control(&mut run, control, None).map(|()| run))
 }
 
 pub(super) fn pause(ws: &mut Workspace) -> Result<()> {
     if ws.open_session_mut().is_some_and(Session::stop_playing) { Ok(()) } else { control(ws, Control::Pause) }
 }
 
-/// The run and the task that a choice is about: the failure on offer, unless the selected task waits.
+/// The run and the task that a choice is about: the failure on offer, unless the selected task waits or runs.
 fn task_in_question(ws: &Workspace) -> Option<(&Run, TaskIx)> {
     let (shown, session) = (ws.shown()?, ws.session()?);
     let (run, selected) = shown.in_run(shown.selected)?;
-    let waits = RunAction::MarkFailed.is_offered(ws) || RunAction::Approve.is_offered(ws);
+    let waits =
+        RunAction::Stop.is_offered(ws) || RunAction::MarkFailed.is_offered(ws) || RunAction::Approve.is_offered(ws);
     Some((run, session.recovery(Some(selected)).filter(|_| !waits).map_or(selected, |recovery| recovery.task)))
 }
 
@@ -104,10 +105,11 @@ pub(super) fn pick_rollback(ws: &mut Workspace) -> Result<()> {
     let Some(run) = ws.session().map(|session| session.run()) else { return Ok(()) };
     let standing = run.checkpoints().iter().rev().filter(|checkpoint| !checkpoint.superseded);
     let item = |to: Option<StageId>| {
-        let redone =
-            run.tasks_after(to).filter(|&task| run.task(task).progress != crate::run::Progress::Pending).count();
-        MenuItem::new(checkpoint_name(to), move |ws| steer(ws, Request::Resume(None, ResumeOption::Rollback(to))))
-            .detail(format!("redoes {}", text::count(redone, "task")))
+        let redone = run.tasks_after(to).filter(|&task| run.task(task).progress != Progress::Pending).count();
+        MenuItem::new(run.plan().checkpoint_name(to), move |ws| {
+            steer(ws, Request::Resume(None, ResumeOption::Rollback(to)))
+        })
+        .detail(format!("redoes {}", text::count(redone, "task")))
     };
     let menu =
         Menu::new("Roll back to", standing.map(|checkpoint| Some(checkpoint.stage)).chain([None]).take(200).map(item));
@@ -121,6 +123,32 @@ pub(super) fn rerun(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn approve(ws: &mut Workspace) -> Result<()> {
     questioned(ws).map_or(Ok(()), |task| steer(ws, Request::Approve(task.id)))
+}
+
+pub(super) fn stop(ws: &mut Workspace, stop: Stop) -> Result<()> {
+    let Some(task) = questioned(ws) else { return Ok(()) };
+    let (verb, yes, words) = match stop {
+        Stop::Fail => {
+            ("Stop", "stop it", "It then counts as failed, and what waits for it is held. Other tasks go on.")
+        }
+        Stop::Restart => ("Restart", "restart it", "It is stopped, and starts again at once. Other tasks go on."),
+    };
+    let page = Page::new(format!("{verb} {}?", text::clip(&task.label(), 50)), [Paragraph::text(words)]);
+    ws.open_overlay(page.confirm(yes, move |ws| control(ws, Control::Stop(task.id, stop))))
+}
+
+pub(super) fn in_foreground(ws: &mut Workspace) -> Result<()> {
+    let Some((run, task)) = task_in_question(ws) else { return Ok(()) };
+    let id = run.plan()[task].id.clone();
+    let request = match run.task(task).progress.needs_choice() {
+        true => Request::Resume(Some(id.clone()), ResumeOption::Retry),
+        false => Request::Approve(id.clone()),
+    };
+    confirm_steering(ws, request, |steering| steering.foreground = Some(id))
+}
+
+pub(super) fn change_pace(ws: &mut Workspace) -> Result<()> {
+    confirm_steering(ws, Request::Continue, |steering| steering.is_stepping = Some(!steering.run.run().is_stepping()))
 }
 
 pub(super) fn mark_done(ws: &mut Workspace) -> Result<()> {
@@ -137,9 +165,12 @@ pub(super) fn mark_failed(ws: &mut Workspace) -> Result<()> {
 }
 
 pub(super) fn cancel(ws: &mut Workspace) -> Result<()> {
-    let page = Page::new(
-        "Cancel the run?",
-        [Paragraph::text("What is running is stopped, and the run cannot be resumed. Its history stays.")],
-    );
+    let mut paragraphs =
+        vec![Paragraph::text("What is running is stopped, and the run cannot be resumed. Its history stays.")];
+    if let Some(cleanups) = ws.open_session().and_then(|session| session.open.cancel_preview()) {
+        paragraphs.extend(Paragraph::heading("These then run"));
+        paragraphs.extend(cleanups.cautions.iter().map(Paragraph::text).chain(cleanups.tasks.iter().flat_map(listing)));
+    }
+    let page = Page::new("Cancel the run?", paragraphs);
     ws.open_overlay(page.confirm("cancel the run", |ws| control(ws, Control::Cancel)))
 }

@@ -3,8 +3,9 @@
 use super::editing::edited_task;
 use crate::format;
 use crate::plan::{Actual, Calendar, Plan, Task, TaskId};
+use crate::run::Mode;
 use crate::service::dates::When;
-use crate::service::{Code, Error, OpenRun, Result, now};
+use crate::service::{Code, Error, OpenRun, ResolvedId, Result, now};
 use crate::text;
 use crate::tui::action::View;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
@@ -134,11 +135,19 @@ pub(super) fn pick_progress(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn copy_summary(ws: &mut Workspace) -> Result<()> {
     let Some(shown) = ws.shown() else { return Ok(()) };
+    if let Some(open) = shown.session.map(|session| &session.open).filter(|open| open.mode() == Mode::Real) {
+        let id = ResolvedId::Run(open.workflow(), open.id());
+        return ws.load_overlay(move |service| service.summary(id, None), show_copied);
+    }
     let work = shown.session.filter(|_| shown.plan.actuals().is_none());
     let tracked = work.map(|session| shown.plan.tracked(session.open.actuals(session.run())));
     let plan = tracked.as_ref().unwrap_or(shown.plan);
     let summary =
         format::summary(plan, plan.actuals().map_or_else(now, |actuals| actuals.now), ws.open.person.as_deref());
+    show_copied(ws, summary)
+}
+
+fn show_copied(ws: &mut Workspace, summary: String) -> Result<()> {
     let line =
         |line: &str| Paragraph::new(if line.starts_with('-') { 2 } else { 0 }, [crate::tui::widgets::plain(line)]);
     let page = Page::new("Sent to the clipboard; `pde summary` prints it", summary.lines().map(line));

@@ -21,6 +21,8 @@ pub struct Page {
     paragraphs: Vec<Paragraph>,
     /// What "y" does, in words and as a callback.
     question: Option<(String, Callback)>,
+    /// What "e" does.
+    change: Option<(&'static str, Callback)>,
     /// "y" is ignored until [`Self::mark_seen`].
     is_unseen: bool,
     /// The paragraphs at the width of the frame.
@@ -44,6 +46,7 @@ impl Page {
             style: theme::ACCENT,
             paragraphs,
             question: None,
+            change: None,
             wrapped: (0, Vec::new()),
             top: 0,
             is_unseen: false,
@@ -54,6 +57,11 @@ impl Page {
 
     pub fn confirm(self, yes: impl Into<String>, then: impl FnOnce(&mut Workspace) -> Result<()> + 'static) -> Self {
         Self { style: theme::CAUTION, question: Some((yes.into(), Box::new(then))), ..self }
+    }
+
+    /// Offers to change what the question is about.
+    pub fn or_change(self, words: &'static str, then: impl FnOnce(&mut Workspace) -> Result<()> + 'static) -> Self {
+        Self { change: Some((words, Box::new(then))), ..self }
     }
 
     /// A "y" that was typed before the page was on the screen does not answer it.
@@ -77,7 +85,11 @@ impl Page {
             Some((yes, _)) => vec![("y", yes.clone()), ("n", "cancel".into())],
             None => vec![("esc", "close".into())],
         };
-        answers.into_iter().chain(scroll).collect()
+        answers
+            .into_iter()
+            .chain(self.change.as_ref().map(|(words, _)| ("e", words.to_string())))
+            .chain(scroll)
+            .collect()
     }
 
     pub fn key(&mut self, name: &str) -> Response {
@@ -85,6 +97,7 @@ impl Page {
             ("y" | "Y", Some(_)) if !self.is_unseen => {
                 self.question.take().map_or(Response::Stay, |(_, then)| Response::Do(then))
             }
+            ("e", _) => self.change.take().map_or(Response::Stay, |(_, then)| Response::Do(then)),
             ("n" | "N", Some(_)) | ("esc" | "q", _) | ("enter" | "?" | "f1", None) => Response::Close,
             _ => {
                 Motion::of_key(name).into_iter().for_each(|motion| self.scroll(motion));

@@ -71,6 +71,12 @@ impl Prompt {
         prompt
     }
 
+    /// What is typed is not shown.
+    pub fn masked(mut self) -> Self {
+        self.field.set_mask_char('*');
+        self
+    }
+
     pub fn paste(&mut self, ws: &mut Workspace, text: &str) {
         self.field.insert_str(editable(text.trim_end_matches(['\r', '\n'])));
         self.changed(ws);

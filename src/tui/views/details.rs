@@ -91,15 +91,26 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
     if !plan.holds_up(index).is_empty() {
         facts.push(Paragraph::field("Holds up", [span(text::listed(waiting, 8), theme::DOWNSTREAM)]));
     }
+    let commands = if task.scripts().next().is_some() { plan.commands_of(index) } else { Default::default() };
     let further = [
         Some(("Under", task.group.join(" ▸ "))),
         work,
-        task.commands.shell.clone().map(|shell| ("Shell", shell)),
+        commands.shell.map(|shell| ("Shell", shell)),
+        commands.dir.map(|dir| ("Folder", dir.to_string_lossy().into_owned())),
+        Some((
+            "With",
+            commands.env.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" "),
+        )),
+        task.instance
+            .as_ref()
+            .and_then(|instance| Some(("At once", format!("{} of {}", instance.at_once?, instance.of)))),
+        task.poll.map(|pause| ("Polls", format!("every {pause}"))),
+        task.checkpoint.clone().map(|name| ("Checkpoint", name)),
         task.expected_output.clone().map(|output| ("Prints", output)),
         task.alternative.as_ref().and_then(|alternative| Some(("Or else", alternative.run.clone()?))),
         task.undo.clone().map(|undo| ("Undo", undo)),
         Some(("Requires", text::listed(task.requires.iter().map(ToString::to_string), 8))),
-        task.timeout.map(|timeout| ("Timeout", timeout.exact())),
+        plan.timeout_of(index).map(|timeout| ("Timeout", timeout.exact())),
         Some(("Is", flags.join(", "))),
         Some((
             "Direction",
@@ -161,7 +172,9 @@ fn edges(plan: &Plan, label: &str, links: &[Link], style: ratatui::style::Style)
         let edge = &plan.edges()[link.edge];
         let condition = match edge.kind {
             EdgeKind::Enables(Outcome::Success) => " to succeed",
+            EdgeKind::Enables(Outcome::Failure) if edge.always => " or a task before it to fail",
             EdgeKind::Enables(Outcome::Failure) => " to fail",
+            _ if edge.always => " to end, however it ends",
             _ => "",
         };
         let other = span(text::clip(&plan[link.task].label(), 44) + condition, style);

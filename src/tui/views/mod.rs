@@ -7,6 +7,7 @@ mod plan;
 mod recovery;
 mod run;
 mod task_list;
+mod task_panel;
 mod timeline;
 mod today;
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use crate::run::{Cause, Consequence, Phase, Progress, ResumeOption, Run, checkpoint_name};
+use crate::run::{Cause, Consequence, Phase, Progress, ResumeOption, Run};
 use crate::service::Recovery;
 use crate::text;
 use crate::tui::action::Action;
@@ -75,7 +75,9 @@ fn context_line(run: &Run, recovery: &Recovery) -> Line<'static> {
         _ => format!("holds up {}", text::count(held.len(), "task")),
     };
     let checkpoint = match run.latest_checkpoint() {
-        Some(checkpoint) => span(format!("⚑ checkpoint {}", checkpoint_name(Some(checkpoint.stage))), theme::GOOD),
+        Some(checkpoint) => {
+            span(format!("⚑ checkpoint {}", run.plan().checkpoint_name(Some(checkpoint.stage))), theme::GOOD)
+        }
         None => muted("no checkpoint yet"),
     };
     line([plain(text::capitalised(&holds)), muted(" · "), checkpoint])
@@ -93,7 +95,7 @@ fn option_rows(run: &Run, options: &[Consequence], width: u16, rows_below: usize
         };
         let left = option.remaining.marked(run.plan().has_guesses() && option.remaining.0 > 0);
         let mut row = line(hint(key, &text::fit(&option.title, title_width)));
-        row.push_span(plain(format!("{:<14}", format!("{left} left"))));
+        row.extend(run.has_forecast().then(|| plain(format!("{:<14}", format!("{left} left")))));
         let effects = muted(option.effects(run.plan()).join("; "));
         if rows_below > 0 && row.width() + effects.width() > width.into() {
             let below = line([plain("    "), effects]);

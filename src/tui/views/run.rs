@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::task_list::{self, Row, TaskList};
 use super::{Pane, draw_no_plan, recovery};
 use crate::plan::{Millis, TaskIx, Work};
-use crate::run::{Fault, Need, Phase, Progress, Status, TaskStatus};
+use crate::run::{Fault, Phase, Progress, Status};
 use crate::text;
 use crate::tui::action::{Action, View};
 use crate::tui::commands::RunAction;
@@ -69,7 +69,10 @@ impl Pane for RunView {
 
 /// The task that the panel is about: the failure on offer, unless the selected task has something of its own to show.
 fn task_in_panel(shown: &Shown, session: &Session) -> TaskIx {
-    let is_busy = matches!(session.run().task(shown.selected).progress, Progress::Waiting(_));
+    let is_busy = match session.run().task(shown.selected).progress {
+        Progress::Running => !session.is_simulated(),
+        progress => matches!(progress, Progress::Waiting(_)),
+    };
     session.recovery(Some(shown.selected)).filter(|_| !is_busy).map_or(shown.selected, |recovery| recovery.task)
 }
 
@@ -80,7 +83,9 @@ fn draw_panels(shown: &Shown, session: &Session, ws: &Workspace, side: Rect, can
     let executes = session.run().work(task) != Work::Person && !state.attempts.is_empty();
     let has_output =
         !session.is_simulated() && (executes || ws.output.len() > 0 || matches!(state.progress, Progress::Waiting(_)));
-    let is_quiet = !state.progress.needs_person() && !matches!(session.run().work(task), Work::Agent(_));
+    let is_quiet = !state.progress.needs_person()
+        && session.run().plan()[task].expected_output.is_none()
+        && !matches!(session.run().work(task), Work::Agent(_));
     let first_rows = match &recovery {
         // A quiet task leaves most of the room to the history.
         None if has_output && ws.output.len() == 0 && is_quiet => 3,
@@ -92,7 +97,7 @@ fn draw_panels(shown: &Shown, session: &Session, ws: &Workspace, side: Rect, can
     let [first, second] = Layout::vertical([Constraint::Length(first_rows), Constraint::Fill(1)]).areas(side);
     match recovery {
         Some(recovery) => recovery::draw(session, &recovery, has_output.then_some(&ws.output), first, canvas),
-        None if has_output => draw_output(session, task, ws, first, canvas.buf),
+        None if has_output => super::task_panel::draw(session, task, ws, first, canvas.buf),
         None => {}
     }
     if !second.is_empty() {
@@ -115,7 +120,8 @@ fn draw_tasks(shown: &Shown, list: &TaskList<usize>, canvas: &mut Canvas) {
                 shown
                     .session
                     .filter(|session| session.run().is_saved(place))
-                    .map(|_| span("  ⚑ checkpoint", theme::GOOD)),
+                    .map(|_| shown.plan.given_checkpoint_name(shown.plan.stages()[place].id).unwrap_or("checkpoint"))
+                    .map(|name| span(format!("  ⚑ {name}"), theme::GOOD)),
             );
             heading
         }
@@ -167,10 +173,12 @@ fn progress_line(session: &Session, ws: &Workspace, width: u16) -> Line<'static>
     ]);
     let mut add = |part: String| words.extend([muted(" · "), plain(part)]);
     // The header gives a dated plan's finish.
-    if !run.has_ended() && status != Status::Failed && !run.plan().is_dated() {
+    if !run.has_ended() && status != Status::Failed && !run.plan().is_dated() && run.has_forecast() {
         add(format!("{} left", whole(session.forecast().clock() - now).marked(guessed)));
     }
-    if let Some(jobs) = run.jobs() {
+    if run.is_stepping() && !run.has_ended() {
+        add("one step at a time".into());
+    } else if let Some(jobs) = run.jobs() {
         add(text::count(jobs.get(), "job"));
     }
     if session.is_playing() {
@@ -221,47 +229,4 @@ fn draw_history(session: &Session, area: Rect, buf: &mut Buffer) {
         rows.push(line([muted("Nothing has happened yet.")]));
     }
     put_all(&rows, inner, buf);
-}
-
-fn draw_output(session: &Session, index: TaskIx, ws: &Workspace, area: Rect, buf: &mut Buffer) {
-    let (run, task) = (session.run(), &session.run().plan()[index]);
-    let progress = run.task(index).progress;
-    let style = if progress.status() == TaskStatus::Waiting { theme::ATTENTION } else { theme::MUTED };
-    let inner = panel(&task.label(), style, area, buf);
-    let mut lead: Vec<Line> =
-        run.work(index).command().map(|command| line([muted("$ "), plain(command)])).into_iter().collect();
-    let ask = match progress {
-        Progress::Waiting(Need::Approval) => {
-            Some(("It waits for your approval.", [("p", "approve"), ("s", "skip it")]))
-        }
-        Progress::Waiting(Need::Step) => {
-            Some(("This is a step for a person.", [("d", "it is done"), ("f", "it failed")]))
-        }
-        _ => None,
-    };
-    if let Some((words, keys)) = ask {
-        lead.extend(task.notes.iter().map(|note| line([plain(note)])));
-        lead.push(line([span(words, theme::ATTENTION)]));
-        lead.extend(ws.may_write().then(|| line(keys.into_iter().flat_map(|(key, does)| hint(key, does)))));
-    }
-    let notes = session
-        .history()
-        .iter()
-        .rev()
-        .take(200)
-        .filter(|entry| entry.event == "agent" && entry.task_id.as_ref() == Some(&task.id));
-    let mut notes: Vec<Line> = notes
-        .take(usize::from(inner.height) / 2)
-        .map(|entry| {
-            line([span(entry.message.split_once('»').map_or("", |(_, note)| note.trim()), theme::tone(entry.tone))])
-        })
-        .collect();
-    notes.reverse();
-    lead.extend(notes);
-    let room = usize::from(inner.height).saturating_sub(lead.len());
-    lead.extend(ws.output.tail(usize::MAX, inner.width, room, ""));
-    if lead.is_empty() {
-        lead.push(line([muted("No output yet.")]));
-    }
-    put_all(&lead, inner, buf);
 }

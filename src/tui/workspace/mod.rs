@@ -27,7 +27,7 @@ use super::worker::{Lane, Urgency, Worker};
 use crate::decompose::Reader;
 use crate::plan::{Plan, RunId};
 use crate::scenario::Scenario;
-use crate::service::{ErrorJson, Result, Service, Summary, Workflow};
+use crate::service::{Driver, ErrorJson, Result, Service, Summary, Variables, Workflow};
 
 const NOTICE_LIFE: Duration = Duration::from_secs(5);
 
@@ -47,6 +47,7 @@ pub enum TerminalEffect {
     Quit,
     Suspend,
     EditPlanFile(PlanFileEdit),
+    RunInForeground(Box<Driver>),
     Copy(String),
     Notify(String),
     PlayDemo(Box<Scenario>),
@@ -106,6 +107,8 @@ pub struct Workspace {
     pub open: OpenWorkflow,
     /// The open workflow's run, and the live ones that the Library lists.
     pub runs: HashMap<RunId, Session>,
+    /// What was typed for the real runs of this window, so that each step does not ask again. It is never stored.
+    pub secrets: HashMap<RunId, Variables>,
     pub output: OutputLog,
     pub speed: Speed,
     pub model: Option<ModelRequest>,
@@ -127,6 +130,7 @@ impl Workspace {
             focus: Focus { view: View::Plan, typing: false, overlay: None, is_narrated: false, page_rows: 10 },
             open: OpenWorkflow::default(),
             runs: HashMap::new(),
+            secrets: HashMap::new(),
             output: OutputLog::default(),
             speed: Speed::default(),
             model: None,

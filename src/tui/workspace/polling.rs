@@ -239,6 +239,6 @@ impl Workspace {
         if has_ticked {
             session.forget_outlook();
         }
-        has_ticked && session.status() == Status::Running
+        has_ticked && matches!(session.status(), Status::Running | Status::Waiting)
     }
 }

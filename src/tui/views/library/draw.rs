@@ -54,7 +54,7 @@ pub fn draw(view: &LibraryView, ws: &Workspace, area: Rect, canvas: &mut Canvas)
         let summary = &stored.all[stored.listed[place]];
         let badge = theme::status(summary.status);
         let status = span(format!(" {} {:<12}", badge.glyph, summary.status.name()), badge.style);
-        put(&line([status, plain(text::clip(summary.intention.trim(), body.width.into()))]), body, row, canvas.buf);
+        put(&line([status, plain(text::clip(&summary.title(), body.width.into()))]), body, row, canvas.buf);
         put(&particulars(ws, summary), body, row + 1, canvas.buf);
         canvas.targets.extend([row, row + 1].map(|row| (row_of(body, row), Target::Row(place))));
         if place == stored.place {

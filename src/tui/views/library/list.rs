@@ -77,7 +77,11 @@ impl List {
         let query = self.query.to_lowercase();
         let matches = |summary: &Summary| {
             query.is_empty() || {
-                let (words, id) = (summary.intention.to_lowercase(), summary.id.to_string());
+                let (words, id) = (
+                    format!("{} {}", summary.name.as_ref().map_or("", |name| &name.0), summary.intention)
+                        .to_lowercase(),
+                    summary.id.to_string(),
+                );
                 query.split_whitespace().all(|word| words.contains(word) || id.starts_with(word))
             }
         };

@@ -86,7 +86,7 @@ impl LibraryView {
 }
 
 fn ask_to_delete(ws: &mut Workspace, summary: &Summary) -> Result<()> {
-    let (id, intention) = (summary.id, text::clip(&summary.intention, 200));
+    let (id, intention) = (summary.id, text::clip(&summary.title(), 200));
     let delete = move |ws: &mut Workspace| {
         ws.save_steps();
         // It may have to stop what a dead driver left running.
@@ -126,7 +126,7 @@ impl Pane for LibraryView {
         match message {
             Message::Listed(all) => {
                 if let Some(stuck) = self.newly_stuck(ws, all).filter(|_| ws.is_watching()) {
-                    ws.effects.push(TerminalEffect::Notify(format!("{}: {}", stuck.status.name(), stuck.intention)));
+                    ws.effects.push(TerminalEffect::Notify(format!("{}: {}", stuck.status.name(), stuck.title())));
                 }
                 self.list.reload(all);
             }

@@ -106,8 +106,9 @@ pub fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usiz
     let owner = task.owner.as_ref().map(|owner| format!("@{owner}"));
     let room = usize::from(width).saturating_sub(row.width() + 2 + owner.as_ref().map_or(0, |owner| owner.width() + 2));
     // As many ids as fit, so that a task with many inputs never looks free to start.
-    let inputs = |condition, before: &str, after: &str| {
-        let links = plan.waits_for(index).iter().filter(|link| link.condition == condition);
+    let inputs = |(condition, always), before: &str, after: &str| {
+        let links =
+            plan.waits_for(index).iter().filter(|link| link.condition == condition && plan.is_always(link) == always);
         let ids: Vec<&str> = links.map(|link| plan[link.task].id.short()).collect();
         let naming = |named: usize| match ids.len() - named {
             0 => format!("{before} {}{after}", ids.join(", ")),
@@ -119,9 +120,11 @@ pub fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usiz
 
     let notes = [
         owner.clone(),
-        inputs(Some(Outcome::Success), "if", " succeeds"),
-        inputs(Some(Outcome::Failure), "if", " fails"),
-        inputs(None, "after", ""),
+        inputs((Some(Outcome::Success), false), "if", " succeeds"),
+        inputs((Some(Outcome::Failure), false), "if", " fails"),
+        inputs((Some(Outcome::Failure), true), "if any up to", " fails"),
+        inputs((None, true), "always after", ""),
+        inputs((None, false), "after", ""),
         plan.excludes(index).first().map(|link| format!("not with {}", plan[link.task].id.short())),
         task.optional.then(|| "optional".into()),
         plan.slack_in_brief(index, plan.has_guesses()).map(|slack| format!("slack {slack}")),

@@ -39,6 +39,10 @@ pub fn finish_by_jobs(chart: &Chart, jobs: Jobs, others: Vec<(Jobs, Millis)>) ->
 pub fn against_plan(chart: &Chart, jobs: Jobs) -> Line<'static> {
     let Some((run, now, forecast)) = &chart.actual else { return Line::default() };
     let (planned, end) = (chart.planned.run.clock(), forecast.run.clock());
+    if !run.has_forecast() {
+        let lead = if run.has_ended() { format!("Ended after {end}") } else { format!("{now} elapsed") };
+        return line([span(lead, theme::STRONG), muted(" · no forecast until its commands have been timed")]);
+    }
     let lead = if run.has_ended() {
         format!("Ended after {end}")
     } else {
@@ -65,6 +69,11 @@ pub fn tail(chart: &Chart, task: TaskIx, width: usize) -> Span<'static> {
     let end = |schedule: &super::Schedule| extent(&schedule.run, task).map(|(_, end)| end);
     let (words, style) = match (end(&chart.planned), end(chart.expected())) {
         (_, None) => ("not run".into(), theme::MUTED),
+        _ if chart.actual.as_ref().is_some_and(|(run, ..)| run.mode() == crate::run::Mode::Real)
+            && chart.shown.plan[task].estimate.is_guess() =>
+        {
+            (String::new(), theme::MUTED)
+        }
         (Some(planned), Some(end)) if end >= planned + Millis::SECOND => {
             (format!("+{}", end - planned), theme::CAUTION)
         }

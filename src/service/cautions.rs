@@ -1,0 +1,94 @@
+//! What a person should hear before a real run's commands start: a variable that is unset or has changed, and a
+//! step whose folder or variables later steps will miss.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::os::unix::ffi::OsStrExt;
+
+use crate::plan::{Plan, TaskIx, script};
+use crate::run::{AttemptResult, Progress};
+use crate::store::Journal;
+use crate::text;
+
+/// Short on purpose: it tells a changed value from the same one, and says next to nothing about a password.
+fn fingerprint(name: &str) -> Option<u16> {
+    let fnv = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let hash = std::env::var_os(name)?.as_bytes().iter().fold(0x811c_9dc5, fnv);
+    Some((hash >> 16) as u16 ^ hash as u16)
+}
+
+fn mentioned(plan: &Plan, task: TaskIx) -> impl Iterator<Item = &str> {
+    plan[task].scripts().flat_map(script::mentions).map(|mention| mention.name)
+}
+
+/// Of the variables that the plan's commands take from this process's environment.
+pub(super) fn fingerprints(plan: &Plan) -> BTreeMap<String, Option<u16>> {
+    let mut names: BTreeSet<&str> = plan.indexes().flat_map(|task| mentioned(plan, task)).collect();
+    plan.parameters().iter().for_each(|parameter| _ = names.remove(parameter.name.as_str()));
+    names.into_iter().map(|name| (name.into(), fingerprint(name))).collect()
+}
+
+/// For each variable of these tasks whose value here is not the one at the run's start.
+pub(super) fn changed_variables(journal: &Journal, tasks: &[TaskIx]) -> Vec<String> {
+    let (run, plan, set) = (journal.run(), journal.run().plan(), journal.variables());
+    let changed = journal.record().setup.fingerprints.iter().filter(|(name, then)| **then != fingerprint(name));
+    let caution = |(name, then): (&String, &Option<u16>)| {
+        let takes_it = |&&task: &&TaskIx| {
+            mentioned(plan, task).any(|mention| mention == name)
+                && !plan.commands_of(task).env.contains_key(name)
+                && !run.shell_for(task).variables.contains_key(name)
+        };
+        let user = plan[*tasks.iter().find(takes_it)?].label();
+        let how = match (then, fingerprint(name)) {
+            (Some(_), None) => "is not set here, but was when the run started",
+            (None, _) => "is set here, but was not when the run started",
+            (Some(_), Some(_)) => "has another value here than when the run started",
+        };
+        Some(format!("${name} {how}. {user} uses it."))
+    };
+    changed.filter(|(name, _)| !set.contains_key(*name)).filter_map(caution).collect()
+}
+
+/// For a run that is about to start. `given` are the names that a person set.
+pub(super) fn at_start<'a>(journal: &Journal, given: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let (plan, set, named) = (journal.run().plan(), journal.variables(), &journal.record().setup.fingerprints);
+    let is_declared = |name: &str| plan.parameters().iter().any(|parameter| parameter.name == name);
+    let unknown =
+        given.filter(|name| !plan.parameters().is_empty() && !is_declared(name) && !named.contains_key(*name));
+    let mut cautions: Vec<String> =
+        unknown.map(|name| format!("{name} is no parameter of the plan, and no command names it.")).collect();
+
+    let is_unset = |name: &str| named.get(name) == Some(&None) && !set.contains_key(name);
+    let scripts = || plan.tasks().iter().flat_map(|task| task.scripts());
+    if !named.keys().any(|name| is_unset(name)) || scripts().any(script::loads_settings) {
+        return cautions;
+    }
+    let mut known: HashSet<&str> = scripts().flat_map(script::assigned).collect();
+    for task in plan.indexes().filter(|&task| crate::exec::is_shell(plan.shell_of(task))) {
+        for mention in plan[task].scripts().flat_map(script::expanded_parts).flat_map(script::mentions) {
+            let name = mention.name;
+            if !mention.has_fallback
+                && is_unset(name)
+                && !plan.commands_of(task).env.contains_key(name)
+                && known.insert(name)
+            {
+                cautions.push(format!("${name} is not set, so it is empty in {}.", plan[task].label()));
+            }
+        }
+    }
+    cautions
+}
+
+/// For each step of a shared shell that was passed over, although it sets something for the steps after it.
+pub(super) fn missed_settings(journal: &Journal) -> Vec<String> {
+    let (run, plan) = (journal.run(), journal.run().plan());
+    let caution = |task: TaskIx| {
+        let how = match (run.task(task).progress, run.task(task).attempts.last().and_then(|last| last.end)) {
+            (Progress::Skipped, _) => "was skipped",
+            (Progress::Completed, Some((_, AttemptResult::ByHand))) => "was done by hand",
+            _ => return None,
+        };
+        let setting = text::clip(script::first_setting(plan[task].work.command()?)?, 40);
+        Some(format!("{} {how}, so its `{setting}` does not reach the steps after it.", plan[task].label()))
+    };
+    plan.indexes().filter(|_| plan.draft().settings.shared_shell).filter_map(caution).collect()
+}
