@@ -19,7 +19,8 @@ pub fn measure(report: &mut Report) -> Result<()> {
     report.time("Decompose 20 tasks the first time, loading the lexicon", read(&short, 20)?, 10.0);
     report.time("Decompose 20 tasks", median(501, || read(&short, 20))?, 2.0);
     report.time("Decompose a 5,000-task text", median(7, || read(&long, 5000))?, 500.0);
-    let kinds: [(&str, fn(usize) -> String); 2] = [("a runbook", plans::document), ("jottings", plans::jottings)];
+    type Writer = fn(usize) -> String;
+    let kinds: [(&str, Writer); 2] = [("a runbook", plans::document), ("jottings", plans::jottings)];
     for (kind, text) in kinds {
         let (short, long) = (text(20), text(5000));
         report.time(&format!("Decompose {kind} with 20 tasks"), median(501, || read(&short, 20))?, 2.0);

@@ -37,7 +37,7 @@ impl Commands {
     /// An id that could be taken for an option comes after `--`.
     pub fn for_task(&self, command: &str, id: &str, task: &TaskId, rest: &[&str]) -> String {
         let words: Vec<Cow<str>> = [id, task.as_str()].into_iter().chain(rest.iter().copied()).map(quoted).collect();
-        match task.as_str().starts_with('-') {
+        match task.as_str().starts_with("--") || task.as_str() == "-h" {
             true => format!("{} -- {}", self.spell(&[command]), words.join(" ")),
             false => format!("pde {command} {}{}", words.join(" "), self.db_option),
         }

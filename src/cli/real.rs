@@ -10,7 +10,7 @@ use super::confirm::confirm_and_commit;
 use super::invocation::Invocation;
 use super::progress::Progress;
 use super::run::{Detail, conclude};
-use super::walk;
+use super::{view, walk};
 use crate::plan::{Parameter, RunId};
 use crate::run::Mode;
 use crate::service::{Code, Committed, Driver, Error, Intent, OpenRun, Result, Service};
@@ -70,6 +70,14 @@ pub fn carry_out(
             }
         };
         let is_attended = !flags.detach && !cx.json;
+        if is_attended && run.run().is_stepping() {
+            view::recent_history(
+                cx,
+                &service.short_name(&run)?,
+                &run,
+                std::mem::replace(&mut known, run.entries().len()),
+            );
+        }
         cx.out.flush();
         match is_attended.then(|| walk::next_step(&service, &run, intent.variables_mut())).transpose()?.flatten() {
             Some(next) => committed = next,

@@ -311,6 +311,49 @@ fn json_faults_name_the_task_and_the_key() {
 }
 
 #[test]
+fn a_runbook_s_keys_read_back_from_every_export() {
+    let file = r#"name = "ship"
+shared_shell = true
+defaults = { shell = "bash", dir = "api", env = { A = 1 }, timeout = "5m", queue = "db" }
+params.TAG = { description = "What to ship", choices = ["v1", "v2"], default = "v2", blanks = ["<TAG>"] }
+params.BARE = {}
+params.KEY.secret = true
+task = [
+  { id = "deploy", title = "Roll out", for_each = { HOST = ["a", "b"], ZONE = [1] }, at_once = 1, run = "go", dir = "x", env = { B = "'" } },
+  { id = "up", after = ["deploy"], poll = "2s", ensures = [{ file_exists = "f" }], checkpoint = "all up" },
+  { id = "unlock", always = ["up"], run = "free", expected_output = "one\ntwo" },
+  { id = "mend", if_failed_up_to = ["up"] },
+]"#;
+    let read = |text: &str, kind| Plan::from(super::read(&Reader::default(), text, kind, Options::default()).unwrap());
+    let plan = read(file, Kind::PlanFile);
+    assert_eq!(plan.parameters().iter().map(|parameter| &*parameter.name).collect::<Vec<_>>(), ["TAG", "BARE", "KEY"]);
+    assert_eq!(plan.waits_for(plan.find("up").unwrap()).len(), 2);
+    assert_eq!(plan.commands_of(plan.find("deploy-b-1").unwrap()).env.into_values().collect::<String>(), "1'b1");
+    for format in [Format::Toml, Format::Markdown, Format::Csv] {
+        let back =
+            read(&super::export(&plan, uuid::Uuid::nil().into(), uuid::Uuid::nil().into(), format), Kind::Unknown);
+        let mut changes = plan.changes_to(&back);
+        changes.retain(|change| format != Format::Csv || !matches!(change, crate::plan::Change::Setting(_)));
+        assert_eq!(changes, [], "{format:?}");
+    }
+    for (keys, fault) in [
+        ("params.1A = {}\ntask = [{ id = 'a' }]", "params.1A: a name is"),
+        ("params.A = { secret = true, default = 'x' }\ntask = [{ id = 'a' }]", "a secret cannot have a default"),
+        ("params.A = { choices = ['x'], default = 'y' }\ntask = [{ id = 'a' }]", "not one of the choices"),
+        ("name = 'last'\ntask = [{ id = 'a' }]", "already means"),
+        ("task = [{ id = 'a', env = { V = 1.10 } }]", "expected text in quotes"),
+        ("task = [{ id = 'a', for_each = { H = [] } }]", "it has no values"),
+        ("task = [{ id = 'a', for_each = { H = ['b'] } }, { id = 'a-b' }]", "another task has too"),
+        ("task = [{ id = 'a', at_once = 2 }]", "it needs a for_each"),
+        ("task = [{ id = 'a', poll = '1s', run = 'x' }]", "no state_check or file_exists"),
+        ("task = [{ id = 'a', checkpoint = 'x' }, { id = 'b', checkpoint = 'X' }]", "has this name too"),
+    ] {
+        let error = super::read(&Reader::default(), keys, Kind::PlanFile, Options::default()).unwrap_err().to_string();
+        assert!(error.contains(fault), "{error}");
+    }
+}
+
+#[test]
 fn a_suggestion_is_in_the_syntax_of_its_source() {
     let suggestion = |outcome: Result<Draft, FormatError>| match outcome {
         Err(FormatError::Invalid { suggestion, .. }) => suggestion,
@@ -331,7 +374,7 @@ fn a_suggestion_is_in_the_syntax_of_its_source() {
     assert_eq!(of_toml("[[task]]\nensures = 1"), r#"Write it like ensures = [{ file_exists = "Cargo.lock" }]."#);
     assert_eq!(
         of_toml("syntax = 'Json'\n[[task]]"),
-        "The keys here are intention, notes, start, due, calendar, people, task, tasks and reasons."
+        "The keys here are intention, notes, name, shared_shell, params, defaults, start, due, calendar, people, task, tasks and reasons."
     );
 }
 

@@ -3,11 +3,10 @@
 use super::quoting::{Quoting, parts};
 use super::settings::Parameter;
 
-/// These hand their words to another shell, or work them out as a sum, so quoting does not protect a value.
-const READS_AGAIN: [&str; 16] = [
-    "eval ", "ssh ", "sh -c", "sh -lc", "sh -ec", "su ", "watch ", "trap ", "((", "let ", " -eq ", " -ne ", " -lt ",
-    " -le ", " -gt ", " -ge ",
-];
+/// These hand their words to another shell, so quoting does not protect a value.
+const RUNNERS: [&str; 5] = ["eval", "ssh", "su", "watch", "trap"];
+/// On a line with one of these, some shells run what a value holds.
+const ARITHMETIC: [&str; 8] = ["((", "let ", " -eq ", " -ne ", " -lt ", " -le ", " -gt ", " -ge "];
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "ksh", "/bin/sh"];
 
 impl Parameter {
@@ -22,17 +21,16 @@ impl Parameter {
 
     /// Whether the script may read the blank's value as code after all.
     pub fn is_read_again_by(&self, script: &str) -> bool {
-        let feeds_shell = || {
-            let lines = script.lines().filter(|line| line.contains("<<") || line.contains('|'));
-            lines.flat_map(|line| line.split([' ', '<', '|'])).any(|word| SHELLS.contains(&word))
+        let hands_on = |line: &str| {
+            let words: Vec<&str> =
+                line.split([' ', '\t', '<', '|', ';', '(', '&']).filter(|word| !word.is_empty()).collect();
+            let takes_script =
+                |rest: &[&str]| rest.first().is_none_or(|flag| flag.starts_with('-')) || line.contains("<<");
+            let starts_shell = (0..words.len()).any(|at| SHELLS.contains(&words[at]) && takes_script(&words[at + 1..]));
+            starts_shell || words.iter().any(|word| RUNNERS.contains(word))
         };
-        let has = |sign: &&str| {
-            let is_word = |at: usize| !script[..at].ends_with(|c: char| c.is_alphanumeric() || c == '-');
-            script
-                .match_indices(sign)
-                .any(|(at, _)| is_word(at) || sign.starts_with([' ', '(']) || sign.starts_with("sh "))
-        };
-        self.is_blank_in(script) && (READS_AGAIN.iter().any(has) || feeds_shell())
+        let computes = |line: &str| self.is_blank_in(line) && ARITHMETIC.iter().any(|sign| line.contains(sign));
+        self.is_blank_in(script) && script.lines().any(|line| hands_on(line) || computes(line))
     }
 }
 

@@ -12,6 +12,7 @@ use super::{Millis, TaskId, is_default};
 
 /// Plans with the same name are revisions of one workflow.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct WorkflowName(pub String);
 
 impl std::str::FromStr for WorkflowName {

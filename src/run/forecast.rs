@@ -114,7 +114,7 @@ impl Run {
         let aborts = self.tasks[task].progress.aborts();
         let later = self.plan.descendants([task]);
         let held = |progress| matches!(progress, Progress::Pending | Progress::NotTaken { provisional: true });
-        self.tasks_where(held).filter(|&other| aborts || later[other]).collect()
+        self.tasks_where(held).filter(|&other| (aborts || later[other]) && !self.queues.is_follower(other)).collect()
     }
 
     /// The four resume options for a failed or interrupted task.

@@ -176,7 +176,9 @@ impl Run {
             TaskEvent::Reverted => ("reopened", "↻", Plain, "is reopened".into()),
             TaskEvent::TakenUp => ("taken-up", "▶", Active, "is taken up".into()),
             TaskEvent::TimeLeft(left) => ("time-left", "·", Plain, format!("has {left} left")),
-            TaskEvent::ShellChanged(change) => ("shell-changed", "·", Plain, change.words()),
+            TaskEvent::ShellChanged(change) => {
+                ("shell-changed", "·", Plain, format!("changed the shell: {}", change.words()))
+            }
             TaskEvent::StopAsked(Stop::Fail) => ("stop-asked", "■", Caution, "is being stopped".into()),
             TaskEvent::StopAsked(Stop::Restart) => ("restart-asked", "↻", Caution, "is being restarted".into()),
             TaskEvent::UndoWanted => ("undo-wanted", "↺", Plain, "is to be undone, although it did not finish".into()),

@@ -48,7 +48,7 @@ impl ShellState {
             Some(text::listed(chosen.map(|(name, _)| name), 6)).filter(|names| !names.is_empty())
         };
         let parts = [
-            self.folder.as_ref().map(|folder| format!("moved to {}", folder.replace('\0', "*"))),
+            self.folder.as_ref().map(|folder| format!("now in {}", folder.replace('\0', "*"))),
             names(true).map(|names| format!("set {names}")),
             names(false).map(|names| format!("unset {names}")),
             (!self.definitions.is_empty()).then(|| "defined functions or arrays".into()),

@@ -154,10 +154,10 @@ impl Preview {
 
     /// The words before the folder.
     pub fn lead(&self) -> &'static str {
-        match (self.tasks.is_empty(), self.is_stepping) {
-            (true, true) => "The next command is shown before it runs. The run began in ",
-            (true, false) => "No command is left to run in ",
-            (false, _) => "This runs in ",
+        match self {
+            Self { is_stepping: true, .. } => "The run's folder is ",
+            Self { tasks, .. } if tasks.is_empty() => "No command is left to run in ",
+            _ => "This runs in ",
         }
     }
 }

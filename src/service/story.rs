@@ -55,7 +55,8 @@ fn outcome(open: &OpenRun) -> String {
         open.elapsed(),
         text::count(taken.count(), "task")
     );
-    let lists: [(&str, fn(Progress) -> bool); 3] = [
+    type Test = fn(Progress) -> bool;
+    let lists: [(&str, Test); 3] = [
         ("Skipped", |progress| progress == Progress::Skipped),
         ("Failed or interrupted", Progress::needs_choice),
         ("Waiting for a person", |progress| matches!(progress, Progress::Waiting(_))),

@@ -14,9 +14,13 @@ fn every_command_in_the_readme_works_in_order() {
     let shown = readme.split("```").skip(1).step_by(2).flat_map(str::lines).filter(|line| line.starts_with("pde "));
     let in_passing =
         readme.split('`').skip(1).step_by(2).filter(|words| words.starts_with("pde ") && !words.contains('\n'));
-    // These two need a terminal or a client, and have tests of their own; here they need only exist.
+    // These need a terminal or a client, and have tests of their own; here they need only exist.
     let runnable = |command: &str| {
-        if ["pde watch", "pde mcp"].contains(&command) { format!("{command} --help") } else { command.into() }
+        if ["pde watch", "pde mcp"].contains(&command) || command.ends_with("--step") {
+            format!("{command} --help")
+        } else {
+            command.into()
+        }
     };
     let commands: Vec<String> = shown.chain(in_passing).map(runnable).collect();
     assert!(commands.len() >= 10, "{commands:?}");

@@ -51,6 +51,7 @@ fn the_story_says_who_did_what_and_why() {
     scene.sh(&format!("USER=ana pde {RUN} --set TAG=v2")).exits(3);
     scene.sh("USER=ben pde approve last a --reason 'agreed in *chat*'; pde resume last --yes").exits(1);
     scene.sh("USER=cy pde resume last --retry --yes --reason typo --command 'echo first\necho mended'").exits(3);
+    scene.sh("pde approve last a; pde resume last --yes").exits(3);
     scene.sh("USER=cy pde resume last --skip --task b --yes --reason 'not needed'").exits(0);
     let log = scene.json("log last", 0);
     let approved = log.as_array().unwrap().iter().find(|line| line["event"] == "approved").unwrap();

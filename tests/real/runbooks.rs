@@ -54,14 +54,14 @@ fn a_block_stops_at_its_first_failure_and_hands_nothing_on() {
 #[test]
 fn a_blank_is_data_however_it_is_quoted() {
     let script = "printf '[%s]\\n' v<TAG> \"a <TAG>\" 'b <TAG> $c' \"$(printf %s <TAG>)\" {TAG}\n\
-                  cat <<'END'\n$HOME `x` \\ <TAG>\nEND\ncat <<END\n<TAG> $((1 + 1))\nEND";
+                  cat <<'END'\n$HOME `x` \\ <TAG>\nEND\ncat <<END\n<TAG>\n$((1 + 1))\nEND";
     for language in ["sh", "bash"] {
         let scene = Scene::runbook(language, &["export TAG=other", script]);
         assert_eq!(scene.refusal(RUN), "PARAMETER_NEEDED");
         let value = "x'; touch run \"$(touch run)\" `touch run` *\\\nEND\ntouch run";
         scene.write("value", value);
         scene.pde(&format!("{RUN} --set TAG=\"$(cat value)\"")).exits(0);
-        let expected = "[v@]\n[a @]\n[b @ $c]\n[@]\n[@]\n$HOME `x` \\ @\n@ 2\n".replace('@', value);
+        let expected = "[v@]\n[a @]\n[b @ $c]\n[@]\n[@]\n$HOME `x` \\ @\n@\n2\n".replace('@', value);
         assert_eq!((scene.output("2"), scene.path("run").exists()), (expected, false));
     }
 }

@@ -226,7 +226,7 @@ fn is_remark(item: &Item) -> bool {
     let opening = item.text.plain.split([' ', ':', ',', '!']).next().unwrap_or_default().to_lowercase();
     let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));
     wording.is_ban() && !is_postponed
-        || is_labelled_note
+        || is_labelled_note && !(item.number.is_some() && has_command(item))
         || item.text.plain.starts_with('(') && outer_chars(&item.text.plain).count() == 1 && !has_command(item)
         || matches!(&*opening, "or" | "either") && item.number.is_none()
         || wording.opens(Phrase::Aside)

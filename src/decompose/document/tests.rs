@@ -41,7 +41,15 @@ fn sketch(draft: &Draft) -> String {
         format!("{} {}{}", task.id.short(), task.title, ties.chain(details).collect::<String>()).replace('\n', "⏎")
     };
     let questions = draft.issues.iter().map(|issue| format!("? {:?}", issue.code));
-    draft.tasks.iter().map(line).chain(questions).collect::<Vec<_>>().join("\n")
+    let parameters = draft.settings.parameters.iter().map(|parameter| {
+        format!(
+            "< {}{} for {}",
+            if parameter.secret { "secret " } else { "" },
+            parameter.name,
+            parameter.blanks.join(" ")
+        )
+    });
+    draft.tasks.iter().map(line).chain(questions).chain(parameters).collect::<Vec<_>>().join("\n")
 }
 
 #[test]

@@ -33,7 +33,7 @@ pub fn draft(reader: &Reader, text: &str, page: &Page, today: Date) -> Result<Dr
     }
     let mut questions = maker.questions;
     let around = lines_around(page, text, &mut questions);
-    let edges = links::edges(&entries, &ids, &around, &mut questions)?;
+    let edges = [links::edges(&entries, &ids, &around, &mut questions)?, maker.edges].concat();
     let mut notes: Vec<String> = around.into_iter().map(|(_, line)| line).collect();
     let finished: Vec<&str> = entries.iter().filter(|e| e.kind == RowKind::Finished).map(|e| &*e.title).collect();
     notes.extend((!finished.is_empty()).then(|| format!("Left out as finished: {}", text::listed(finished, 20))));

@@ -14,7 +14,7 @@ use super::{dates, links, markdown, values};
 use crate::decompose::date::{DateError, DayOrder};
 use crate::decompose::{Reader, blank};
 use crate::format::{FormatError, plan_file};
-use crate::plan::{Estimate, Task, TaskId, Work};
+use crate::plan::{Edge, Estimate, Task, TaskId, Work};
 
 pub struct TaskMaker<'a> {
     reader: &'a Reader,
@@ -23,6 +23,8 @@ pub struct TaskMaker<'a> {
     order: Option<DayOrder>,
     mark: Option<DecimalMark>,
     pub questions: Questions<'a>,
+    /// From an export's keys, for the kinds of link that have no column.
+    pub edges: Vec<Edge>,
     /// The first spelling of each owner, by the name in lower case.
     owners: HashMap<String, String>,
     asked_unit: bool,
@@ -50,6 +52,7 @@ impl<'a> TaskMaker<'a> {
             order,
             mark,
             questions,
+            edges: Vec::new(),
             owners: HashMap::new(),
             asked_unit: false,
             legend,
@@ -85,10 +88,14 @@ impl<'a> TaskMaker<'a> {
         Ok(task)
     }
 
-    fn with_keys(&self, entry: &Entry, id: &TaskId, keys: &str) -> Result<Task, FormatError> {
+    fn with_keys(&mut self, entry: &Entry, id: &TaskId, keys: &str) -> Result<Task, FormatError> {
         let [id, title] = [id.as_str(), &entry.title].map(toml::Value::from);
         match plan_file::read(self.reader, &format!("[[task]]\nid = {id}\ntitle = {title}\n{keys}")) {
-            Ok(mut draft) => Ok(draft.tasks.swap_remove(0)),
+            Ok(mut draft) => {
+                let reason = || "the table says so".into();
+                self.edges.extend(draft.edges.into_iter().map(|edge| Edge { reason: reason(), ..edge }));
+                Ok(draft.tasks.swap_remove(0))
+            }
             Err(FormatError::Invalid { message, suggestion, .. }) => {
                 Err(entry.row.refusal(self.text, message, suggestion))
             }

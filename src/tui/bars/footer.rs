@@ -25,6 +25,7 @@ pub fn draw(ws: &Workspace, reachable: &[Reachable], area: Rect, canvas: &mut Ca
         let word = match action {
             Action::Write(action) => action.footer_word(ws).unwrap_or(word),
             Action::Run(action) => action.footer_word(ws).unwrap_or(word),
+            Action::Edit(action) => action.footer_word(ws).unwrap_or(word),
             Action::Date(action) => action.footer_word(ws).unwrap_or(word),
             _ => word,
         };

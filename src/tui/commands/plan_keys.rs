@@ -78,6 +78,10 @@ impl ReadAction {
 }
 
 impl EditAction {
+    /// Its word in the footer, where the table's would mislead. An empty one keeps it out.
+    pub fn footer_word(self, ws: &Workspace) -> Option<&'static str> {
+        (self == Self::AsText && !Self::DropImplied.is_offered(ws)).then_some("")
+    }
     pub fn is_offered(self, ws: &Workspace) -> bool {
         let is_present = ws.open_session().is_none_or(|session| !session.is_in_past());
         let editable = ws.shown().filter(|_| ws.may_write() && is_present);

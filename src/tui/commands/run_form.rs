@@ -15,6 +15,8 @@ pub(super) struct Form {
     pub plan: Arc<Plan>,
 }
 
+type Change = Box<dyn FnOnce(Form, &mut Workspace) -> Result<()>>;
+
 impl Form {
     /// What the parameter would get.
     fn value(&self, parameter: &Parameter) -> Option<String> {
@@ -41,7 +43,7 @@ impl Form {
     }
 
     pub fn show(self, ws: &mut Workspace) -> Result<()> {
-        let item = |label: &str, change: Box<dyn FnOnce(Self, &mut Workspace) -> Result<()>>| {
+        let item = |label: &str, change: Change| {
             let form = self.clone();
             MenuItem::new(label, move |ws| change(form, ws))
         };

@@ -43,6 +43,13 @@ pub fn draw(session: &Session, recovery: &Recovery, output: Option<&OutputLog>, 
     let log = session.open.driver_log().filter(|_| !session.is_in_past());
     let log = log.map(|log| line([muted("Its driver died; see "), plain(log.to_string_lossy())]));
     above.extend(log.into_iter().flat_map(|log| wrap(log, inner.width, 0)));
+    let offered = run.tasks_where(|progress| matches!(progress, Progress::Waiting(_)));
+    let offered =
+        offered.filter(|&step| run.plan().timing(step).failure_branch).map(|step| run.plan()[step].id.mention());
+    let offered = Some(text::listed(offered, 3)).filter(|steps| !steps.is_empty());
+    above.extend(offered.map(|steps| {
+        line([span(format!("For a failure the plan offers {steps}: select it in the list"), theme::ATTENTION)])
+    }));
     let context = (!matches!(run.phase(), Phase::RollingBack { .. })).then(|| context_line(run, recovery));
     let spare = room.saturating_sub(above.len() + 1);
     above.extend(

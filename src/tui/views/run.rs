@@ -63,7 +63,8 @@ impl Pane for RunView {
     }
 
     fn task_with_output(&self, shown: &Shown) -> Option<TaskIx> {
-        Some(task_in_panel(shown, shown.session?))
+        let session = shown.session?;
+        Some(super::task_panel::task_with_output(session.run(), task_in_panel(shown, session)))
     }
 }
 

@@ -5,11 +5,19 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Line;
 
 use crate::plan::TaskIx;
-use crate::run::{Need, Progress};
+use crate::run::{Need, Progress, Run};
 use crate::text;
 use crate::tui::theme;
 use crate::tui::widgets::{hint, line, muted, panel, plain, put_all, put_right, span, wrap};
 use crate::tui::workspace::{Session, Workspace};
+
+/// The task itself, unless it is the next step of a walk. Then it is the step before, whose output decides that.
+pub fn task_with_output(run: &Run, task: TaskIx) -> TaskIx {
+    let is_next = run.is_stepping() && matches!(run.task(task).progress, Progress::Waiting(_));
+    let done = run.tasks_where(|progress| is_next && progress == Progress::Completed);
+    let ended = |&earlier: &TaskIx| run.task(earlier).attempts.last().and_then(|last| Some(last.end?.0));
+    done.filter(|&earlier| run.work(earlier).command().is_some()).max_by_key(ended).unwrap_or(task)
+}
 
 pub fn draw(session: &Session, index: TaskIx, ws: &Workspace, area: Rect, buf: &mut Buffer) {
     let (run, task) = (session.run(), &session.run().plan()[index]);
@@ -45,14 +53,25 @@ pub fn draw(session: &Session, index: TaskIx, ws: &Workspace, area: Rect, buf: &
     put_all(&lead, inner, buf);
 
     let [_, rest] = Layout::vertical([Constraint::Length(lead.len() as u16), Constraint::Fill(1)]).areas(inner);
-    let Some(expected) = task.expected_output.as_ref().filter(|_| need.is_none() && rest.height > 1) else {
-        let output = ws.output.tail(usize::MAX, rest.width, rest.height.into(), "");
-        let is_bare = output.is_empty() && lead.is_empty();
-        return put_all(&if is_bare { vec![line([muted("No output yet.")])] } else { output }, rest, buf);
+    let writer = task_with_output(run, index);
+    let expected = run.plan()[writer].expected_output.as_ref().filter(|_| need.is_none() || writer != index);
+    let [left, right] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Fill(expected.is_some().into())]).spacing(2).areas(rest);
+    let heading = match writer == index {
+        true => expected.map(|_| "Printed".to_owned()),
+        false => Some(format!(
+            "{} printed{}",
+            run.plan()[writer].id.mention(),
+            if ws.output.len() == 0 { " nothing" } else { "" }
+        )),
     };
-    let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).spacing(2).areas(rest);
-    let real = ws.output.tail(usize::MAX, left.width, usize::from(rest.height) - 1, "");
-    put_all(&[line([muted("Printed")])].into_iter().chain(real).collect::<Vec<_>>(), left, buf);
+    let room = usize::from(rest.height).saturating_sub(heading.is_some().into());
+    let left = if expected.is_some() { left } else { rest };
+    let mut printed: Vec<Line> = heading.map(|words| line([muted(words)])).into_iter().collect();
+    printed.extend(ws.output.tail(usize::MAX, left.width, room, ""));
+    printed.extend((printed.is_empty() && lead.is_empty()).then(|| line([muted("No output yet.")])));
+    put_all(&printed, left, buf);
+    let Some(expected) = expected else { return };
     let expected = expected.lines().map(|words| line([plain(words)]));
     put_all(&[line([muted("Expected")])].into_iter().chain(expected).collect::<Vec<_>>(), right, buf);
 }
