@@ -52,6 +52,10 @@ pub fn read(reader: &Reader, text: &str, kind: Kind, options: Options) -> Result
 }
 
 fn page(text: &str, kind: Kind) -> Result<Option<Page>, FormatError> {
+    // One sentence is no table, and setting up a CSV reader is a good part of the time that planning it takes.
+    if kind != Kind::Table && !text.trim().contains(['\n', '\t', '|']) {
+        return Ok(None);
+    }
     let with_header = layout::syntax_with_header(text, kind);
     let is_small = text.len() <= Limit::TextBytes.most();
     let has_rule = || is_small && text.lines().any(|line| line.contains('|') && rows::is_rule(line));
