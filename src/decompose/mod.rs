@@ -160,6 +160,7 @@ impl Reader {
         }
         calendar::read(text, options.today, &|text, dates| {
             let mut draft = self.read_tasks(text, Options { today: dates.start, ..options }, dates)?;
+            launch::put_last(&mut draft);
             // Commands in a text are meant to be typed one after another.
             let commands = || draft.tasks.iter().filter_map(|task| task.work.command());
             draft.settings.shared_shell =
@@ -170,9 +171,7 @@ impl Reader {
 
     fn read_tasks(&self, text: &str, options: Options, dates: Dates) -> Result<Draft, ReadError> {
         if let Some(draft) = document::read(self, text, options) {
-            let mut draft = jottings::in_place_of(draft?, self, options, dates);
-            launch::put_last(&mut draft);
-            return Ok(draft);
+            return Ok(jottings::in_place_of(draft?, self, options, dates));
         }
         let mut draft = match jottings::read(self, text, options, dates)? {
             Reading::Tagged(draft) => return Ok(draft),

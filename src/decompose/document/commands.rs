@@ -192,7 +192,12 @@ impl StepCommands {
                 if usage == Use::Run && names_folder(sentence) && !sentence.contains("`cd ") {
                     self.caution = Some(Caution::Elsewhere);
                 }
-                self.add(Script::inline(command.text), text.span, usage);
+                // In the middle of a sentence, a command with a blank mostly shows the form of one.
+                let ends_sentence = sentence.trim_end_matches(['.', '`']).ends_with(command.text);
+                let blank = blanks(command.text).next().filter(|_| !ends_sentence && !command.is_explicit);
+                let script = Script::inline(command.text);
+                let doubt = blank.map(|(_, blank)| Doubt::Blank(blank.into())).or(script.doubt.clone());
+                self.add(Script { doubt, ..script }, text.span, usage);
             }
         }
     }
