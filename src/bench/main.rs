@@ -27,7 +27,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&mut Report) -> Result<()>;
 
 // Memory is the peak of all children so far, so the part that measures it goes first.
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("large", commands::large_plan),
     ("growth", commands::growth),
     ("plan", commands::one_sentence),
@@ -36,6 +36,7 @@ const PARTS: [(&str, Part); 9] = [
     ("start", interface::start),
     ("keys", interface::keys),
     ("watch", interface::watch),
+    ("monitor", interface::monitor),
     ("make", commands::beside_make),
 ];
 

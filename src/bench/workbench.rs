@@ -96,6 +96,14 @@ impl Screen {
         Ok(arrived)
     }
 
+    pub fn wait_until_quiet(&mut self) {
+        while self.read(Duration::from_millis(700)).is_some() {}
+    }
+
+    pub fn process(&self) -> Option<u32> {
+        self.child.process_id()
+    }
+
     /// From the key to the last byte of the frame that it causes.
     pub fn press(&mut self, key: &str) -> Result<Duration> {
         while self.read(Duration::ZERO).is_some() {}

@@ -39,7 +39,11 @@ impl From<WatchArgs> for FirstScreen {
 }
 
 pub fn is_possible(cx: &Invocation) -> bool {
-    !cx.json && io::stdin().is_terminal() && io::stdout().is_terminal()
+    !cx.json && io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb()
+}
+
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|kind| kind == "dumb")
 }
 
 pub fn open(cx: &Invocation, screen: FirstScreen) -> Result<Outcome> {
@@ -54,7 +58,11 @@ pub fn open(cx: &Invocation, screen: FirstScreen) -> Result<Outcome> {
                 format!("Use the commands: {plan} begins, and pde --help lists them all.")
             }
         };
-        let message = if cx.json { "the interface has no JSON form" } else { "the interface needs a terminal" };
+        let message = match () {
+            () if cx.json => "the interface has no JSON form",
+            () if is_dumb() && io::stdout().is_terminal() => "the interface cannot be drawn where TERM is dumb",
+            () => "the interface needs a terminal",
+        };
         return Err(Error::new(Code::NoTerminal, message, suggestion));
     }
     let interface = Interface { service: cx.service()?, reader: user_reader()?, screen, ascii: cx.ascii };

@@ -111,6 +111,8 @@ impl PlanArgs {
             (offline, _) => offline.map_err(located),
         }?;
         start.into_iter().for_each(|start| draft.settings.start_on(start, &usual));
+        // A name that the text does not hold is a correction, which outlives a change of the text.
+        draft.edited |= self.name.is_some() && self.name != draft.settings.name && draft.intention == text;
         draft.settings.name = self.name.clone().or(draft.settings.name);
         Ok(draft)
     }

@@ -10,6 +10,7 @@ mod doubts;
 mod duration;
 mod examples;
 mod excerpt;
+mod headings;
 mod intent;
 mod jottings;
 mod launch;
@@ -160,6 +161,7 @@ impl Reader {
         }
         calendar::read(text, options.today, &|text, dates| {
             let mut draft = self.read_tasks(text, Options { today: dates.start, ..options }, dates)?;
+
             launch::put_last(&mut draft);
             // Commands in a text are meant to be typed one after another.
             let commands = || draft.tasks.iter().filter_map(|task| task.work.command());
@@ -173,10 +175,14 @@ impl Reader {
         if let Some(draft) = document::read(self, text, options) {
             return Ok(jottings::in_place_of(draft?, self, options, dates));
         }
-        let mut draft = match jottings::read(self, text, options, dates)? {
-            Reading::Tagged(draft) => return Ok(draft),
-            Reading::Ruled(draft) => draft,
+        let (mut draft, is_tagged) = match jottings::read(self, text, options, dates)? {
+            Reading::Tagged(draft) => (draft, true),
+            Reading::Ruled(draft) => (draft, false),
         };
+        headings::keep_as_groups(&mut draft, text);
+        if is_tagged {
+            return Ok(draft);
+        }
         if draft.tasks.is_empty() {
             return Err(ReadError::NoAction);
         }

@@ -15,7 +15,7 @@ pub struct Caption {
     /// Empty where the title says it already. An implied task's is in brackets.
     pub id: String,
     pub title: String,
-    /// The estimate, or how many tasks a folded stage holds.
+    /// The estimate, or how many tasks a folded group holds.
     pub detail: String,
     pub issue: Option<char>,
     pub implied: bool,
@@ -24,9 +24,9 @@ pub struct Caption {
 impl Caption {
     pub fn of(plan: &Plan, node: &Node) -> Self {
         let issue = node.issue.map(glyph::issue);
-        if let Some(stage) = node.folded {
+        if let Some(title) = node.folded.clone() {
             let detail = text::count(node.tasks.len(), "task");
-            return Self { id: glyph::FOLDED.into(), title: stage.title(), detail, issue, implied: false };
+            return Self { id: glyph::FOLDED.into(), title, detail, issue, implied: false };
         }
         let task = &plan[node.tasks[0]];
         let implied = task.origin == Origin::Implied;
@@ -44,6 +44,11 @@ impl Caption {
         }
     }
 
+    /// Without its estimate, and without an id that is longer than a number.
+    pub fn compact(self) -> Self {
+        Self { id: if width(&self.id) > 4 { String::new() } else { self.id }, detail: String::new(), ..self }
+    }
+
     /// The cells that the issue's mark takes, with a space.
     pub fn issue_width(&self) -> i32 {
         if self.issue.is_some() { 2 } else { 0 }
@@ -52,8 +57,8 @@ impl Caption {
 
 /// What other rows call a node.
 pub fn name(plan: &Plan, node: &Node) -> String {
-    match node.folded {
-        Some(stage) => stage.title(),
+    match &node.folded {
+        Some(title) => text::clip(title, LONGEST_ID),
         None => text::clip(plan[node.tasks[0]].id.short(), LONGEST_ID),
     }
 }
@@ -69,8 +74,7 @@ pub fn spaced_width(text: &str) -> i32 {
 }
 
 pub fn clip(text: &str, columns: i32) -> String {
-    let mut ever_shorter = (0..=columns).rev().map(|columns| text::clip(text, columns as usize));
-    ever_shorter.find(|clipped| width(clipped) <= columns).unwrap_or_default()
+    text::clip(text, columns.max(0) as usize)
 }
 
 /// At most `most` lines of about `columns` cells. The last ends in an ellipsis if there was more.

@@ -134,7 +134,7 @@ pub fn ascii(symbol: char) -> Option<char> {
         '◁' => '{',
         '▽' => 'V',
         '▲' => '!',
-        DOT => '*',
+        DOT | '◆' | '▪' => '*',
         EXCLUDES => '%',
         IF_SUCCEEDS => 'y',
         IF_FAILS => 'x',

@@ -6,6 +6,7 @@
 mod boxes;
 mod canvas;
 mod caption;
+mod folding;
 mod geometry;
 pub mod glyph;
 mod lanes;
@@ -17,23 +18,25 @@ mod reduce;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
 pub use canvas::{CellTag, NodePart, Symbol};
 pub use geometry::{Dimensions, Heading, Point, Region};
-pub use outline::{Outline, Subgraph, Wire, WireKind, WireRole};
+pub use outline::{Node, Outline, Subgraph, Subject, Wire, WireKind, WireRole};
 pub use paint::PaintState;
 
 use crate::plan::Plan;
 
 /// No screen holds more boxes than this.
 const MOST_BOXES: usize = 120;
+/// Up to this many nodes, a picture that must be panned is easier to follow than lanes.
+const MOST_PANNED_BOXES: usize = 60;
+/// The columns that such a picture leaves free for an overview.
+pub const OVERVIEW_WIDTH: i32 = 11;
 /// On a page of any length, lanes are easier to follow than more boxes than this.
 const MOST_PRINTED_BOXES: usize = 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Preference {
-    /// Boxes while they fit, and lanes beyond that.
+    /// Boxes while they fit or need only a little panning, and lanes beyond that.
     #[default]
     WhatFits,
     Boxes,
@@ -56,6 +59,8 @@ pub struct Placed {
     layer: usize,
     /// In boxes, the title.
     lines: Vec<String>,
+    /// A compact box leaves its estimate out.
+    is_compact: bool,
     /// In lanes, the column of its marker and the wire that enters that from above.
     marker: (i32, Option<usize>),
 }
@@ -148,7 +153,12 @@ impl Diagram {
     pub fn new(plan: &Plan, outline: Outline, preference: Preference, room: Dimensions) -> Self {
         let boxes = match preference {
             Preference::Boxes => boxes::arrange(plan, &outline, room),
-            Preference::WhatFits if outline.nodes.len() <= MOST_BOXES => boxes::fit(plan, &outline, room),
+            Preference::WhatFits if outline.nodes.len() <= MOST_BOXES => {
+                boxes::fit(plan, &outline, room).or_else(|| {
+                    let may_pan = outline.nodes.len() <= MOST_PANNED_BOXES && room.height != i32::MAX;
+                    may_pan.then(|| boxes::compact(plan, &outline, room))?
+                })
+            }
             Preference::WhatFits | Preference::Lanes => None,
         };
         let layout = boxes.unwrap_or_else(|| lanes::arrange(plan, &outline, room.width));
@@ -165,6 +175,36 @@ impl Diagram {
         self.outline.nodes.len() <= MOST_BOXES
     }
 
+    /// The cells of a node that hold its words.
+    pub fn label_of(&self, node: usize) -> Region {
+        let region = self.layout.nodes[node].region;
+        let (first, last) = match self.layout.form {
+            LayoutForm::Lanes(columns) => (columns.status + 1, columns.stubs - 1),
+            LayoutForm::Cards(_) | LayoutForm::Chips(_) => (region.first.x + 1, region.last.x - 1),
+        };
+        Region { first: Point::new(first, region.first.y), last: Point::new(last, region.last.y) }
+    }
+
+    /// Each stage that another follows, with the row or column of the flow that lies between the two. In lanes it is
+    /// the stage's last row.
+    pub fn stage_ends(&self) -> Vec<(usize, i32)> {
+        let (downwards, mut extents) = (self.layout.flow().is_vertical(), Vec::<(usize, i32, i32)>::new());
+        for (node, Placed { region: Region { first, last }, .. }) in self.outline.nodes.iter().zip(&self.layout.nodes) {
+            let (first, last) = if downwards { (first.y, last.y) } else { (first.x, last.x) };
+            match (extents.last_mut(), node.stage) {
+                (Some(extent), Some(stage)) if extent.0 == stage => {
+                    *extent = (stage, extent.1.min(first), extent.2.max(last))
+                }
+                (_, stage) => extents.extend(stage.map(|stage| (stage, first, last))),
+            }
+        }
+        let between = |pair: &[(usize, i32, i32)]| match self.layout.form {
+            LayoutForm::Lanes(_) => (pair[0].0, pair[0].2),
+            _ => (pair[0].0, if downwards { pair[1].1 - 1 } else { pair[0].2 + 1 }),
+        };
+        extents.windows(2).map(between).collect()
+    }
+
     fn lines(&self, plan: &Plan) -> Vec<String> {
         self.paint(plan, Region::new(Point::default(), self.layout.size), &PaintState::NONE).lines()
     }
@@ -174,5 +214,5 @@ impl Diagram {
 pub fn as_lines(plan: &Plan, width: usize) -> Vec<String> {
     let room = Dimensions { width: width.min(u16::MAX.into()) as i32, height: i32::MAX };
     let preference = if plan.len() <= MOST_PRINTED_BOXES { Preference::WhatFits } else { Preference::Lanes };
-    Diagram::new(plan, Outline::new(plan, Subgraph::Whole, &BTreeSet::new()), preference, room).lines(plan)
+    Diagram::new(plan, Outline::new(plan, Subject::default()), preference, room).lines(plan)
 }

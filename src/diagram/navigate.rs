@@ -16,7 +16,10 @@ impl Diagram {
             LayoutForm::Cards(flow) | LayoutForm::Chips(flow) if flow.is_vertical() == heading.is_vertical() => {
                 let layer = self.layout.nodes[node].layer;
                 let next = if heading == flow { Some(layer + 1) } else { layer.checked_sub(1) };
+                // Where layers are kept narrow, or apart for their stages, no wire need lead to the next one.
+                let may_pass = !self.layout.nodes[node].is_compact && self.outline.nodes[node].stage.is_none();
                 self.follow(node, heading == flow)
+                    .filter(|&other| may_pass || Some(self.layer(other)) == next)
                     .or_else(|| self.nearest(node, |other| Some(self.layer(other)) == next))
             }
             LayoutForm::Cards(_) | LayoutForm::Chips(_) => {
@@ -49,7 +52,7 @@ impl Diagram {
         (0..self.outline.nodes.len()).filter(|&other| among(other)).min_by_key(|&other| self.distance(node, other))
     }
 
-    /// In boxes it stops in the nearest layer that it can, so that every layer can be reached.
+    /// In boxes it stops in the nearest layer that it can.
     fn follow(&self, node: usize, forwards: bool) -> Option<usize> {
         let ends: Vec<(usize, WireRole)> = if forwards {
             self.outline.outputs(node).map(|wire| (wire.to, wire.role)).collect()

@@ -1,13 +1,12 @@
-//! What a diagram shows, before any of it has a place: tasks or folded stages, and the wires between them.
+//! What a diagram shows, before any of it has a place: tasks or folded groups, and the wires between them.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::reduce;
-use crate::plan::{EdgeKind, Outcome, PerTask, Plan, Severity, StageId, TaskIx};
+use super::{folding, reduce};
+use crate::plan::{EdgeKind, Group, Outcome, PerTask, Plan, Severity, TaskIx};
 
 /// A neighbourhood is widened by another step only while it has at most this many tasks.
 const SMALL_NEIGHBOURHOOD: usize = 12;
@@ -24,11 +23,23 @@ pub enum Subgraph {
     Around(TaskIx),
 }
 
+/// What to show of a plan.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Subject<'a> {
+    pub scope: Subgraph,
+    pub folds: &'a [Group],
+    /// Each stage comes wholly after the one before it, so that a checkpoint can be a line between them.
+    pub by_stage: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// One task, or those of a folded stage.
+    /// One task, or those of a folded group.
     pub tasks: Vec<TaskIx>,
-    pub folded: Option<StageId>,
+    /// The group's title.
+    pub folded: Option<String>,
+    /// The index of its stage, where the picture keeps stages apart.
+    pub stage: Option<usize>,
     pub critical: bool,
     pub in_loop: bool,
     /// The worst error or warning about it.
@@ -105,8 +116,8 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(plan: &Plan, scope: Subgraph, folds: &BTreeSet<StageId>) -> Self {
-        let (mut nodes, node_of) = gather(plan, &in_scope(plan, scope), folds);
+    pub fn new(plan: &Plan, subject: Subject) -> Self {
+        let (mut nodes, node_of) = folding::gather(plan, &in_scope(plan, subject.scope), subject);
         let mut wires = connect(plan, &node_of);
         mark_loops(&mut nodes, &mut wires);
         wires.sort_unstable();
@@ -168,45 +179,6 @@ fn neighbourhood(plan: &Plan, centre: TaskIx) -> PerTask<bool> {
         near.extend(earlier.iter().chain(&later));
     }
     plan.indexes().map(|task| near.contains(&task)).collect()
-}
-
-/// The nodes in the plan's order, as far as folding allows, and each shown task's node.
-fn gather(plan: &Plan, shown: &PerTask<bool>, folds: &BTreeSet<StageId>) -> (Vec<Node>, PerTask<Option<usize>>) {
-    let mut groups: Vec<Node> = Vec::new();
-    let mut group_of = PerTask::filled(plan.len(), None);
-    let mut group_of_stage = vec![None; plan.stages().len()];
-    for &task in plan.order().iter().filter(|&&task| shown[task]) {
-        let folded = Some(plan.stage_id(task)).filter(|stage| folds.contains(stage));
-        let group = match folded {
-            Some(_) => *group_of_stage[plan.stage_index(task)].get_or_insert(groups.len()),
-            None => groups.len(),
-        };
-        if group == groups.len() {
-            groups.push(Node { tasks: Vec::new(), folded, critical: false, in_loop: false, issue: None });
-        }
-        groups[group].tasks.push(task);
-        groups[group].critical |= plan.is_critical(task);
-        group_of[task] = Some(group);
-    }
-
-    // No edge leads to an earlier stage, so folding makes no cycle and every group is reached.
-    let later_groups = |group: usize| {
-        let links = groups[group].tasks.iter().flat_map(|&task| plan.holds_up(task));
-        links.filter_map(|link| group_of[link.task]).filter(move |&later| later != group)
-    };
-    let mut open = vec![0; groups.len()];
-    (0..groups.len()).flat_map(later_groups).for_each(|later| open[later] += 1);
-    let mut free: BinaryHeap<_> = (0..groups.len()).filter(|&group| open[group] == 0).map(Reverse).collect();
-    let (mut nodes, mut node_of) = (Vec::new(), PerTask::filled(plan.len(), None));
-    while let Some(Reverse(group)) = free.pop() {
-        groups[group].tasks.iter().for_each(|&task| node_of[task] = Some(nodes.len()));
-        nodes.push(groups[group].clone());
-        for later in later_groups(group) {
-            open[later] -= 1;
-            free.extend((open[later] == 0).then_some(Reverse(later)));
-        }
-    }
-    (nodes, node_of)
 }
 
 fn connect(plan: &Plan, node_of: &PerTask<Option<usize>>) -> Vec<Wire> {

@@ -1,6 +1,7 @@
 //! The one loop that moves a real run: take the executor's events, answer requests, commit, and only then act.
 
 use std::io::Write;
+use std::time::{Duration, Instant};
 
 use super::survivors::SweepScope;
 use crate::plan::{Millis, TaskId};
@@ -8,6 +9,8 @@ use crate::run::{Effect, Event, ExecutorEvent, Phase};
 use crate::store::{Journal, Store, StoreError};
 
 type Result<T> = std::result::Result<T, StoreError>;
+
+const BEAT: Duration = Duration::from_secs(1);
 
 /// What wakes a driver.
 #[derive(Debug)]
@@ -57,6 +60,7 @@ struct Driver<'a, E> {
     interrupted: bool,
     has_lost_folder: bool,
     scope: Scope,
+    last_beat: Instant,
 }
 
 /// What a driver may start.
@@ -93,8 +97,16 @@ fn drive_within(store: &Store, journal: &mut Journal, executor: &mut impl Execut
 
 fn drive_until_held(store: &Store, journal: &mut Journal, executor: &mut impl Executor, scope: Scope) -> Result<()> {
     journal.on_executor_event(ExecutorEvent::DriverLost);
-    let mut driver =
-        Driver { store, journal, executor, sweeping: Sweeping::Due, interrupted: false, has_lost_folder: false, scope };
+    let mut driver = Driver {
+        store,
+        journal,
+        executor,
+        sweeping: Sweeping::Due,
+        interrupted: false,
+        has_lost_folder: false,
+        scope,
+        last_beat: Instant::now(),
+    };
     let mut notices = vec![Notice::Tick];
     loop {
         driver.take(notices)?;
@@ -123,6 +135,10 @@ impl<E: Executor> Driver<'_, E> {
         }
         if ticked {
             self.store.check_not_deleted()?;
+        }
+        if ticked && self.last_beat.elapsed() >= BEAT {
+            self.store.beat(self.journal.id());
+            self.last_beat = Instant::now();
         }
         // An interrupted driver is about to exit, and the requester then takes the run over.
         if ticked && !self.interrupted && self.sweeping != Sweeping::Running { self.answer_requests() } else { Ok(()) }

@@ -32,6 +32,7 @@ pub enum Edit {
     },
     /// Takes the place of the task with the same id.
     Replace(Task),
+    ReplaceEach(Vec<Task>),
     /// The parts become a chain that takes over the task's edges. The first keeps its id.
     Split {
         task: TaskId,
@@ -50,6 +51,8 @@ pub enum Edit {
         kind: EdgeKind,
     },
     Unlink(TaskId, TaskId),
+    /// Removes every link that was inferred.
+    DropGuessedLinks,
     /// Takes the place of the plan's dates, calendar and other settings.
     Settings(Box<PlanSettings>),
     /// Closes a question that reading the text raised.
@@ -108,7 +111,8 @@ impl Plan {
     pub fn edited(&self, edit: Edit) -> Result<Plan, EditError> {
         let mut draft = match edit {
             Edit::Add { task, after, before } => self.with_task(task, &after, &before),
-            Edit::Replace(task) => self.with_replacement(task),
+            Edit::Replace(task) => self.with_replacements(vec![task]),
+            Edit::ReplaceEach(tasks) => self.with_replacements(tasks),
             Edit::Split { task, parts } => self.with_parts(self.place_of(&task)?, parts),
             Edit::Merge { keep, absorb } => self.with_merger(self.place_of(&keep)?, self.place_of(&absorb)?),
             Edit::Delete(task) => self.without_task(self.place_of(&task)?),
@@ -116,6 +120,10 @@ impl Plan {
                 self.with_link(self.place_of(&earlier)?, self.place_of(&later)?, kind)
             }
             Edit::Unlink(a, b) => self.without_link(a, b),
+            Edit::DropGuessedLinks => {
+                let edges = self.edges().iter().filter(|edge| edge.basis == Basis::Stated).cloned().collect();
+                Ok(Draft { edges, ..self.draft().clone() })
+            }
             Edit::Settings(settings) => Ok(Draft { settings: *settings, ..self.draft().clone() }),
             Edit::Dismiss(question) => {
                 let issues = self.draft().issues.iter().filter(|issue| **issue != question).cloned().collect();
@@ -152,14 +160,16 @@ impl Plan {
         }
     }
 
-    fn with_replacement(&self, mut task: Task) -> Result<Draft, EditError> {
-        let place = self.place_of(&task.id)?;
-        // A title that quotes the command must not go on showing the one that was corrected.
-        if let (Some(old), Some(new)) = (self[place].work.command(), task.work.command()) {
-            task.title = task.title.replace(&format!("`{old}`"), &format!("`{new}`"));
-        }
+    fn with_replacements(&self, tasks: Vec<Task>) -> Result<Draft, EditError> {
         let mut draft = self.draft().clone();
-        draft.tasks[place.index()] = usable(task)?;
+        for mut task in tasks {
+            let place = self.place_of(&task.id)?;
+            // A title that quotes the command must not go on showing the one that was corrected.
+            if let (Some(old), Some(new)) = (self[place].work.command(), task.work.command()) {
+                task.title = task.title.replace(&format!("`{old}`"), &format!("`{new}`"));
+            }
+            draft.tasks[place.index()] = usable(task)?;
+        }
         Ok(draft)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Plan, StageId, TaskIx};
+use super::{Plan, StageId, Standing, TaskIx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, clap::ValueEnum)]
 #[strum(serialize_all = "lowercase")]
@@ -16,12 +16,14 @@ pub enum Grouping {
     Person,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum GroupName {
     Stage(StageId),
     /// `None` for the tasks under no heading.
     Heading(Option<String>),
     Owner(Option<String>),
+    /// In the list of a day.
+    Standing(Standing),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +38,7 @@ impl fmt::Display for GroupName {
             Self::Stage(stage) => write!(f, "{} · {}", stage.direction, stage.title()),
             Self::Heading(heading) => f.write_str(heading.as_deref().unwrap_or("Other")),
             Self::Owner(owner) => f.write_str(owner.as_deref().unwrap_or("No owner")),
+            Self::Standing(standing) => f.write_str(standing.heading()),
         }
     }
 }

@@ -301,9 +301,11 @@ impl Plan {
         self.tasks().iter().any(|task| task.estimate.is_guess())
     }
 
-    /// Owners and `blocks` edges keep tasks apart, which the critical path knows nothing of.
+    /// Owners, `blocks` edges and `at_once` keep tasks apart, which the critical path knows nothing of.
     pub fn may_queue(&self) -> bool {
-        self.indexes().any(|task| self[task].owner.is_some() || !self.excludes(task).is_empty())
+        let is_limited = |task: &Task| task.instance.as_ref().is_some_and(|instance| instance.at_once.is_some());
+        self.indexes()
+            .any(|task| self[task].owner.is_some() || !self.excludes(task).is_empty() || is_limited(&self[task]))
     }
 
     /// Errors first.

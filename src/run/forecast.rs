@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::*;
-use crate::plan::{Alternative, Millis, Plan, TaskIx};
+use crate::plan::{Alternative, Millis, PerTask, Plan, TaskIx};
 use crate::text;
 
 /// What would follow from a resume option, if nothing else fails.
@@ -109,12 +109,33 @@ impl Run {
         if all > 0.0 { done / all } else { 1.0 }
     }
 
+    /// How far the running attempt has come, short of the end. `None` where nothing says how long it takes.
+    pub fn share_of_attempt(&self, task: TaskIx, now: Millis) -> Option<f64> {
+        let start = self.tasks[task].attempts.last()?.start;
+        let is_known = self.mode == Mode::Simulated || !self.plan[task].estimate.is_guess();
+        is_known.then(|| ((now - start).0 as f64 / (self.simulated_end(task) - start).0.max(1) as f64).min(0.95))
+    }
+
     /// The tasks that are held because they wait for this one.
     pub fn held_by(&self, task: TaskIx) -> Vec<TaskIx> {
-        let aborts = self.tasks[task].progress.aborts();
-        let later = self.plan.descendants([task]);
-        let held = |progress| matches!(progress, Progress::Pending | Progress::NotTaken { provisional: true });
-        self.tasks_where(held).filter(|&other| (aborts || later[other]) && !self.queues.is_follower(other)).collect()
+        self.held_by_any(&[task]).marked().collect()
+    }
+
+    /// For each task, whether a failed or interrupted one holds it.
+    pub fn held(&self) -> PerTask<bool> {
+        self.held_by_any(
+            &self.tasks_where(Progress::needs_choice).filter(|&task| !self.is_handled(task)).collect::<Vec<_>>(),
+        )
+    }
+
+    fn held_by_any(&self, failed: &[TaskIx]) -> PerTask<bool> {
+        let aborts = failed.iter().any(|&task| self.tasks[task].progress.aborts());
+        let later = self.plan.descendants(failed.iter().copied());
+        let is_open = |progress| matches!(progress, Progress::Pending | Progress::NotTaken { provisional: true });
+        let is_held = |(task, state): (TaskIx, &TaskState)| {
+            is_open(state.progress) && (aborts || later[task]) && !self.queues.is_follower(task)
+        };
+        self.tasks.iter().map(is_held).collect()
     }
 
     /// The four resume options for a failed or interrupted task.
@@ -147,12 +168,8 @@ impl Run {
         let mut consequence = Consequence {
             title: self.option_title(&option),
             redone: self.plan.indexes().filter(has_run).filter(|&other| runs(other)).collect(),
-            without_input: Vec::new(),
-            not_taken: Vec::new(),
-            not_undone: Vec::new(),
-            undos_on_offer: Vec::new(),
             remaining: future.clock - from,
-            option,
+            ..Consequence::of_nothing(option)
         };
         match consequence.option {
             ResumeOption::Skip if !matches!(self.phase, Phase::RollingBack { .. }) => {
@@ -196,6 +213,19 @@ impl Run {
 }
 
 impl Consequence {
+    pub fn of_nothing(option: ResumeOption) -> Self {
+        let (redone, without_input, not_taken, not_undone, undos_on_offer) = Default::default();
+        Self {
+            option,
+            title: String::new(),
+            redone,
+            without_input,
+            not_taken,
+            not_undone,
+            undos_on_offer,
+            remaining: Millis::ZERO,
+        }
+    }
     /// Its effects in a few words, each naming tasks by their short ids.
     pub fn effects(&self, plan: &Plan) -> Vec<String> {
         let names = |tasks: &[TaskIx]| text::listed(tasks.iter().map(|&task| plan[task].id.mention()), 3);

@@ -16,6 +16,7 @@ mod owner_queues;
 #[cfg(test)]
 mod properties;
 mod queues;
+mod reversal;
 mod shell_state;
 mod simulate;
 mod snapshot;
@@ -30,6 +31,7 @@ pub use event::{
 pub use forecast::Consequence;
 pub use input::{AttemptId, Ending, ExecutorEvent, Refusal, Report, Request, ResumeOption, Stream, UNDO_MARK};
 pub use narrate::{Narration, Tone};
+pub use reversal::Reversal;
 pub use shell_state::{ShellState, Variable};
 pub use state::{
     Attempt, AttemptResult, Checkpoint, Mode, Phase, Progress, Run, Status, TaskState, TaskStatus, Undoing,

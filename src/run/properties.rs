@@ -161,3 +161,28 @@ fn a_simulation_follows_the_schedule() {
         }
     });
 }
+
+#[test]
+fn reversing_an_event_gives_the_run_as_it_was() {
+    let reversed = std::cell::Cell::new(0);
+    for_seeds(300, |rng| {
+        let Checked { start: mut run, journal, .. } = if rng.bool() {
+            run_with_faults(rng)
+        } else {
+            let mut checked = Checked::new(crate::plan::samples::random_dated(rng, 10).into());
+            (0..200).map_while(|_| checked.run.step()).for_each(|entry| checked.journal.push(entry));
+            checked
+        };
+        for entry in journal {
+            let (before, reversal) = (run.clone(), run.reversal_of(&entry));
+            run.apply(&entry);
+            if let Some(reversal) = reversal {
+                let mut back = run.clone();
+                back.reverse(&reversal);
+                assert_eq!(back, before, "{entry:?}");
+                reversed.set(reversed.get() + 1);
+            }
+        }
+    });
+    assert!(reversed.get() > 3000);
+}

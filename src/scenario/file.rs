@@ -9,14 +9,15 @@ use super::action::StepAction;
 use super::agent::{AgentScript, ProviderScript};
 use super::expect::Expect;
 use super::step::{Step, Until};
-use super::{PlanSource, Scenario, ShownView, invalid, read_plan};
+use super::{Considered, PlanSource, Scenario, ShownView, invalid, read_plan};
 use crate::decompose::Reader;
 use crate::format::FormatError;
 use crate::plan::{Alternative, Limit, Plan};
 use crate::run::{Fault, FaultRate, ResumeOption};
 use crate::text::{self, LineIndex, straightened_toml};
 
-const KEYS_HINT: &str = "A step has say, show, select, one of fail, fail_rate, jobs or do, then play and expect.";
+const KEYS_HINT: &str =
+    "A step has say, headline, show, select, consider, one of fail, fail_rate, jobs or do, then play and expect.";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +38,8 @@ struct StepFile {
     say: Option<String>,
     show: Option<ShownView>,
     select: Option<String>,
+    headline: Option<String>,
+    consider: Option<Considered>,
     fail: Option<String>,
     fail_rate: Option<u8>,
     seed: Option<u64>,
@@ -166,7 +169,18 @@ impl StepFile {
             return Err(refuse(format!("\"{key}\" does not go with what this step does")));
         }
         let play = self.play.as_ref().map(Until::try_from).transpose().map_err(refuse)?;
-        Ok(Step { line, say: self.say, show: self.show, select: self.select, action, agent, play, expect: self.expect })
+        Ok(Step {
+            line,
+            say: self.say,
+            show: self.show,
+            select: self.select,
+            headline: self.headline,
+            consider: self.consider,
+            action,
+            agent,
+            play,
+            expect: self.expect,
+        })
     }
 
     fn agent(&mut self) -> Result<Option<AgentScript>, String> {

@@ -59,11 +59,30 @@ pub enum ShownView {
     Run,
 }
 
+/// A resume option whose consequences are shown while a caption is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Considered {
+    Retry,
+    Alternative,
+    Skip,
+    Rollback,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Caption {
+    pub words: String,
+    /// A few words to be read from the back of a room. It stays until the next one.
+    pub headline: Option<String>,
+    pub considered: Option<Considered>,
+}
+
 /// One thing for a front to do.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "directives are made and used one at a time")]
 pub enum Directive {
-    Say(String),
+    Say(Caption),
     Show(ShownView),
     Select(TaskId),
     Edit(Edit),

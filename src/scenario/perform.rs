@@ -41,7 +41,7 @@ impl Performance {
 
     fn follow(&mut self, directive: Directive) {
         match directive {
-            Directive::Say(caption) => self.moments.push(Moment::Caption(caption)),
+            Directive::Say(caption) => self.moments.push(Moment::Caption(caption.words)),
             Directive::Show(scene) => self.moments.push(Moment::View(scene, self.plan.clone())),
             Directive::Select(_) => {}
             Directive::Edit(edit) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::action::task_in;
 use super::step::{Step, Until};
-use super::{Directive, Scenario};
+use super::{Caption, Directive, Scenario};
 use crate::plan::{Plan, PlanId};
 use crate::run::{ExecutorEvent, Mode, Run};
 
@@ -92,7 +92,8 @@ impl Player {
             }
             StepPhase::Say => {
                 self.said += usize::from(step.say.is_some());
-                Ok(step.say.clone().map(Directive::Say))
+                let caption = |words| Caption { words, headline: step.headline.clone(), considered: step.consider };
+                Ok(step.say.clone().map(caption).map(Directive::Say))
             }
             StepPhase::Act => {
                 if let Some(script) = &step.agent {

@@ -1,9 +1,9 @@
 //! One step of a script. Its parts happen in the order of its fields.
 
-use super::ShownView;
 use super::action::StepAction;
 use super::agent::AgentScript;
 use super::expect::Expect;
+use super::{Considered, ShownView};
 use crate::plan::Plan;
 use crate::run::{Event, TaskEvent};
 
@@ -13,6 +13,8 @@ pub struct Step {
     pub line: usize,
     pub show: Option<ShownView>,
     pub select: Option<String>,
+    pub consider: Option<Considered>,
+    pub headline: Option<String>,
     pub say: Option<String>,
     pub action: Option<StepAction>,
     pub agent: Option<AgentScript>,

@@ -11,6 +11,10 @@ use crate::run::{AttemptResult, Mode, Status};
 /// A task is slower than usual from half as long again, and this much more, so that noise does not count.
 const LEAST_SLOWDOWN: Millis = Millis(500);
 
+pub(super) fn is_slower(took: Millis, usual: Millis) -> bool {
+    took - usual >= LEAST_SLOWDOWN.max(Millis(usual.0 / 2))
+}
+
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     /// Newest first.
@@ -61,11 +65,16 @@ impl ComparedTask {
         let mut earlier: Vec<Millis> = took.iter().skip(1).flatten().copied().collect();
         earlier.sort_unstable();
         let usual = earlier.get(earlier.len() / 2).copied();
-        let is_slower = |(latest, usual): (Millis, Millis)| latest - usual >= LEAST_SLOWDOWN.max(Millis(usual.0 / 2));
+
         Self {
             task_id: id.clone(),
             label,
-            slower_than_usual: took.first().copied().flatten().zip(usual).is_some_and(is_slower),
+            slower_than_usual: took
+                .first()
+                .copied()
+                .flatten()
+                .zip(usual)
+                .is_some_and(|(took, usual)| is_slower(took, usual)),
             seconds: took.into_iter().map(|took| took.map(Seconds)).collect(),
             usual_seconds: usual.map(Seconds),
             tried: endings.iter().filter(|endings| !endings.is_empty()).count(),

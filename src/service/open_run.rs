@@ -1,6 +1,7 @@
 //! A run as a front holds it: its history, and where it stands for a person. Reading it touches no database.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
@@ -8,6 +9,9 @@ use super::{Recovery, Result, RunRecord, Service, Workflow};
 use crate::plan::{Millis, RunId, TaskIx, WorkflowId};
 use crate::run::{Entry, ExecutorEvent, Mode, Request, Run, Status, TaskStatus};
 use crate::store::{Journal, NewEntries};
+
+/// A driver beats every second.
+const SILENT_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct OpenRun {
@@ -18,6 +22,8 @@ pub struct OpenRun {
     is_playing: bool,
     /// While it is interrupted: the run as it will be once a new driver has noticed.
     recovered: Option<Run>,
+    /// How long its live driver had shown no sign of life, where that was too long.
+    silence: Option<Millis>,
     driver_log: Option<PathBuf>,
 }
 
@@ -33,6 +39,7 @@ pub struct RunUpdate {
     pub cursor: RunCursor,
     entries: NewEntries,
     is_driven: bool,
+    last_beat: Option<SystemTime>,
     driver_log: Option<PathBuf>,
 }
 
@@ -48,7 +55,7 @@ pub(super) fn as_seen(status: Status, mode: Mode, is_driven: bool) -> Status {
 impl OpenRun {
     /// A run that no process drives.
     pub(super) fn undriven(journal: Journal) -> Self {
-        Self { journal, is_driven: false, is_playing: false, recovered: None, driver_log: None }
+        Self { journal, is_driven: false, is_playing: false, recovered: None, silence: None, driver_log: None }
     }
 
     pub fn id(&self) -> RunId {
@@ -138,6 +145,11 @@ impl OpenRun {
         self.driver_log.as_deref().filter(|_| self.recovered.is_some())
     }
 
+    /// How long a driver that has not died has shown no sign of life. It may be suspended.
+    pub fn silence(&self) -> Option<Millis> {
+        self.silence
+    }
+
     pub fn is_playing(&self) -> bool {
         self.is_playing
     }
@@ -161,6 +173,8 @@ impl OpenRun {
         let before = self.status();
         let has_grown = self.journal.extend(update.entries);
         (self.is_driven, self.driver_log) = (update.is_driven, update.driver_log);
+        let quiet = update.last_beat.filter(|_| self.mode() == Mode::Real).and_then(|beat| beat.elapsed().ok());
+        self.silence = quiet.filter(|&quiet| quiet >= SILENT_AFTER).map(Millis::from);
         let is_interrupted = self.status() == Status::Interrupted;
         if has_grown || is_interrupted != self.recovered.is_some() {
             self.recovered = is_interrupted.then(|| {
@@ -189,7 +203,7 @@ impl Service {
             let entries = store.entries_after(cursor.run, cursor.events)?;
             let has_words = |log: &PathBuf| !state.is_driven() && log.metadata().is_ok_and(|found| found.len() > 0);
             let driver_log = store.driver_log(cursor.run).filter(has_words);
-            Ok(RunUpdate { cursor, entries, is_driven: state.is_driven(), driver_log })
+            Ok(RunUpdate { cursor, entries, is_driven: state.is_driven(), last_beat: state.last_beat(), driver_log })
         })
     }
 

@@ -100,7 +100,7 @@ pub struct OutputPiece {
 }
 
 /// Puts a run's events into words, going on from where it left off.
-pub struct HistoryFormatter(Run);
+pub struct HistoryFormatter(pub(super) Run);
 
 impl HistoryFormatter {
     /// Begins with the event after the first `skipped`.

@@ -68,8 +68,12 @@ impl Service {
     pub(super) fn under_its_name(&self, plan: Arc<Plan>) -> Result<(Option<Workflow>, Workflow)> {
         let Some(id) = self.namesake(&plan)? else { return Ok((None, Workflow::new(plan))) };
         let latest = self.revision_of(ResolvedId::Workflow(id))?;
-        let next =
-            edited_plan(&latest.plan, plan.draft().clone())?.map_or_else(|| latest.clone(), |plan| latest.next(plan));
+        let mut draft = plan.draft().clone();
+        // A text numbers its steps, so an inserted one would otherwise take over the next one's history.
+        if draft.tasks.iter().any(|task| task.span.is_some()) {
+            draft.adopt_ids_of(latest.plan.draft());
+        }
+        let next = edited_plan(&latest.plan, draft)?.map_or_else(|| latest.clone(), |plan| latest.next(plan));
         Ok((Some(latest), next))
     }
 

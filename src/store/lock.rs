@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::files::{self, identity};
 use super::marker::Marker;
@@ -19,16 +19,21 @@ pub struct DriverLock {
 
 /// Whether a run has a driver.
 pub enum DriverState {
-    Driven,
-    /// No driver can start while this is held, so a journal read meanwhile agrees with it.
-    Undriven {
-        _hold: Option<File>,
+    Driven {
+        /// Its latest [`Store::beat`].
+        last_beat: Option<SystemTime>,
     },
+    /// No driver can start while this is held, so a journal read meanwhile agrees with it.
+    Undriven { _hold: Option<File> },
 }
 
 impl DriverState {
     pub fn is_driven(&self) -> bool {
-        matches!(self, Self::Driven)
+        matches!(self, Self::Driven { .. })
+    }
+
+    pub fn last_beat(&self) -> Option<SystemTime> {
+        if let Self::Driven { last_beat } = self { *last_beat } else { None }
     }
 }
 
@@ -99,7 +104,14 @@ impl Store {
             file.unlock()?;
             std::thread::sleep(Duration::from_millis(1));
         }
+        self.beat(run);
         Ok(self.mark(run, file))
+    }
+
+    /// Shows that the run's driver is awake. A suspended one keeps its lock, so the lock alone does not.
+    pub fn beat(&self, run: RunId) {
+        // Without it the driver only looks silent.
+        _ = self.lock_path(run).map(|path| File::open(path)?.set_modified(SystemTime::now()));
     }
 
     fn marker(&self, run: RunId) -> Option<Marker> {
@@ -127,7 +139,10 @@ impl Store {
         let file = self.lock_path(run).and_then(|path| File::open(path).ok());
         let free = file.as_ref().map_or(Ok(true), |file| acquired(file.try_lock_shared()))?
             && !self.marker(run).is_some_and(|marker| marker.is_set_by_another());
-        Ok(if free { DriverState::Undriven { _hold: file } } else { DriverState::Driven })
+        Ok(match free {
+            true => DriverState::Undriven { _hold: file },
+            false => DriverState::Driven { last_beat: file.and_then(|file| file.metadata().ok()?.modified().ok()) },
+        })
     }
 
     /// For a run that has ended or is gone, and so will have no driver again.

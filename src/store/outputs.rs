@@ -119,6 +119,16 @@ impl Store {
         Ok(Output(chunks.collect::<rusqlite::Result<_>>()?))
     }
 
+    /// The ends of the attempt's last few chunks, joined.
+    pub fn output_tail(&self, run: RunId, attempt: &AttemptId) -> Result<Vec<u8>> {
+        let query = "SELECT substr(bytes, -2000) FROM outputs WHERE run = (SELECT key FROM runs WHERE id = ?)
+                     AND task = ? AND attempt = ? ORDER BY position DESC LIMIT 4";
+        let mut statement = self.db.prepare_cached(query)?;
+        let ends = statement.query_map(params![Text(run), attempt.task.as_str(), attempt.number], |row| row.get(0))?;
+        let ends: Vec<Option<Vec<u8>>> = ends.collect::<rusqlite::Result<_>>()?;
+        Ok(ends.into_iter().rev().flatten().flatten().collect())
+    }
+
     /// The position after the attempt's last stored byte.
     pub fn output_end(&self, run: RunId, attempt: &AttemptId) -> Result<u64> {
         end_of(&self.db, run, attempt)

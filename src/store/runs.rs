@@ -126,6 +126,14 @@ impl Store {
         Ok(self.db.prepare_cached(&query)?.query_row([Text(workflow)], record).optional()?)
     }
 
+    /// Newest first. Of the simulations, only those that could be playing.
+    pub fn unfinished_runs(&self) -> Result<Vec<(RunId, Mode)>> {
+        let query = "SELECT id, mode FROM runs WHERE status = 'running'
+                     OR mode <> 'simulated' AND status NOT IN ('completed', 'cancelled') ORDER BY key DESC";
+        let run = |row: &Row| row.try_into().map(|(Text(id), Text(mode))| (id, mode));
+        Ok(self.db.prepare_cached(query)?.query_map([], run)?.collect::<rusqlite::Result<_>>()?)
+    }
+
     /// Newest first.
     pub fn runs_of(&self, workflow: WorkflowId) -> Result<Vec<RunRecord>> {
         let query = format!("SELECT {COLUMNS} FROM runs WHERE workflow = ? ORDER BY key DESC");

@@ -13,8 +13,8 @@ pub use escape_code::{CodeKind, ESCAPE, EscapeCode};
 pub use pasted_toml::{LineIndex, straightened_toml};
 pub use title::{title_line, title_or_opening};
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
-pub use wrap::{cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};
+
+pub use wrap::{SOUND_MARKS, cells, overlap, wrap, wrap_hanging, wrap_parts, wrap_whole_words};
 
 /// Control codes, and the marks that reorder or break a line and so could disguise a command.
 pub fn is_terminal_code(c: char) -> bool {
@@ -57,12 +57,12 @@ fn replace_codes(text: &str, sign: impl Fn(char) -> char) -> Cow<'_, str> {
 /// One safe line of at most `columns` cells, ending in an ellipsis where it was cut.
 pub fn clip(text: &str, columns: usize) -> String {
     let line = one_line(text);
-    if line.width() <= columns {
+    if cells(&line) <= columns {
         return line.into_owned();
     }
     let mut used = 0;
     let fits = |grapheme: &&str| {
-        used += grapheme.width();
+        used += cells(grapheme);
         used < columns
     };
     let kept: String = line.graphemes(true).take_while(fits).collect();
@@ -72,7 +72,7 @@ pub fn clip(text: &str, columns: usize) -> String {
 /// Clipped or padded to exactly `columns` cells.
 pub fn fit(text: &str, columns: usize) -> String {
     let clipped = clip(text, columns);
-    let padding = columns.saturating_sub(clipped.width());
+    let padding = columns.saturating_sub(cells(&clipped));
     clipped + &" ".repeat(padding)
 }
 
@@ -125,7 +125,8 @@ mod tests {
     #[test]
     fn wide_characters_are_never_cut_in_half() {
         assert_eq!(clip("日本語のテスト", 6), "日本…");
-        assert_eq!(fit("日本語のテスト", 6).width(), 6);
+        assert_eq!(cells(&fit("日本語のテスト", 6)), 6);
+        assert_eq!(fit("ｶﾞｲﾄﾞ", 6), "ｶﾞｲﾄﾞ ");
         assert_eq!(clip("abc", 0), "");
         assert_eq!(clip("abc", 3), "abc");
     }

@@ -7,10 +7,12 @@ use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+/// Terminals give these half-width kana marks a cell, though Unicode counts them as combining.
+pub const SOUND_MARKS: [char; 2] = ['\u{ff9e}', '\u{ff9f}'];
+
 /// The cells that a text takes when it is drawn one grapheme at a time.
 pub fn cells(text: &str) -> usize {
-    // Terminals give the half-width kana sound marks a cell, though Unicode counts them as combining.
-    let cells = |grapheme: &str| grapheme.width() + grapheme.matches(['\u{ff9e}', '\u{ff9f}']).count();
+    let cells = |grapheme: &str| grapheme.width() + grapheme.matches(SOUND_MARKS).count();
     if text.is_ascii() { text.len() } else { text.graphemes(true).map(cells).sum() }
 }
 

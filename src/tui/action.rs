@@ -1,6 +1,6 @@
 //! What a person can do in the interface.
 
-use super::commands::{BrowseAction, DateAction, EditAction, ReadAction, RunAction};
+use super::commands::{ArrangeAction, BrowseAction, DateAction, EditAction, ReadAction, RunAction};
 use super::demo::DemoAction;
 use super::graph::GraphAction;
 use super::views::{LibraryAction, TimelineAction, WriteAction};
@@ -11,11 +11,17 @@ pub enum View {
     Graph,
     Timeline,
     Run,
+    Monitor,
     Library,
 }
 
 impl View {
-    pub const ALL: [Self; 5] = [Self::Plan, Self::Graph, Self::Timeline, Self::Run, Self::Library];
+    pub const ALL: [Self; 6] = [Self::Plan, Self::Graph, Self::Timeline, Self::Run, Self::Monitor, Self::Library];
+
+    /// The others list runs or workflows.
+    pub fn shows_open_plan(self) -> bool {
+        !matches!(self, Self::Monitor | Self::Library)
+    }
 
     pub fn after(self, steps: usize) -> Self {
         Self::ALL[(self as usize + steps) % Self::ALL.len()]
@@ -69,6 +75,7 @@ impl Motion {
 pub enum Action {
     App(AppAction),
     Browse(BrowseAction),
+    Arrange(ArrangeAction),
     Read(ReadAction),
     Edit(EditAction),
     Run(RunAction),
@@ -76,6 +83,8 @@ pub enum Action {
     Write(WriteAction),
     Graph(GraphAction),
     Timeline(TimelineAction),
+    /// The one that is selected in the Monitor.
+    OpenRun,
     Library(LibraryAction),
     Demo(DemoAction),
 }
@@ -87,6 +96,8 @@ pub enum AppAction {
     NextView,
     PreviousView,
     PickDemo,
+    Menu,
+    ToggleMotion,
     Palette,
     Help,
     Suspend,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::action::{Action, AppAction, View};
 use super::bars::Header;
 use super::demo::{self, Demo};
+use super::keys::Command;
 use super::overlay::Overlay;
 use super::screen::Targets;
 use super::views::Views;
@@ -37,9 +38,13 @@ impl App {
         let (ws, views) = (&self.workspace, &self.views);
         match action {
             Action::App(AppAction::PickDemo) => ws.purpose != Purpose::Demo,
+            Action::App(AppAction::Menu) => !views.get(ws.focus.view, ws).selection_in_words(ws).is_empty(),
             Action::App(_) => true,
+            Action::Arrange(action) => action.is_offered(ws),
+            Action::OpenRun => ws.monitor.selected.is_some(),
             Action::Browse(action) => views.get(ws.focus.view, ws).offers_browsing(ws, action),
-            Action::Read(_) | Action::Graph(_) => ws.shown().is_some(),
+            Action::Read(action) => action.is_offered(ws),
+            Action::Graph(_) => ws.shown().is_some(),
             Action::Edit(action) => action.is_offered(ws),
             Action::Run(action) => action.is_offered(ws),
             Action::Date(action) => action.is_offered(ws),
@@ -60,14 +65,20 @@ impl App {
         if !matches!(action, Action::Write(_)) {
             views.plan.read_text_if_due(ws, None);
         }
+        let monitored = ws.monitor.selected.filter(|_| ws.focus.view == View::Monitor);
         match action {
             Action::App(action) => self.perform_own(action),
+            Action::OpenRun => ws.open_monitored(Action::App(AppAction::Show(View::Run))),
+            // A run is only looked at until somebody acts on it.
+            Action::Run(_) if monitored.is_some() && monitored != ws.open.run => ws.open_monitored(action),
+            Action::Arrange(action) => action.perform(ws),
             Action::Browse(action) => views.get_mut(ws.focus.view, ws).browse(ws, action),
             Action::Read(action) => action.perform(ws),
             Action::Edit(action) => action.perform(ws),
             Action::Run(action) => action.perform(ws),
             Action::Date(action) => action.perform(ws),
             Action::Write(action) => views.plan.perform(ws, action),
+            Action::Graph(action) if ws.focus.view == View::Run => views.run.perform(ws, action),
             Action::Graph(action) => views.graph.perform(ws, action),
             Action::Timeline(action) => views.timeline.perform(ws, action),
             Action::Library(action) => views.library.perform(ws, action),
@@ -82,6 +93,12 @@ impl App {
             AppAction::NextView => self.workspace.show(view.after(1)),
             AppAction::PreviousView => self.workspace.show(view.after(View::ALL.len() - 1)),
             AppAction::PickDemo => self.workspace.open_overlay(demo::menu())?,
+            AppAction::Menu => self.workspace.open_overlay(keymap::menu(self))?,
+            AppAction::ToggleMotion => {
+                self.workspace.animation.is_on ^= true;
+                let state = if self.workspace.animation.is_on { "on" } else { "off" };
+                self.workspace.notify(format!("Motion is {state}; {} changes that", Command::Motion));
+            }
             AppAction::Palette => self.workspace.open_overlay(keymap::palette(self))?,
             AppAction::Help => self.workspace.open_overlay(keymap::help(self))?,
             AppAction::Suspend => self.workspace.effects.push(TerminalEffect::Suspend),
@@ -118,6 +135,7 @@ impl App {
             let shown = commands::show_answer(ws);
             changed |= report(ws, shown) | ws.show_unseen_revision();
             self.deliver_messages();
+            self.workspace.select_highlighted();
             self.follow_shown_output();
             changed |= self.workspace.keep_dates_current();
             let Some(reply) = self.workspace.worker.next_reply() else { break };
@@ -128,22 +146,25 @@ impl App {
         changed | (std::mem::replace(&mut self.slow_lane, slow_lane) != slow_lane)
     }
 
-    /// Keeps the output log on the task whose output is on the screen.
+    /// Keeps an output log for each task whose output is on the screen.
     fn follow_shown_output(&mut self) {
         let ws = &self.workspace;
         let wanted = || {
             let shown = ws.shown()?;
             let session = shown.session.filter(|session| !session.is_simulated())?;
-            let (task, attempts_back) = match &ws.focus.overlay {
-                Some(Overlay::Output(viewer)) => (shown.in_run(shown.selected)?.1, viewer.attempts_back),
-                _ => (self.views.get(ws.focus.view, ws).task_with_output(&shown)?, 0),
+            let (tasks, attempts_back) = match &ws.focus.overlay {
+                Some(Overlay::Output(viewer)) => (vec![shown.in_run(shown.selected)?.1], viewer.attempts_back),
+                _ => (self.views.get(ws.focus.view, ws).tasks_with_output(ws), 0),
             };
-            let mut attempt = session.run().attempt(task);
-            attempt.number = attempt.number.saturating_sub(attempts_back).max(1);
-            Some((session.open.id(), attempt))
+            let attempt = |task| {
+                let mut attempt = session.run().attempt(task);
+                attempt.number = attempt.number.saturating_sub(attempts_back).max(1);
+                (session.open.id(), attempt)
+            };
+            Some(tasks.into_iter().map(attempt).collect())
         };
         if let Some(wanted) = wanted() {
-            self.workspace.follow_output(wanted);
+            self.workspace.follow_outputs(wanted);
         }
     }
 
@@ -155,7 +176,7 @@ impl App {
         let (demo, model) =
             (self.demo.as_ref().and_then(Demo::next_cue), ws.model.as_ref().map(|model| model.next_frame));
         let others = [self.views.plan.next_reading(), ws.next_poll(), ws.next_minute(), ws.worker.next_look()];
-        [notice, playback, demo, model].into_iter().chain(others).flatten().min()
+        [notice, playback, demo, model, ws.animation.next_frame].into_iter().chain(others).flatten().min()
     }
 
     /// Does whatever is due, and says whether the screen may have changed.
@@ -167,6 +188,7 @@ impl App {
             | report(ws, cued)
             | self.views.plan.read_text_if_due(ws, Some(now))
             | commands::play_if_due(ws, now)
+            | ws.animate(now)
             | ws.model.as_mut().is_some_and(|model| model.animate(now));
         self.settle() | changed
     }
@@ -175,6 +197,7 @@ impl App {
     pub fn after_frame(&mut self, now: Instant) {
         self.workspace.save_steps();
         self.workspace.poll_if_due(now);
+        self.workspace.plan_next_frame(now);
     }
 
     /// Waits until every change has reached the database, and gives the first error. `is_slow` is called if that

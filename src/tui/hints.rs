@@ -1,5 +1,6 @@
 //! Words an error's next steps with the keys that take them.
 
+use super::keys::Command;
 use crate::service::{Error, ErrorJson, NextStep};
 
 pub fn worded(error: &Error) -> ErrorJson {
@@ -7,16 +8,19 @@ pub fn worded(error: &Error) -> ErrorJson {
 }
 
 fn hint(step: &NextStep) -> String {
-    let words = match step {
-        NextStep::ListWorkflows => "f3 shows what is stored.",
-        NextStep::Simulate(_) => "Space starts a simulation.",
-        NextStep::Cancel(_) => "Open it, and cancel its run with C.",
-        NextStep::FollowOrCancel(_) => "H opens that run, and C there cancels it.",
-        NextStep::ResumeOrCancel(_) => "H opens that run, where it can be continued or cancelled.",
-        NextStep::Resume(_) => "Space continues the run.",
-        NextStep::StartNewRun => "R starts a new real run, and A a new simulation.",
-        NextStep::RedoEdit(_) => "Your change was not stored: make it again if it still fits.",
-        NextStep::GiveParameters(_) | NextStep::AfterRefusal(_) | NextStep::Advice(_) => return step.advice(),
-    };
-    words.into()
+    use Command::{Cancel, Monitor, Play, RunForReal, Simulate};
+    match step {
+        NextStep::ListWorkflows => "The Library shows what is stored.".into(),
+        NextStep::Simulate(_) => format!("Press {Play} to start a simulation."),
+        NextStep::Cancel(_) | NextStep::FollowOrCancel(_) => {
+            format!("{Monitor} shows that run in the Monitor, where {Cancel} cancels it.")
+        }
+        NextStep::ResumeOrCancel(_) => {
+            format!("{Monitor} shows that run in the Monitor, where it can be continued or cancelled.")
+        }
+        NextStep::Resume(_) => format!("Press {Play} to continue the run."),
+        NextStep::StartNewRun => format!("{RunForReal} starts a new real run, and {Simulate} a new simulation."),
+        NextStep::RedoEdit(_) => "Your change was not stored: make it again if it still fits.".into(),
+        NextStep::GiveParameters(_) | NextStep::AfterRefusal(_) | NextStep::Advice(_) => step.advice(),
+    }
 }

@@ -5,6 +5,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::action::{Action, AppAction, Motion};
 use super::app::App;
+use super::commands::ArrangeAction;
 use super::keymap;
 use super::keys::name_of;
 use super::screen::Target;
@@ -111,11 +112,16 @@ fn click(app: &mut App, at: Position) -> Result<()> {
             app.perform(Action::Write(WriteAction::StopTyping))?;
             app.workspace.select(task);
         }
+        Target::Group(task) => {
+            app.perform(Action::Write(WriteAction::StopTyping))?;
+            app.workspace.select(task);
+            app.perform_if_offered(Action::Arrange(ArrangeAction::Fold))?;
+        }
         Target::Strip => {
             let events = ws.session().map_or(0, |session| session.open.entries().len());
             ws.travel(usize::from(at.x - area.x) * events / usize::from(area.width - 1).max(1));
         }
-        Target::Body | Target::Row(_) => {
+        Target::Editor | Target::Picture | Target::Row(_) => {
             let action = app.views.get_mut(ws.focus.view, ws).click(ws, target, at);
             action.map_or(Ok(()), |action| app.perform_if_offered(action))?;
         }

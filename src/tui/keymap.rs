@@ -1,4 +1,5 @@
-//! Which keys do something right now. Only those are dispatched, or shown in the footer, the help and the palette.
+//! Which commands do something right now. Only those are dispatched, or shown in the footer, the menu, the help and
+//! the palette.
 
 use std::collections::HashSet;
 
@@ -6,7 +7,7 @@ use super::action::{Action, AppAction};
 use super::app::App;
 use super::commands::BrowseAction;
 use super::graph::GraphAction;
-use super::keys::{Binding, KeyGroup, TABLE};
+use super::keys::{Binding, Command, KeyGroup, TABLE, Trigger};
 use super::overlay::{Menu, MenuItem, Page, Paragraph};
 use super::theme;
 use super::widgets::{muted, plain, span};
@@ -30,7 +31,7 @@ fn in_force(ws: &Workspace) -> impl Iterator<Item = (&'static KeyGroup, &'static
 }
 
 fn bound_to(ws: &Workspace, key: &str) -> impl Iterator<Item = &'static Binding> {
-    in_force(ws).map(|(_, binding)| binding).filter(move |binding| binding.keys.split(' ').any(|name| name == key))
+    in_force(ws).map(|(_, binding)| binding).filter(move |binding| binding.keys(ws.focus.typing).contains(&key))
 }
 
 pub fn action_for(app: &App, key: &str) -> Option<Action> {
@@ -40,17 +41,21 @@ pub fn action_for(app: &App, key: &str) -> Option<Action> {
 pub fn reachable(app: &App) -> Vec<Reachable> {
     let mut taken = HashSet::new();
     let own_keys = |(group, binding): (_, &'static Binding)| {
-        let keys: Vec<&str> = binding.keys.split(' ').filter(|key| taken.insert(*key)).collect();
-        (!keys.is_empty()).then_some(Reachable { group, binding, keys })
+        let mut keys = binding.keys(app.workspace.focus.typing);
+        keys.retain(|key| !taken.contains(key));
+        (!keys.is_empty() && app.offers(binding.action)).then(|| {
+            taken.extend(keys.iter().copied());
+            Reachable { group, binding, keys }
+        })
     };
-    in_force(&app.workspace).filter(|(_, binding)| app.offers(binding.action)).filter_map(own_keys).collect()
+    in_force(&app.workspace).filter_map(own_keys).collect()
 }
 
 /// For a key that belongs here but does nothing now: why, or at least what it would do.
 pub fn why_not(ws: &Workspace, key: &str) -> Option<String> {
-    // The keys for dates lie over others, which have the better reason wherever they apply too.
-    let binding =
-        bound_to(ws, key).min_by_key(|binding| matches!(binding.action, Action::Date(_))).filter(|_| key != "esc")?;
+    let binding = bound_to(ws, key).next().filter(|binding| {
+        !matches!(binding.trigger, Trigger::Command(Command::Back | Command::Left | Command::Right))
+    })?;
     let own_reason = match binding.action {
         Action::Edit(action) => action.why_not(),
         Action::Run(action) => action.why_not(ws),
@@ -58,13 +63,35 @@ pub fn why_not(ws: &Workspace, key: &str) -> Option<String> {
         _ => None,
     };
     let reason = match ws.session() {
-        _ if !ws.may_write() => " (this screen is read-only)",
-        Some(session) if session.is_in_past() => " (this is the past: > returns to the present)",
-        Some(session) if session.run().has_ended() => " (the run has ended: A starts a simulation)",
-        Some(session) if session.needs_person().is_some() => " (a task waits for you in the Run view)",
-        _ => "",
+        _ if !ws.may_write() => " (this screen is read-only)".into(),
+        Some(session) if session.is_in_past() => {
+            format!(" (this is the past: {} returns to the present)", Command::Back)
+        }
+        Some(session) if session.run().has_ended() => " (the run has ended)".into(),
+        Some(session) if session.needs_person().is_some() => {
+            format!(" (a task waits for you: {} answers it)", Command::Respond)
+        }
+        _ => String::new(),
     };
-    Some(own_reason.map_or_else(|| format!("Not now: {}{reason}", binding.help), Into::into))
+    Some(own_reason.unwrap_or_else(|| format!("Not now: {}{reason}", binding.help)))
+}
+
+fn key_of(app: &App, binding: &Binding) -> &'static str {
+    let key = binding.keys(app.workspace.focus.typing).into_iter().next();
+    key.filter(|key| action_for(app, key) == Some(binding.action)).unwrap_or_default()
+}
+
+/// What can be done to the selection.
+pub fn menu(app: &App) -> Menu {
+    let mut letters = HashSet::new();
+    let item = |(_, binding): (_, &Binding)| {
+        let (letter, words) =
+            binding.menu.filter(|(letter, _)| app.offers(binding.action) && letters.insert(*letter))?;
+        let key = Some(key_of(app, binding)).filter(|key| !key.is_empty()).map(|key| format!("key {key}"));
+        Some(MenuItem::sending(words, Message::Perform(binding.action)).key(letter).detail(key.unwrap_or_default()))
+    };
+    let ws = &app.workspace;
+    Menu::new(app.views.get(ws.focus.view, ws).selection_in_words(ws), in_force(ws).filter_map(item))
 }
 
 pub fn palette(app: &App) -> Menu {
@@ -76,8 +103,9 @@ pub fn palette(app: &App) -> Menu {
             Action::Browse(BrowseAction::Move(_)) | Action::Graph(GraphAction::Move(_) | GraphAction::Pan(_))
         );
         if !is_motion && !listed.contains(&action) && app.offers(action) {
-            let key = Some(binding.first_key()).filter(|key| action_for(app, key) == Some(action));
-            items.push(MenuItem::sending(binding.help, Message::Perform(action)).detail(key.unwrap_or_default()));
+            let name = if let Trigger::Command(command) = binding.trigger { command.name() } else { "" };
+            let item = MenuItem::sending(binding.help, Message::Perform(action));
+            items.push(item.named(name).detail(format!("{name} {:>5}", key_of(app, binding))));
             listed.push(action);
         }
     }
@@ -90,11 +118,16 @@ pub fn help(app: &App) -> Page {
         paragraphs.extend(Paragraph::heading(group[0].group.title));
         paragraphs.extend(group.iter().map(|Reachable { binding, keys, .. }| {
             let keys = text::fit(&keys[..keys.len().min(2)].join(" "), KEYS_WIDTH.into());
-            Paragraph::new(KEYS_WIDTH, [span(keys, theme::ACCENT), plain(binding.help)])
+            Paragraph::new(KEYS_WIDTH, [span(keys, theme::accent()), plain(binding.help)])
         }));
     }
-    let note =
-        if app.workspace.focus.typing { EDITOR_KEYS } else { "Only keys that do something here and now are listed." };
-    paragraphs.extend([Paragraph::default(), Paragraph::new(0, [muted(note)])]);
-    Page::new("Keys", paragraphs.into_iter().skip(1))
+    let note = match app.workspace.focus.typing {
+        true => EDITOR_KEYS.into(),
+        false => format!(
+            "{} lists what can be done to the selection, and {} every command. These keys are shortcuts:",
+            Command::Menu,
+            Command::Palette
+        ),
+    };
+    Page::new("Keys", [Paragraph::new(0, [muted(note)])].into_iter().chain(paragraphs))
 }

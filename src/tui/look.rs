@@ -26,7 +26,7 @@ pub fn finish(buf: &mut Buffer, look: Look, no_colour: bool) {
             cell.set_char(plain);
         }
         if no_colour {
-            if cell.fg == Color::DarkGray {
+            if Some(cell.fg) == super::theme::muted().fg {
                 cell.modifier |= Modifier::DIM;
             }
             (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
@@ -41,19 +41,19 @@ fn ascii(symbol: char) -> Option<char> {
         ("─╌–", '-'),
         ("━▒", '='),
         ("│╎‖┊", '|'),
-        ("┃█▇■", '#'),
+        ("┃█▇■▀▄", '#'),
         ("▓", '%'),
         ("░┄", ':'),
         ("▁", '_'),
         ("·…", '.'),
-        ("◆•", '*'),
+        ("◆•▪", '*'),
         ("◇", 'o'),
         ("◉●", '@'),
-        ("▶▸→»", '>'),
+        ("▶▸→»▌", '>'),
         ("←", '<'),
         ("↑", '^'),
-        ("↓▼", 'v'),
-        ("✗", 'x'),
+        ("↓▼▾", 'v'),
+        ("✗×", 'x'),
         ("▲↯", '!'),
         ("⚑", 'P'),
         ("↷", '~'),

@@ -9,6 +9,7 @@ mod bars;
 mod basic_colours;
 mod clipboard;
 mod commands;
+mod completion;
 mod demo;
 pub mod graph;
 mod hints;
@@ -18,6 +19,7 @@ mod keys;
 mod look;
 mod overlay;
 mod screen;
+mod settings;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -54,6 +56,7 @@ pub enum Opening {
 }
 
 pub fn run(service: Service, reader: Reader, opening: Opening, look: Look) -> Result<()> {
+    settings::load()?;
     let mut app = start(service, reader, opening)?;
     let outcome = terminal::Terminal::take(look).and_then(|mut terminal| terminal.run(&mut app));
     // The terminal is the user's again, so a database that is slow to take the last changes can be said to be.
@@ -83,14 +86,14 @@ fn start(service: Service, reader: Reader, opening: Opening) -> Result<App> {
     match opening {
         Opening::Open(_) => {}
         Opening::Watch { id: Some(_), .. } => workspace.show(View::Run),
-        Opening::Watch { id: None, .. } => {
-            workspace.send(Message::FilterLibrary(views::Filter::Active));
-            workspace.show(View::Library);
-        }
+        Opening::Watch { id: None, .. } => workspace.show(View::Monitor),
         Opening::Editor => {
             let text = unplanned.unwrap_or_default().text;
             if !text.is_empty() {
-                workspace.notify("This is the text that you had not stored; ctrl-n starts a new one");
+                workspace.notify(format!(
+                    "This is the text that you had not stored; {} starts a new one",
+                    keys::Command::New
+                ));
             }
             workspace.start_typing();
             workspace.send(Message::RestoreText(text));

@@ -9,8 +9,10 @@ use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{self, Event, MouseEventKind};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::getpgrp;
 use ratatui::backend::CrosstermBackend;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::low_level::raise;
 
 use super::app::App;
@@ -42,7 +44,9 @@ fn enter() -> io::Result<()> {
         EnterAlternateScreen,
         event::EnableBracketedPaste,
         event::EnableMouseCapture,
-        event::EnableFocusChange
+        event::EnableFocusChange,
+        // Tells shift-enter from enter. A terminal that does not know it ignores it.
+        event::PushKeyboardEnhancementFlags(event::KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES)
     )
 }
 
@@ -50,6 +54,7 @@ fn leave() {
     // Nothing more can be done for a terminal that has gone.
     _ = execute!(
         stdout(),
+        event::PopKeyboardEnhancementFlags,
         event::DisableFocusChange,
         event::DisableMouseCapture,
         event::DisableBracketedPaste,
@@ -91,7 +96,7 @@ impl Terminal {
             let is_typed_ahead = event::poll(Duration::ZERO)?;
             if changed {
                 self.screen.draw(|frame| {
-                    screen::render(app, frame);
+                    screen::render(app, frame, self.look);
                     look::finish(frame.buffer_mut(), self.look, no_colour);
                 })?;
             }
@@ -113,7 +118,8 @@ impl Terminal {
     fn run_effect(&mut self, app: &mut App, effect: TerminalEffect) -> io::Result<()> {
         match effect {
             TerminalEffect::Quit => {}
-            TerminalEffect::Suspend => self.lend(|| raise(SIGSTOP))??,
+            // The whole group, as the terminal would: a wrapper script that went on waiting would keep the shell away.
+            TerminalEffect::Suspend => self.lend(|| killpg(getpgrp(), Signal::SIGTSTP))??,
             TerminalEffect::EditPlanFile(PlanFileEdit { base, text }) => {
                 let edited = self.lend(|| service::edit_in_editor(&text))?;
                 let outcome =

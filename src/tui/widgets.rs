@@ -8,7 +8,6 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Widget};
-use unicode_width::UnicodeWidthStr;
 
 use super::theme;
 use crate::text;
@@ -23,7 +22,7 @@ pub fn plain(words: impl AsRef<str>) -> Span<'static> {
 }
 
 pub fn muted(words: impl AsRef<str>) -> Span<'static> {
-    span(words, theme::MUTED)
+    span(words, theme::muted())
 }
 
 pub fn line(spans: impl IntoIterator<Item = Span<'static>>) -> Line<'static> {
@@ -31,19 +30,53 @@ pub fn line(spans: impl IntoIterator<Item = Span<'static>>) -> Line<'static> {
 }
 
 /// A key and what it does.
-pub fn hint(key: &str, does: &str) -> [Span<'static>; 2] {
-    [span(key, theme::ACCENT.patch(theme::STRONG)), plain(format!(" {does}  "))]
+pub fn hint(key: impl ToString, does: &str) -> [Span<'static>; 2] {
+    [span(key.to_string(), theme::accent().patch(theme::STRONG)), plain(format!(" {does}  "))]
+}
+
+/// The parts that there are, with dots between them.
+pub fn dotted(parts: impl IntoIterator<Item = Option<Span<'static>>>) -> impl Iterator<Item = Span<'static>> {
+    parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1)
+}
+
+pub fn progress_bar(share: f64, cells: usize, style: Style) -> [Span<'static>; 2] {
+    let filled = ((share * cells as f64) as usize).min(cells);
+    [span("━".repeat(filled), style), muted("─".repeat(cells - filled))]
+}
+
+/// Puts a key and its words on the lower edge of a panel.
+pub fn put_on_edge(key: impl ToString, does: &str, panel: Rect, buf: &mut Buffer) {
+    let words = line([
+        span(format!(" {}", key.to_string()), theme::accent().patch(theme::STRONG)),
+        span(format!(" {does} "), theme::PLAIN.fg(ratatui::style::Color::Reset)),
+    ]);
+    put_right(
+        &words,
+        panel.inner(ratatui::layout::Margin::new(2, 0)),
+        usize::from(panel.height).saturating_sub(1),
+        buf,
+    );
 }
 
 /// Draws a rounded frame, and returns the room inside it.
 pub fn panel(title: &str, style: Style, area: Rect, buf: &mut Buffer) -> Rect {
     let title = format!(" {} ", text::clip(title, area.width.saturating_sub(4).into()));
-    let title_style = if style == theme::MUTED { theme::PLAIN.fg(ratatui::style::Color::Reset) } else { style };
+    let title_style = if style == theme::muted() { theme::PLAIN.fg(ratatui::style::Color::Reset) } else { style };
     let block = Block::bordered().border_type(BorderType::Rounded).border_style(style).padding(Padding::horizontal(1));
-    let block = block.title(Span::styled(title, title_style.patch(theme::STRONG)));
     let inner = block.inner(area);
     block.render(area, buf);
+    put(
+        &line([Span::styled(title, title_style.patch(theme::STRONG))]),
+        area.inner(ratatui::layout::Margin::new(1, 0)),
+        0,
+        buf,
+    );
     inner
+}
+
+/// As ratatui draws it, which is not always as it measures it.
+fn cells(line: &Line) -> usize {
+    line.spans.iter().map(|part| text::cells(&part.content)).sum()
 }
 
 /// Draws one line at a row of the area, ending in an ellipsis where more than padding is cut.
@@ -53,16 +86,16 @@ pub fn put(line: &Line, area: Rect, row: usize, buf: &mut Buffer) {
         return;
     };
     buf.set_line(area.x, y, line, area.width);
-    if line.width() > area.width.into() && line.to_string().trim_end().width() > area.width.into() {
+    if cells(line) > area.width.into() && text::cells(line.to_string().trim_end()) > area.width.into() {
         // The ellipsis must not land on the second half of a wide character.
         let last = area.right() - 1;
-        let x = if last > area.x && buf[(last - 1, y)].symbol().width() > 1 { last - 1 } else { last };
+        let x = if last > area.x && text::cells(buf[(last - 1, y)].symbol()) > 1 { last - 1 } else { last };
         buf[(x, y)].set_symbol("…");
     }
 }
 
 pub fn put_right(line: &Line, area: Rect, row: usize, buf: &mut Buffer) {
-    let width = line.width().min(area.width.into()) as u16;
+    let width = cells(line).min(area.width.into()) as u16;
     put(line, Rect { x: area.right() - width, width, ..area }, row, buf);
 }
 
@@ -87,7 +120,7 @@ pub fn row_of(area: Rect, row: usize) -> Rect {
 /// Breaks a line between words, and inside one that is too long. Later rows are indented by `hang`.
 pub fn wrap(line: Line<'static>, width: u16, hang: u16) -> Vec<Line<'static>> {
     let width = usize::from(width.max(2));
-    if line.width() <= width {
+    if cells(&line) <= width {
         return vec![line];
     }
     let hang = usize::from(hang).min(width / 2);
@@ -133,7 +166,7 @@ pub fn scrollbar(window: &Range<usize>, total: usize, area: Rect, buf: &mut Buff
     for row in 0..height {
         buf[(area.right() - 1, area.y + row as u16)]
             .set_symbol(if thumb.contains(&row) { "┃" } else { "│" })
-            .set_style(theme::MUTED);
+            .set_style(theme::muted());
     }
 }
 

@@ -40,10 +40,10 @@ fn a_task_is_broken_down_in_its_place_and_only_on_yes() {
     ]}));
     let (sandbox, server) = (Sandbox::new(), Server::new([steps.clone(), steps]));
     let mut terminal = typed(&sandbox, &server.variables(), TEXT);
-    terminal.send("\r").wait_for("Stored as").send("b").wait_for("add 3 Write the grammar");
-    terminal.send("n?").wait_for("Break the task down");
+    terminal.send("\r").wait_for("Stored as").send("mb").wait_for("add 3 Write the grammar");
+    terminal.send("nm").wait_for("Break down with a model");
     assert_eq!(stored_tasks(&sandbox), 2);
-    terminal.send("?2b").wait_for("Take the model's steps?").send("y");
+    terminal.send("q2mb").wait_for("Take the model's steps?").send("y");
     eventually(|| stored_tasks(&sandbox) == 3);
     assert_eq!(sandbox.json("show last", 0)["graph"]["criticalPath"], json!(["task-1", "task-3", "task-2"]));
     assert!(server.received()[0].last_message().starts_with("Write the parser"));
@@ -53,9 +53,9 @@ fn a_task_is_broken_down_in_its_place_and_only_on_yes() {
 fn the_screen_goes_on_while_the_model_works_and_esc_hangs_up() {
     let (sandbox, server) = (Sandbox::new(), Server::new([Response::Silence]));
     let mut terminal = typed(&sandbox, &server.variables(), TEXT);
-    terminal.send("\r").wait_for("Stored as").send("M").wait_for("The model is planning");
+    terminal.send("\r").wait_for("Stored as").send(":model-plan\r").wait_for("The model is planning");
     eventually(|| !server.received().is_empty());
-    terminal.send("5").wait_for("planned").send("\x1b").wait_for("Cancelled");
+    terminal.send("6").wait_for("planned").send("\x1b").wait_for("Cancelled");
     eventually(|| server.has_been_hung_up_on());
 }
 

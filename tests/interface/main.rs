@@ -5,6 +5,7 @@ mod readme;
 mod stored_data;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod terminals;
 
 use support::{Sandbox, Terminal, column};
 
@@ -24,29 +25,28 @@ fn an_intention_is_planned_rehearsed_broken_recovered_and_found_again() {
         .wait_for("4 Deploy to staging")
         .send("\r")
         .wait_for("Stored as");
-    pde.send("2")
-        .wait_for("critical")
-        .send("}}")
-        .wait_for("╭ 3 Write tests")
-        .wait_for("Waits for")
-        .wait_for("retry: 3 attempts");
-    pde.send("f4.").wait_for("1 Create database models started");
-    pde.send("++++ ").wait_for("3 Write tests failed · attempt 3/3").wait_for("checkpoint after Implementation");
+    pde.send("2").wait_for("critical").send("}}").wait_for("╭ 3 Write tests").wait_for("3 Write tests ");
+    pde.send("f4.").wait_for("Create database models started");
+    pde.send(">>>> ").wait_for("3 Write tests failed · attempt 3/3").wait_for("checkpoint after Implementation");
     pde.wait_for("Retry the same way")
         .wait_for("Retry with an alternative")
         .wait_for("Skip and continue")
         .wait_for("Roll back to");
-    pde.send("c").wait_for("Resume from stage stage-west, task task-3").send("q").wait_for("event 12/12").send("q");
+    pde.send(":checkpoints\r")
+        .wait_for("Resume from stage stage-west, task task-3")
+        .send("q")
+        .wait_for("event 12/12")
+        .send("q");
     let (exit, written) = pde.finish();
     assert!(exit == 0 && written.contains(LEAVES_ALTERNATE_SCREEN));
 
     let mut pde = open(&sandbox, "exec pde");
     pde.wait_for("start from an example")
-        .send("\t5")
+        .send("\t6")
         .wait_for("✗ failed")
         .send("/routes\r")
         .wait_for("1 workflow of 1");
-    pde.send("\r").wait_for("event 12/12").send("++++r").wait_for("Run completed").send("q");
+    pde.send("\r").wait_for("event 12/12").send(">>>>rr").wait_for("Run completed").send("q");
     assert_eq!(pde.finish().0, 0);
     assert_eq!(column(&sandbox.json("status last", 0)["tasks"], "attempts"), serde_json::json!([1, 1, 4, 1]));
 }
@@ -87,7 +87,7 @@ fn keys_work_while_another_program_locks_the_database() {
     pde.wait_for("Paint");
     let other = rusqlite::Connection::open(sandbox.database()).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    pde.send("r it\r").wait_for("Paint it").wait_for("Waiting for the database").send("3").wait_for("With no limit");
+    pde.send("mn it\r").wait_for("Paint it").wait_for("Waiting for the database").send("3").wait_for("With no limit");
     pde.send("q").wait_for("Waiting for the database...");
     drop(other);
     assert_eq!(pde.finish().0, 0);
@@ -101,7 +101,7 @@ fn the_plan_goes_to_the_users_editor_and_comes_back() {
     sandbox.pde(&format!("plan '{INTENTION}'")).exits(0);
     open(&sandbox, "EDITOR='sh editor.sh' exec pde open last")
         .wait_for("4 Deploy to staging")
-        .send("V")
+        .send(":plan-file\r")
         .wait_for("4 Ship it");
 }
 
@@ -118,7 +118,7 @@ fn a_stored_control_code_never_reaches_the_terminal() {
         .wait_for("With no limit")
         .send("4")
         .wait_for("not run yet");
-    let (_, written) = pde.send("5").wait_for("1 workflow").send("q").finish();
+    let (_, written) = pde.send("6").wait_for("1 workflow").send("q").finish();
     assert!(!written.contains("\x1b]0;") && !written.contains('\x07'));
 }
 

@@ -20,7 +20,7 @@ fn a_retry_in_the_interface_is_shown_again_after_an_edit_elsewhere() {
     let scene = Scene::chain(["test -e old"]);
     scene.pde(RUN).exits(1);
     let mut window = terminal(&scene, "exec pde open last");
-    window.wait_for("Retry the same way").send("r").wait_for("for real?");
+    window.wait_for("Retry the same way").send("rr").wait_for("for real?");
     replace(&scene, "test -e old", "touch new");
     window.send("y").wait_for("changed meanwhile").wait_for("touch new").wait_for("y go ahead");
     assert_eq!((scene.standing().as_str(), scene.path("new").exists()), ("failed: failed", false));
@@ -36,7 +36,7 @@ fn a_rerun_in_a_watcher_shows_the_edited_command() {
     let mut window = terminal(&scene, "exec pde watch last");
     window.wait_for("completed");
     replace(&scene, "touch old", "touch new");
-    window.send("t").wait_for("Rerun task-1").wait_for("$ touch new").send("y");
+    window.send("mA").wait_for("Rerun task-1").wait_for("$ touch new").send("y");
     crate::scene::until("the rerun", || scene.path("new").exists().then_some(()));
 }
 
@@ -94,7 +94,7 @@ fn keys_work_while_a_suspended_driver_leaves_a_pause_unanswered() {
     let mut window = terminal(&scene, "exec pde watch last");
     window.wait_for("space pause");
     driver.signal(Signal::SIGSTOP);
-    window.send(" ").wait_for("Waiting for the run's driver").send("?").wait_for("Moving about");
+    window.send(" ").wait_for("Waiting for the run's driver").send("?").wait_for("These keys are shortcuts");
     // The request is still open, so those keys were not waiting for it to time out.
     driver.signal(Signal::SIGCONT);
     window.send("q").wait_for("pausing");

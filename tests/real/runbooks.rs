@@ -123,9 +123,9 @@ fn the_interface_asks_for_parameters_and_walks_a_first_run() {
     let mut screen = Terminal::run(&scene, "pde open last", 100, 30);
     screen.wait_for("Do part").send("R").wait_for("What <TAG> stands for").send("v7\r").wait_for("one step at a time");
     screen.send("c").wait_for("with TAG=v7").send("y").wait_for("It waits for your approval");
-    screen.send("p").wait_for("Approve 1").send("y");
+    screen.send("r").wait_for("Approve 1").send("y");
     scene.wait_for("waiting: completed waiting pending");
-    screen.wait_for("$ echo <TAG>").send("w").wait_for("Continue the real run?").send("y");
+    screen.wait_for("$ echo <TAG>").send("mP").wait_for("Continue the real run?").send("y");
     scene.wait_for("completed: completed completed completed");
     assert_eq!((scene.read("in/tag"), screen.send("q").finish().0), ("v7\n".into(), 0));
 }

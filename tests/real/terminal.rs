@@ -79,9 +79,9 @@ fn watch_follows_and_steers_a_run_that_another_process_drives() {
     watching.wait_for("compiling 42");
     scene.release("build");
     assert_eq!(driver.exit(), Some(3));
-    watching.wait_for("needs approval").send("p").wait_for("Approve ship?").send("y");
+    watching.wait_for("needs approval").send("r").wait_for("Approve ship?").send("y");
     let command = scene.held("ship");
-    watching.wait_for("shipping 49").send("C").wait_for("Cancel").send("y");
+    watching.wait_for("shipping 49").send("mC").wait_for("Cancel").send("y");
     scene.wait_for("cancelled: completed cancelled");
     assert!(!is_alive(command));
     let (exit, shown) = watching.wait_for("cancelled").send("q").finish();

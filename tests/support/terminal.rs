@@ -56,6 +56,18 @@ impl Terminal {
         self
     }
 
+    /// Reads on to the end of the frame that is arriving, which shows or hides the cursor last.
+    pub fn wait_for_frame(&mut self) -> &mut Self {
+        let is_whole = |written: &[u8]| {
+            let tail = String::from_utf8_lossy(&written[written.len().saturating_sub(20)..]).into_owned();
+            tail.ends_with("\x1b[?25l") || tail.contains("\x1b[?25h") && tail.ends_with(['H', 'h'])
+        };
+        while !is_whole(&self.written) {
+            assert!(self.read(), "the frame never ended");
+        }
+        self
+    }
+
     pub fn screen(&self) -> &vt100::Screen {
         self.screen.screen()
     }

@@ -28,8 +28,9 @@ pub struct Layers {
 type Neighbours = Vec<Vec<(usize, usize)>>;
 
 impl Layers {
-    pub fn new(outline: &Outline, net_of: &[usize]) -> Option<Self> {
-        let mut layer_of = depths(outline);
+    /// With at most `broadest` nodes in a layer.
+    pub fn new(outline: &Outline, net_of: &[usize], broadest: usize) -> Option<Self> {
+        let mut layer_of = depths(outline, broadest);
         if outline.wires.iter().map(|wire| layer_of[wire.from].abs_diff(layer_of[wire.to])).sum::<usize>() > MOST_STEPS
         {
             return None;
@@ -186,14 +187,33 @@ impl Layers {
 }
 
 /// As early as possible, except that a node moves on towards what waits for it where that shortens the wires.
-fn depths(outline: &Outline) -> Vec<usize> {
-    let mut depth = vec![0; outline.nodes.len()];
-    for wire in outline.wires.iter().filter(|wire| wire.orders()) {
-        depth[wire.to] = depth[wire.to].max(depth[wire.from] + 1);
+/// Where a layer is full, the nodes with the longest way ahead get its places.
+fn depths(outline: &Outline, broadest: usize) -> Vec<usize> {
+    let (count, stage) = (outline.nodes.len(), |node: usize| outline.nodes[node].stage);
+    let mut ahead = vec![0; count];
+    for node in (0..count).rev() {
+        ahead[node] = outline.outputs(node).map(|wire| ahead[wire.to] + 1).max().unwrap_or(0);
     }
-    for node in (0..outline.nodes.len()).rev() {
-        if outline.outputs(node).count() > outline.inputs(node).count() {
-            depth[node] = outline.outputs(node).map(|wire| depth[wire.to] - 1).min().unwrap_or(depth[node]);
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by_key(|&node| (stage(node), std::cmp::Reverse(ahead[node])));
+    let (mut depth, mut last_of_stage, mut taken) = (vec![0; count], vec![0; count], Vec::new());
+    for section in order.chunk_by(|&a, &b| stage(a) == stage(b)) {
+        let first = taken.len();
+        for &node in section {
+            let earliest = outline.inputs(node).map(|wire| depth[wire.from] + 1).fold(first, usize::max);
+            depth[node] = (earliest..taken.len()).find(|&layer| taken[layer] < broadest).unwrap_or(taken.len());
+            taken.resize(taken.len().max(depth[node] + 1), 0);
+            taken[depth[node]] += 1;
+        }
+        section.iter().for_each(|&node| last_of_stage[node] = taken.len() - 1);
+    }
+    for node in (0..count).rev().filter(|&node| outline.outputs(node).count() > outline.inputs(node).count()) {
+        let latest = outline.outputs(node).map(|wire| depth[wire.to] - 1).fold(last_of_stage[node], usize::min);
+        // A layer is never left empty.
+        let later = (depth[node] + 1..=latest).rfind(|&layer| taken[layer] < broadest && taken[depth[node]] > 1);
+        if let Some(layer) = later {
+            taken[std::mem::replace(&mut depth[node], layer)] -= 1;
+            taken[layer] += 1;
         }
     }
     depth

@@ -10,6 +10,9 @@ use crate::diagram::caption::{self, Caption, spaced_width};
 use crate::diagram::geometry::{Dimensions, Heading, Point, Region};
 use crate::diagram::{Layout, LayoutForm, Placed, WireRoute};
 
+/// About what a chip takes besides its title.
+pub const CHIP_MARGINS: i32 = 6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoxStyle {
     /// A border around the title.
@@ -27,6 +30,10 @@ pub struct Variant {
     pub columns: i32,
     pub lines: usize,
     pub spacing: Spacing,
+    /// Its captions are the compact ones.
+    pub is_compact: bool,
+    /// A layer with fewer boxes than this gives their titles the room that it saves.
+    pub full_layer: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,8 +58,15 @@ struct Band {
 impl Variant {
     pub(super) fn lay_out(self, skeleton: &LayeredGraph) -> Layout {
         let LayeredGraph { outline, captions, layers, ports, .. } = skeleton;
-        let titles: Vec<Vec<String>> =
-            captions.iter().map(|caption| caption::wrap(&caption.title, self.columns, self.lines)).collect();
+        let mut boxes_in = vec![0; layers.layers.len()];
+        (0..captions.len()).for_each(|node| boxes_in[layers.layer_of[node]] += 1);
+        let columns = |node: usize| {
+            let widened =
+                (self.columns + CHIP_MARGINS) * self.full_layer as i32 / boxes_in[layers.layer_of[node]] - CHIP_MARGINS;
+            self.columns.max(widened.min(self.columns * 2))
+        };
+        let title = |(node, caption): (usize, &Caption)| caption::wrap(&caption.title, columns(node), self.lines);
+        let titles: Vec<Vec<String>> = captions.iter().enumerate().map(title).collect();
         let mut depths = vec![0; layers.layers.len()];
         let mut breadths = vec![1; layers.place.len()];
         for (node, (caption, title)) in captions.iter().zip(&titles).enumerate() {
@@ -79,7 +93,7 @@ impl Variant {
             let (layer, start) = (layers.layer_of[node], starts[node]);
             let first = self.point(bands[layer].start, start);
             let last = self.point(bands[layer].start + bands[layer].depth - 1, start + breadths[node] - 1);
-            Placed { region: Region { first, last }, layer, lines, ..Placed::default() }
+            Placed { region: Region { first, last }, layer, lines, is_compact: self.is_compact, ..Placed::default() }
         };
         let nodes = titles.into_iter().enumerate().map(place).collect();
         let routes =

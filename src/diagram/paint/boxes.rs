@@ -40,8 +40,10 @@ pub fn card(diagram: &Diagram, pen: &mut Pen, caption: &Caption, status: Option<
     }
     // Wires leave through the bottom when the flow is downwards.
     let detail_row = if flow.is_vertical() { first.y } else { last.y };
-    pen.go(last.x - caption::width(&caption.detail) - 2, detail_row).write(" ", NodePart::Rim);
-    pen.word(&caption.detail, NodePart::Detail);
+    if !caption.detail.is_empty() {
+        pen.go(last.x - caption::width(&caption.detail) - 2, detail_row).write(" ", NodePart::Rim);
+        pen.word(&caption.detail, NodePart::Detail);
+    }
     let top = first.y + (region.height() - placed.lines.len() as i32) / 2;
     for (y, line) in (top..).zip(&placed.lines) {
         let indent = if flow.is_vertical() { (region.width() - caption::width(line)) / 2 } else { 2 };

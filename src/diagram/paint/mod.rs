@@ -14,12 +14,14 @@ use crate::plan::Plan;
 pub struct PaintState<'a> {
     /// A node's run status, one cell wide.
     pub status: &'a dyn Fn(usize) -> Option<&'static str>,
+    /// What takes the place of a node's estimate. It is left out if it is wider.
+    pub detail: &'a dyn Fn(usize) -> Option<String>,
     /// Where wires cross or share a trunk, the cell goes to the one with the higher emphasis.
     pub emphasis: &'a dyn Fn(usize) -> u8,
 }
 
 impl PaintState<'_> {
-    pub const NONE: Self = Self { status: &|_| None, emphasis: &|_| 0 };
+    pub const NONE: Self = Self { status: &|_| None, detail: &|_| None, emphasis: &|_| 0 };
 }
 
 impl Diagram {
@@ -30,7 +32,12 @@ impl Diagram {
             if placed.region.overlap(window).is_none() {
                 continue;
             }
-            let caption = Caption::of(plan, &self.outline.nodes[node]);
+            let mut caption = Caption::of(plan, &self.outline.nodes[node]);
+            if placed.is_compact {
+                caption = caption.compact();
+            } else if let Some(detail) = (overlay.detail)(node) {
+                caption.detail = if detail.len() <= caption.detail.len() + 1 { detail } else { String::new() };
+            }
             let (at, end) = (placed.region.first, placed.region.last.x + 1);
             let pen = &mut Pen { canvas: &mut canvas, node, at, end, space: NodePart::Padding };
             let status = (overlay.status)(node);

@@ -1,12 +1,14 @@
 mod picture_reader;
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use picture_reader::{PictureReader, SeenWire};
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
 use crate::plan::samples::{for_seeds, random, sketch};
-use crate::plan::{Basis, Draft, Edge, EdgeKind, Origin, Outcome, TaskIx};
+use crate::plan::{Basis, Draft, Edge, EdgeKind, Grouping, Origin, Outcome, TaskIx};
 use crate::text;
 
 const KINDS: [EdgeKind; 5] = [
@@ -44,7 +46,7 @@ fn random_plan(rng: &mut Rng) -> Plan {
 }
 
 fn whole(plan: &Plan) -> Outline {
-    Outline::new(plan, Subgraph::Whole, &BTreeSet::new())
+    Outline::new(plan, Subject::default())
 }
 
 fn reading(outline: &Outline, wire: Wire) -> SeenWire {
@@ -72,7 +74,7 @@ fn assert_reads_true(plan: &Plan, diagram: &Diagram) {
 fn the_lines_between_boxes_read_as_exactly_the_wires() {
     for_seeds(400, |rng| {
         let plan = random_plan(rng);
-        let outline = whole(&plan);
+        let outline = Outline::new(&plan, Subject { by_stage: rng.bool(), ..Subject::default() });
         let layout = boxes::arrange_anyhow(&plan, &outline, rng).unwrap();
         assert_eq!(layout.stubs().count(), 0);
         assert_reads_true(&plan, &Diagram { outline, layout });
@@ -218,12 +220,21 @@ fn every_task_can_be_reached_from_every_other() {
 fn folds_and_scopes_keep_each_task_once_and_wires_forwards() {
     for_seeds(200, |rng| {
         let plan = random_plan(rng);
-        let folds: BTreeSet<_> = plan.stages().iter().map(|stage| stage.id).filter(|_| rng.bool()).collect();
-        let outline = Outline::new(&plan, Subgraph::Whole, &folds);
+        let mut folds = plan.grouped(Grouping::Stage);
+        let is_by_stage = rng.bool();
+        if !is_by_stage {
+            // Groups that wait for each other both ways.
+            folds.iter_mut().for_each(|group| group.tasks.clear());
+            let count = folds.len();
+            plan.indexes().for_each(|task| folds[rng.usize(..count)].tasks.push(task));
+        }
+        folds.retain(|_| rng.bool());
+        let subject = Subject { folds: &folds, by_stage: rng.bool(), ..Subject::default() };
+        let outline = Outline::new(&plan, subject);
         assert_eq!(outline.nodes.iter().map(|node| node.tasks.len()).sum::<usize>(), plan.len());
-        assert_eq!(outline.nodes.iter().filter(|node| node.folded.is_some()).count(), folds.len());
+        assert!(!is_by_stage || outline.nodes.iter().filter(|node| node.folded.is_some()).count() == folds.len());
         let centre = TaskIx::new(rng.usize(..plan.len()));
-        let near = Outline::new(&plan, Subgraph::Around(centre), &folds);
+        let near = Outline::new(&plan, Subject { scope: Subgraph::Around(centre), ..subject });
         assert!(
             plan.waits_for(centre).iter().chain(plan.holds_up(centre)).all(|link| near.node_of[link.task].is_some())
         );
@@ -244,4 +255,21 @@ fn printing_keeps_to_the_width() {
 fn a_crossing_is_not_a_junction() {
     let plan = sketch("a b c x y z", "a>x a>y b>y b>z c>z c>x").into();
     insta::assert_snapshot!(as_lines(&plan, 80).join("\n"));
+}
+
+#[test]
+fn the_line_after_a_stage_has_that_stage_on_one_side_and_later_ones_on_the_other() {
+    for_seeds(100, |rng| {
+        let plan = Plan::from(random(rng, 20));
+        let outline = Outline::new(&plan, Subject { by_stage: true, ..Subject::default() });
+        let diagram = Diagram { layout: boxes::arrange_anyhow(&plan, &outline, rng).unwrap(), outline };
+        assert_eq!(diagram.stage_ends().len(), plan.stages().len() - 1);
+        for (stage, line) in diagram.stage_ends() {
+            for (node, Placed { region, .. }) in diagram.outline.nodes.iter().zip(&diagram.layout.nodes) {
+                let along = |point: Point| if diagram.layout.flow().is_vertical() { point.y } else { point.x };
+                let is_before = plan.stage_index(node.tasks[0]) <= stage;
+                assert!(if is_before { along(region.last) < line } else { along(region.first) > line });
+            }
+        }
+    });
 }

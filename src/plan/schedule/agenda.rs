@@ -9,7 +9,7 @@ use crate::plan::{Plan, TaskIx};
 /// How far "soon" looks ahead.
 const DAYS_AHEAD: i64 = 7;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Standing {
     /// Its due date will be missed, or the baseline had it done before today.
     Late,

@@ -170,6 +170,12 @@ impl Schedule {
     }
 
     /// The tasks that decide the finish, first to last.
+    /// From the first start of these tasks to their last end.
+    pub fn span_of(&self, tasks: &[TaskIx]) -> Option<(Moment, Moment)> {
+        let slots = || tasks.iter().filter_map(|&task| self.slot(task));
+        slots().map(|slot| slot.start).min().zip(slots().map(|slot| slot.end).max())
+    }
+
     pub fn chain(&self) -> &[TaskIx] {
         &self.chain
     }

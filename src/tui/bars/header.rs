@@ -9,10 +9,13 @@ use crate::plan::{Issue, IssueCode, Millis, Plan, Schedule, Severity};
 use crate::run::Run;
 use crate::text;
 use crate::tui::action::{Action, AppAction, View};
+use crate::tui::keys::Command;
 use crate::tui::screen::{Canvas, Target};
 use crate::tui::theme;
 use crate::tui::widgets::{line, muted, plain, put, put_right, span};
 use crate::tui::workspace::Workspace;
+
+const WIDE: u16 = 116;
 
 /// The least important go first when there is no room.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +37,7 @@ pub struct Header {
 
 impl Header {
     pub fn layout(&mut self, ws: &Workspace) {
-        let Some(plan) = ws.shown().map(|shown| shown.plan) else { return };
+        let Some(plan) = ws.shown().filter(|_| ws.focus.view.shows_open_plan()).map(|shown| shown.plan) else { return };
         if !self.rehearsed.as_ref().is_some_and(|(known, _)| Arc::ptr_eq(known, plan)) {
             let may_queue = plan.first_error().is_none() && !plan.is_dated() && plan.may_queue();
             self.rehearsed = may_queue.then(|| (plan.clone(), Run::rehearsal(plan.clone(), None).clock()));
@@ -43,16 +46,21 @@ impl Header {
 
     pub fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
         let mut tabs = line([span(" pde ", theme::STRONG)]);
-        for (number, view) in (1..).zip(View::ALL) {
+        let commands =
+            [Command::Plan, Command::Graph, Command::Timeline, Command::Run, Command::Monitor, Command::Library];
+        for (command, view) in commands.into_iter().zip(View::ALL) {
+            // The figures need the room more than the keys do.
+            let key =
+                command.keys().first().filter(|_| area.width >= WIDE).map(|key| format!(" {key}")).unwrap_or_default();
             let start = tabs.width() as u16;
             let name = if view == View::Run && ws.shows_today() { "Today".into() } else { view.to_string() };
             if view == ws.focus.view {
                 tabs.push_span(span(
-                    format!(" {number} {name} "),
-                    theme::ACCENT.patch(theme::SELECTED).patch(theme::STRONG),
+                    format!("{key} {name} "),
+                    theme::accent().patch(theme::SELECTED).patch(theme::STRONG),
                 ));
             } else {
-                tabs.extend([muted(format!(" {number} ")), plain(format!("{name} "))]);
+                tabs.extend([muted(key), plain(format!(" {name} "))]);
             }
             let tab = Rect { x: area.x + start, width: tabs.width() as u16 - start, ..area };
             canvas.targets.push((tab, Target::Action(Action::App(AppAction::Show(view)))));
@@ -70,8 +78,8 @@ impl Header {
 
     fn summary(&self, ws: &Workspace) -> Vec<(Importance, Span<'static>)> {
         use Importance::*;
-        let mut parts = Vec::from_iter((!ws.may_write()).then(|| (Background, span("read-only", theme::CAUTION))));
-        let Some(shown) = ws.shown() else { return parts };
+        let mut parts = Vec::from_iter((!ws.may_write()).then(|| (Background, span("read-only", theme::caution()))));
+        let Some(shown) = ws.shown().filter(|_| ws.focus.view.shows_open_plan()) else { return parts };
         // A missed deadline shows in the colour of the finish.
         let is_shown = |issue: &&Issue| issue.code != IssueCode::DeadlineMissed || !issue.tasks.is_empty();
         let findings = || shown.plan.issues().iter().filter(|issue| !issue.is_question()).filter(is_shown);
@@ -93,12 +101,12 @@ impl Header {
         }
         let open = [(count(Severity::Warning), "warning"), (shown.plan.questions().count(), "question")];
         match (count(Severity::Error), open.map(|(count, _)| count)) {
-            (0, [0, 0]) => parts.push((Reassurance, span("no questions", theme::GOOD))),
+            (0, [0, 0]) => parts.push((Reassurance, span("no questions", theme::good()))),
             (0, _) => {
                 let counted = open.into_iter().filter(|&(count, _)| count > 0);
-                parts.extend(counted.map(|(count, what)| (Finding, span(text::count(count, what), theme::CAUTION))));
+                parts.extend(counted.map(|(count, what)| (Finding, span(text::count(count, what), theme::caution()))));
             }
-            (errors, _) => parts.push((Error, span(text::count(errors, "error"), theme::BAD))),
+            (errors, _) => parts.push((Error, span(text::count(errors, "error"), theme::bad()))),
         }
         parts
     }
@@ -120,7 +128,7 @@ fn dates(ws: &Workspace, plan: &Plan, schedule: &Schedule) -> impl Iterator<Item
     let parts = [
         Some((
             Importance::Finish,
-            span(finish, if is_missed { theme::BAD.patch(theme::STRONG) } else { theme::STRONG }),
+            span(finish, if is_missed { theme::bad().patch(theme::STRONG) } else { theme::STRONG }),
         )),
         likely.map(|date| (Importance::Odds, plain(format!("80% by {}", schedule.short_date(date))))),
         due.map(|due| (Importance::Length, plain(format!("due {}", schedule.short_date(due))))),

@@ -195,7 +195,7 @@ pub(super) fn pin(ws: &mut Workspace, is_later: bool) -> Result<()> {
         return Err(Error::new(
             Code::InvalidEdit,
             "one of the two tasks waits for the other",
-            "Remove that link first, with U.",
+            format!("Remove that link first, with {}.", crate::tui::keys::Command::Unlink),
         ));
     }
     ws.open.selected = Some(task.id);

@@ -135,7 +135,7 @@ fn ask(ws: &mut Workspace, form: Form, prepared: Prepared, is_repeated: bool) ->
     let text = question.text.iter().flat_map(|note| note.lines()).map(Paragraph::text);
     let text = text.chain((!question.text.is_empty()).then(Paragraph::default));
     let paragraphs = warnings
-        .flat_map(|words: String| [Paragraph::new(0, [span(words, theme::CAUTION)]), Paragraph::default()])
+        .flat_map(|words: String| [Paragraph::new(0, [span(words, theme::caution())]), Paragraph::default()])
         .chain(text)
         .chain(surroundings(preview, matches!(form.intent, Intent::Start(_))))
         .chain(preview.tasks.iter().flat_map(listing));
@@ -200,8 +200,13 @@ fn commit(ws: &mut Workspace, mut form: Form, prepared: Prepared) -> Result<()> 
 
 fn surroundings(preview: &Preview, starts_run: bool) -> Vec<Paragraph> {
     let jobs = preview.jobs.filter(|_| starts_run && !preview.is_stepping);
-    let pace =
-        jobs.map(|jobs| format!(", {} at a time (J in the timeline changes that).", text::count(jobs.get(), "job")));
+    let pace = jobs.map(|jobs| {
+        format!(
+            ", {} at a time ({} in the timeline changes that).",
+            text::count(jobs.get(), "job"),
+            crate::tui::keys::Command::MoreJobs
+        )
+    });
     let place = [muted(preview.lead()), plain(preview.folder.to_string_lossy()), muted(pace.unwrap_or_default())];
     let variable = |(name, value)| Paragraph::new(4, [muted("  with "), plain(format!("{name}={value}"))]);
     let how = if preview.is_stepping {
@@ -222,7 +227,7 @@ pub(super) fn listing(task: &PlannedTask) -> Vec<Paragraph> {
     {
         return vec![Paragraph::command([span(lead, theme::STRONG), muted("$ ")], plain(line))];
     }
-    let condition = task.condition.iter().flat_map(|condition| [muted(" · "), span(condition, theme::CAUTION)]);
+    let condition = task.condition.iter().flat_map(|condition| [muted(" · "), span(condition, theme::caution())]);
     let heading = Paragraph::new(2, [span(&task.label, theme::STRONG)].into_iter().chain(condition));
     let steps = task.steps.iter().flat_map(|step| match step.role {
         role if role.is_command() => Paragraph::script(role.label(), &step.text, theme::PLAIN),

@@ -5,7 +5,7 @@ use crate::plan::{Actual, Work};
 use crate::run::{Mode, Need, Phase, Progress};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::keys::{Command, KeyGroup, bind};
 use crate::tui::workspace::{Shown, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,16 +22,16 @@ pub enum DateAction {
 }
 
 #[rustfmt::skip]
-pub const DATE_KEYS: KeyGroup = KeyGroup { title: "Dates and progress", applies: |ws| !ws.focus.typing && ws.focus.view != View::Library, bindings: &[
-    key("d", Action::Date(DateAction::Tick), "Start the task, finish it, or reopen it").hint(1, "start"),
-    key("p", Action::Date(DateAction::Progress), "Say when it started or ended, or how much is left").hint(4, "progress"),
-    key("%", Action::Date(DateAction::Forecast), "See how sure the finish is").hint(1, "how sure"),
-    key("t", Action::Date(DateAction::WhatIf), "Try a change, and see the finish move").hint(1, "what if"),
-    key("c", Action::Date(DateAction::Calendar), "Set the start, the deadline, holidays and absences").hint(2, "calendar"),
-    key("Y", Action::Date(DateAction::Summary), "Copy a status update, or a real run's story").hint(3, "update"),
-    key("K", Action::Date(DateAction::Earlier), "Pin the task one place earlier in its owner's order"),
-    key("J", Action::Date(DateAction::Later), "Pin it one place later"),
-    key("@", Action::Date(DateAction::PickPerson), "Show one person's day, or everyone's").hint(1, "whose day"),
+pub const DATE_KEYS: KeyGroup = KeyGroup { title: "Dates and progress", applies: |ws| !ws.focus.typing && ws.focus.view.shows_open_plan(), bindings: &[
+    bind(Command::Done, Action::Date(DateAction::Tick), "Start the task, finish it, or reopen it").hint(0, "start").menu('d', "Start, finish or reopen"),
+    bind(Command::Progress, Action::Date(DateAction::Progress), "Say when it started or ended, or how much is left").hint(4, "progress").menu('p', "Say when, or how much is left"),
+    bind(Command::Forecast, Action::Date(DateAction::Forecast), "See how sure the finish is").hint(1, "how sure"),
+    bind(Command::WhatIf, Action::Date(DateAction::WhatIf), "Try a change, and see the finish move").hint(1, "what if").menu('t', "Try a change"),
+    bind(Command::Calendar, Action::Date(DateAction::Calendar), "Set the start, the deadline, holidays and absences").hint(3, "calendar"),
+    bind(Command::Update, Action::Date(DateAction::Summary), "Copy a status update, or a real run's story").hint(3, "update"),
+    bind(Command::PinEarlier, Action::Date(DateAction::Earlier), "Pin the task one place earlier in its owner's order").menu('K', "Earlier in its owner's order"),
+    bind(Command::PinLater, Action::Date(DateAction::Later), "Pin the task one place later in its owner's order").menu('J', "Later in its owner's order"),
+    bind(Command::Person, Action::Date(DateAction::PickPerson), "Show one person's day, or everyone's").hint(1, "whose day"),
 ] };
 
 /// Whether people's reports on the selected task go to a reported run, now or from the first one on.
@@ -58,12 +58,9 @@ impl DateAction {
         let may_change = ws.may_write() && shown.session.is_none_or(|session| !session.is_in_past());
         let is_reported = shown.session.is_some_and(|session| session.run().mode() == Mode::Reported);
         match self {
+            Self::Progress | Self::Earlier | Self::Later if ws.has_several_chosen() => false,
             Self::Tick | Self::Progress => may_change && is_valid && takes_reports(&shown),
-            Self::Calendar => {
-                may_change
-                    && (shown.session.is_none()
-                        || is_reported && (shown.is_tracked() || !super::RunAction::Checkpoints.is_offered(ws)))
-            }
+            Self::Calendar => may_change && (shown.session.is_none() || is_reported),
             Self::WhatIf => may_change && is_valid && shown.is_tracked(),
             Self::Forecast => is_valid,
             Self::Summary => {
@@ -77,23 +74,23 @@ impl DateAction {
     }
 
     /// For a key that was pressed although it is not offered.
-    pub fn why_not(self, ws: &Workspace) -> Option<&'static str> {
+    pub fn why_not(self, ws: &Workspace) -> Option<String> {
         let shown = ws.shown().filter(|_| ws.may_write())?;
-        match self {
+        Some(match self {
             Self::Tick if shown.session.is_some() => {
-                Some("This is not the record of people's work: H opens another run")
+                format!("This is not the record of people's work: {} opens another run", Command::Runs)
             }
-            Self::Tick => Some("This plan has commands: R runs it for real, and D deletes a task"),
-            _ if !shown.plan.is_dated() => Some("The plan has no dates yet: c gives it a start"),
-            Self::Earlier | Self::Later => Some("Its owner has no task there that has yet to start"),
-            Self::PickPerson => Some("4 shows the day, and @ there picks a person"),
-            _ => None,
-        }
+            Self::Tick => format!("This plan has commands: {} runs it for real", Command::RunForReal),
+            _ if !shown.plan.is_dated() => format!("The plan has no dates yet: {} gives it a start", Command::Calendar),
+            Self::PickPerson => format!("{} shows the day, where {} picks a person", Command::Run, Command::Person),
+            _ => return None,
+        })
     }
 
     /// Its word in the footer, where the table's would mislead. An empty one keeps it out.
     pub fn footer_word(self, ws: &Workspace) -> Option<&'static str> {
         let shown = ws.shown()?;
+
         match (self, shown.in_run(shown.selected).map(|(run, task)| run.task(task).progress)) {
             (Self::Tick, Some(Progress::Running)) => Some("done"),
             (Self::Tick, Some(Progress::Completed)) => Some("reopen"),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use crate::decompose::{self, Options};
 use crate::format::{self, Format, Kind};
-use crate::plan::{Direction, EdgeKind, Edit, Outcome, Plan, Task, TaskId};
-use crate::service::{Error, Result, edited_plan};
+use crate::plan::{EdgeKind, Edit, Outcome, Plan, Task, TaskId};
+use crate::service::{Code, Error, Result, edited_plan};
 use crate::text;
 use crate::tui::overlay::{Menu, MenuItem, Prompt};
 use crate::tui::workspace::{Cause, Message, PlanFileEdit, TerminalEffect, Workspace};
 
+const MOST_ONE_BY_ONE: usize = 200;
 pub(super) const EDITED: Cause = Cause::Edit("Edited");
 
 /// The stored plan and its selected task, which is what edits apply to.
@@ -20,53 +21,27 @@ pub(super) fn edited_task(ws: &mut Workspace) -> Result<(Arc<Plan>, Task)> {
     Ok((plan, task))
 }
 
-/// A title is kept as it was typed, unless it also gives an estimate, an owner or a command.
-fn typed_task(ws: &Workspace, id: TaskId, words: &str) -> Task {
-    let read = ws.reader.read(words, Options { expand: false, ..ws.reader.options() });
-    match read.map(|draft| <[Task; 1]>::try_from(draft.tasks)) {
-        Ok(Ok([task])) if !task.estimate.is_guess() || task.owner.is_some() || task.work.command().is_some() => {
-            Task { id, span: None, ..task }
-        }
-        _ => ws.reader.task(id, words),
-    }
+/// The same for all the tasks that are chosen.
+pub(super) fn edited_tasks(ws: &mut Workspace) -> Result<(Arc<Plan>, Vec<Task>)> {
+    let (chosen, plan) = (ws.chosen(), ws.stored_workflow()?.plan);
+    let task = |id: &TaskId| Ok(plan[crate::service::find_task(&plan, id.as_str())?].clone());
+    let tasks = chosen.iter().map(task).collect::<Result<_>>()?;
+    Ok((plan, tasks))
 }
 
-fn add(
-    ws: &mut Workspace,
-    title: &str,
-    direction: Option<Direction>,
-    after: Vec<TaskId>,
-    before: Vec<TaskId>,
-) -> Result<()> {
-    let id = ws.stored_workflow()?.plan.draft().fresh_id();
-    let mut task = typed_task(ws, id.clone(), title);
-    if let Some(direction) = direction.filter(|&direction| direction != task.direction) {
-        (task.direction, task.direction_reason) = (direction, format!("suggested for {direction}"));
-    }
-    ws.edit(Edit::Add { task, after, before }, EDITED)?;
-    ws.open.selected = Some(id);
-    Ok(())
-}
-
-pub(super) fn add_task(ws: &mut Workspace) -> Result<()> {
-    let (_, task) = edited_task(ws)?;
-    let help = format!("It will wait for {}. Afterwards, L links it to others and U unlinks it.", task.label());
-    ws.open_overlay(Prompt::new("Add a task", help, move |ws, title| {
-        add(ws, title, None, vec![task.id.clone()], Vec::new())
-    }))
-}
-
-pub(super) fn accept_suggestion(ws: &mut Workspace, direction: Direction) -> Result<()> {
-    let Some(suggestion) = ws.open.suggestion(direction).cloned() else { return Ok(()) };
-    add(ws, &suggestion.title, Some(direction), suggestion.after, suggestion.before)
+/// For a command that works through its tasks one by one.
+pub(super) fn refuse_too_many(tasks: &[Task]) -> Result<()> {
+    let message = format!("that is done to at most {MOST_ONE_BY_ONE} tasks at once");
+    if tasks.len() > MOST_ONE_BY_ONE { Err(Error::new(Code::InputTooLarge, message, "Choose fewer.")) } else { Ok(()) }
 }
 
 pub(super) fn split(ws: &mut Workspace) -> Result<()> {
-    let (_, task) = edited_task(ws)?;
+    let (plan, task) = edited_task(ws)?;
     let (id, help) = (task.id.clone(), "Separate the parts with semicolons. They run one after the other.");
     let prompt = Prompt::new(format!("Split {}", task.label()), help, move |ws, answer| {
         let titles = answer.split([';', '\n']).map(str::trim).filter(|title| !title.is_empty());
-        let mut parts: Vec<Task> = titles.map(|title| typed_task(ws, id.clone(), &text::capitalised(title))).collect();
+        let mut parts: Vec<Task> =
+            titles.map(|title| super::adding::read(ws, &plan, &text::capitalised(title)).task).collect();
         if parts.len() == 1 {
             parts = ws
                 .reader
@@ -101,13 +76,17 @@ pub(super) fn merge(ws: &mut Workspace) -> Result<()> {
 }
 
 pub(super) fn delete_task(ws: &mut Workspace) -> Result<()> {
-    let (plan, task) = edited_task(ws)?;
-    let listed = plan.grouped(plan.usual_grouping()).into_iter().flat_map(|group| group.tasks);
-    let order: Vec<&TaskId> = listed.map(|task| &plan[task].id).collect();
-    let place = order.iter().position(|id| **id == task.id).unwrap_or(0);
-    ws.edit(Edit::Delete(task.id.clone()), Cause::Deletion(task.label()))?;
-    ws.open.selected = order.get(place + 1).or(order.get(place.saturating_sub(1))).map(|id| (*id).clone());
-
+    let (words, shown) = (ws.chosen_in_words(), ws.shown().ok_or(decompose::ReadError::Empty)?);
+    let (arrangement, chosen) = (ws.arrangement(&shown), ws.chosen());
+    let (above, below) = arrangement.stops.split_at(arrangement.stop_of(shown.selected).unwrap_or(0));
+    let mut nearest = below.iter().chain(above.iter().rev()).map(|&task| &shown.plan[task].id);
+    let next = nearest.find(|id| !chosen.contains(id)).cloned();
+    let (plan, tasks) = edited_tasks(ws)?;
+    refuse_too_many(&tasks)?;
+    let rest =
+        tasks.into_iter().try_fold(plan.clone(), |plan, task| plan.edited(Edit::Delete(task.id)).map(Arc::new))?;
+    ws.change_plan(&plan, rest, Cause::Deletion(words))?;
+    ws.open.selected = next;
     Ok(())
 }
 

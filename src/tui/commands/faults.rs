@@ -3,6 +3,7 @@
 use crate::plan::TaskId;
 use crate::run::{Fault, FaultRate, Request};
 use crate::service::{Code, Error, Result};
+use crate::tui::keys::Command;
 use crate::tui::overlay::{Menu, MenuItem, Prompt};
 use crate::tui::workspace::Workspace;
 
@@ -22,7 +23,7 @@ fn task_to_fail(ws: &mut Workspace) -> Result<(TaskId, String, Option<Fault>)> {
         return Err(Error::new(
             Code::InvalidState,
             message,
-            "Step back with , to before it ended, or rerun it with t.",
+            format!("Step back with {} to before it ended, or rerun it with {}.", Command::StepBack, Command::Rerun),
         ));
     }
     Ok((run.plan()[task].id.clone(), label, state.fault))

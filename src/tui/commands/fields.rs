@@ -1,10 +1,11 @@
-//! Changing one task's own fields.
+//! Changing the fields of the selected task, or of several at once.
+
+use std::rc::Rc;
 
 use jiff::civil::Date;
 
-use super::EditAction;
-use super::editing::{EDITED, edited_task};
-use crate::plan::{ATTEMPTS, Alternative, Direction, Edit, Estimate, Millis, OnFailure, Task, TaskDates, Work};
+use super::editing::{EDITED, edited_task, edited_tasks};
+use crate::plan::{ATTEMPTS, Alternative, Direction, Edit, Estimate, Millis, OnFailure, Plan, Task, TaskDates, Work};
 use crate::service::{Code, Error, Result, dates, now};
 
 use crate::tui::overlay::{Menu, MenuItem, Prompt};
@@ -44,7 +45,16 @@ fn attempts(answer: &str) -> std::result::Result<u8, String> {
         .ok_or(format!("\"{answer}\" is not a number from 1 to 5"))
 }
 
-const FIELDS: [Field; 9] = [
+const FIELDS: [Field; 10] = [
+    Field {
+        key: 'h',
+        name: "Heading",
+        help: "The group that it is listed under. Empty for none.",
+        get: |task| task.group.join(" ▸ "),
+        set: Setter::Text(|task, group| {
+            task.group = group.iter().flat_map(|group| group.split('▸')).map(|name| name.trim().into()).collect()
+        }),
+    },
     Field {
         key: 'e',
         name: "Estimate",
@@ -60,7 +70,7 @@ const FIELDS: [Field; 9] = [
         name: "Owner",
         help: "One owner does one task at a time. Empty for nobody.",
         get: |task| task.owner.clone().unwrap_or_default(),
-        set: Setter::Text(|task, owner| task.owner = owner),
+        set: Setter::Text(|task, owner| task.owner = owner.map(|owner| owner.trim_start_matches('@').into())),
     },
     Field {
         key: 'c',
@@ -119,98 +129,144 @@ const FIELDS: [Field; 9] = [
     },
 ];
 
-fn yes_or_no(flag: bool) -> &'static str {
-    if flag { "yes" } else { "no" }
+/// The tasks that a menu is about, as they were when it opened.
+#[derive(Clone)]
+struct Chosen {
+    tasks: Rc<[Task]>,
+    words: Rc<str>,
 }
 
-fn change_task(ws: &mut Workspace, task: &Task, change: impl FnOnce(&mut Task)) -> Result<()> {
-    let mut task = task.clone();
-    change(&mut task);
-    ws.edit(Edit::Replace(task), EDITED)
+impl Chosen {
+    /// `None` where they differ.
+    fn shared<T: PartialEq>(&self, get: impl Fn(&Task) -> T) -> Option<T> {
+        self.tasks.first().map(&get).filter(|first| self.tasks.iter().all(|task| get(task) == *first))
+    }
+
+    fn changed(&self, change: impl Fn(&mut Task) -> Result<()>) -> Result<Edit> {
+        let mut tasks = self.tasks.to_vec();
+        tasks.iter_mut().try_for_each(change).map(|()| Edit::ReplaceEach(tasks))
+    }
+
+    fn change(&self, ws: &mut Workspace, change: impl Fn(&mut Task)) -> Result<()> {
+        let change = |task: &mut Task| {
+            change(task);
+            Ok(())
+        };
+        ws.edit(self.changed(change)?, EDITED)
+    }
+
+    fn item(
+        &self,
+        label: &str,
+        key: char,
+        value: Option<String>,
+        then: impl FnOnce(&mut Workspace, Self) -> Result<()> + 'static,
+    ) -> MenuItem {
+        let chosen = self.clone();
+        MenuItem::new(label, move |ws| then(ws, chosen)).key(key).detail(value.unwrap_or("they differ".into()))
+    }
+
+    fn flag(&self, label: &str, key: char, field: fn(&mut Task) -> &mut bool) -> MenuItem {
+        let is_set = self.shared(|task| *field(&mut task.clone()));
+        let value = is_set.map(|is_set| if is_set { "yes" } else { "no" }.into());
+        self.item(label, key, value, move |ws, chosen| chosen.change(ws, |task| *field(task) = is_set != Some(true)))
+    }
+
+    fn date(&self, label: &'static str, key: char, field: fn(&mut TaskDates) -> &mut Option<Date>) -> MenuItem {
+        let value = self.shared(|task| field(&mut task.dates.clone()).map(|date| date.to_string()).unwrap_or_default());
+        self.item(label, key, value.clone(), move |ws, chosen| ask_date(ws, chosen, label, value, field))
+    }
 }
 
 pub(super) fn pick_field(ws: &mut Workspace) -> Result<()> {
-    let (_, task) = edited_task(ws)?;
-    let of_task = |label: &str, key, then: fn(&mut Workspace, &Task) -> Result<()>| {
-        let task = task.clone();
-        MenuItem::new(label, move |ws| then(ws, &task)).key(key)
-    };
+    let (words, (plan, tasks)) = (ws.chosen_in_words(), edited_tasks(ws)?);
+    let chosen = Chosen { tasks: tasks.into(), words: words.into() };
     let typed = FIELDS.map(|field| {
-        let (task, value) = (task.clone(), (field.get)(&task));
-        MenuItem::new(field.name, move |ws| ask_field(ws, &task, field)).key(field.key).detail(value)
+        chosen.item(field.name, field.key, chosen.shared(field.get), move |ws, chosen| ask_field(ws, chosen, field))
     });
-    let [estimate, owner, command, undo, timeout, attempts, backoff, alternative, its_command] = typed;
-    let date = |date: Option<Date>| date.map(|date| date.to_string()).unwrap_or_default();
-    let items = [
-        of_task("Title", 'r', |ws, _| rename(ws)).detail(&task.title),
-        of_task("Direction", 'd', pick_direction).detail(task.direction),
+    let [heading, estimate, owner, command, undo, timeout, attempts, backoff, alternative, its_command] = typed;
+    let title = (!ws.has_several_chosen())
+        .then(|| chosen.item("Title", 'r', chosen.shared(|task| task.title.clone()), |ws, _| rename(ws)));
+    let planning = [
+        chosen.item("Direction", 'd', chosen.shared(|task| task.direction.to_string()), pick_direction),
         estimate,
         owner,
-        of_task("Due", 'D', |ws, task| ask_date(ws, task, "Due date", |dates| &mut dates.due))
-            .detail(date(task.dates.due)),
-        of_task("Not before", 'S', |ws, task| ask_date(ws, task, "Earliest start", |dates| &mut dates.not_before))
-            .detail(date(task.dates.not_before)),
-        of_task("Passes by the clock", 'w', |ws, task| change_task(ws, task, |task| task.dates.elapsed ^= true))
-            .detail(yes_or_no(task.dates.elapsed)),
-        of_task("Optional", 'O', |ws, task| change_task(ws, task, |task| task.optional ^= true))
-            .detail(yes_or_no(task.optional)),
+        heading,
+        chosen.date("Due", 'D', |dates| &mut dates.due),
+        chosen.date("Not before", 'S', |dates| &mut dates.not_before),
+        chosen.flag("Passes by the clock", 'w', |task| &mut task.dates.elapsed),
+        chosen.flag("Optional", 'O', |task| &mut task.optional),
         command,
-        of_task("On failure", 'f', pick_recovery).detail(task.strategy().on_failure.name()),
+    ];
+    let running = [
+        chosen.item("On failure", 'f', chosen.shared(|task| task.strategy().on_failure.name().into()), pick_recovery),
         attempts,
         backoff,
         alternative,
         its_command,
         undo,
         timeout,
-        of_task("Waits for approval", 'p', |ws, task| change_task(ws, task, |task| task.approve ^= true))
-            .detail(yes_or_no(task.approve)),
-        of_task("Repeatable after a crash", 'R', |ws, task| change_task(ws, task, |task| task.repeatable ^= true))
-            .detail(yes_or_no(task.repeatable)),
+        chosen.flag("Waits for approval", 'p', |task| &mut task.approve),
+        chosen.flag("Repeatable after a crash", 'R', |task| &mut task.repeatable),
     ];
-    let links =
-        [("Link with another task", 'L', EditAction::Link), ("Remove a link", 'U', EditAction::Unlink)].into_iter();
-    let links = links.filter(|(_, _, action)| action.is_offered(ws));
-    let links = links.map(|(label, key, action)| MenuItem::new(label, move |ws| action.perform(ws)).key(key));
-    let menu = Menu::new(format!("Edit {}", task.label()), items.into_iter().chain(links));
-    ws.open_overlay(menu)
+    let is_peoples_work = plan.is_dated() && chosen.tasks.iter().all(|task| task.work == Work::Person);
+    let items = title.into_iter().chain(planning).chain(running.into_iter().filter(|_| !is_peoples_work));
+    ws.open_overlay(Menu::new(format!("Edit {}", chosen.words), items))
 }
 
-fn ask_field(ws: &mut Workspace, task: &Task, field: Field) -> Result<()> {
-    let (edited, value) = (task.clone(), (field.get)(task));
-    let prompt = Prompt::new(format!("{} of {}", field.name, task.label()), field.help, move |ws, answer| {
-        let mut task = edited.clone();
-        match field.set {
-            Setter::Text(set) => set(&mut task, given(answer)),
-            Setter::Value(set) => set(&mut task, answer)
-                .map_err(|problem| Error::new(Code::InvalidEdit, problem, "Correct it, or press esc."))?,
-        }
-        ws.edit(Edit::Replace(task), EDITED)
+fn ask_field(ws: &mut Workspace, chosen: Chosen, field: Field) -> Result<()> {
+    let value = chosen.shared(field.get).unwrap_or_default();
+    let owners = if field.name == "Owner" { ws.stored_workflow()?.plan.owners() } else { Vec::new() };
+    let prompt = Prompt::new(format!("{} of {}", field.name, chosen.words), field.help, move |ws, answer| {
+        let set = |task: &mut Task| match field.set {
+            Setter::Text(set) => {
+                set(task, given(answer));
+                Ok(())
+            }
+            Setter::Value(set) => {
+                set(task, answer).map_err(|problem| Error::new(Code::InvalidEdit, problem, "Correct it, or press esc."))
+            }
+        };
+        ws.edit(chosen.changed(set)?, EDITED)
     });
-    ws.open_overlay(if let Setter::Text(_) = field.set { prompt.with(&value) } else { prompt.replacing(&value) })
+    let is_typed_over = matches!(field.set, Setter::Value(_)) || field.name == "Owner";
+    ws.open_overlay(
+        if is_typed_over { prompt.replacing(&value) } else { prompt.with(&value) }.completing(owners, false),
+    )
 }
 
-/// A plan that had no start gets today's, or the date would change nothing.
-fn ask_date(ws: &mut Workspace, task: &Task, name: &str, field: fn(&mut TaskDates) -> &mut Option<Date>) -> Result<()> {
-    let (mut dates, edited) = (task.dates, task.clone());
+/// A plan that had no start gets today's, or a task's date would change nothing.
+pub(super) fn dated(ws: &Workspace, plan: Plan) -> Result<Plan> {
+    if plan.is_dated() {
+        return Ok(plan);
+    }
+    let mut settings = plan.draft().settings.clone();
+    settings.start_on(now().date(), ws.reader.calendar());
+    Ok(plan.edited(Edit::Settings(settings.into()))?)
+}
+
+fn ask_date(
+    ws: &mut Workspace,
+    chosen: Chosen,
+    name: &str,
+    value: Option<String>,
+    field: fn(&mut TaskDates) -> &mut Option<Date>,
+) -> Result<()> {
     let prompt = Prompt::new(
-        format!("{name} of {}", task.label()),
+        format!("{name}: {}", chosen.words),
         "Such as 5 March or Friday. Empty for none.",
         move |ws, answer| {
-            let (plan, mut task) = (ws.stored_workflow()?.plan, edited.clone());
-            *field(&mut task.dates) =
-                given(answer).map(|words| dates::day(&words, dates::today_for(&plan, now()))).transpose()?;
-            let mut settings = plan.draft().settings.clone();
-            if !plan.is_dated() && !answer.is_empty() {
-                settings.start_on(now().date(), ws.reader.calendar());
-            }
-            ws.change_plan(
-                &plan,
-                plan.edited(Edit::Replace(task))?.edited(Edit::Settings(settings.into()))?.into(),
-                EDITED,
-            )
+            let plan = ws.stored_workflow()?.plan;
+            let date = given(answer).map(|words| dates::day(&words, dates::today_for(&plan, now()))).transpose()?;
+            let changed = plan.edited(chosen.changed(|task| {
+                *field(&mut task.dates) = date;
+                Ok(())
+            })?)?;
+            let changed = if date.is_some() { dated(ws, changed)? } else { changed };
+            ws.change_plan(&plan, changed.into(), EDITED)
         },
     );
-    ws.open_overlay(prompt.replacing(&field(&mut dates).map(|date| date.to_string()).unwrap_or_default()))
+    ws.open_overlay(prompt.replacing(&value.unwrap_or_default()))
 }
 
 pub(super) fn rename(ws: &mut Workspace) -> Result<()> {
@@ -218,21 +274,21 @@ pub(super) fn rename(ws: &mut Workspace) -> Result<()> {
     let (title, heading) = (task.title.clone(), format!("Rename task {}", task.id.short()));
     let prompt = Prompt::new(heading, "Its id, direction and links stay.", move |ws, title| {
         let outputs = ws.reader.task(task.id.clone(), title).outputs;
-        change_task(ws, &task, |task| (task.title, task.outputs) = (title.into(), outputs))
+        ws.edit(Edit::Replace(Task { title: title.into(), outputs, ..task.clone() }), EDITED)
     });
     ws.open_overlay(prompt.with(&title))
 }
 
-fn pick_direction(ws: &mut Workspace, task: &Task) -> Result<()> {
+fn pick_direction(ws: &mut Workspace, chosen: Chosen) -> Result<()> {
     let items = Direction::ALL.into_iter().zip("eswn".chars()).map(|(direction, key)| {
-        let task = task.clone();
+        let chosen = chosen.clone();
         let set = move |task: &mut Task| (task.direction, task.direction_reason) = (direction, "set by hand".into());
-        MenuItem::new(direction.name(), move |ws| change_task(ws, &task, set)).key(key).detail(direction.work())
+        MenuItem::new(direction.name(), move |ws| chosen.change(ws, set)).key(key).detail(direction.work())
     });
-    ws.open_overlay(Menu::new(format!("Direction of {}", task.label()), items))
+    ws.open_overlay(Menu::new(format!("Direction of {}", chosen.words), items))
 }
 
-fn pick_recovery(ws: &mut Workspace, task: &Task) -> Result<()> {
+fn pick_recovery(ws: &mut Workspace, chosen: Chosen) -> Result<()> {
     let meanings = [
         ('r', "tries again, with backoff"),
         ('s', "its dependants go on without it"),
@@ -240,9 +296,9 @@ fn pick_recovery(ws: &mut Workspace, task: &Task) -> Result<()> {
         ('x', "nothing new starts"),
     ];
     let items = OnFailure::ALL.into_iter().zip(meanings).map(|(strategy, (key, meaning))| {
-        let task = task.clone();
+        let chosen = chosen.clone();
         let set = move |task: &mut Task| task.recovery.on_failure = Some(strategy);
-        MenuItem::new(strategy.name(), move |ws| change_task(ws, &task, set)).key(key).detail(meaning)
+        MenuItem::new(strategy.name(), move |ws| chosen.change(ws, set)).key(key).detail(meaning)
     });
-    ws.open_overlay(Menu::new(format!("If {} fails", task.label()), items))
+    ws.open_overlay(Menu::new(format!("On failure: {}", chosen.words), items))
 }

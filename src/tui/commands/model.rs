@@ -153,11 +153,11 @@ fn propose(ws: &mut Workspace, proposal: Proposal) -> Result<()> {
     let before = if current.is_empty() { String::new() } else { format!("{} → ", size(current)) };
     let mut page = vec![Paragraph::text(format!("{before}{}", size(&proposed)))];
     if !current.is_empty() {
-        page.push(Paragraph::new(0, [muted("You can undo it with u.")]));
+        page.push(Paragraph::new(0, [muted(format!("You can undo it with {}.", crate::tui::keys::Command::Undo))]));
     }
     if changes.iter().any(|change| commands(change).1.is_some()) {
         let warning = "The model wrote the commands below. None runs until you confirm a real run.";
-        page.push(Paragraph::new(0, [span(warning, theme::CAUTION)]));
+        page.push(Paragraph::new(0, [span(warning, theme::caution())]));
     }
     page.push(Paragraph::default());
     page.extend(changes.iter().flat_map(paragraphs));
@@ -165,7 +165,7 @@ fn propose(ws: &mut Workspace, proposal: Proposal) -> Result<()> {
 }
 
 fn accept(ws: &mut Workspace, plan: Arc<Plan>) -> Result<()> {
-    ws.show(if ws.focus.view == View::Library { View::Plan } else { ws.focus.view });
+    ws.show(if ws.focus.view.shows_open_plan() { ws.focus.view } else { View::Plan });
     if ws.open.unread_text().is_some() {
         ws.create_workflow(plan);
         return Ok(());
@@ -188,14 +188,14 @@ fn commands(change: &Change) -> (Option<&str>, Option<&str>) {
 
 fn paragraphs(change: &Change) -> Vec<Paragraph> {
     let sign = match change {
-        Change::Added(_) | Change::Linked(_) => span("+ ", theme::GOOD),
-        Change::Removed(_) | Change::Unlinked(_) => span("- ", theme::BAD),
-        Change::Changed { .. } | Change::Setting(_) => span("~ ", theme::CAUTION),
+        Change::Added(_) | Change::Linked(_) => span("+ ", theme::good()),
+        Change::Removed(_) | Change::Unlinked(_) => span("- ", theme::bad()),
+        Change::Changed { .. } | Change::Setting(_) => span("~ ", theme::caution()),
     };
     let (old, new) = commands(change);
     let rows = |command: Option<&str>, label, style| {
         command.map(|text| Paragraph::script(label, text, style)).unwrap_or_default()
     };
     let heading = Paragraph::new(2, [sign, plain(change.to_string())]);
-    [vec![heading], rows(old, "was $", theme::MUTED), rows(new, "$", theme::CAUTION)].concat()
+    [vec![heading], rows(old, "was $", theme::muted()), rows(new, "$", theme::caution())].concat()
 }

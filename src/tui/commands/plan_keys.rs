@@ -1,10 +1,10 @@
 //! The actions that read and change the plan: their keys, when each is offered, and what it calls.
 
-use super::{editing, fields, model, questions, reading, sharing, undoing};
-use crate::plan::{Direction, Origin};
+use super::{adding, editing, fields, model, questions, reading, sharing, undoing};
+use crate::plan::{Basis, Direction, Origin};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::keys::{Command, KeyGroup, bind, key};
 use crate::tui::workspace::{Purpose, Shown, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,7 @@ pub enum EditAction {
     Link,
     Unlink,
     Answer,
+    ReviewGuesses,
     DropImplied,
     AsText,
     Accept(Direction),
@@ -43,30 +44,38 @@ pub const MODEL_KEYS: KeyGroup = KeyGroup { title: "Waiting for the model", appl
 ] };
 
 #[rustfmt::skip]
-pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "Editing the plan", applies: is_at_the_plan, bindings: &[
-    key("a", Action::Edit(EditAction::AddTask), "Add a task after this one").hint(6, "add"),
-    key("r", Action::Edit(EditAction::Rename), "Rename the task"),
-    key("s", Action::Edit(EditAction::Split), "Split the task"),
-    key("b", Action::Edit(EditAction::BreakDown), "Break the task down with a model"),
-    key("M", Action::Edit(EditAction::PlanWithModel), "Plan the whole intention with a model"),
-    key("m", Action::Edit(EditAction::Merge), "Merge another task into it"),
-    key("D delete", Action::Edit(EditAction::DeleteTask), "Delete the task"),
-    key("L", Action::Edit(EditAction::Link), "Link it with another task").hint(7, "link"),
-    key("U", Action::Edit(EditAction::Unlink), "Remove one of its links"),
-    key("Q", Action::Edit(EditAction::Answer), "Answer an open question").hint(2, "answer"),
-    key("X", Action::Edit(EditAction::DropImplied), "Remove the implied tasks").hint(2, "drop implied"),
-    key("T", Action::Edit(EditAction::AsText), "Write the tasks into the editor as text").hint(2, "as text"),
-    key("E", Action::Edit(EditAction::Accept(Direction::East)), "Accept the suggestion for EAST"),
-    key("S", Action::Edit(EditAction::Accept(Direction::South)), "Accept the suggestion for SOUTH"),
-    key("W", Action::Edit(EditAction::Accept(Direction::West)), "Accept the suggestion for WEST"),
-    key("N", Action::Edit(EditAction::Accept(Direction::North)), "Accept the suggestion for NORTH"),
+pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "The plan", applies: |ws| !ws.focus.typing && ws.focus.view.shows_open_plan(), bindings: &[
+    bind(Command::Questions, Action::Edit(EditAction::Answer), "Answer the open questions").hint(1, "questions"),
+    bind(Command::Edit, Action::Edit(EditAction::EditTask), "Edit the task: direction, estimate, owner, command, recovery").hint(3, "edit").menu('e', "Edit"),
+    bind(Command::Rename, Action::Edit(EditAction::Rename), "Rename the task").menu('n', "Rename"),
+    bind(Command::Add, Action::Edit(EditAction::AddTask), "Add a task").hint(5, "add").menu('a', "Add a task after it"),
+    bind(Command::Link, Action::Edit(EditAction::Link), "Link the task with another").menu('l', "Link"),
+    bind(Command::Unlink, Action::Edit(EditAction::Unlink), "Remove one of the task's links").menu('U', "Unlink"),
+    bind(Command::Split, Action::Edit(EditAction::Split), "Split the task").menu('s', "Split"),
+    bind(Command::Merge, Action::Edit(EditAction::Merge), "Merge another task into this one").menu('M', "Merge"),
+    bind(Command::BreakDown, Action::Edit(EditAction::BreakDown), "Break the task down with a model").menu('b', "Break down with a model"),
+    bind(Command::Delete, Action::Edit(EditAction::DeleteTask), "Delete the task").menu('D', "Delete"),
+    bind(Command::Guesses, Action::Edit(EditAction::ReviewGuesses), "Review the guessed links, and drop the wrong ones").menu('L', "Review guessed links"),
+    bind(Command::DropImplied, Action::Edit(EditAction::DropImplied), "Remove the implied tasks").menu('I', "Remove the implied tasks"),
+    bind(Command::SuggestEast, Action::Edit(EditAction::Accept(Direction::East)), "Accept the suggestion for EAST").menu('E', "Add the suggestion for EAST"),
+    bind(Command::SuggestSouth, Action::Edit(EditAction::Accept(Direction::South)), "Accept the suggestion for SOUTH").menu('S', "Add the suggestion for SOUTH"),
+    bind(Command::SuggestWest, Action::Edit(EditAction::Accept(Direction::West)), "Accept the suggestion for WEST").menu('W', "Add the suggestion for WEST"),
+    bind(Command::SuggestNorth, Action::Edit(EditAction::Accept(Direction::North)), "Accept the suggestion for NORTH").menu('N', "Add the suggestion for NORTH"),
+    bind(Command::AsText, Action::Edit(EditAction::AsText), "Write the tasks into the editor as text"),
+    bind(Command::ModelPlan, Action::Edit(EditAction::PlanWithModel), "Plan the whole intention with a model"),
+    bind(Command::Undo, Action::Edit(EditAction::Undo), "Undo the last change or report").hint(2, "undo"),
+    bind(Command::Redo, Action::Edit(EditAction::Redo), "Redo it"),
+    bind(Command::PlanFile, Action::Edit(EditAction::ExternalEditor), "Open the plan in $EDITOR"),
+    bind(Command::Open, Action::Read(ReadAction::Details), "Read all about the task").hint(6, "details").menu('i', "Details"),
+    bind(Command::Issues, Action::Read(ReadAction::Issues), "Read the plan's issues, scores and notes"),
+    bind(Command::Copy, Action::Read(ReadAction::CopyChecklist), "Copy the plan as a Markdown checklist"),
+    bind(Command::Export, Action::Read(ReadAction::Export), "Export the plan to a file"),
 ] };
 
-fn is_at_the_plan(ws: &Workspace) -> bool {
-    ws.is_browsing(View::Plan) || ws.is_browsing(View::Graph)
-}
-
 impl ReadAction {
+    pub fn is_offered(self, ws: &Workspace) -> bool {
+        ws.shown().is_some() && (self != Self::Details || ws.selected_fold().is_none())
+    }
     pub fn perform(self, ws: &mut Workspace) -> Result<()> {
         match self {
             Self::Details => reading::read_details(ws),
@@ -80,12 +89,35 @@ impl ReadAction {
 impl EditAction {
     /// Its word in the footer, where the table's would mislead. An empty one keeps it out.
     pub fn footer_word(self, ws: &Workspace) -> Option<&'static str> {
-        (self == Self::AsText && !Self::DropImplied.is_offered(ws)).then_some("")
+        let is_at_a_run = ws.focus.view == View::Run && !ws.shows_today();
+        (matches!(self, Self::EditTask | Self::AddTask) && is_at_a_run).then_some("")
     }
     pub fn is_offered(self, ws: &Workspace) -> bool {
         let is_present = ws.open_session().is_none_or(|session| !session.is_in_past());
         let editable = ws.shown().filter(|_| ws.may_write() && is_present);
         match self {
+            Self::Rename | Self::Split | Self::Merge | Self::Link | Self::Unlink | Self::BreakDown
+                if ws.has_several_chosen() =>
+            {
+                false
+            }
+            // While a run is watched, the menu is about the run.
+            Self::Rename
+            | Self::Split
+            | Self::Merge
+            | Self::Link
+            | Self::Unlink
+            | Self::BreakDown
+            | Self::DeleteTask
+            | Self::ReviewGuesses
+            | Self::DropImplied
+                if ws.focus.view == View::Run && ws.session().is_some() && !ws.shows_today() =>
+            {
+                false
+            }
+            Self::ReviewGuesses => {
+                editable.is_some_and(|shown| shown.plan.edges().iter().any(|edge| edge.basis == Basis::Inferred))
+            }
             Self::EditTask | Self::AddTask | Self::Rename | Self::Split | Self::ExternalEditor => editable.is_some(),
             Self::Merge | Self::DeleteTask | Self::Link => editable.is_some_and(|shown| shown.plan.len() > 1),
             Self::Unlink => {
@@ -99,10 +131,10 @@ impl EditAction {
             Self::DropImplied => {
                 editable.is_some_and(|shown| shown.plan.tasks().iter().any(|task| task.origin == Origin::Implied))
             }
-            // With a search under way, N goes to the previous match.
+
             Self::Accept(direction) => {
                 let is_listed = ws.focus.view == View::Plan && ws.open.suggestion(direction).is_some();
-                editable.is_some() && is_listed && ws.open.search.is_empty()
+                editable.is_some() && is_listed
             }
             Self::Undo if ws.open.typed.is_some() => ws.may_write() && ws.open.workflow.is_some(),
             Self::Undo => editable.is_some() && !(ws.open.edits.undo.is_empty() && ws.open.edits.reports.is_empty()),
@@ -118,10 +150,10 @@ impl EditAction {
     }
 
     /// For a key that was pressed although it is not offered.
-    pub fn why_not(self) -> Option<&'static str> {
+    pub fn why_not(self) -> Option<String> {
         match self {
-            Self::Undo => Some("Nothing to undo since this plan was opened"),
-            Self::Redo => Some("Nothing to redo"),
+            Self::Undo => Some("Nothing to undo since this plan was opened".into()),
+            Self::Redo => Some("Nothing to redo".into()),
             _ => None,
         }
     }
@@ -129,17 +161,18 @@ impl EditAction {
     pub fn perform(self, ws: &mut Workspace) -> Result<()> {
         match self {
             Self::EditTask => fields::pick_field(ws),
-            Self::AddTask => editing::add_task(ws),
+            Self::AddTask => adding::add_task(ws),
             Self::Rename => fields::rename(ws),
             Self::Split => editing::split(ws),
             Self::Merge => editing::merge(ws),
             Self::DeleteTask => editing::delete_task(ws),
             Self::Link => editing::link(ws),
             Self::Unlink => editing::unlink(ws),
-            Self::Answer => questions::pick_question(ws),
+            Self::Answer => questions::ask(ws, 0),
+            Self::ReviewGuesses => questions::review_guesses(ws, 0),
             Self::DropImplied => editing::drop_implied(ws),
             Self::AsText => editing::write_as_text(ws),
-            Self::Accept(direction) => editing::accept_suggestion(ws, direction),
+            Self::Accept(direction) => adding::accept_suggestion(ws, direction),
             Self::Undo => undoing::undo(ws),
             Self::Redo => undoing::redo(ws),
             Self::ExternalEditor => editing::edit_plan_file(ws),

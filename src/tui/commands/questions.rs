@@ -1,46 +1,102 @@
-//! Answers to the questions that reading a text raised.
+//! The inbox of questions that reading a text raised, and the links that it guessed.
 
-use crate::plan::{EdgeKind, Edit, Issue, IssueCode};
+use crate::plan::{Basis, EdgeKind, Edit, Issue, IssueCode, Plan, TaskId};
 use crate::service::Result;
 use crate::text;
-use crate::tui::overlay::{Menu, MenuItem};
+use crate::tui::keys::Command;
+use crate::tui::overlay::{Menu, MenuItem, Paragraph};
+use crate::tui::theme;
+use crate::tui::widgets::{muted, span};
 use crate::tui::workspace::{Cause, Message, Workspace};
 
-pub(super) fn pick_question(ws: &mut Workspace) -> Result<()> {
-    let questions = ws.open.head().map(|plan| plan.questions().cloned().collect::<Vec<_>>()).unwrap_or_default();
-    match <[Issue; 1]>::try_from(questions) {
-        Ok([only]) => ask(ws, only),
-        Err(questions) => {
-            let item = |question: Issue| MenuItem::new(question.message.clone(), move |ws| ask(ws, question));
-            ws.open_overlay(Menu::new("Open questions", questions.into_iter().map(item)))
-        }
-    }
+/// More could not be read through.
+const MOST_REVIEWED: usize = 500;
+
+fn title(plan: &Plan, task: &TaskId, columns: usize) -> String {
+    plan.find(task.as_str()).map_or(task.to_string(), |task| text::clip(&plan[task].title, columns))
 }
 
-fn ask(ws: &mut Workspace, question: Issue) -> Result<()> {
+/// Asks the question at `place`. An answer brings the next.
+pub(super) fn ask(ws: &mut Workspace, place: usize) -> Result<()> {
     let Some(plan) = ws.open.head().cloned() else { return Ok(()) };
-    let answer = |label: &str, key, edit| MenuItem::new(label, |ws| ws.edit(edit, Cause::Edit("Answered"))).key(key);
-    ws.open.selected = question.tasks.last().cloned().or(ws.open.selected.take());
-    if let (IssueCode::GuessedOrder, [earlier, later]) = (question.code, &question.tasks[..]) {
-        let title = |id: &crate::plan::TaskId| plan.find(id.as_str()).map(|task| text::clip(&plan[task].title, 30));
-        let [first, second] = [earlier, later].map(|id| title(id).unwrap_or_default());
-        let link = Edit::Link { earlier: earlier.clone(), later: later.clone(), kind: EdgeKind::MustPrecede };
-        let unlink = Edit::Unlink(earlier.clone(), later.clone());
-        let answers = [answer("Yes, it waits", 'y', link), answer("No, remove the link", 'n', unlink)];
-        return ws.open_overlay(Menu::new(format!("Does \"{second}\" wait for \"{first}\"?"), answers));
+    let count = plan.questions().count();
+    let Some(question) = plan.questions().nth(place) else {
+        ws.notify(if count == 0 {
+            "No question is left".into()
+        } else {
+            format!("{} left for later", text::count(count, "question"))
+        });
+        return Ok(());
+    };
+    let answer = |label: &str, key, edit| {
+        MenuItem::new(label, move |ws| ws.edit(edit, Cause::Silent).and_then(|()| ask(ws, place))).key(key)
+    };
+    let (asked, why, mut answers) = match (question.code, &question.tasks[..]) {
+        (IssueCode::GuessedOrder, [earlier, later]) => {
+            let link = Edit::Link { earlier: earlier.clone(), later: later.clone(), kind: EdgeKind::MustPrecede };
+            let asked = format!("Does \"{}\" wait for \"{}\"?", title(&plan, later, 50), title(&plan, earlier, 50));
+            let cost = question
+                .message
+                .rsplit_once(" by a guess, which ")
+                .map(|(_, cost)| format!("It is a guess, and {cost}."));
+            let unlink = Edit::Unlink(earlier.clone(), later.clone());
+            (asked, cost, vec![answer("Yes, it waits", 'y', link), answer("No, remove the link", 'n', unlink)])
+        }
+        _ => {
+            let right = answer("The plan is right as it is", 'y', Edit::Dismiss(question.clone()));
+            let asked = format!("{}.", text::capitalised(question.message.trim_end_matches('.')));
+            (asked, question.suggestion.clone(), [right].into_iter().chain(rewording(&plan, question)).collect())
+        }
+    };
+    answers.push(MenuItem::new("Leave it for later", move |ws| ask(ws, place + 1)).key('l'));
+    let lead = [Some(span(asked, theme::STRONG)), why.map(muted)]
+        .into_iter()
+        .flatten()
+        .map(|words| Paragraph::new(0, [words]));
+    let answers = answers.into_iter().map(|answer| answer.about(task_in_question(&plan, question)));
+    ws.open_overlay(Menu::new(format!("Question {} of {count}", place + 1), answers).docked(lead))
+}
+
+/// Its own task, or the one whose words come just before its own.
+fn task_in_question(plan: &Plan, question: &Issue) -> Option<TaskId> {
+    let before = |start| plan.tasks().iter().filter(move |task| task.span.is_some_and(|words| words.0 <= start));
+    let nearest =
+        || before(question.span?.0).max_by_key(|task| task.span.map(|words| words.0)).map(|task| task.id.clone());
+    question.tasks.last().cloned().or_else(nearest)
+}
+
+fn rewording(plan: &Plan, question: &Issue) -> Option<MenuItem> {
+    let words = question.span?;
+    let go_there = move |ws: &mut Workspace| {
+        ws.start_typing();
+        ws.send(Message::PlaceCursor(words.0));
+        Ok(())
+    };
+    Some(
+        MenuItem::new("Change the words", go_there)
+            .key('i')
+            .detail(text::clip(plan.intention().get(words.range())?, 60)),
+    )
+}
+
+/// Lists the guessed links with the highlight at `place`. The list stays open while links are dropped.
+pub(super) fn review_guesses(ws: &mut Workspace, place: usize) -> Result<()> {
+    let plan = ws.stored_workflow()?.plan;
+    let guesses: Vec<_> = plan.edges().iter().filter(|edge| edge.basis == Basis::Inferred).collect();
+    if guesses.is_empty() {
+        return Ok(());
     }
-    let reword = question.span.map(|words| {
-        let quoted = plan.intention().get(words.range()).map(|words| text::clip(words, 40)).unwrap_or_default();
-        let go_there = move |ws: &mut Workspace| {
-            ws.start_typing();
-            ws.send(Message::PlaceCursor(words.0));
-            Ok(())
-        };
-        MenuItem::new("Change the words", go_there).key('i').detail(quoted)
+    let items = guesses.iter().take(MOST_REVIEWED).enumerate().map(|(place, edge)| {
+        let (earlier, later) = edge.ends();
+        let relation = if edge.kind == EdgeKind::Blocks { "never beside" } else { "after" };
+        let label = format!("{} {relation} {}", text::fit(&title(&plan, later, 24), 24), title(&plan, earlier, 24));
+        let unlink = Edit::Unlink(earlier.clone(), later.clone());
+        let drop =
+            move |ws: &mut Workspace| ws.edit(unlink, Cause::Edit("Dropped")).and_then(|()| review_guesses(ws, place));
+        MenuItem::new(label, drop).detail(&edge.reason).about(Some(later.clone()))
     });
-    let title = question.suggestion.clone().unwrap_or(question.message.clone());
-    let dismiss = MenuItem::new("The plan is right as it is", |ws| {
-        ws.edit(Edit::Dismiss(question), Cause::Silent).map(|()| ws.notify("Question closed; u brings it back"))
-    });
-    ws.open_overlay(Menu::new(title, reword.into_iter().chain([dismiss.key('d')])))
+    let all = MenuItem::new("All of them", |ws| ws.edit(Edit::DropGuessedLinks, Cause::Edit("Dropped")));
+    let lead = muted(format!("Enter drops a link. Afterwards {} brings it back.", Command::Undo));
+    let menu = Menu::new(text::count(guesses.len(), "guessed link"), items.chain([all]));
+    ws.open_overlay(menu.docked([Paragraph::new(0, [lead])]).starting_at(place.min(guesses.len() - 1)))
 }

@@ -19,7 +19,8 @@ pub(super) fn read_details(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn read_issues(ws: &mut Workspace) -> Result<()> {
     let Some(plan) = ws.shown().map(|shown| shown.plan) else { return Ok(()) };
-    let verdict = if plan.first_error().is_some() { span("not valid", theme::BAD) } else { span("valid", theme::GOOD) };
+    let verdict =
+        if plan.first_error().is_some() { span("not valid", theme::bad()) } else { span("valid", theme::good()) };
     let scores =
         format!(" · coherence {} · completeness {}", plan.score(Aspect::Coherence), plan.score(Aspect::Completeness));
     let mut paragraphs = vec![Paragraph::new(0, [verdict, plain(scores)])];
@@ -66,7 +67,7 @@ fn show_checkpoint(ws: &mut Workspace, checkpoint: Checkpoint, saved: &Checkpoin
     let Some(plan) = ws.session().map(|session| session.run().plan()) else { return Ok(()) };
     let label = |id: &crate::plan::TaskId| plan.find(id.as_str()).map_or(id.to_string(), |task| plan[task].label());
     let (snapshot, setup) = (&saved.context_snapshot, &saved.context_snapshot.environment);
-    let superseded = checkpoint.superseded.then(|| span(" · superseded", theme::CAUTION));
+    let superseded = checkpoint.superseded.then(|| span(" · superseded", theme::caution()));
     let mut paragraphs = vec![
         Paragraph::field("To resume", [plain(&saved.resume_instructions)]),
         Paragraph::field(
@@ -83,7 +84,7 @@ fn show_checkpoint(ws: &mut Workspace, checkpoint: Checkpoint, saved: &Checkpoin
     ];
     paragraphs.extend(Paragraph::heading("Snapshot"));
     for id in &snapshot.completed_tasks {
-        paragraphs.push(Paragraph::new(2, [span("✓ ", theme::GOOD), plain(label(id))]));
+        paragraphs.push(Paragraph::new(2, [span("✓ ", theme::good()), plain(label(id))]));
         let output = snapshot.outputs.get(id).and_then(|output| output.trim().lines().last()).map(text::without_codes);
         paragraphs.extend(
             output.map(|output| Paragraph::new(4, [muted(format!("    {}", text::clip(output.trim_end(), 160)))])),
@@ -93,7 +94,7 @@ fn show_checkpoint(ws: &mut Workspace, checkpoint: Checkpoint, saved: &Checkpoin
         snapshot
             .skipped_tasks
             .iter()
-            .map(|id| Paragraph::new(2, [span("↷ ", theme::CAUTION), plain(label(id)), muted(" skipped")])),
+            .map(|id| Paragraph::new(2, [span("↷ ", theme::caution()), plain(label(id)), muted(" skipped")])),
     );
     let title = format!("Checkpoint {}", plan.checkpoint_name(Some(checkpoint.stage)));
     ws.open_overlay(Page::new(title, paragraphs))

@@ -7,7 +7,7 @@ use crate::service::{Result, Service};
 use crate::text;
 use crate::tui::action::View;
 use crate::tui::worker::Urgency;
-use crate::tui::workspace::{Session, Workspace};
+use crate::tui::workspace::{REWIND_TIME, Session, Transition, Workspace};
 
 /// In events a second.
 const SPEEDS: [u32; 8] = [1, 2, 4, 8, 16, 60, 300, 3000];
@@ -74,11 +74,18 @@ pub(super) fn play(ws: &mut Workspace) -> Result<()> {
 /// Says whether it played.
 pub fn play_if_due(ws: &mut Workspace, now: Instant) -> bool {
     let speed = ws.speed.events_a_second();
-    let playback = ws.open_session_mut().and_then(|session| session.playback.as_mut());
-    let Some(playback) = playback.filter(|playback| playback.next_step <= now) else { return false };
-    playback.next_step = now + Duration::from_secs(1) / speed.min(MOST_FRAMES_A_SECOND);
-    if !(0..speed.div_ceil(MOST_FRAMES_A_SECOND)).all(|_| advance(ws)) {
-        ws.open_session_mut().map(Session::stop_playing);
+    if ws.open_session().and_then(|session| session.playback.as_ref()).is_none_or(|playback| playback.next_step > now) {
+        return false;
+    }
+    let pause = Duration::from_secs(1) / speed.min(MOST_FRAMES_A_SECOND);
+    let (goes_on, has_motion) = ((0..speed.div_ceil(MOST_FRAMES_A_SECOND)).all(|_| advance(ws)), ws.animation.is_on);
+    match ws.open_session_mut() {
+        Some(session) if goes_on => {
+            let pause = if session.has_just_rolled_back() && has_motion { REWIND_TIME } else { pause };
+            session.playback.iter_mut().for_each(|playback| playback.next_step = now + pause);
+            session.approach = Some(Transition::of(pause));
+        }
+        session => _ = session.map(Session::stop_playing),
     }
     true
 }
@@ -99,7 +106,7 @@ pub fn advance(ws: &mut Workspace) -> bool {
     let goes_on = stepped && !run.has_ended() && was_in_past == session.is_in_past();
     if let Some(task) = stuck.filter(|_| !was_in_past) {
         ws.open.selected = Some(run.plan()[task].id.clone());
-        if !ws.focus.typing && ws.focus.view != View::Library {
+        if !ws.focus.typing && ws.focus.view.shows_open_plan() {
             ws.focus.view = View::Run;
         }
         return false;
@@ -122,6 +129,6 @@ pub(super) fn next_landmark(ws: &mut Workspace) -> Result<()> {
 
 pub(super) fn previous_landmark(ws: &mut Workspace) {
     let Some(session) = ws.session() else { return };
-    let earlier = &session.open.entries()[..session.position().saturating_sub(1)];
-    ws.travel(earlier.iter().rposition(|entry| entry.event.is_landmark()).map_or(0, |place| place + 1));
+    let earlier = session.landmarks().iter().rfind(|&&place| place + 1 < session.position());
+    ws.travel(earlier.map_or(0, |place| place + 1));
 }

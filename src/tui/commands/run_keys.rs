@@ -1,10 +1,11 @@
 //! The actions on a run: their keys, when each is offered, and what it calls.
 
-use super::{confirming, faults, reading, rehearsing, run_list, sharing, steering};
+use super::{confirming, faults, reading, rehearsing, responding, run_list, sharing, steering};
+use crate::plan::Work;
 use crate::run::{Mode, Need, Phase, Progress, Request, Status, Stop};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::keys::{Command, KeyGroup, bind};
 use crate::tui::workspace::{Purpose, Session, Shown, Workspace};
 
 /// A resume option, before its details are known.
@@ -37,7 +38,7 @@ pub enum RunAction {
     RunForReal,
     Continue,
     Cancel,
-    Approve,
+    Respond,
     MarkDone,
     MarkFailed,
     Choose(Pick),
@@ -54,63 +55,91 @@ pub enum RunAction {
 }
 
 #[rustfmt::skip]
-pub const RECOVERY_KEYS: KeyGroup = KeyGroup { title: "Recovery", applies: answers_a_task, bindings: &[
-        key("s", Action::Run(RunAction::Stop), "Stop the task, and let the others go on").hint(1, "stop"),
-    key("r", Action::Run(RunAction::Restart), "Restart the task").hint(2, "restart"),
-    key("r", Action::Run(RunAction::Choose(Pick::Retry)), "Retry the same way").hint(0, "retry"),
-    key("a", Action::Run(RunAction::Choose(Pick::Alternative)), "Retry with the alternative").hint(0, "alternative"),
-    key("s", Action::Run(RunAction::Choose(Pick::Skip)), "Skip and continue").hint(0, "skip"),
-    key("b", Action::Run(RunAction::Choose(Pick::Rollback)),
-        "Roll back to the checkpoint on offer").hint(0, "roll back"),
-    key("d", Action::Run(RunAction::MarkDone), "Say that the task is done").hint(0, "done"),
-    key("m", Action::Run(RunAction::MendCommand), "Mend the command and retry").hint(1, "mend command"),
-    key("!", Action::Run(RunAction::Foreground), "Run it on this terminal, where it can ask and show").hint(2, "foreground"),
+pub const RUN_KEYS: KeyGroup = KeyGroup { title: "Rehearsing and running", applies: |ws| !ws.focus.typing && ws.focus.view != View::Library, bindings: &[
+    bind(Command::Respond, Action::Run(RunAction::Respond), "Answer what needs you: a failure, an approval or a step").hint(0, "respond").menu('r', "Respond"),
+    bind(Command::Done, Action::Run(RunAction::MarkDone), "Say that the task is done").menu('d', "It is done"),
+    bind(Command::Failed, Action::Run(RunAction::MarkFailed), "Say that the task failed").menu('F', "It failed"),
+    bind(Command::Skip, Action::Run(RunAction::Choose(Pick::Skip)), "Skip the task and continue").menu('-', "Skip it"),
+    bind(Command::Retry, Action::Run(RunAction::Choose(Pick::Retry)), "Retry the same way"),
+    bind(Command::Alternative, Action::Run(RunAction::Choose(Pick::Alternative)), "Retry with the alternative"),
+    bind(Command::RollBack, Action::Run(RunAction::Choose(Pick::Rollback)), "Roll back to the checkpoint on offer"),
+    bind(Command::RollBackTo, Action::Run(RunAction::PickRollback), "Roll back to any checkpoint"),
+    bind(Command::Mend, Action::Run(RunAction::MendCommand), "Mend the command and retry"),
+    bind(Command::Output, Action::Run(RunAction::Output), "Read the task's output").hint(2, "output").menu('o', "Output"),
+    bind(Command::Stop, Action::Run(RunAction::Stop), "Stop the task, and let the others go on").menu('X', "Stop it"),
+    bind(Command::Restart, Action::Run(RunAction::Restart), "Restart the task").menu('T', "Restart it"),
+    bind(Command::Foreground, Action::Run(RunAction::Foreground), "Run the task on this terminal, where it can ask and show").menu('!', "Run it in the foreground"),
+    bind(Command::Play, Action::Run(RunAction::Play), "Play the simulation").hint(0, "simulate"),
+    bind(Command::Play, Action::Run(RunAction::Replay), "Play the history from here").hint(0, "replay"),
+    bind(Command::Play, Action::Run(RunAction::Pause), "Pause").hint(0, "pause"),
+    bind(Command::Play, Action::Run(RunAction::Continue), "Continue the run").hint(0, "continue"),
+    bind(Command::Step, Action::Run(RunAction::Step), "Step one event forward").hint(4, "step"),
+    bind(Command::StepBack, Action::Run(RunAction::StepBack), "Step one event back").hint(4, "back"),
+    bind(Command::NextLandmark, Action::Run(RunAction::NextLandmark), "Jump to the next checkpoint or failure"),
+    bind(Command::PreviousLandmark, Action::Run(RunAction::PreviousLandmark), "Jump to the previous checkpoint or failure"),
+    bind(Command::Start, Action::Run(RunAction::ToStart), "Jump to the start of the run"),
+    bind(Command::Present, Action::Run(RunAction::ToPresent), "Return to the present"),
+    bind(Command::Fork, Action::Run(RunAction::Fork), "Fork the simulation from this event"),
+    bind(Command::Faster, Action::Run(RunAction::Faster), "Play faster").hint(7, "faster"),
+    bind(Command::Slower, Action::Run(RunAction::Slower), "Play slower"),
+    bind(Command::Fail, Action::Run(RunAction::Fail), "Make the task fail in a simulation, or clear its fault").hint(2, "fail").menu('f', "Make it fail in a simulation"),
+    bind(Command::Faults, Action::Run(RunAction::PickFault), "Script a fault, or draw faults from a seed").menu('F', "Script a fault"),
+    bind(Command::Rerun, Action::Run(RunAction::Rerun), "Rerun the task with what depends on it").menu('A', "Run it again"),
+    bind(Command::Checkpoints, Action::Run(RunAction::Checkpoints), "Open a checkpoint"),
+    bind(Command::Simulate, Action::Run(RunAction::SimulateAgain), "Start a new simulation"),
+    bind(Command::RunForReal, Action::Run(RunAction::RunForReal), "Run for real, after showing the commands").hint(1, "run for real").menu('R', "Run the plan for real"),
+    bind(Command::Pace, Action::Run(RunAction::ChangePace), "Go one step at a time, or stop doing so").menu('P', "One step at a time, or run the rest"),
+    bind(Command::Cancel, Action::Run(RunAction::Cancel), "Cancel the run").menu('C', "Cancel the run"),
+    bind(Command::Runs, Action::Run(RunAction::PickRun), "Open another run of this workflow, or compare its runs"),
+    bind(Command::SaveScenario, Action::Run(RunAction::SaveScenario), "Save this rehearsal as a scenario file"),
 ] };
-
-#[rustfmt::skip]
-pub const RUN_KEYS: KeyGroup = KeyGroup { title: "Rehearsing and running", applies: is_at_a_workflow, bindings: &[
-    key("space", Action::Run(RunAction::Play), "Play the simulation").hint(1, "simulate"),
-    key("space", Action::Run(RunAction::Replay), "Play the history from here").hint(1, "replay"),
-    key("space", Action::Run(RunAction::Pause), "Pause").hint(1, "pause"),
-    key("space", Action::Run(RunAction::Continue), "Continue the run").hint(1, "continue"),
-    key(".", Action::Run(RunAction::Step), "Step one event forward").hint(2, "step"),
-    key(",", Action::Run(RunAction::StepBack), "Step one event back").hint(4, "back"),
-    key("]", Action::Run(RunAction::NextLandmark), "Jump to the next checkpoint or failure"),
-    key("[", Action::Run(RunAction::PreviousLandmark), "Jump to the previous checkpoint or failure"),
-    key("<", Action::Run(RunAction::ToStart), "Jump to the start of the run"),
-    key(">", Action::Run(RunAction::ToPresent), "Return to the present").hint(1, "present"),
-    key("Y", Action::Run(RunAction::Fork), "Fork the simulation from this event").hint(2, "fork"),
-    key("+ =", Action::Run(RunAction::Faster), "Play faster").hint(7, "faster"),
-    key("-", Action::Run(RunAction::Slower), "Play slower"),
-    key("f", Action::Run(RunAction::Fail), "Make the task fail, or clear its fault").hint(2, "fail"),
-    key("F", Action::Run(RunAction::PickFault), "Script a fault, or draw faults from a seed"),
-    key("p", Action::Run(RunAction::Approve), "Approve the task").hint(0, "approve"),
-    key("f", Action::Run(RunAction::MarkFailed), "Say that the task failed").hint(1, "failed"),
-    key("t", Action::Run(RunAction::Rerun), "Rerun the task with what depends on it"),
-    key("c", Action::Run(RunAction::Checkpoints), "Open a checkpoint").hint(3, "checkpoints"),
-    key("o", Action::Run(RunAction::Output), "Read the task's output").hint(3, "output"),
-    key("A", Action::Run(RunAction::SimulateAgain), "Start a new simulation"),
-    key("R", Action::Run(RunAction::RunForReal), "Run for real, after showing the commands").hint(8, "run for real"),
-        key("w", Action::Run(RunAction::ChangePace), "Go one step at a time, or stop doing so").hint(5, "pace"),
-    key("C", Action::Run(RunAction::Cancel), "Cancel the run").hint(8, "cancel"),
-    key("H", Action::Run(RunAction::PickRun), "Open another run of this workflow"),
-    key("P", Action::Run(RunAction::SaveScenario), "Save this rehearsal as a scenario file"),
-] };
-
-/// Outside the Run view these letters edit the plan, except on a task that is waiting for one of them.
-fn answers_a_task(ws: &Workspace) -> bool {
-    let selected = ws.shown().filter(|_| !ws.focus.typing).and_then(|shown| shown.in_run(shown.selected));
-    ws.is_browsing(View::Run)
-        || selected
-            .is_some_and(|(run, task)| run.task(task).progress.needs_person() || RunAction::MarkFailed.is_offered(ws))
-}
-
-fn is_at_a_workflow(ws: &Workspace) -> bool {
-    !ws.focus.typing && ws.focus.view != View::Library
-}
 
 impl RunAction {
+    /// What can be done to a run that is only looked at. The rest needs it open.
+    fn suits_the_monitor(self) -> bool {
+        use RunAction::*;
+        matches!(
+            self,
+            Respond
+                | Choose(_)
+                | MarkDone
+                | MarkFailed
+                | MendCommand
+                | PickRollback
+                | Foreground
+                | Output
+                | Stop
+                | Restart
+                | Pause
+                | Continue
+                | Cancel
+        )
+    }
+
+    fn is_about_one_task(self) -> bool {
+        use RunAction::*;
+        matches!(
+            self,
+            MarkDone
+                | MarkFailed
+                | Choose(_)
+                | MendCommand
+                | Stop
+                | Restart
+                | Foreground
+                | Output
+                | Rerun
+                | Fail
+                | PickFault
+        )
+    }
+
     pub fn is_offered(self, ws: &Workspace) -> bool {
+        let is_out_of_reach = ws.focus.view == View::Monitor
+            && (!self.suits_the_monitor() || ws.session().is_some_and(Session::is_simulated));
+        if is_out_of_reach || self.is_about_one_task() && ws.has_several_chosen() {
+            return false;
+        }
         let Some(shown) = ws.shown() else { return false };
         let may_start = ws.may_write() && shown.plan.first_error().is_none();
         let may_go_real = may_start && ws.purpose != Purpose::Demo;
@@ -158,7 +187,7 @@ impl RunAction {
             Self::Fail | Self::PickFault => steerable && simulated && going,
             Self::SaveScenario => simulated && session.position() > 0,
             Self::Cancel => steerable && !past,
-            Self::Approve => steerable && progress == Some(Progress::Waiting(Need::Approval)),
+            Self::Respond => steerable && (session.needs_person().is_some() || session.recovery(None).is_some()),
             Self::MarkFailed => {
                 let is_reported = run.mode() == Mode::Reported;
                 steerable
@@ -186,7 +215,7 @@ impl RunAction {
                     && progress.is_some_and(is_held)
                     && session.status() != Status::Running
             }
-            Self::ChangePace => steerable && is_real && going && ws.focus.view == View::Run,
+            Self::ChangePace => steerable && is_real && going,
             Self::PickRollback => steerable && going && session.position() > 0,
             Self::Rerun => {
                 let begun = progress.is_some_and(|progress| progress != Progress::Pending);
@@ -199,14 +228,12 @@ impl RunAction {
     }
 
     /// For a key that was pressed although it is not offered.
-    pub fn why_not(self, ws: &Workspace) -> Option<&'static str> {
-        let answers = matches!(self, Self::Choose(_) | Self::MarkDone | Self::MendCommand);
+    pub fn why_not(self, ws: &Workspace) -> Option<String> {
         match ws.session() {
             _ if !ws.may_write() => None,
-            None => Some("There is no run yet: space starts a simulation"),
-            Some(session) => {
-                (answers && session.needs_person().is_none()).then_some("No task has failed or waits for you")
-            }
+            None if ws.focus.view == View::Monitor => Some("No run is active".into()),
+            None => Some(format!("There is no run yet: {} starts a simulation", Command::Play)),
+            Some(_) => (self == Self::Respond).then(|| "No task has failed or waits for you".into()),
         }
     }
 
@@ -215,10 +242,28 @@ impl RunAction {
         // A plan of dates and people is tracked more than it is rehearsed, so those keys get the room.
         let is_tracked = ws.shown().is_some_and(|shown| shown.is_tracked());
         match self {
-            Self::Approve | Self::Choose(_) | Self::MarkDone | Self::ToPresent | Self::Continue => None,
+            Self::Respond => {
+                let (shown, session) = ws.shown().zip(ws.session())?;
+                let selected = shown
+                    .in_run(shown.selected)
+                    .map(|(_, task)| task)
+                    .filter(|&task| session.run().task(task).progress.needs_person());
+                Some(match selected.or(session.needs_person()).map(|task| session.run().task(task).progress) {
+                    Some(Progress::Waiting(Need::Approval)) => "approve",
+                    Some(Progress::Waiting(Need::Step)) => "it is done",
+                    _ => "recover",
+                })
+            }
+            Self::Continue => None,
             _ if is_tracked => Some(""),
-            Self::ChangePace => {
-                ws.session().map(|session| if session.run().is_stepping() { "run the rest" } else { "" })
+            Self::Step | Self::StepBack | Self::Faster
+                if ws.focus.view == View::Plan
+                    || ws.session().is_some_and(|session| !session.is_simulated() && !session.is_in_past()) =>
+            {
+                Some("")
+            }
+            Self::RunForReal => {
+                ws.shown()?.plan.tasks().iter().take(500).all(|task| task.work == Work::Person).then_some("")
             }
             Self::Play => ws.session().map(|session| if session.run().has_ended() { "simulate again" } else { "play" }),
             Self::Fail => {
@@ -250,7 +295,7 @@ impl RunAction {
             Self::RunForReal => confirming::run_for_real(ws)?,
             Self::Continue => steering::steer(ws, Request::Continue)?,
             Self::Cancel => steering::cancel(ws)?,
-            Self::Approve => steering::approve(ws)?,
+            Self::Respond => responding::respond(ws)?,
             Self::MarkDone => steering::mark_done(ws)?,
             Self::MarkFailed => steering::mark_failed(ws)?,
             Self::Choose(pick) => steering::choose(ws, pick)?,

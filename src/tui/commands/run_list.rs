@@ -50,13 +50,13 @@ fn compare(ws: &mut Workspace, workflow: WorkflowId) -> Result<()> {
             let runs = runs.iter().map(|run| {
                 let (name, badge) = (format!("{} ", run.run_id.short()), theme::status(run.status));
                 let facts = format!(" · {} · {} {}", ago(run.started_at), run.elapsed_seconds.0, run.params_in_words());
-                Paragraph::new(2, [span(name, theme::ACCENT), span(run.status.name(), badge.style), plain(facts)])
+                Paragraph::new(2, [span(name, theme::accent()), span(run.status.name(), badge.style), plain(facts)])
             });
             let tasks = tasks.iter().map(|task| {
                 let times =
                     task.seconds.iter().take(MOST_TIMES).map(|took| took.map_or("-".into(), |took| took.0.to_string()));
                 let times: String = times.map(|took| format!("{took:>8}")).collect();
-                let findings = span(format!("  {}", task.findings().join(", ")), theme::CAUTION);
+                let findings = span(format!("  {}", task.findings().join(", ")), theme::caution());
                 Paragraph::new(
                     LABEL_COLUMNS as u16,
                     [plain(text::fit(&task.label, LABEL_COLUMNS)), muted(times), findings],

@@ -27,7 +27,10 @@ fn exported(ws: &mut Workspace, format: Format) -> Result<String> {
 pub(super) fn copy_checklist(ws: &mut Workspace) -> Result<()> {
     let checklist = exported(ws, Format::Markdown)?;
     ws.effects.push(TerminalEffect::Copy(checklist));
-    ws.notify("Sent a Markdown checklist to the clipboard; x saves it as a file");
+    ws.notify(format!(
+        "Sent a Markdown checklist to the clipboard; {} saves it as a file",
+        crate::tui::keys::Command::Export
+    ));
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use super::confirming::{confirm_request, confirm_steering, listing};
 use super::{Pick, RunAction, rehearsing};
 use crate::plan::{Alternative, Edit, StageId, Task, TaskId, TaskIx, Work};
-use crate::run::{Mode, Phase, Progress, Report, Request, ResumeOption, Run, Stop};
+use crate::run::{Consequence, Mode, Phase, Progress, Report, Request, ResumeOption, Run, Stop};
 use crate::service::{Control, Result, find_task};
 use crate::text;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
@@ -38,12 +38,13 @@ pub(super) fn pause(ws: &mut Workspace) -> Result<()> {
 fn task_in_question(ws: &Workspace) -> Option<(&Run, TaskIx)> {
     let (shown, session) = (ws.shown()?, ws.session()?);
     let (run, selected) = shown.in_run(shown.selected)?;
-    let waits =
-        RunAction::Stop.is_offered(ws) || RunAction::MarkFailed.is_offered(ws) || RunAction::Approve.is_offered(ws);
+    let waits = RunAction::Stop.is_offered(ws)
+        || RunAction::MarkFailed.is_offered(ws)
+        || matches!(run.task(selected).progress, Progress::Waiting(_));
     Some((run, session.recovery(Some(selected)).filter(|_| !waits).map_or(selected, |recovery| recovery.task)))
 }
 
-fn questioned(ws: &Workspace) -> Option<Task> {
+pub(super) fn questioned(ws: &Workspace) -> Option<Task> {
     task_in_question(ws).map(|(run, task)| run.plan()[task].clone())
 }
 
@@ -105,15 +106,17 @@ pub(super) fn pick_rollback(ws: &mut Workspace) -> Result<()> {
     let Some(run) = ws.session().map(|session| session.run()) else { return Ok(()) };
     let standing = run.checkpoints().iter().rev().filter(|checkpoint| !checkpoint.superseded);
     let item = |to: Option<StageId>| {
-        let redone = run.tasks_after(to).filter(|&task| run.task(task).progress != Progress::Pending).count();
-        MenuItem::new(run.plan().checkpoint_name(to), move |ws| {
+        let mut item = MenuItem::new(run.plan().checkpoint_name(to), move |ws| {
             steer(ws, Request::Resume(None, ResumeOption::Rollback(to)))
-        })
-        .detail(format!("redoes {}", text::count(redone, "task")))
+        });
+        let redone: Vec<TaskIx> =
+            run.tasks_after(to).filter(|&task| run.task(task).progress != Progress::Pending).collect();
+        item = item.detail(format!("redoes {}", text::count(redone.len(), "task")));
+        item.leading_to(Consequence { redone, ..Consequence::of_nothing(ResumeOption::Rollback(to)) })
     };
     let menu =
         Menu::new("Roll back to", standing.map(|checkpoint| Some(checkpoint.stage)).chain([None]).take(200).map(item));
-    ws.open_overlay(menu)
+    ws.open_overlay(menu.docked([]))
 }
 
 pub(super) fn rerun(ws: &mut Workspace) -> Result<()> {

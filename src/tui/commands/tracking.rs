@@ -72,13 +72,24 @@ fn send(ws: &mut Workspace, task: TaskId, (from, to): (Actual, Actual), is_undo:
 }
 
 pub(super) fn tick(ws: &mut Workspace) -> Result<()> {
-    let (task, from) = selected(ws)?;
-    let to = match from {
-        Actual::NotStarted if !task.is_milestone() => from.redated(true, now()),
-        Actual::NotStarted | Actual::Started { .. } => from.redated(false, now()),
-        Actual::Done { .. } | Actual::Dropped => Actual::NotStarted,
-    };
-    send(ws, task.id, (from, to), false)
+    let tasks = super::editing::edited_tasks(ws)?.1;
+    super::editing::refuse_too_many(&tasks)?;
+    let actuals = ws.open_session().map(|session| session.open.actuals(session.open.run()));
+    let actual =
+        |task: &Task| actuals.as_ref().and_then(|actuals| actuals.tasks.get(&task.id).copied()).unwrap_or_default();
+    // Of several, those that are furthest behind move on, so that one key never both finishes and reopens.
+    let stage = |task: &Task| usize::from(actual(task) != Actual::NotStarted) + usize::from(!actual(task).is_open());
+    let least = tasks.iter().map(stage).min();
+    for task in tasks.iter().filter(|task| Some(stage(task)) == least) {
+        let from = actual(task);
+        let to = match from {
+            Actual::NotStarted if !task.is_milestone() => from.redated(true, now()),
+            Actual::NotStarted | Actual::Started { .. } => from.redated(false, now()),
+            Actual::Done { .. } | Actual::Dropped => Actual::NotStarted,
+        };
+        send(ws, task.id.clone(), (from, to), false)?;
+    }
+    Ok(())
 }
 
 pub(super) fn take_back(ws: &mut Workspace, report: PastReport) -> Result<()> {

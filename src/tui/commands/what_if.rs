@@ -35,7 +35,7 @@ fn forecast_page(plan: &Plan) -> Vec<Paragraph> {
     let mut page = Vec::from_iter(plan.schedule().map(|schedule| Paragraph::text(schedule.outlook(plan))));
     page.extend(forecast.in_words(plan).into_iter().map(|sentence| Paragraph::new(0, [span(sentence, theme::STRONG)])));
     page.extend(forecast.bars(plan, BAR_COLUMNS).into_iter().map(|bar| {
-        let colour = if bar.is_late { theme::CAUTION } else { theme::ACCENT };
+        let colour = if bar.is_late { theme::caution() } else { theme::accent() };
         Paragraph::new(
             0,
             [plain(format!("  {} ", bar.label)), span(bar.bar, colour), muted(format!(" {}", bar.chance))],
@@ -104,6 +104,7 @@ fn offer(ws: &mut Workspace, plan: &Plan, remedies: Vec<Remedy>) -> Result<()> {
             )
         },
     );
+    let owner = owner.completing(plan.owners(), false);
     items.push(MenuItem::new(format!("Another owner for {name}"), |ws| ws.open_overlay(owner)).key('o'));
     items.push(MenuItem::new(format!("Without {name}"), move |ws| try_out(ws, Trial::Cut(vec![task.id]))).key('x'));
     ws.open_overlay(Menu::new("What if", items))
@@ -131,9 +132,9 @@ fn try_together(ws: &mut Workspace, trials: &[Trial]) -> Result<()> {
 fn comparison(before: &Plan, after: &Plan) -> Vec<Paragraph> {
     let (Some(old), Some(new)) = (before.schedule(), after.schedule()) else { return Vec::new() };
     let colour = |slip| match slip {
-        Slip::Earlier(_) => theme::GOOD,
-        Slip::None => theme::MUTED,
-        Slip::Later(_) => theme::CAUTION,
+        Slip::Earlier(_) => theme::good(),
+        Slip::None => theme::muted(),
+        Slip::Later(_) => theme::caution(),
     };
     let row = |label: &str, from: String, to: String| {
         Paragraph::field(label, [muted(format!("{from:<12} → ")), span(to, theme::STRONG)])

@@ -37,11 +37,11 @@ pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
     let closing = outline.wires.iter().filter(|wire| wire.role == WireRole::Closing).count();
     let closing_stubs = layout.stubs().filter(|&wire| outline.wires[wire].role == WireRole::Closing).count();
     let marks = [
-        (closing > closing_stubs, "══", theme::BAD, ["closes a cycle", "cycle"]),
-        (closing_stubs > 0, "↺", theme::BAD, ["closes a cycle", "cycle"]),
+        (closing > closing_stubs, "══", theme::bad(), ["closes a cycle", "cycle"]),
+        (closing_stubs > 0, "↺", theme::bad(), ["closes a cycle", "cycle"]),
         (role(WireRole::Critical), "━━", theme::PLAIN, ["critical", "critical"]),
-        (kind(WireKind::IfSucceeds), "╌✓", theme::GOOD, ["if it succeeds", "if ok"]),
-        (kind(WireKind::IfFails), "╌✗", theme::BAD, ["if it fails", "if fails"]),
+        (kind(WireKind::IfSucceeds), "╌✓", theme::good(), ["if it succeeds", "if ok"]),
+        (kind(WireKind::IfFails), "╌✗", theme::bad(), ["if it fails", "if fails"]),
         (kind(WireKind::Excludes), "⊘", theme::PLAIN, ["never together", "apart"]),
         (has_stubs, "←", theme::PLAIN, ["waits for", "waits for"]),
         (has_stubs, "→", theme::PLAIN, ["holds up", "holds up"]),
@@ -59,16 +59,16 @@ pub fn marks(plan: &Plan, diagram: &Diagram) -> Vec<Mark> {
 pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf: &mut Buffer) {
     Clear.render(row, buf);
     if let Some(notice) = notice.or(drawn.plan.is_empty().then_some("no tasks to draw")) {
-        return Span::styled(format!(" {notice}"), theme::CAUTION).render(row, buf);
+        return Span::styled(format!(" {notice}"), theme::caution()).render(row, buf);
     }
-    let state = Line::from(Span::styled(state(drawn, window), theme::ACCENT));
+    let state = Line::from(Span::styled(state(drawn, window), theme::accent()));
     let room = usize::from(row.width).saturating_sub(state.width());
     let mut line = Line::from(" ");
 
     let in_full: usize = drawn.marks.iter().map(|mark| mark.sign.width() + mark.meanings[0].len() + 3).sum();
     for mark in &drawn.marks {
         let meaning = mark.meanings[usize::from(in_full >= room)];
-        let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {meaning}  "), theme::MUTED)];
+        let spans = [Span::styled(mark.sign, mark.style), Span::styled(format!(" {meaning}  "), theme::muted())];
         if line.width() + spans.iter().map(Span::width).sum::<usize>() <= room {
             line.extend(spans);
         }
@@ -77,7 +77,7 @@ pub fn draw(drawn: &Drawn, notice: Option<&str>, window: Region, row: Rect, buf:
     state.right_aligned().render(row, buf);
 }
 
-/// "critical path only · 1 stage folded · ↑3 ↓40 more ".
+/// "critical path only · 1 group folded · ↑3 ↓40 more ".
 fn state(drawn: &Drawn, window: Region) -> String {
     let Diagram { outline, layout } = &drawn.diagram;
     let mut parts = Vec::new();
@@ -87,7 +87,7 @@ fn state(drawn: &Drawn, window: Region) -> String {
         Lens::Around(centre) => parts.push(format!("focus on {}", text::clip(centre.short(), LONGEST_FOCUS_NAME))),
     }
     if !drawn.options.folds.is_empty() {
-        parts.push(format!("{} folded", text::count(drawn.options.folds.len(), "stage")));
+        parts.push(format!("{} folded", text::count(drawn.options.folds.len(), "group")));
     }
     let mut beyond = [0; 4];
     for (node, Region { first, last }) in outline.nodes.iter().zip(layout.nodes.iter().map(|placed| placed.region)) {

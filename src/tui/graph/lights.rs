@@ -16,7 +16,7 @@ pub struct Highlight {
 }
 
 pub struct Highlights {
-    pub selected: Option<usize>,
+    selected: Option<usize>,
     /// The nodes on each side, and whether one edge joins them to the selection.
     upstream: HashMap<usize, bool>,
     downstream: HashMap<usize, bool>,
@@ -50,16 +50,16 @@ impl Highlights {
 
     pub fn node(&self, node: usize) -> Option<Highlight> {
         let on = |side: &HashMap<usize, bool>, style| side.get(&node).map(|&is_direct| Highlight { style, is_direct });
-        on(&self.upstream, theme::UPSTREAM).or_else(|| on(&self.downstream, theme::DOWNSTREAM))
+        on(&self.upstream, theme::upstream()).or_else(|| on(&self.downstream, theme::downstream()))
     }
 
     pub fn wire(&self, wire: Wire) -> Option<Highlight> {
         let [leaves, enters] = [wire.from, wire.to].map(|node| Some(node) == self.selected);
         let within = |side: &HashMap<usize, bool>| side.contains_key(&wire.from) && side.contains_key(&wire.to);
         let style = match wire.kind {
-            WireKind::Excludes => (leaves || enters).then_some(theme::CAUTION)?,
-            _ if enters || within(&self.upstream) => theme::UPSTREAM,
-            _ if leaves || within(&self.downstream) => theme::DOWNSTREAM,
+            WireKind::Excludes => (leaves || enters).then_some(theme::caution())?,
+            _ if enters || within(&self.upstream) => theme::upstream(),
+            _ if leaves || within(&self.downstream) => theme::downstream(),
             _ => return None,
         };
         Some(Highlight { style, is_direct: leaves || enters })

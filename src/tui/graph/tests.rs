@@ -65,8 +65,8 @@ impl Screen {
 
     fn buffer(&mut self) -> Buffer {
         let mut buffer = Buffer::empty(self.area);
-        let badge = |_| self.badge;
-        let scene = Scene { plan: &self.plan, badge: &badge, matches: &|_| false };
+        let look = |_| TaskLook { badge: self.badge, ..TaskLook::default() };
+        let scene = Scene { plan: &self.plan, look: &look, run: None };
         self.view.layout(&self.plan, self.selected, self.area);
         self.view.draw(&scene, self.area, &mut buffer);
         buffer
@@ -82,6 +82,11 @@ impl Screen {
             row.trim_end().to_owned() + "\n"
         };
         (self.area.top()..self.area.bottom()).map(row).collect()
+    }
+
+    fn folding(mut self, stage: usize) -> Self {
+        self.view.fold(&self.plan.grouped(crate::plan::Grouping::Stage)[stage..=stage].into());
+        self
     }
 
     fn selecting(mut self, index: usize) -> Self {
@@ -133,7 +138,7 @@ fn every_kind_of_edge_has_its_own_marks() {
 fn a_cycle_is_red_with_its_closing_edge() {
     let mut screen =
         Screen::new(titled("1:east 2 3", "1>2 2>3 3>2", "Design, Build the client, Build the server"), 80, 12);
-    assert_eq!(screen.style_of("⇐").fg, theme::BAD.fg);
+    assert_eq!(screen.style_of("⇐").fg, theme::bad().fg);
     insta::assert_snapshot!("cycle_in_boxes", screen.text());
     insta::assert_snapshot!("cycle_in_lanes", screen.after(&[GraphAction::ToggleLanes]).text());
 }
@@ -151,6 +156,7 @@ fn an_edge_without_a_lane_names_its_other_end() {
     let tasks: String = (1..=16).map(|task| format!("{task} ")).collect();
     let titles: Vec<String> = (0..16).map(|task| format!("{} part {}", ["Make", "Use"][task / 8], task % 8)).collect();
     let mut screen = Screen::new(titled(&tasks, &edges, &titles.join(", ")), 42, 18);
+    screen.view.options.preference = Preference::Lanes;
     insta::assert_snapshot!("stubs", screen.text());
 }
 
@@ -159,6 +165,7 @@ fn a_wide_fan_shares_two_trunks_and_needs_no_stubs() {
     let tasks: String = (1..=40).map(|task| format!("t{task} ")).collect();
     let edges: String = (2..40).map(|task| format!("t1>t{task} t{task}>t40 ")).collect();
     let mut screen = Screen::new(sketch(&tasks, &edges), 60, 8).selecting(39);
+    screen.view.options.preference = Preference::Lanes;
     assert!(!screen.text().contains("waits for"));
     insta::assert_snapshot!("fan", screen.text());
 }
@@ -167,10 +174,12 @@ fn a_wide_fan_shares_two_trunks_and_needs_no_stubs() {
 fn the_selection_lights_what_it_waits_for_and_what_it_holds_up() {
     let mut screen = Screen::new(reference(), 84, 36).selecting(2);
     assert!(screen.style_of("Create API").add_modifier.contains(Modifier::REVERSED));
-    assert_eq!(screen.style_of("Create database").fg, theme::UPSTREAM.fg);
-    assert_eq!(screen.style_of("Write integration").fg, theme::DOWNSTREAM.fg);
+    assert_eq!(screen.style_of("Create database").fg, theme::upstream().fg);
+    assert_eq!(screen.style_of("Write integration").fg, theme::downstream().fg);
     assert_eq!(screen.style_of("Write unit").fg, screen.style_of("Deploy").fg);
-    assert_eq!(screen.style_of("▼").fg, theme::UPSTREAM.fg, "the lines are lit all the way back");
+    assert_eq!(screen.style_of("▼").fg, Some(ratatui::style::Color::Reset), "the critical path keeps its colour");
+    let mut beside = screen.selecting(3);
+    assert!(beside.buffer().content.iter().any(|cell| cell.symbol() == "│" && Some(cell.fg) == theme::downstream().fg));
 }
 
 #[test]
@@ -195,7 +204,7 @@ fn a_status_moves_nothing() {
         let mut screen = Screen::new(reference(), 80, 16).after(toggles);
         let places = |screen: &mut Screen| ["Analyze", "unit", "Deploy"].map(|word| screen.place_of(word));
         let before = places(&mut screen);
-        screen.badge = Some(Badge { glyph: "✓", style: theme::GOOD });
+        screen.badge = Some(Badge { glyph: "✓", style: theme::good() });
         assert_eq!(screen.text().matches('✓').count(), 6);
         assert_eq!(places(&mut screen), before);
     }
@@ -203,22 +212,21 @@ fn a_status_moves_nothing() {
 
 #[test]
 fn a_folded_stage_shows_its_most_urgent_status_and_its_search_hits() {
-    let mut screen =
-        Screen::new(reference(), 84, 36).selecting(3).after(&[GraphAction::ToggleFold, GraphAction::Move(Heading::Up)]);
+    let mut screen = Screen::new(reference(), 84, 36).folding(2).selecting(1);
     let title = screen.place_of("Validation");
-    let fifth = |task: TaskIx| task.index() == 4;
-    let badge = |task| {
-        Some(if fifth(task) {
-            Badge { glyph: "!", style: theme::BAD }
+    let look = |task: TaskIx| {
+        let badge = if task.index() == 4 {
+            Badge { glyph: "✗", style: theme::bad() }
         } else {
-            Badge { glyph: "y", style: theme::GOOD }
-        })
+            Badge { glyph: "✓", style: theme::good() }
+        };
+        TaskLook { badge: Some(badge), is_hit: task.index() == 4, ..TaskLook::default() }
     };
     let mut buffer = Buffer::empty(screen.area);
-    let scene = Scene { plan: &screen.plan, badge: &badge, matches: &fifth };
+    let scene = Scene { plan: &screen.plan, look: &look, run: None };
     screen.view.layout(&screen.plan, screen.selected, screen.area);
     screen.view.draw(&scene, screen.area, &mut buffer);
-    assert_eq!(buffer.content.iter().filter(|cell| cell.symbol() == "!").count(), 1);
+    assert_eq!(buffer.content.iter().filter(|cell| cell.symbol() == "✗").count(), 1);
     assert!(buffer[title].modifier.contains(Modifier::UNDERLINED));
 }
 
@@ -236,16 +244,13 @@ fn keys_follow_edges_and_the_critical_path() {
 }
 
 #[test]
-fn scopes_and_folds_give_way_to_a_selection_made_elsewhere() {
+fn scopes_give_way_to_a_selection_made_elsewhere() {
     let screen = || Screen::new(reference(), 84, 36);
     let mut critical = screen().selecting(3).after(&[GraphAction::ToggleCriticalOnly]);
     assert!(!critical.text().contains("unit") && critical.text().contains("critical path only"));
     assert!(critical.selecting(3).text().contains("unit"));
 
-    let mut folded = screen().selecting(4).after(&[GraphAction::ToggleFold, GraphAction::Move(Heading::Up)]);
-    folded = folded.after(&[GraphAction::Move(Heading::Down)]);
-    insta::assert_snapshot!("folded", folded.text());
-    assert!(folded.selecting(4).text().contains("Write integration tests"));
+    insta::assert_snapshot!("folded", screen().folding(2).selecting(4).text());
 
     let mut focused = Screen::new(chain(30), 80, 16).selecting(10).after(&[GraphAction::ToggleFocus]);
     assert!(focused.text().contains("t12") && !focused.text().contains("t13"));
@@ -265,7 +270,7 @@ fn the_window_follows_the_selection_but_stays_where_it_is_scrolled() {
 #[test]
 fn no_keys_sizes_or_plans_panic_or_hide_a_moved_selection() {
     use GraphAction::*;
-    let others = [NextCritical, PreviousCritical, ToggleLanes, ToggleCriticalOnly, ToggleFocus, ToggleFold];
+    let others = [NextCritical, PreviousCritical, ToggleLanes, ToggleCriticalOnly, ToggleFocus];
     let actions = [&HEADINGS.map(Move)[..], &HEADINGS.map(Pan), &others].concat();
     for_seeds(25, |rng| {
         let mut screen = Screen::new(Draft::default(), 0, 0);

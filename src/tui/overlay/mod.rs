@@ -50,7 +50,7 @@ impl Overlay {
         let response = match &mut self {
             Self::Menu(menu) => menu.key(key, name),
             Self::Page(page) | Self::Loading(_, page) => page.key(name),
-            Self::Output(viewer) => viewer.key(key, name, &ws.output),
+            Self::Output(viewer) => viewer.key(key, name, ws.outputs.first()),
             Self::Prompt(prompt) => prompt.key(ws, key, name),
         };
         self.respond(ws, response)
@@ -91,11 +91,20 @@ impl Overlay {
         }
     }
 
+    pub fn highlighted(&self) -> Option<&MenuItem> {
+        if let Self::Menu(menu) = self { menu.highlighted() } else { None }
+    }
+
+    /// The frame of a menu that takes the foot of the view and leaves the rest in sight.
+    pub fn docked_at(&self) -> Option<Rect> {
+        if let Self::Menu(menu) = self { menu.docked_at() } else { None }
+    }
+
     /// Its keys, for the footer.
     pub fn hints(&self) -> Vec<(&'static str, String)> {
         match self {
-            Self::Menu(_) => vec![("↑↓", "move".into()), ("enter", "choose".into()), ("esc", "cancel".into())],
-            Self::Prompt(_) => vec![("enter", "accept".into()), ("esc", "cancel".into())],
+            Self::Menu(_) => vec![("↑↓", "move".into()), ("enter", "choose".into()), ("esc", "close".into())],
+            Self::Prompt(prompt) => prompt.hints(),
             Self::Page(page) | Self::Loading(_, page) => page.hints(),
             Self::Output(viewer) => viewer.hints(),
         }
@@ -107,7 +116,7 @@ impl Overlay {
         match &mut ws.focus.overlay {
             Some(Self::Menu(menu)) => menu.layout(within),
             Some(Self::Page(page) | Self::Loading(_, page)) => page.layout(within),
-            Some(Self::Output(viewer)) => viewer.layout(&ws.output, attempts, within),
+            Some(Self::Output(viewer)) => viewer.layout(ws.outputs.first(), attempts, within),
             Some(Self::Prompt(_)) | None => {}
         }
     }
@@ -118,7 +127,7 @@ impl Overlay {
             Self::Menu(menu) => return menu.draw(within, buf),
             Self::Prompt(prompt) => return Some(prompt.draw(within, foot, buf)),
             Self::Page(page) | Self::Loading(_, page) => page.draw(within, buf),
-            Self::Output(viewer) => viewer.draw(&ws.output, &ws.shown()?.task().label(), buf),
+            Self::Output(viewer) => viewer.draw(ws.outputs.first(), &ws.shown()?.task().label(), buf),
         }
         None
     }

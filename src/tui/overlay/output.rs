@@ -80,7 +80,7 @@ impl OutputViewer {
         let (area, attempts) = (self.area, self.attempts);
         Clear.render(area, buf);
         let attempt = attempts.saturating_sub(self.attempts_back);
-        let inner = panel(&format!("Output of {label} · attempt {attempt} of {attempts}"), theme::ACCENT, area, buf);
+        let inner = panel(&format!("Output of {label} · attempt {attempt} of {attempts}"), theme::accent(), area, buf);
         let height = usize::from(inner.height);
 
         let mut end = self.end.unwrap_or(log.len()).min(log.len());

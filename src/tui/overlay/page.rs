@@ -43,7 +43,7 @@ impl Page {
         let paragraphs = paragraphs.into_iter().collect();
         Self {
             title: title.into(),
-            style: theme::ACCENT,
+            style: theme::accent(),
             paragraphs,
             question: None,
             change: None,
@@ -56,7 +56,7 @@ impl Page {
     }
 
     pub fn confirm(self, yes: impl Into<String>, then: impl FnOnce(&mut Workspace) -> Result<()> + 'static) -> Self {
-        Self { style: theme::CAUTION, question: Some((yes.into(), Box::new(then))), ..self }
+        Self { style: theme::caution(), question: Some((yes.into(), Box::new(then))), ..self }
     }
 
     /// Offers to change what the question is about.
@@ -133,7 +133,7 @@ impl Page {
         scrollbar(&window, total, Rect { width: body.width + 2, ..body }, buf);
         if let Some((yes, _)) = &self.question {
             let below = (window.end < total)
-                .then(|| span(format!("↓ {} below", text::count(total - window.end, "more line")), theme::CAUTION));
+                .then(|| span(format!("↓ {} below", text::count(total - window.end, "more line")), theme::caution()));
             put(
                 &line(hint("y", yes).into_iter().chain(hint("n", "cancel")).chain(below)),
                 inner,

@@ -86,7 +86,7 @@ impl Paragraph {
                     row.push_span(Span::styled(std::mem::take(&mut piece), part.style));
                     rows.push(std::mem::replace(
                         &mut row,
-                        line([span(format!("{CONTINUED:>indent$}"), theme::ACCENT)]),
+                        line([span(format!("{CONTINUED:>indent$}"), theme::accent())]),
                     ));
                     used = indent;
                 }

@@ -31,7 +31,7 @@ fn actual(user: &User, id: &str) -> Actual {
 #[test]
 fn a_missed_deadline_shows_in_every_view_with_what_would_mend_it() {
     let mut user = fair();
-    let screens = ["1", "3", "w", "%", "esc t", "1"].map(|keys| user.press(keys).screen());
+    let screens = ["1", "3", "v", "%", "esc t", "1"].map(|keys| user.press(keys).screen());
     insta::assert_snapshot!(screens.join("\n"));
     user.press("n").sees("▲ Thu 11 Mar").press("t 1 y").sees("▲ Wed 10 Mar").press("u").sees("▲ Thu 11 Mar");
 }
@@ -61,8 +61,8 @@ fn the_calendar_and_a_persons_order_are_set_by_keys() {
     user.press("c a").write("ben").press("enter ctrl-u").write("from 4 March").press("enter").sees("has no end");
     user.press("ctrl-u enter").sees("The finish moves from Thu 11 Mar to Tue 9");
     user.press("c w").write("mon-sun").press("enter").sees("Sun 7 Mar");
-    user.press("/").write("flyers").press("enter K").sees("Ben's pinned order").sees("moves from Sun 7 Mar to Tue 9");
-    user.press("/").write("stalls").press("enter K").sees("waits for the other");
+    user.press("/").write("flyers").press("enter m K").sees("Ben's pinned order").sees("moves from Sun 7 Mar to Tue 9");
+    user.press("/").write("stalls").press("enter m K").sees("waits for the other");
     user.press("c s backspace enter");
     assert!(!user.plan().is_dated());
 }
@@ -87,5 +87,5 @@ fn today_lists_one_persons_work_and_the_update_follows_it() {
     user.press("4 @").write("ben").press("enter d").sees("Under way 1");
     assert!(!user.screen().contains("Book the hall"));
     user.press("Y").sees("status for Ben").sees("## Under way");
-    user.press("esc d").sees("Done 1").sees("▸ ◆ flyers");
+    user.press("esc d").sees("Done 1").sees("▌ ◆ S flyers");
 }

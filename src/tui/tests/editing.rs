@@ -40,16 +40,22 @@ fn earlier_intentions_come_back_with_the_up_key() {
 #[test]
 fn every_edit_is_a_revision_that_can_be_undone_and_redone() {
     let mut user = User::with_plan("Write the parser, then test the parser");
-    user.press("r").write(" in Rust").press("enter a").write("Profile the parser").press("enter");
-    user.press("s ctrl-u").write("Record a profile; Read the profile").press("enter");
+    user.press(":rename").write(" in Rust").press("enter a").write("Profile the parser").press("enter");
+    user.press(":split ctrl-u").write("Record a profile; Read the profile").press("enter");
     assert_eq!(titles(&user).len(), 4);
-    user.press("m").write("read").press("enter e d n e e").write("2h").press("enter e o").write("Sam").press("enter");
+    user.press(":merge")
+        .write("read")
+        .press("enter e d n e e")
+        .write("2h")
+        .press("enter e o")
+        .write("Sam")
+        .press("enter");
     let merged = &user.plan()[user.plan().find("task-3").unwrap()];
     assert_eq!(
         (merged.direction, merged.estimate.to_string(), merged.owner.as_deref()),
         (Direction::North, "2h".into(), Some("Sam"))
     );
-    user.press("D");
+    user.press("delete");
     assert_eq!(titles(&user), ["Write the parser in Rust", "Test the parser"]);
 
     user.press("u u u u u u u u");
@@ -71,19 +77,19 @@ fn a_refused_answer_stays_to_be_mended() {
 #[test]
 fn links_of_any_kind_come_and_go_but_never_close_a_cycle() {
     let mut user = User::with_plan(FEATURE);
-    user.press("L").write("deploy").press("enter a").sees("in a circle");
+    user.press(":link").write("deploy").press("enter a").sees("in a circle");
     assert!(user.plan().cycles().is_empty());
-    user.press("G L").write("unit").press("enter s");
+    user.press("G m l").write("unit").press("enter s");
     assert!(user.plan().edges().iter().any(|edge| edge.kind == EdgeKind::Enables(Outcome::Success)));
-    user.press("U").write("unit").press("enter");
+    user.press("m U").write("unit").press("enter");
     assert_eq!(user.plan().edges().len(), 5);
 }
 
 #[test]
 fn corrections_outlive_a_longer_text() {
     let mut user = User::with_plan("Write the parser, then test the parser, then document the parser");
-    user.press("e o").write("Sam").press("enter r ctrl-a ctrl-k").write("Craft a reader").press("enter");
-    user.press("G D i").write(", then release it").press("enter");
+    user.press("e o").write("Sam").press("enter m n ctrl-a ctrl-k").write("Craft a reader").press("enter");
+    user.press("G m D i").write(", then release it").press("enter");
     assert_eq!(titles(&user), ["Craft a reader", "Test the parser", "Release the parser"]);
     let plan = user.plan().clone();
     assert_eq!(plan.tasks()[0].owner.as_deref(), Some("Sam"));
@@ -132,16 +138,16 @@ fn text_about_something_else_is_a_new_workflow() {
 fn implied_tasks_go_with_one_key_or_become_text() {
     let mut user = User::with_plan("Add OAuth login");
     let implied = titles(&user).len();
-    user.press("X");
+    user.press(":drop-implied");
     assert_eq!(titles(&user), ["Add OAuth login"]);
-    user.press("u T ctrl-s y");
+    user.press("u :as-text ctrl-s y");
     assert_eq!(user.plan().tasks().iter().filter(|task| task.origin == Origin::Stated).count(), implied);
 }
 
 #[test]
 fn one_key_accepts_the_suggestion_for_an_empty_direction() {
     let mut user = User::with_plan("Write the parser, then release the parser");
-    user.press("W");
+    user.press("m W");
     let stages: Vec<Direction> = user.plan().stages().iter().map(|stage| stage.id.direction).collect();
     assert_eq!(stages, [Direction::South, Direction::West, Direction::North]);
 }
@@ -149,7 +155,7 @@ fn one_key_accepts_the_suggestion_for_an_empty_direction() {
 #[test]
 fn a_plan_file_that_does_not_parse_is_offered_again() {
     let mut user = User::with_plan(FEATURE);
-    let open_editor = |user: &mut User| match user.press("V").app.workspace.effects.pop() {
+    let open_editor = |user: &mut User| match user.press(":plan-file").app.workspace.effects.pop() {
         Some(TerminalEffect::EditPlanFile(file)) => file,
         _ => panic!("no editor was asked for"),
     };
@@ -167,10 +173,10 @@ fn a_plan_file_that_does_not_parse_is_offered_again() {
 fn a_plan_is_copied_and_exported_without_replacing_a_file_unasked() {
     let mut user = User::with_plan(MEETUP);
     assert!(
-        matches!(user.press("y").app.workspace.effects.pop(), Some(TerminalEffect::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
+        matches!(user.press(":copy").app.workspace.effects.pop(), Some(TerminalEffect::Copy(text)) if text.contains("- [ ]") && text.contains("Ana"))
     );
     let file = tempfile::NamedTempFile::new().unwrap();
-    user.press("x d ctrl-u").paste(file.path().to_str().unwrap()).press("enter").sees("Replace the file?");
+    user.press(":export d ctrl-u").paste(file.path().to_str().unwrap()).press("enter").sees("Replace the file?");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "");
     user.press("y");
     assert!(std::fs::read_to_string(&file).unwrap().contains("digraph"));
@@ -179,9 +185,9 @@ fn a_plan_is_copied_and_exported_without_replacing_a_file_unasked() {
 #[test]
 fn the_library_is_searched_filtered_and_deleted_from() {
     let mut user = User::with_plan(FEATURE);
-    user.press("space").wait().press("ctrl-n").paste(MEETUP).press("ctrl-s 5").sees("2 workflows");
-    user.press("/").write("schema").press("enter").sees("1 workflow of 2").press("esc f n").sees("Hold the meetup");
-    user.press("d n").sees("Hold the meetup").press("d y").sees("Nothing matches");
+    user.press("space").wait().press("ctrl-n").paste(MEETUP).press("ctrl-s 6").sees("2 workflows");
+    user.press("/").write("schema").press("enter").sees("1 workflow of 2").press("esc m f n").sees("Hold the meetup");
+    user.press("delete n").sees("Hold the meetup").press("m D y").sees("Nothing matches");
     assert_eq!(user.stored()[0].intention, FEATURE);
 }
 

@@ -1,7 +1,10 @@
 //! Drives the interface by its keys, and reads its screen.
 
+mod arranging;
 mod dates;
 mod editing;
+mod monitor;
+mod picture;
 mod random;
 mod running;
 mod screens;
@@ -151,9 +154,37 @@ impl User {
         self.rest()
     }
 
-    /// Key names, separated by spaces.
+    /// Key names, separated by spaces. `:name` goes through the palette.
     fn press(&mut self, keys: &str) -> &mut Self {
-        keys.split(' ').for_each(|name| _ = self.send(Event::Key(key_named(name))));
+        for name in keys.split(' ') {
+            match name.strip_prefix(':').filter(|command| !command.is_empty()) {
+                Some(command) => self.press(":").paste(command).press("enter"),
+                None => self.send(Event::Key(key_named(name))),
+            };
+        }
+        self
+    }
+
+    /// The style of the first cell of the words.
+    #[track_caller]
+    fn style_of(&mut self, words: &str) -> ratatui::style::Style {
+        let frame = self.frame();
+        let screen = text_of(&frame);
+        let found =
+            screen.lines().enumerate().find_map(|(row, line)| Some((line[..line.find(words)?].chars().count(), row)));
+        let (column, row) = found.unwrap_or_else(|| panic!("\"{words}\" is not on the screen:\n{screen}"));
+        frame[(column as u16, row as u16)].style()
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, words: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(!screen.contains(words), "\"{words}\" is on the screen:\n{screen}");
+        self
+    }
+
+    fn sized(mut self, columns: u16, rows: u16) -> Self {
+        self.size = (columns, rows);
         self
     }
 
@@ -183,7 +214,8 @@ impl User {
 
     fn frame(&mut self) -> Buffer {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
-        let buffer = terminal.draw(|frame| screen::render(&mut self.app, frame)).unwrap().buffer.clone();
+        let buffer =
+            terminal.draw(|frame| screen::render(&mut self.app, frame, Default::default())).unwrap().buffer.clone();
         self.app.after_frame(Instant::now());
         buffer
     }

@@ -7,7 +7,7 @@ use super::*;
 use crate::plan::samples::{for_seeds, random};
 use crate::scenario::Scenario;
 use crate::tui::keymap;
-use crate::tui::keys::TABLE;
+use crate::tui::keys::{Command, TABLE};
 use crate::tui::overlay::Overlay;
 
 const TEXTS: [&str; 7] =
@@ -16,7 +16,7 @@ const SIZES: [(u16, u16); 9] =
     [(0, 0), (1, 1), (59, 30), (60, 18), (61, 19), (80, 24), (109, 20), (110, 18), (140, 50)];
 
 fn all_keys() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().flat_map(|group| group.bindings.iter().flat_map(|binding| binding.keys.split(' ')))
+    TABLE.iter().flat_map(|group| group.bindings.iter().flat_map(|binding| binding.keys(false)))
 }
 
 fn opening(rng: &mut Rng) -> User {
@@ -60,8 +60,33 @@ fn act(user: &mut User, rng: &mut Rng) {
             Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
         }
         22..35 => key(all_keys().nth(rng.usize(..all_keys().count())).unwrap()),
-        _ if user.app.workspace.focus.overlay.is_some() => {
-            key(rng.choice(["enter", "enter", "y", "↓", "↓", "a", "e", "2", "backspace", "esc"]).unwrap())
+        _ if user.app.workspace.focus.overlay.is_some() => key(rng
+            .choice([
+                "enter",
+                "enter",
+                "y",
+                "↓",
+                "↓",
+                "a",
+                "e",
+                "2",
+                "backspace",
+                "esc",
+                "r",
+                "s",
+                "b",
+                "D",
+                "f",
+                "tab",
+            ])
+            .unwrap()),
+        35..45 => key("m"),
+        45..50 => {
+            let commands: Vec<Command> = <Command as strum::IntoEnumIterator>::iter().collect();
+            if !user.app.workspace.focus.typing {
+                user.press(":").paste(rng.choice(commands).unwrap().name());
+            }
+            key("enter")
         }
         _ => key(rng.choice(keymap::reachable(&user.app)).unwrap().keys[0]),
     };
@@ -92,4 +117,14 @@ fn every_key_in_the_table_can_be_typed() {
     for key in all_keys() {
         assert_eq!(crate::tui::keys::name_of(key_named(key)), key);
     }
+}
+
+#[test]
+fn every_command_does_something_and_no_menu_letter_is_one_that_moves() {
+    let bindings = || TABLE.iter().flat_map(|group| group.bindings);
+    for command in <Command as strum::IntoEnumIterator>::iter() {
+        let is_its = |trigger| matches!(trigger, crate::tui::keys::Trigger::Command(own) if own == command);
+        assert!(bindings().any(|binding| is_its(binding.trigger)), "{command:?}");
+    }
+    assert!(bindings().filter_map(|binding| binding.menu).all(|(letter, _)| !"jkgGq".contains(letter)));
 }

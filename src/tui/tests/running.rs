@@ -30,11 +30,11 @@ fn click_on(user: &mut User, words: &str) {
 #[test]
 fn each_resume_option_completes_the_run_without_redoing_earlier_stages() {
     for (keys, expected) in [
-        ("r", [1, 1, 1, 1, 4, 1]),
-        ("a x enter", [1, 1, 1, 1, 4, 1]),
-        ("s", [1, 1, 1, 1, 3, 1]),
-        ("b", [1, 1, 1, 2, 4, 1]),
-        ("d", [1, 1, 1, 1, 4, 1]),
+        ("r r", [1, 1, 1, 1, 4, 1]),
+        ("r a x enter", [1, 1, 1, 1, 4, 1]),
+        ("r s", [1, 1, 1, 1, 3, 1]),
+        ("r b", [1, 1, 1, 2, 4, 1]),
+        ("r d", [1, 1, 1, 1, 4, 1]),
     ] {
         let mut user = failed();
         user.press(keys).wait();
@@ -44,20 +44,23 @@ fn each_resume_option_completes_the_run_without_redoing_earlier_stages() {
 
 #[test]
 fn a_checkpoint_can_be_read() {
-    failed().press("c enter").sees("Resume from stage stage-west, task task-4").sees("3 Create API endpoints");
+    failed()
+        .press(":checkpoints enter")
+        .sees("Resume from stage stage-west, task task-4")
+        .sees("3 Create API endpoints");
 }
 
 #[test]
 fn another_choice_in_the_past_forks_and_the_parent_stays() {
     let mut user = failed();
-    user.press("r").wait();
+    user.press("r r").wait();
     let parent = user.session().open.clone();
     let parent_id = parent.id();
-    user.press("[ [ [").sees("attempt 3/3").press("s").wait();
+    user.press("[ [ [").sees("attempt 3/3").press("r s").wait();
     assert_eq!(attempts(&user), [1, 1, 1, 1, 3, 1]);
     let stored = user.with_service(move |service| service.run(parent_id).unwrap());
     assert_eq!(stored.entries(), parent.entries());
-    user.press("H ↓ enter");
+    user.press(":runs ↓ enter");
     assert_eq!(attempts(&user), [1, 1, 1, 1, 4, 1]);
 }
 
@@ -73,14 +76,14 @@ fn stepping_back_shows_exactly_what_stepping_forward_showed() {
 #[test]
 fn a_rerun_redoes_only_what_depends_on_the_task() {
     let mut user = User::with_plan(FEATURE);
-    user.press("space").wait().press("g j j j t").wait();
+    user.press("space").wait().press("1 g j j j m A").wait();
     assert_eq!(attempts(&user), [1, 1, 1, 2, 1, 2]);
 }
 
 #[test]
 fn an_edit_during_a_rehearsal_keeps_the_finished_work() {
     let mut user = failed();
-    user.press("1 g a").write("Review the results").press("enter 4 r").wait();
+    user.press("1 g a").write("Review the results").press("enter 4 r r").wait();
     assert_eq!((user.run().status(), attempts(&user)), (Status::Completed, vec![1, 1, 1, 1, 1, 4, 1]));
 }
 
@@ -125,16 +128,16 @@ fn a_reported_run_is_worked_from_the_interface_unless_it_is_read_only() {
         drop(service.report(workflow, "1", &Report::Started, &Default::default()).unwrap())
     });
     user.open(workflow).app.workspace.purpose = Purpose::Watch { read_only: true };
-    user.press("d C y space e f");
+    user.press("d m C y space e f esc esc");
     assert_eq!((user.run().mode(), user.run().events()), (Mode::Reported, 1));
     user.app.workspace.purpose = Purpose::Work;
-    user.press("d").sees("checkpoint");
+    user.press("d").sees("Checkpoint");
 }
 
 #[test]
 fn an_idle_screen_waits_for_nothing() {
     let mut user = failed();
-    for view in ["1", "2", "3", "4", "5"] {
+    for view in ["1", "2", "3", "4", "6"] {
         assert_eq!(user.press(view).app.next_deadline(), None);
     }
 }
@@ -164,7 +167,7 @@ fn a_saved_rehearsal_plays_the_same_way() {
     let mut user = failed();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.toml");
-    user.press("b").wait().press("P ctrl-u").paste(path.to_str().unwrap()).press("enter");
+    user.press("r b").wait().press(":save-scenario ctrl-u").paste(path.to_str().unwrap()).press("enter");
     let scenario = Scenario::parse("mine", &std::fs::read_to_string(path).unwrap()).unwrap();
     let mut viewer = User::launching(Opening::Demo { scenario, by_key: false });
     let entries = |user: &User| user.session().open.entries().to_vec();
@@ -172,11 +175,11 @@ fn a_saved_rehearsal_plays_the_same_way() {
 }
 
 #[test]
-fn on_a_task_that_needs_a_person_the_letters_answer_it_in_every_view() {
+fn a_task_that_needs_a_person_is_answered_in_every_view() {
     let mut user = failed();
     user.press("2 d").wait();
     assert_eq!((user.run().status(), user.plan().len()), (Status::Completed, 6));
-    user.press("C").sees("the run has ended");
+    user.press(".").sees("the run has ended");
 }
 
 #[test]
@@ -187,6 +190,6 @@ fn the_header_gives_a_time_that_the_owners_can_reach() {
 #[test]
 fn forks_are_listed_by_their_choices() {
     let mut user = failed();
-    user.press("s").wait().press("[ [ [ [").press("< ] ] ] ] ] r").wait();
-    user.press("H").sees("retried #5").sees("skipped #5");
+    user.press("r s").wait().press("[ [ [ [").press(":start ] ] ] ] ] r r").wait();
+    user.press(":runs").sees("retried #5").sees("skipped #5");
 }

@@ -36,7 +36,7 @@ fn a_plan_in_every_view() {
     snapshot("typing", user.paste(FEATURE));
     snapshot("plan", user.press("enter j j j j"));
     snapshot("graph", user.press("2"));
-    snapshot("lanes", user.press("v"));
+    snapshot("lanes", user.press(":lanes"));
     snapshot("timeline", user.press("3"));
     snapshot("not_run", user.press("4"));
     snapshot("details", user.press("enter"));
@@ -52,13 +52,13 @@ fn a_run_in_every_view() {
     snapshot("timeline_of_a_run", user.press("3"));
     snapshot("the_past", user.press("4 [ [ ["));
     user.press("ctrl-n").paste(MEETUP).press("ctrl-s");
-    snapshot("library", user.press("5"));
+    snapshot("library", user.press("6"));
 }
 
 #[test]
 fn owners_and_branches() {
     let mut user = User::with_plan(MEETUP);
-    snapshot("owners", user.press("3 w j j"));
+    snapshot("owners", user.press("3 v j j"));
     snapshot("branches", user.press("2"));
     snapshot("edit_menu", user.press("e"));
 }
@@ -91,13 +91,13 @@ fn each_phrase_takes_its_directions_colour_and_the_rest_is_dimmed() {
     };
     let expected = Direction::ALL.map(|direction| theme::direction(direction).fg);
     assert_eq!(["Investigate", "fix the", "test it", "cluster"].map(colour_of), expected);
-    assert_eq!(colour_of("slow"), theme::MUTED.fg);
+    assert_eq!(colour_of("slow"), theme::muted().fg);
 }
 
 #[test]
 fn every_view_can_do_without_unicode_and_colour() {
     let mut user = failed_feature();
-    for keys in ["1", "2", "v", "3", "w", "4", "[", "5", "?", "esc ctrl-n"] {
+    for keys in ["1", "x z", "2", ":lanes", "3", "v", "4", "r", "esc [", "5", "6", "?", "esc ctrl-n"] {
         let mut frame = user.press(keys).frame();
         look::finish(&mut frame, Look { ascii: true }, true);
         let screen = text_of(&frame);
@@ -111,4 +111,14 @@ fn a_small_terminal_says_so() {
     let mut user = User::new();
     user.size = (40, 10);
     user.sees("too small");
+}
+
+#[test]
+fn half_width_kana_with_sound_marks_are_drawn_whole() {
+    let mut user = User::with_plan("[[task]]\nid = 'a'\ntitle = 'ｶﾞｲﾄﾞ.'");
+    for view in ["1", "2", "3", "4"] {
+        let frame = user.press(view).frame();
+        let start = frame.content.iter().rposition(|cell| cell.symbol() == "ｶﾞ").unwrap();
+        assert_eq!([2, 3, 5].map(|cells| frame.content[start + cells].symbol()), ["ｲ", "ﾄﾞ", "."]);
+    }
 }

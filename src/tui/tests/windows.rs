@@ -33,8 +33,8 @@ const TWO_TASKS: &str = "Write the parser, then test the parser";
 fn edits_of_different_tasks_are_merged_and_undo_takes_back_only_ones_own() {
     let (library, mut first) = Library::with(TWO_TASKS);
     let mut second = library.window();
-    first.press("r").write(" in Rust").press("enter");
-    second.press("j r").write(" hard").press("enter").sees("Merged with changes").sees("Write the parser in Rust");
+    first.press("m n").write(" in Rust").press("enter");
+    second.press("j m n").write(" hard").press("enter").sees("Merged with changes").sees("Write the parser in Rust");
     assert_eq!(library.titles(), ["Write the parser in Rust", "Test the parser hard"]);
     first.press("u");
     assert_eq!(library.titles(), ["Write the parser", "Test the parser hard"]);
@@ -46,8 +46,8 @@ fn edits_of_different_tasks_are_merged_and_undo_takes_back_only_ones_own() {
 fn an_edit_of_the_same_thing_is_refused_and_the_window_shows_what_is_stored() {
     let (library, mut first) = Library::with(TWO_TASKS);
     let mut second = library.window();
-    first.press("r").write(" in Rust").press("enter");
-    second.press("r").write(" in C").press("enter").sees("both changed the title").sees("1 Write the parser in Rust");
+    first.press("m n").write(" in Rust").press("enter");
+    second.press("m n").write(" in C").press("enter").sees("both changed the title").sees("1 Write the parser in Rust");
     assert_eq!(library.titles()[0], "Write the parser in Rust");
     second.press("u").sees("Nothing to undo");
 }
@@ -66,8 +66,10 @@ fn tasks_that_both_windows_add_are_both_kept_and_the_selection_follows() {
 #[test]
 fn an_edit_that_lands_while_the_editor_is_open_is_kept() {
     let (library, mut first) = Library::with(TWO_TASKS);
-    let Some(TerminalEffect::EditPlanFile(mut file)) = first.press("V").app.workspace.effects.pop() else { panic!() };
-    library.window().press("r").write(" in Rust").press("enter");
+    let Some(TerminalEffect::EditPlanFile(mut file)) = first.press(":plan-file").app.workspace.effects.pop() else {
+        panic!()
+    };
+    library.window().press("m n").write(" in Rust").press("enter");
     file.text = file.text.replace("title = \"Test the parser\"", "title = \"Fuzz it\"");
     take_plan_file(&mut first.app.workspace, file).unwrap();
     first.rest();
@@ -97,7 +99,7 @@ fn keys_work_while_the_database_is_stuck_and_nothing_is_lost() {
     let (library, mut user) = Library::with(TWO_TASKS);
     let (release, released) = std::sync::mpsc::channel::<()>();
     user.app.workspace.worker.submit(Urgency::Background, move |_| _ = released.recv(), |_, ()| Ok(false));
-    for key in "r ! enter j r ? enter . . 2 5 1 R esc".split(' ') {
+    for key in "m n ! enter j m n ? enter . . 2 5 6 1 R esc".split(' ') {
         input::handle(&mut user.app, Event::Key(key_named(key)));
     }
     let screen = text_of(&user.frame());
@@ -123,7 +125,7 @@ fn steps_that_another_window_got_ahead_of_give_way_to_the_stored_ones() {
 #[test]
 fn a_workflow_that_is_deleted_elsewhere_leaves_its_text() {
     let (library, mut user) = Library::with(TWO_TASKS);
-    library.window().press("5 d y");
+    library.window().press("6 delete y");
     user.send(Event::FocusGained).sees("no longer has this workflow").press("i enter");
     assert_eq!(library.titles().len(), 2);
 }

@@ -1,37 +1,70 @@
 //! All that is known of the selected task, most useful first.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
-use crate::plan::{EdgeKind, Estimate, Issue, IssueCode, Link, Origin, Outcome, Plan, Work};
+use crate::plan::{EdgeKind, Estimate, Group, Issue, IssueCode, Link, Origin, Outcome, Plan, Work};
 use crate::text;
+use crate::tui::keys::Command;
 use crate::tui::overlay::Paragraph;
 use crate::tui::theme;
-use crate::tui::widgets::{line, muted, panel, plain, put_all, put_right, span};
-use crate::tui::workspace::Shown;
+use crate::tui::widgets::{dotted, muted, panel, plain, put_all, put_on_edge, span};
+use crate::tui::workspace::{Shown, Workspace};
 
 /// A task with more edges than this lists the rest as a number.
 const MOST_EDGES: usize = 40;
 
-/// `browsing` says whether Enter would open the rest.
-pub fn draw(shown: &Shown, browsing: bool, area: Rect, buf: &mut Buffer) {
-    let inner = panel(&shown.task().label(), theme::MUTED, area, buf);
-    let paragraphs = describe(shown);
+/// Shares an area between a list of that many rows and the details, which take only room that the list can spare.
+pub fn beside_or_below(ws: &Workspace, area: Rect, rows: usize) -> [Rect; 2] {
+    let spare = usize::from(area.height).saturating_sub(rows + 1).min(14) as u16;
+    match spare {
+        _ if ws.has_docked_menu() || ws.focus.is_narrated => [area, Rect::ZERO],
+        _ if area.width >= 170 => Layout::horizontal([Constraint::Fill(1), Constraint::Length(60)]).areas(area),
+        5.. => Layout::vertical([Constraint::Fill(1), Constraint::Length(spare)]).areas(area),
+        _ => [area, Rect::ZERO],
+    }
+}
+
+pub fn draw(ws: &Workspace, shown: &Shown, area: Rect, buf: &mut Buffer) {
+    if area.is_empty() {
+        return;
+    }
+    let fold = ws.selected_fold();
+    let inner =
+        panel(&fold.as_ref().map_or(shown.task().label(), |group| group.name.to_string()), theme::muted(), area, buf);
+    let paragraphs = fold.as_ref().map_or_else(|| describe(shown), |group| describe_group(shown.plan, group));
     let mut rows: Vec<_> = paragraphs.iter().flat_map(|paragraph| paragraph.rows(inner.width)).collect();
     if rows.len() > inner.height.into() {
-        put_right(
-            &line(browsing.then(|| muted(" enter: more "))),
-            area.inner(Margin::new(2, 0)),
-            usize::from(area.height).saturating_sub(1),
-            buf,
-        );
+        if !ws.focus.typing && fold.is_none() {
+            put_on_edge(Command::Open, "more", area, buf);
+        }
         // In a low panel, the start of every fact is worth more than the whole of the first.
         if inner.height < 8 {
             rows = paragraphs.iter().map(|paragraph| paragraph.line().clone()).collect();
         }
     }
     put_all(&rows, inner, buf);
+}
+
+fn describe_group(plan: &Plan, group: &Group) -> Vec<Paragraph> {
+    let tasks = || group.tasks.iter().take(MOST_EDGES).map(|&task| &plan[task]);
+    let mut owners: Vec<String> = tasks().filter_map(|task| Some(format!("@{}", task.owner.as_ref()?))).collect();
+    owners.sort_unstable();
+    owners.dedup();
+    let critical = group.tasks.iter().filter(|&&task| plan.is_critical(task)).count();
+    let facts = [
+        Some(plain(text::count(group.tasks.len(), "task"))),
+        plan.schedule().and_then(|schedule| {
+            schedule.span_of(&group.tasks).map(|(start, end)| plain(schedule.dates(start.date(), end.closing_date())))
+        }),
+        (critical > 0).then(|| span(format!("{critical} critical"), theme::STRONG)),
+        (!owners.is_empty()).then(|| plain(text::listed(owners, 6))),
+    ];
+    vec![
+        Paragraph::new(0, dotted(facts)),
+        Paragraph::text(tasks().map(|task| task.title.as_str()).collect::<Vec<_>>().join(" · ")),
+    ]
 }
 
 pub fn describe_issue(issue: &Issue) -> Paragraph {
@@ -52,34 +85,27 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
     let issues = plan.issues().iter().filter(|issue| issue.code != IssueCode::GuessedOrder);
     facts.extend(issues.filter(|issue| issue.tasks.contains(&task.id)).take(5).map(describe_issue));
     if let Some(failure) = shown.in_run(index).and_then(|(run, task)| run.task(task).failure.as_ref()) {
-        facts.push(Paragraph::field("Error", [span(&failure.message, theme::BAD)]));
+        facts.push(Paragraph::field("Error", [span(&failure.message, theme::bad())]));
     }
     if let Some((schedule, slot)) = plan.schedule().and_then(|schedule| Some((schedule, schedule.slot(index)?))) {
         let when = format!("{} to {}", schedule.day_and_time(slot.start), schedule.day_and_time(slot.end));
         let delay = schedule.delay_in_words(plan, index).map(|delay| muted(format!("; {delay}")));
         facts.push(Paragraph::field("When", [plain(when)].into_iter().chain(delay)));
     }
+    facts.extend(task.work.command().into_iter().flat_map(|command| Paragraph::script("$", command, theme::PLAIN)));
     let closing = plan.closing_edges().iter().filter(|arrow| arrow.later == index);
     let closing = closing.map(|arrow| Link { task: arrow.earlier, edge: arrow.edge, condition: arrow.condition });
     let inputs: Vec<Link> = plan.waits_for(index).iter().copied().chain(closing).collect();
-    if inputs.is_empty() {
-        facts.push(Paragraph::field(
-            "Waits for",
-            [muted(if plan.is_dated() { "no other task" } else { "nothing: it can start at once" })],
-        ));
-    }
-    facts.extend(edges(plan, "Waits for", &inputs, theme::UPSTREAM));
-    facts.extend(edges(plan, "Not beside", plan.excludes(index), theme::PLAIN));
-    facts.push(Paragraph::field("Succeeds", [plain(task.success())]));
-    let alternative = task.alternative.as_ref().map(|alternative| format!(": {}", alternative.title));
-    facts.push(Paragraph::field("On failure", [plain(task.strategy().to_string() + &alternative.unwrap_or_default())]));
 
+    facts.extend(edges(plan, "Waits for", &inputs, theme::upstream()));
+    facts.extend(edges(plan, "Not beside", plan.excludes(index), theme::PLAIN));
     let waiting = plan.holds_up(index).iter().map(|link| plan[link.task].label());
-    let work = match &task.work {
-        Work::Person => None,
-        Work::Command(command) => Some(("Runs", command.clone())),
-        Work::Agent(agent) => Some(("Agent", agent.to_string())),
-    };
+    // Retries say something of a person's work only where they were chosen, or are about to be rehearsed.
+    let is_rehearsed = shown.session.is_some_and(|session| session.is_simulated());
+    let may_fail =
+        task.work != Work::Person || task.recovery != Default::default() || task.alternative.is_some() || is_rehearsed;
+    let alternative = task.alternative.as_ref().map(|alternative| format!(": {}", alternative.title));
+    let agent = if let Work::Agent(agent) = &task.work { Some(("Agent", agent.to_string())) } else { None };
     let flags = [
         (task.approve, "waits for approval"),
         (task.repeatable, "repeatable"),
@@ -89,12 +115,13 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
     ];
     let flags: Vec<&str> = flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words).collect();
     if !plan.holds_up(index).is_empty() {
-        facts.push(Paragraph::field("Holds up", [span(text::listed(waiting, 8), theme::DOWNSTREAM)]));
+        facts.push(Paragraph::field("Holds up", [span(text::listed(waiting, 8), theme::downstream())]));
     }
     let commands = if task.scripts().next().is_some() { plan.commands_of(index) } else { Default::default() };
     let further = [
-        Some(("Under", task.group.join(" ▸ "))),
-        work,
+        agent,
+        (!task.ensures.is_empty()).then(|| ("Succeeds", task.success())),
+        may_fail.then(|| ("On failure", task.strategy().to_string() + &alternative.unwrap_or_default())),
         commands.shell.map(|shell| ("Shell", shell)),
         commands.dir.map(|dir| ("Folder", dir.to_string_lossy().into_owned())),
         Some((
@@ -112,6 +139,9 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
         Some(("Requires", text::listed(task.requires.iter().map(ToString::to_string), 8))),
         plan.timeout_of(index).map(|timeout| ("Timeout", timeout.exact())),
         Some(("Is", flags.join(", "))),
+    ];
+    let background = [
+        Some(("Under", task.group.join(" ▸ "))),
         Some((
             "Direction",
             format!("{} {}: {}", task.direction, task.direction.work(), task.direction_reason)
@@ -126,7 +156,12 @@ pub fn describe(shown: &Shown) -> Vec<Paragraph> {
         }),
     ];
     let notes = task.notes.iter().map(|note| ("Note", note.clone()));
-    let further = further.into_iter().flatten().chain(notes).filter(|(_, words)| !words.is_empty());
+    let further = further
+        .into_iter()
+        .flatten()
+        .chain(notes)
+        .chain(background.into_iter().flatten())
+        .filter(|(_, words)| !words.is_empty());
     facts.extend(further.map(|(label, words)| Paragraph::field(label, [plain(words)])));
     facts
 }
@@ -164,7 +199,7 @@ fn headline(shown: &Shown) -> Vec<Span<'static>> {
         task.dates.due.map(|date| plain(format!("due {}", plan.date_in_brief(date)))),
         status,
     ];
-    parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1).collect()
+    dotted(parts).collect()
 }
 
 fn edges(plan: &Plan, label: &str, links: &[Link], style: ratatui::style::Style) -> Vec<Paragraph> {

@@ -3,33 +3,34 @@
 mod details;
 mod graph;
 mod library;
+mod monitor;
+mod picture;
 mod plan;
-mod recovery;
 mod run;
 mod task_list;
-mod task_panel;
 mod timeline;
 mod today;
 
 pub use details::{describe, describe_issue};
 pub use graph::GRAPH_KEYS;
 pub use library::{Filter, LIBRARY_KEYS, LibraryAction, ago};
+pub use monitor::MONITOR_KEYS;
 pub use plan::{WRITING_KEYS, WriteAction};
 use ratatui::layout::{Position, Rect};
-pub use run::RUN_VIEW_KEYS;
 pub use timeline::{TIMELINE_KEYS, TimelineAction};
 
 use super::action::{Action, Motion, View};
 use super::commands::{self, BrowseAction};
+use super::keys::Command;
 use super::screen::{Canvas, Target};
-use super::workspace::{Message, Shown, Workspace};
-use crate::plan::{Plan, TaskIx};
+use super::workspace::{Message, Workspace};
+use crate::plan::TaskIx;
 use crate::service::{Result, Summary};
 
 /// How far one turn of the mouse wheel scrolls.
 pub const WHEEL_ROWS: i32 = 3;
 
-/// What every view answers. The defaults suit one that lists the plan's tasks by stage.
+/// What every view answers. The defaults suit one that shows the plan's tasks.
 pub trait Pane {
     /// Settles what [`Self::draw`] will show in the same area: scroll positions, and anything worth caching.
     fn layout(&mut self, ws: &Workspace, area: Rect);
@@ -38,9 +39,9 @@ pub trait Pane {
 
     fn receive(&mut self, _ws: &mut Workspace, _message: &Message) {}
 
-    /// The tasks from top to bottom.
-    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
-        commands::tasks_by_stage(plan)
+    /// The title of the selection's menu. Empty where nothing is selected.
+    fn selection_in_words(&self, ws: &Workspace) -> String {
+        ws.chosen_in_words()
     }
 
     fn offers_browsing(&self, ws: &Workspace, action: BrowseAction) -> bool {
@@ -48,16 +49,16 @@ pub trait Pane {
     }
 
     fn browse(&mut self, ws: &mut Workspace, action: BrowseAction) -> Result<()> {
-        commands::browse_tasks(ws, ws.shown().map(|shown| self.rows(shown.plan)).unwrap_or_default(), action)
+        commands::browse_tasks(ws, action)
     }
 
     fn search(&mut self, ws: &mut Workspace, query: &str) {
-        commands::search_tasks(ws, ws.shown().map(|shown| self.rows(shown.plan)).unwrap_or_default(), query);
+        commands::search_tasks(ws, query);
     }
 
-    /// The task of the run whose output it shows.
-    fn task_with_output(&self, _shown: &Shown) -> Option<TaskIx> {
-        None
+    /// The tasks of the run whose outputs it shows.
+    fn tasks_with_output(&self, _ws: &Workspace) -> Vec<TaskIx> {
+        Vec::new()
     }
 
     /// A click on one of its own targets, and the action that follows from it.
@@ -83,7 +84,8 @@ pub struct Views {
     pub plan: plan::PlanView,
     pub graph: graph::GraphView,
     pub timeline: timeline::TimelineView,
-    run: run::RunView,
+    pub run: run::RunView,
+    monitor: monitor::MonitorView,
     /// Takes the Run view's place for a plan that people track.
     today: today::TodayView,
     pub library: library::LibraryView,
@@ -96,6 +98,7 @@ impl Views {
             graph: graph::GraphView::default(),
             timeline: timeline::TimelineView::default(),
             run: run::RunView::default(),
+            monitor: monitor::MonitorView::default(),
             today: today::TodayView::default(),
             library: library::LibraryView::new(summaries.into()),
         }
@@ -108,6 +111,7 @@ impl Views {
             View::Graph => &self.graph,
             View::Timeline => &self.timeline,
             View::Run => &self.run,
+            View::Monitor => &self.monitor,
             View::Library => &self.library,
         }
     }
@@ -119,6 +123,7 @@ impl Views {
             View::Graph => &mut self.graph,
             View::Timeline => &mut self.timeline,
             View::Run => &mut self.run,
+            View::Monitor => &mut self.monitor,
             View::Library => &mut self.library,
         }
     }
@@ -127,6 +132,7 @@ impl Views {
 /// For a view that has no plan to show.
 fn draw_no_plan(area: Rect, canvas: &mut Canvas) {
     use super::widgets::{hint, line, plain, put_centred};
-    let ways = hint("i", "writes an intention").into_iter().chain(hint("5", "opens the library"));
+    let ways =
+        hint(Command::Write, "writes an intention").into_iter().chain(hint(Command::Library, "opens the library"));
     put_centred([line([plain("No plan is open.")]), line([]), line(ways)], area, canvas.buf);
 }

@@ -1,6 +1,9 @@
 //! What the parts of the interface share: the open workflow, the open runs, the focus and the worker.
 
+mod animation;
+mod arrangement;
 mod dates;
+mod monitor;
 mod output;
 mod polling;
 mod runs;
@@ -9,10 +12,15 @@ mod session;
 mod typed;
 mod workflow;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use animation::{Animation, REWIND_TIME, Transition};
+pub use arrangement::{Arrangement, Row, present};
+pub use monitor::Section;
 pub use output::OutputLog;
 pub use saving::{Cause, EditHistory, PastReport};
 pub use session::Session;
@@ -26,7 +34,7 @@ use super::views::Filter;
 use super::worker::{Lane, Urgency, Worker};
 use crate::decompose::Reader;
 use crate::plan::{Plan, RunId};
-use crate::scenario::Scenario;
+use crate::scenario::{Considered, Scenario};
 use crate::service::{Driver, ErrorJson, Result, Service, Summary, Variables, Workflow};
 
 const NOTICE_LIFE: Duration = Duration::from_secs(5);
@@ -96,6 +104,8 @@ pub struct Focus {
     pub overlay: Option<Overlay>,
     /// A demo's script is in charge.
     pub is_narrated: bool,
+    /// The resume option that its caption is about.
+    pub considered: Option<Considered>,
     /// How far a page key moves.
     pub page_rows: usize,
 }
@@ -105,11 +115,13 @@ pub struct Workspace {
     pub purpose: Purpose,
     pub focus: Focus,
     pub open: OpenWorkflow,
-    /// The open workflow's run, and the live ones that the Library lists.
+    /// The open workflow's run, and those that the Monitor lists.
     pub runs: HashMap<RunId, Session>,
     /// What was typed for the real runs of this window, so that each step does not ask again. It is never stored.
     pub secrets: HashMap<RunId, Variables>,
-    pub output: OutputLog,
+    pub monitor: monitor::Monitor,
+    pub outputs: output::Outputs,
+    pub animation: Animation,
     pub speed: Speed,
     pub model: Option<ModelRequest>,
     pub notice: Option<Notice>,
@@ -120,6 +132,7 @@ pub struct Workspace {
     messages: Vec<Message>,
     polling: polling::Polling,
     dates: dates::Dates,
+    arrangement: RefCell<Option<Rc<Arrangement>>>,
 }
 
 impl Workspace {
@@ -127,11 +140,21 @@ impl Workspace {
         Self {
             reader,
             purpose,
-            focus: Focus { view: View::Plan, typing: false, overlay: None, is_narrated: false, page_rows: 10 },
+            focus: Focus {
+                view: View::Plan,
+                typing: false,
+                overlay: None,
+                is_narrated: false,
+                considered: None,
+                page_rows: 10,
+            },
             open: OpenWorkflow::default(),
             runs: HashMap::new(),
             secrets: HashMap::new(),
-            output: OutputLog::default(),
+            monitor: monitor::Monitor::default(),
+            outputs: output::Outputs::default(),
+            animation: Animation::default(),
+            arrangement: RefCell::default(),
             speed: Speed::default(),
             model: None,
             notice: None,
@@ -148,6 +171,10 @@ impl Workspace {
         self.purpose != Purpose::Watch { read_only: true }
     }
 
+    pub fn has_docked_menu(&self) -> bool {
+        self.focus.overlay.as_ref().is_some_and(|overlay| overlay.docked_at().is_some())
+    }
+
     pub fn is_watching(&self) -> bool {
         matches!(self.purpose, Purpose::Watch { .. })
     }
@@ -159,7 +186,10 @@ impl Workspace {
 
     pub fn show(&mut self, view: View) {
         (self.focus.view, self.focus.typing) = (view, false);
-        if view == View::Library {
+        if view == View::Monitor {
+            self.open_session_mut().into_iter().for_each(|session| session.travel(usize::MAX));
+        }
+        if !view.shows_open_plan() {
             self.poll_all();
         }
     }

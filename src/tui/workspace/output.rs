@@ -6,7 +6,7 @@ use ansi_to_tui::IntoText;
 use ratatui::text::Line;
 
 use super::Workspace;
-use crate::plan::RunId;
+use crate::plan::{RunId, TaskId};
 use crate::run::AttemptId;
 use crate::service::Service;
 use crate::text;
@@ -18,6 +18,29 @@ use crate::tui::worker::Urgency;
 const LONGEST_LINE_BYTES: usize = 2000;
 const MOST_LINES: usize = 200_000;
 const MOST_CARRIED_BYTES: usize = 64;
+
+/// The logs that are on the screen.
+#[derive(Default)]
+pub struct Outputs {
+    logs: Vec<OutputLog>,
+    empty: OutputLog,
+}
+
+impl Outputs {
+    pub fn of(&self, task: &TaskId) -> &OutputLog {
+        let is_its = |log: &&OutputLog| log.of.as_ref().is_some_and(|(_, attempt)| attempt.task == *task);
+        self.logs.iter().find(is_its).unwrap_or(&self.empty)
+    }
+
+    /// The only one, while it fills the screen.
+    pub fn first(&self) -> &OutputLog {
+        self.logs.first().unwrap_or(&self.empty)
+    }
+
+    pub(super) fn mark_stale(&mut self) {
+        self.logs.iter_mut().for_each(|log| log.is_stale = true);
+    }
+}
 
 #[derive(Default)]
 pub struct OutputLog {
@@ -33,10 +56,6 @@ pub struct OutputLog {
 }
 
 impl OutputLog {
-    pub(super) fn mark_stale(&mut self) {
-        self.is_stale = true;
-    }
-
     fn take(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             let starts_character = byte & 0xc0 != 0x80;
@@ -99,27 +118,32 @@ impl OutputLog {
 }
 
 impl Workspace {
-    /// Keeps the log on this attempt, and has the worker read what is new of it.
-    pub fn follow_output(&mut self, wanted: (RunId, AttemptId)) {
-        if self.output.of.as_ref() != Some(&wanted) {
-            self.output = OutputLog { of: Some(wanted.clone()), is_stale: true, ..OutputLog::default() };
-        }
-        if self.output.is_reading || !std::mem::take(&mut self.output.is_stale) {
-            return;
-        }
-        self.output.is_reading = true;
-        let (from, (run, attempt)) = (self.output.read_up_to, wanted.clone());
-        let read = move |service: &Service| service.read_output(run, &attempt, from);
-        self.worker.submit(Urgency::Awaited, read, move |Self { output, .. }, piece| {
-            if (output.of.as_ref(), output.read_up_to) != (Some(&wanted), from) {
-                return Ok(false);
+    /// Keeps a log of each of these attempts, and has the worker read what is new of them.
+    pub fn follow_outputs(&mut self, wanted: Vec<(RunId, AttemptId)>) {
+        let logs = &mut self.outputs.logs;
+        logs.retain(|log| log.of.as_ref().is_some_and(|of| wanted.contains(of)));
+        for wanted in wanted {
+            let place = logs.iter().position(|log| log.of.as_ref() == Some(&wanted)).unwrap_or_else(|| {
+                logs.push(OutputLog { of: Some(wanted.clone()), is_stale: true, ..OutputLog::default() });
+                logs.len() - 1
+            });
+            let log = &mut logs[place];
+            if log.is_reading || !std::mem::take(&mut log.is_stale) {
+                continue;
             }
-            output.is_reading = false;
-            let piece = piece?;
-            output.take(&piece.bytes);
-            output.read_up_to = piece.end;
-            Ok(piece.end > from)
-        });
+            log.is_reading = true;
+            let (from, (run, attempt)) = (log.read_up_to, wanted.clone());
+            let read = move |service: &Service| service.read_output(run, &attempt, from);
+            self.worker.submit(Urgency::Awaited, read, move |Self { outputs, .. }, piece| {
+                let is_its = |log: &&mut OutputLog| (log.of.as_ref(), log.read_up_to) == (Some(&wanted), from);
+                let Some(log) = outputs.logs.iter_mut().find(is_its) else { return Ok(false) };
+                log.is_reading = false;
+                let piece = piece?;
+                log.take(&piece.bytes);
+                log.read_up_to = piece.end;
+                Ok(piece.end > from)
+            });
+        }
     }
 }
 

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Message, Session, TerminalEffect, Workspace};
+use super::{Message, Section, Session, TerminalEffect, Workspace};
 use crate::plan::{PlanId, RunId, WorkflowId};
-use crate::run::{Mode, Status};
+use crate::run::Status;
 use crate::service::{
     Code, Measurements, OpenRun, ResolvedId, Result, RunCursor, RunUpdate, Service, Summary, Workflow,
 };
 use crate::tui::action::View;
 use crate::tui::worker::Urgency;
 
-/// Well inside the 100 ms within which a change must show.
-const LIVE_POLL: Duration = Duration::from_millis(25);
-/// While nothing runs, only another person or agent can change anything.
-const QUIET_POLL: Duration = Duration::from_millis(70);
-/// An open run holds its whole history, so only this many of the Library's show their progress.
-const MOST_LISTED_RUNS: usize = 50;
+/// Well inside the 100 ms within which a change must show. A look that finds nothing written reads one number.
+const POLL: Duration = Duration::from_millis(35);
+/// A driver can die without writing anything, and asking after each costs more.
+const CHECK_DRIVERS: Duration = Duration::from_secs(1);
+/// An open run holds its whole history.
+const MOST_MONITORED: usize = 200;
 
 #[derive(Default)]
 pub struct Polling {
@@ -25,19 +25,23 @@ pub struct Polling {
     unanswered: usize,
     /// The database's version when it was last read.
     version: Option<i64>,
-    /// The second of the open run's clock that was last drawn.
+    drivers_checked: Option<Instant>,
+    /// The second of the shown run's clock that was last drawn.
     second: u64,
     listed: Arc<[Summary]>,
+    has_monitored: bool,
 }
 
 /// What the interface holds, so that the worker reads only what is new.
 struct Query {
     /// `None` reads everything.
     version: Option<i64>,
-    /// Each with whether it is running: a driver can die without writing anything.
+    /// Each with whether to ask after its driver.
     runs: Vec<(RunCursor, bool)>,
-    /// Where the Library is shown, whether it lists anything as running.
+    /// Where the Library is shown, whether to ask after the drivers of what it lists.
     library: Option<bool>,
+    /// The same for the Monitor.
+    monitor: Option<bool>,
     workflow: Option<KnownWorkflow>,
 }
 
@@ -54,8 +58,9 @@ struct Findings {
     version: i64,
     is_written: bool,
     updates: Vec<RunUpdate>,
-    /// With the live runs that were not open yet.
-    listed: Option<(Vec<Summary>, Vec<OpenRun>)>,
+    listed: Option<Vec<Summary>>,
+    /// With those of them that were not open yet.
+    active: Option<(Vec<RunId>, Vec<OpenRun>)>,
     workflow: Option<(WorkflowId, Result<WorkflowFindings>)>,
 }
 
@@ -67,25 +72,24 @@ struct WorkflowFindings {
     new_run: Option<OpenRun>,
 }
 
-fn live_runs(listed: &[Summary]) -> impl Iterator<Item = RunId> {
-    listed.iter().filter_map(Summary::unfinished_work).take(MOST_LISTED_RUNS)
-}
-
 impl Query {
     fn run(self, service: &Service) -> Result<Findings> {
         let version = service.version()?;
         let is_written = self.version != Some(version);
-        let stale = self.runs.iter().filter(|(_, is_running)| is_written || *is_running);
-        let updates = stale.map(|(cursor, _)| service.read_update(*cursor)).collect::<Result<_>>()?;
-        let listed = self.library.filter(|is_live| is_written || *is_live).map(|_| service.list()).transpose()?;
-        let listed = listed.map(|listed| {
-            let unopened = live_runs(&listed).filter(|run| self.runs.iter().all(|(cursor, _)| cursor.run != *run));
+        // Read before the updates, so that a run which has left the list is seen to have ended.
+        let active = self.monitor.filter(|is_due| is_written || *is_due).map(|_| service.active_runs()).transpose()?;
+        let active = active.map(|mut active| {
+            active.truncate(MOST_MONITORED);
+            let unopened = active.iter().filter(|&&run| self.runs.iter().all(|(cursor, _)| cursor.run != run));
             // One that was deleted since the list was read is simply not shown.
-            let opened = unopened.filter_map(|run| service.run(run).ok()).collect();
-            (listed, opened)
+            let opened = unopened.filter_map(|&run| service.run(run).ok()).collect();
+            (active, opened)
         });
+        let stale = self.runs.iter().filter(|(_, is_due)| is_written || *is_due);
+        let updates = stale.map(|(cursor, _)| service.read_update(*cursor)).collect::<Result<_>>()?;
+        let listed = self.library.filter(|is_due| is_written || *is_due).map(|_| service.list()).transpose()?;
         let workflow = self.workflow.filter(|_| is_written).map(|known| (known.id, known.look(service)));
-        Ok(Findings { version, is_written, updates, listed, workflow })
+        Ok(Findings { version, is_written, updates, listed, active, workflow })
     }
 }
 
@@ -118,12 +122,13 @@ impl Workspace {
         if self.polling.next.take_if(|due| *due <= now).is_some() {
             self.poll(self.polling.version, Urgency::Background);
         }
-        let open = self.open_session();
-        let is_live = self.lists_running_work() == Some(true) || open.is_some_and(Session::is_running_elsewhere);
-        let may_change = open.is_some_and(|session| !session.is_simulated() && !session.open.run().has_ended());
-        let interval = if is_live { Some(LIVE_POLL) } else { (may_change || self.is_watching()).then_some(QUIET_POLL) };
+        let is_live = |session: &Session| {
+            session.is_running_elsewhere() || !session.is_simulated() && !session.open.run().has_ended()
+        };
+        let may_change =
+            self.is_monitoring() || self.lists_running_work() == Some(true) || self.open_session().is_some_and(is_live);
         if self.polling.next.is_none() && self.polling.unanswered == 0 {
-            self.polling.next = interval.map(|interval| Instant::now() + interval);
+            self.polling.next = may_change.then(|| Instant::now() + POLL);
         }
     }
 
@@ -135,19 +140,23 @@ impl Workspace {
 
     fn poll(&mut self, version: Option<i64>, urgency: Urgency) {
         self.save_steps();
-        let (stored, library) = (&self.open.stored, self.lists_running_work());
-        let followed =
-            self.runs.values().filter(|session| library.is_some() || Some(session.open.id()) == self.open.run);
+        let is_due = self.polling.drivers_checked.is_none_or(|checked| checked.elapsed() >= CHECK_DRIVERS);
+        if is_due {
+            self.polling.drivers_checked = Some(Instant::now());
+        }
+        let (stored, is_monitoring) = (&self.open.stored, self.is_monitoring());
+        let followed = self.runs.values().filter(|session| is_monitoring || Some(session.open.id()) == self.open.run);
         let query = Query {
             version,
-            runs: followed.map(|session| (session.open.cursor(), session.is_running_elsewhere())).collect(),
-            library,
+            runs: followed.map(|session| (session.open.cursor(), is_due && session.is_running_elsewhere())).collect(),
+            library: self.lists_running_work().map(|is_running| is_running && is_due),
+            monitor: is_monitoring.then_some(is_due),
             workflow: self.open.id().map(|id| KnownWorkflow {
                 id,
                 latest: stored.latest,
                 current_run: stored.current_run,
                 measured_run: stored.measurements.as_ref().map(|measurements| measurements.run),
-                follows_new_runs: self.is_watching(),
+                follows_new_runs: self.is_watching() && self.focus.view != View::Monitor,
             }),
         };
         self.polling.unanswered += 1;
@@ -165,13 +174,31 @@ impl Workspace {
         self.polling.version = Some(findings.version);
         let mut changed = findings.is_written;
         if findings.is_written {
-            self.output.mark_stale();
+            self.outputs.mark_stale();
         }
         for update in findings.updates {
             changed |= self.take_update(update);
         }
-        if let Some((listed, opened)) = findings.listed {
-            changed |= self.take_list(listed, opened);
+        if let Some(listed) = findings.listed.filter(|listed| findings.is_written || *self.polling.listed != *listed) {
+            self.polling.listed = listed.into();
+            self.send(Message::Listed(self.polling.listed.clone()));
+            changed = true;
+        }
+        if let Some((active, opened)) = findings.active {
+            let before = std::mem::take(&mut self.monitor.runs);
+            for run in opened {
+                let id = run.id();
+                // One that came and got stuck between two looks has made no sound yet.
+                let is_new = self.polling.has_monitored && !self.runs.contains_key(&id);
+                let alert = self.runs.entry(id).or_insert_with(|| Session::new(run)).need_in_words().filter(|_| is_new);
+                self.effects.extend(alert.map(TerminalEffect::Notify));
+            }
+            self.polling.has_monitored = true;
+            self.list_monitored(&before, active);
+            changed |= self.monitor.runs != before || self.tick_monitor();
+            if findings.is_written {
+                self.read_last_lines();
+            }
         }
         match findings.workflow.filter(|(id, _)| Some(*id) == self.open.id()).map(|(_, found)| found) {
             Some(Ok(found)) => self.take_workflow_findings(found),
@@ -191,34 +218,35 @@ impl Workspace {
         let Some(session) = self.runs.get_mut(&id) else { return false };
         let needed = session.needs_person();
         let changed = session.apply_update(update);
-        if !changed || session.is_in_past() || Some(id) != self.open.run {
+        if !changed || session.is_in_past() {
             return changed;
         }
-        let (run, waiting) = (session.run(), session.needs_person());
+        let waiting = session.needs_person();
         let alert = match waiting {
-            Some(task) if needed != waiting => {
-                Some(format!("{}: {}", run.plan()[task].label(), run.standing(task, session.now())))
-            }
-            None if session.status() == Status::Completed && run.mode() != Mode::Simulated => {
+            Some(_) if needed != waiting => session.need_in_words(),
+            None if session.status() == Status::Completed && !session.is_simulated() && Some(id) == self.open.run => {
                 Some("the run is completed".into())
             }
             _ => None,
         };
         self.effects.extend(alert.map(TerminalEffect::Notify));
+        if Some(id) != self.open.run {
+            return true;
+        }
         self.open.follows_run |= needed.is_none() && waiting.is_some();
-        self.output.mark_stale();
+        self.outputs.mark_stale();
         self.select_what_needs_attention();
         true
     }
 
-    fn take_list(&mut self, listed: Vec<Summary>, opened: Vec<OpenRun>) -> bool {
-        let kept: Vec<RunId> = live_runs(&listed).chain(self.open.run).collect();
-        self.runs.retain(|run, _| kept.contains(run));
-        let changed = !opened.is_empty() || *self.polling.listed != listed;
-        opened.into_iter().for_each(|run| _ = self.runs.entry(run.id()).or_insert_with(|| Session::new(run)));
-        self.polling.listed = listed.into();
-        self.send(Message::Listed(self.polling.listed.clone()));
-        changed
+    /// Whether the Monitor shows a clock that is running.
+    fn tick_monitor(&mut self) -> bool {
+        let ticks = self.focus.view == View::Monitor
+            && self.monitor.runs.iter().any(|&(section, _)| section <= Section::Running);
+        if ticks {
+            self.runs.values_mut().for_each(Session::let_time_pass);
+        }
+        ticks
     }
 
     fn take_workflow_findings(&mut self, found: WorkflowFindings) {
@@ -233,11 +261,12 @@ impl Workspace {
 
     /// Whether a running run's clock shows another second.
     fn tick_clock(&mut self) -> bool {
-        let Some(session) = self.open.run.and_then(|run| self.runs.get_mut(&run)) else { return false };
+        let shown = self.open.run.filter(|_| self.focus.view.shows_open_plan());
+        let Some(session) = shown.and_then(|run| self.runs.get_mut(&run)) else { return false };
         let second = session.now().0 / 1000;
         let has_ticked = std::mem::replace(&mut self.polling.second, second) != second && !session.is_simulated();
         if has_ticked {
-            session.forget_outlook();
+            session.let_time_pass();
         }
         has_ticked && matches!(session.status(), Status::Running | Status::Waiting)
     }

@@ -7,6 +7,7 @@ use crate::decompose::ReadError;
 use crate::plan::{RunId, TaskId};
 use crate::run::{Mode, Request};
 use crate::service::{OpenRun, Result, Service};
+use crate::tui::keys::Command;
 use crate::tui::worker::Urgency;
 
 impl Workspace {
@@ -31,7 +32,14 @@ impl Workspace {
 
     pub(super) fn close_run(&mut self) {
         self.save_steps();
-        self.open.run.take().into_iter().for_each(|run| _ = self.runs.remove(&run));
+        let Some(run) = self.open.run.take() else { return };
+        match self.runs.get_mut(&run).filter(|_| self.monitor.runs.iter().any(|&(_, listed)| listed == run)) {
+            Some(monitored) => {
+                monitored.stop_playing();
+                monitored.travel(usize::MAX);
+            }
+            None => _ = self.runs.remove(&run),
+        }
     }
 
     /// Takes in a run that the worker has changed: the open one, or a new one of the open workflow.
@@ -86,7 +94,7 @@ impl Workspace {
         let latest = if self.open.stored.unanswered > 0 { workflow.plan_id } else { latest };
         self.follow(OpenRun::simulation(&workflow, latest, vec![Request::SetJobs(self.open.jobs)])?);
         if let Some(mode) = left {
-            self.notify(format!("This is a new simulation; H goes back to the {} run", mode.name()));
+            self.notify(format!("This is a new simulation; {} goes back to the {} run", Command::Runs, mode.name()));
         }
         Ok(())
     }
@@ -124,7 +132,10 @@ impl Workspace {
         let (position, parent) = (session.position(), session.open.id().short());
         let fork = session.open.fork(position)?;
         self.follow(fork);
-        self.notify(format!("Forked at event {position}. Run {parent} keeps its history; H lists the runs"));
+        self.notify(format!(
+            "Forked at event {position}. Run {parent} keeps its history; {} lists the runs",
+            Command::Runs
+        ));
         Ok(())
     }
 

@@ -8,13 +8,14 @@ use crate::plan::{Actual, Change, Edit, Ids, Plan, PlanId, TaskId};
 use crate::run::{Mode, Request, Status};
 use crate::service::{Code, Error, ResolvedId, Result, Revised, Service, Workflow};
 use crate::text;
+use crate::tui::keys::Command;
 use crate::tui::worker::Urgency;
 
 /// Why the plan changes, which decides what is said of it and what is kept if it is refused.
 pub enum Cause {
     /// With the words that come before the list of changes.
     Edit(&'static str),
-    /// With the task's label.
+    /// With what was deleted, in words.
     Deletion(String),
     /// The typed text is planned again.
     Text,
@@ -85,7 +86,7 @@ impl Cause {
             Self::Silent => return None,
             _ if replaced.plan_id == stored.plan_id => "The same change was made elsewhere".into(),
             Self::Edit(lead) => format!("{lead}: {}", changes()),
-            Self::Deletion(label) => format!("Deleted {label}; u brings it back"),
+            Self::Deletion(label) => format!("Deleted {label}; {} takes that back", Command::Undo),
             Self::Text => format!("Stored as revision {} of {}", stored.revision, stored.id.short()),
             Self::PlanFile(_) => changes(),
             Self::Undo => format!("Undone: {}", in_brief(&stored.plan.changes_to(&replaced.plan))),
@@ -98,7 +99,11 @@ impl Workspace {
     /// The open workflow, after storing any text that was typed since.
     pub fn stored_workflow(&mut self) -> Result<Workflow> {
         if self.open.typed.as_ref().is_some_and(Typed::contests_edits) {
-            let next = "Press i, then enter, to plan again from the text; or u, to drop the typing.";
+            let next = format!(
+                "Press {}, then enter, to plan again from the text; or {}, to drop the typing.",
+                Command::Write,
+                Command::Undo
+            );
             return Err(Error::new(Code::InvalidState, "the text has changed something that you had corrected", next));
         }
         if self.open.typed_plan().is_some() {
@@ -233,7 +238,7 @@ impl Workspace {
 
     pub fn keep_refused_file(&mut self, file: PlanFileEdit, error: Error) -> Error {
         self.open.refused_file = Some(file);
-        error.then("Your text is kept: V opens it again.")
+        error.then(format!("Your text is kept: {} opens it again.", Command::PlanFile))
     }
 
     pub(super) fn note_latest(&mut self, latest: Workflow) {

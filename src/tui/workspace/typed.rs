@@ -129,7 +129,10 @@ impl Workspace {
                 let changes = stored.changes_to(typed).into_iter().map(|change| Paragraph::text(format!("  {change}")));
                 let warning =
                     Paragraph::text("This plan has edits that the text does not hold. Planning again changes:");
-                let after = [Paragraph::default(), Paragraph::text("You can undo it with u.")];
+                let after = [
+                    Paragraph::default(),
+                    Paragraph::text(format!("You can undo it with {}.", crate::tui::keys::Command::Undo)),
+                ];
                 let page = Page::new("Plan again from the text?", [warning].into_iter().chain(changes).chain(after));
                 self.open_overlay(page.confirm("plan again", Workspace::store_typed))
             }

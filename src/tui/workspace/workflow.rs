@@ -1,11 +1,12 @@
 //! What is open: a stored workflow, the plan of text that is not stored yet, one of its runs, and the selected task.
 
+use std::collections::{BTreeSet, HashSet};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::{EditHistory, Message, PlanFileEdit, Session, Typed, Workspace};
 use crate::decompose::Suggestion;
-use crate::plan::{Corrections, Direction, Plan, PlanId, RunId, Task, TaskId, TaskIx, WorkflowId};
+use crate::plan::{Corrections, Direction, GroupName, Grouping, Plan, PlanId, RunId, Task, TaskId, TaskIx, WorkflowId};
 use crate::run::{Mode, Progress, Run};
 use crate::service::{Measurements, OpenRun, ResolvedId, Result, Service, Workflow};
 use crate::tui::action::View;
@@ -29,6 +30,11 @@ pub struct OpenWorkflow {
     /// For the timeline and for new runs.
     pub jobs: Option<NonZeroUsize>,
     pub selected: Option<TaskId>,
+    /// Commands act on these together.
+    pub marked: BTreeSet<TaskId>,
+    /// `None` is the plan's usual one.
+    pub grouping: Option<Grouping>,
+    pub folds: HashSet<GroupName>,
     /// The selection goes wherever the run's latest event is, until the person moves it.
     pub follows_run: bool,
     /// In lower case.
@@ -63,6 +69,7 @@ pub struct Shown<'a> {
     pub plan: &'a Arc<Plan>,
     pub session: Option<&'a Session>,
     pub selected: TaskIx,
+    pub marked: &'a BTreeSet<TaskId>,
     /// In lower case.
     pub search: &'a str,
 }
@@ -151,6 +158,7 @@ impl Workspace {
 
     pub(super) fn set_workflow(&mut self, workflow: Workflow) {
         self.send(Message::PlanShown(workflow.plan.clone()));
+        self.open.marked.retain(|task| workflow.plan.find(task.as_str()).is_some());
         self.open.workflow = Some(workflow);
         self.set_typed(None);
     }
@@ -162,15 +170,18 @@ impl Workspace {
 
     /// The run that the view shows. Text that is not stored yet has none, but never hides one from the Run view.
     pub fn session(&self) -> Option<&Session> {
-        self.open_session().filter(|_| self.focus.view == View::Run || self.open.typed_plan().is_none())
+        match self.focus.view {
+            View::Monitor => self.monitored_session(),
+            view => self.open_session().filter(|_| view == View::Run || self.open.typed_plan().is_none()),
+        }
     }
 
     /// The revision that the view shows, before anything that has happened is taken into its schedule.
     pub(super) fn shown_revision(&self) -> Option<&Arc<Plan>> {
         Some(match (self.focus.view, self.session()) {
-            (View::Library, _) => return None,
+            (View::Library, _) | (View::Monitor, None) => return None,
             (View::Plan, _) if self.open.unread_text().is_some() => return None,
-            (View::Run | View::Timeline, Some(session)) => session.run().plan(),
+            (View::Run | View::Timeline | View::Monitor, Some(session)) => session.run().plan(),
             (_, Some(session)) if session.is_in_past() => session.run().plan(),
             _ => self.open.head()?,
         })
@@ -178,9 +189,21 @@ impl Workspace {
 
     pub fn shown(&self) -> Option<Shown<'_>> {
         let (session, plan) = (self.session(), self.dates.tracked(self.shown_revision()?));
+        let first = || plan.stages().first()?.tasks.first().copied();
+        if self.focus.view == View::Monitor {
+            static NONE: BTreeSet<TaskId> = BTreeSet::new();
+            return Some(Shown {
+                plan,
+                session,
+                selected: session?.foremost_task().or_else(first)?,
+                marked: &NONE,
+                search: "",
+            });
+        }
         let selected = self.open.selected.as_ref().and_then(|id| plan.find(id.as_str()));
-        let selected = selected.or_else(|| plan.stages().first()?.tasks.first().copied())?;
-        Some(Shown { plan, session, selected, search: &self.open.search })
+        let selected =
+            selected.or_else(|| plan.indexes().next().filter(|&task| !plan[task].group.is_empty()).or_else(first))?;
+        Some(Shown { plan, session, selected, marked: &self.open.marked, search: &self.open.search })
     }
 
     pub fn select(&mut self, task: TaskIx) {
@@ -215,6 +238,10 @@ impl<'a> Shown<'a> {
         let has_news =
             |&(run, task): &(&Run, TaskIx)| !run.is_tracking() || run.task(task).progress != Progress::Pending;
         self.in_run(task).filter(has_news).map(|(run, task)| theme::progress(run.task(task)))
+    }
+
+    pub fn is_marked(&self, task: TaskIx) -> bool {
+        self.marked.contains(&self.plan[task].id)
     }
 
     pub fn matches(&self, task: TaskIx) -> bool {

@@ -1,6 +1,5 @@
 //! The stored workflows that a search and a filter leave, and which of them is selected.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::plan::WorkflowId;
@@ -54,14 +53,12 @@ pub struct List {
     pub place: usize,
     pub query: String,
     pub filter: Filter,
-    /// They stay in the list of active runs once they end, so that a watcher sees how.
-    seen_active: HashSet<WorkflowId>,
 }
 
 impl List {
     pub fn new(all: Arc<[Summary]>) -> Self {
         let listed = (0..all.len()).collect();
-        Self { all, listed, place: 0, query: String::new(), filter: Filter::All, seen_active: HashSet::new() }
+        Self { all, listed, place: 0, query: String::new(), filter: Filter::All }
     }
 
     pub fn reload(&mut self, all: &Arc<[Summary]>) {
@@ -85,9 +82,7 @@ impl List {
                 query.split_whitespace().all(|word| words.contains(word) || id.starts_with(word))
             }
         };
-        let active = self.all.iter().filter(|summary| self.filter == Filter::Active && self.filter.admits(summary));
-        self.seen_active.extend(active.map(|summary| summary.id));
-        let admits = |summary: &Summary| self.filter.admits(summary) || self.seen_active.contains(&summary.id);
+        let admits = |summary: &Summary| self.filter.admits(summary);
         self.listed =
             (0..self.all.len()).filter(|&place| admits(&self.all[place]) && matches(&self.all[place])).collect();
         let kept = self.listed.iter().position(|&place| Some(self.all[place].id) == keep);
@@ -100,7 +95,7 @@ impl List {
     }
 
     pub fn filter(&mut self, filter: Filter) {
-        (self.filter, self.place, self.seen_active) = (filter, 0, HashSet::new());
+        (self.filter, self.place) = (filter, 0);
         self.narrow(None);
     }
 

@@ -12,16 +12,16 @@ use list::List;
 use ratatui::layout::{Position, Rect};
 
 use super::Pane;
-use crate::run::Status;
+
 use crate::service::{ResolvedId, Result, Summary};
 use crate::text;
 use crate::tui::action::{Action, View};
 use crate::tui::commands::BrowseAction;
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::keys::{Command, KeyGroup, bind};
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
 use crate::tui::screen::{Canvas, Target};
 use crate::tui::widgets::Scroll;
-use crate::tui::workspace::{Message, TerminalEffect, Workspace};
+use crate::tui::workspace::{Message, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LibraryAction {
@@ -32,9 +32,9 @@ pub enum LibraryAction {
 
 #[rustfmt::skip]
 pub const LIBRARY_KEYS: KeyGroup = KeyGroup { title: "Library", applies: |ws| ws.is_browsing(View::Library), bindings: &[
-    key("enter", Action::Library(LibraryAction::OpenWorkflow), "Open the workflow where it was left").hint(0, "open"),
-    key("f", Action::Library(LibraryAction::FilterStatus), "Filter by status").hint(2, "filter"),
-    key("d delete", Action::Library(LibraryAction::DeleteWorkflow), "Delete the workflow").hint(3, "delete"),
+    bind(Command::Open, Action::Library(LibraryAction::OpenWorkflow), "Open the workflow where it was left").hint(0, "open").menu('o', "Open"),
+    bind(Command::Delete, Action::Library(LibraryAction::DeleteWorkflow), "Delete the workflow, after asking").menu('D', "Delete"),
+    bind(Command::Filter, Action::Library(LibraryAction::FilterStatus), "Filter by status").menu('f', "Filter the list by status"),
 ] };
 
 pub struct LibraryView {
@@ -73,16 +73,6 @@ impl LibraryView {
         }
         Ok(())
     }
-
-    /// A run that was going and now needs a person. The open one gives its own alert.
-    fn newly_stuck<'a>(&self, ws: &Workspace, all: &'a [Summary]) -> Option<&'a Summary> {
-        all.iter().find(|summary| {
-            matches!(summary.status, Status::Waiting | Status::Failed | Status::Interrupted)
-                && summary.unfinished_work().is_some()
-                && Some(summary.id) != ws.open.id()
-                && self.list.all.iter().any(|old| old.id == summary.id && old.status == Status::Running)
-        })
-    }
 }
 
 fn ask_to_delete(ws: &mut Workspace, summary: &Summary) -> Result<()> {
@@ -115,21 +105,27 @@ fn ask_to_delete(ws: &mut Workspace, summary: &Summary) -> Result<()> {
 
 impl Pane for LibraryView {
     fn layout(&mut self, _: &Workspace, area: Rect) {
-        self.window = self.scroll.window(self.list.place, self.list.listed.len(), draw::list_area(area).height / 2);
+        self.window = self.scroll.window(
+            self.list.place,
+            self.list.listed.len(),
+            draw::areas(area, self.list.listed.len())[0].height,
+        );
     }
 
     fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
         draw::draw(self, ws, area, canvas);
     }
 
-    fn receive(&mut self, ws: &mut Workspace, message: &Message) {
+    fn selection_in_words(&self, _: &Workspace) -> String {
+        self.list
+            .selected()
+            .map(|summary| format!("{} {}", summary.id.short(), text::clip(&summary.title(), 60)))
+            .unwrap_or_default()
+    }
+
+    fn receive(&mut self, _: &mut Workspace, message: &Message) {
         match message {
-            Message::Listed(all) => {
-                if let Some(stuck) = self.newly_stuck(ws, all).filter(|_| ws.is_watching()) {
-                    ws.effects.push(TerminalEffect::Notify(format!("{}: {}", stuck.status.name(), stuck.title())));
-                }
-                self.list.reload(all);
-            }
+            Message::Listed(all) => self.list.reload(all),
             Message::FilterLibrary(filter) => self.list.filter(*filter),
             _ => {}
         }

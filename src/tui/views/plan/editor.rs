@@ -140,6 +140,17 @@ impl Editor {
         &self.area.lines()[self.area.cursor().0]
     }
 
+    pub fn line_up_to_cursor(&self) -> &str {
+        let line = self.current_line();
+        &line[..line.char_indices().nth(self.area.cursor().1).map_or(line.len(), |(offset, _)| offset)]
+    }
+
+    pub fn replace_before_cursor(&mut self, letters: usize, text: &str) {
+        self.change(|area| {
+            (0..letters).fold(false, |changed, _| area.delete_char() | changed) | area.insert_str(editable(text))
+        });
+    }
+
     /// The marker of the next list item, where the cursor is in an item that has text.
     pub fn next_marker(&self) -> Option<String> {
         list_item(self.current_line()).filter(|(_, rest)| !rest.trim().is_empty()).map(|(next, _)| next)
@@ -235,6 +246,12 @@ impl Editor {
         if let Some(offset) = reveal {
             let cursor = self.area.cursor();
             self.place_cursor(offset);
+            // With some of the lines around it.
+            let (row, top, rows) =
+                (self.area.screen_cursor().row as i64, i64::from(self.area.scroll_offset().0), i64::from(area.height));
+            let wanted = top.min(row - rows / 3).max(row + rows / 4 + 1 - rows).max(0);
+            self.area.scroll((i16::try_from(wanted - top).unwrap_or(0), 0));
+            self.place_cursor(offset);
             self.parked_cursor = Some(cursor);
         }
     }
@@ -245,6 +262,13 @@ impl Editor {
             self.parked_cursor = None;
             self.jump(DataCursor(before.matches('\n').count(), column));
         }
+    }
+
+    /// The bytes that the next drawing may show.
+    pub fn bytes_in_view(&self) -> std::ops::Range<usize> {
+        let (cursor, reach) =
+            (self.cursor_offset(), usize::from(self.shown_in.width) * usize::from(self.shown_in.height) * 4);
+        cursor.saturating_sub(reach)..cursor + reach
     }
 
     /// Draws the text, each byte in the style that `style_at` gives it, and returns the cursor's position.
@@ -272,7 +296,7 @@ impl Editor {
                 column += if letter == '\t' {
                     tab - column % tab
                 } else {
-                    unicode_width::UnicodeWidthChar::width(letter).unwrap_or(0) as u16
+                    crate::text::cells(letter.encode_utf8(&mut [0; 4])) as u16
                 };
             }
         }

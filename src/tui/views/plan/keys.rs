@@ -7,7 +7,8 @@ use crate::service::Result;
 use crate::text;
 use crate::tui::action::Action;
 use crate::tui::commands::EditAction;
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::completion;
+use crate::tui::keys::{Command, KeyGroup, key};
 use crate::tui::overlay::{Menu, MenuItem};
 use crate::tui::workspace::{Message, Workspace};
 
@@ -19,6 +20,7 @@ pub enum WriteAction {
     Store,
     NextItem,
     NewLine,
+    CompleteOwner,
     UndoText,
     RedoText,
     NextExample,
@@ -41,9 +43,10 @@ pub const WRITING_KEYS: KeyGroup = KeyGroup { title: "Writing", applies: |ws| ws
     key("↓", Action::Write(WriteAction::NewerIntention), "Recall a later intention"),
     key("ctrl-p", Action::Write(WriteAction::PickIntention), "Search earlier intentions"),
     key("ctrl-j alt-enter shift-enter", Action::Write(WriteAction::NewLine), "Start a new line").hint(2, "new line"),
-    key("ctrl-u ctrl-7", Action::Write(WriteAction::UndoText), "Undo typing").hint(5, "undo"),
+    key("ctrl-u ctrl-7 ctrl-_", Action::Write(WriteAction::UndoText), "Undo typing").hint(5, "undo"),
     key("ctrl-r", Action::Write(WriteAction::RedoText), "Redo typing"),
     key("ctrl-g alt-m", Action::Edit(EditAction::PlanWithModel), "Plan the intention with a model"),
+    key("tab", Action::Write(WriteAction::CompleteOwner), "Complete the owner's name").hint(0, "complete the name"),
     key("esc tab", Action::Write(WriteAction::StopTyping), "Leave the editor and browse").hint(3, "browse"),
 ] };
 
@@ -59,6 +62,12 @@ impl WriteAction {
 }
 
 impl PlanView {
+    /// How many letters a known owner's name would replace, and that name.
+    fn completion(&self, ws: &Workspace) -> Option<(usize, String)> {
+        let owners = || ws.open.head().map(|plan| plan.owners()).unwrap_or_default();
+        completion::owner(self.editor.line_up_to_cursor(), true, owners)
+            .map(|(word, name)| (word.chars().count(), name))
+    }
     pub fn offers(&self, ws: &Workspace, action: WriteAction) -> bool {
         let editor = &self.editor;
         match action {
@@ -67,6 +76,7 @@ impl PlanView {
             WriteAction::Store => !editor.is_empty(),
             WriteAction::UndoText | WriteAction::RedoText => editor.is_touched(),
             WriteAction::NextItem => editor.next_marker().is_some(),
+            WriteAction::CompleteOwner => self.completion(ws).is_some(),
             WriteAction::NextExample => editor.is_empty(),
             WriteAction::PreviousExample | WriteAction::UseExample => editor.is_empty() && editor.example.is_some(),
             WriteAction::OlderIntention => editor.can_recall_older(),
@@ -95,6 +105,11 @@ impl PlanView {
                     _ = editor.insert(&format!("\n{}", editor.next_marker().unwrap_or_default()))
                 });
             }
+            WriteAction::CompleteOwner => {
+                if let Some((letters, name)) = self.completion(ws) {
+                    self.rewrite(ws, |editor| editor.replace_before_cursor(letters, &name));
+                }
+            }
             WriteAction::NewLine => self.rewrite(ws, |editor| _ = editor.insert("\n")),
             WriteAction::UndoText => self.rewrite(ws, Editor::undo),
             WriteAction::RedoText => self.rewrite(ws, Editor::redo),
@@ -120,7 +135,11 @@ impl PlanView {
     fn stop_typing(&mut self, ws: &mut Workspace) {
         self.read_text_if_due(ws, None);
         if std::mem::take(&mut ws.focus.typing) && ws.open.workflow.is_some() && ws.open.typed.is_some() {
-            ws.notify("Not stored: i and enter store this text; u goes back to the stored plan");
+            ws.notify(format!(
+                "Not stored: {} and enter store this text; {} goes back to the stored plan",
+                Command::Write,
+                Command::Undo
+            ));
         }
     }
 

@@ -18,8 +18,9 @@ pub use keys::{WRITING_KEYS, WriteAction};
 use ratatui::layout::{Position, Rect};
 
 use super::Pane;
+use super::picture::Picture;
 use super::task_list::TaskList;
-use crate::plan::{Limit, Plan, TaskIx};
+use crate::plan::Limit;
 use crate::service::{Result, Service, Summary, UnplannedText};
 use crate::tui::action::Action;
 use crate::tui::screen::{Canvas, Target};
@@ -38,7 +39,10 @@ pub struct PlanView {
     to_keep: Arc<Mutex<Option<UnplannedText>>>,
     has_stored_work: bool,
     areas: draw::Areas,
-    list: TaskList<rows::Between>,
+    rows: Option<rows::Rows>,
+    list: TaskList,
+    /// In the room that a small plan leaves.
+    picture: Picture,
 }
 
 impl PlanView {
@@ -51,7 +55,9 @@ impl PlanView {
             to_keep: Arc::default(),
             has_stored_work: !stored.is_empty(),
             areas: draw::Areas::default(),
+            rows: None,
             list: TaskList::default(),
+            picture: Picture::default(),
         }
     }
 
@@ -76,7 +82,9 @@ impl PlanView {
     fn rewrite(&mut self, ws: &mut Workspace, change: impl FnOnce(&mut Editor)) {
         change(&mut self.editor);
         self.text_changed(ws);
-        self.select_phrase_at_cursor(ws);
+        if ws.focus.typing {
+            self.select_phrase_at_cursor(ws);
+        }
     }
 
     fn text_changed(&mut self, ws: &mut Workspace) {
@@ -129,7 +137,7 @@ impl PlanView {
     }
 
     fn select_phrase_at_cursor(&self, ws: &mut Workspace) {
-        let Some(plan) = ws.open.head().filter(|plan| ws.focus.typing && plan.intention() == self.editor.text()) else {
+        let Some(plan) = ws.open.head().filter(|plan| plan.intention() == self.editor.text()) else {
             return;
         };
         let cursor = self.editor.cursor_offset();
@@ -146,10 +154,6 @@ impl Pane for PlanView {
 
     fn draw(&self, ws: &Workspace, _: Rect, canvas: &mut Canvas) {
         draw::draw(self, ws, canvas);
-    }
-
-    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
-        plan.grouped(plan.usual_grouping()).into_iter().flat_map(|group| group.tasks).collect()
     }
 
     fn receive(&mut self, ws: &mut Workspace, message: &Message) {
@@ -182,7 +186,12 @@ impl Pane for PlanView {
             self.editor.example = Some(example);
             return Some(Action::Write(WriteAction::UseExample));
         }
+        if let Target::Picture = target {
+            self.picture.click(ws, at);
+            return Some(Action::Write(WriteAction::StopTyping));
+        }
         self.editor.click(at);
+        self.select_phrase_at_cursor(ws);
         ws.may_write().then_some(Action::Write(WriteAction::StartTyping))
     }
 }

@@ -1,23 +1,26 @@
 //! The rows of the plan's list: tasks, with headings, suggestions and issues between them.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use crate::decompose::Suggestion;
-use crate::plan::{GroupName, IssueCode, Outcome, Plan, Severity, TaskIx};
+use crate::plan::{GroupName, IssueCode, Outcome, Plan, Schedule, Severity, TaskIx};
+use crate::tui::keys::Command;
 use crate::tui::theme;
-use crate::tui::views::task_list::{self, Row};
+use crate::tui::views::task_list::Names;
 use crate::tui::widgets::{line, muted, plain, span};
-use crate::tui::workspace::Shown;
+use crate::tui::workspace::{Arrangement, Row, Shown};
 
 const MOST_IDS: usize = 12;
 /// "26 Feb–12 Mar".
 pub const DATES_WIDTH: usize = 13;
 
-pub enum Between {
-    Heading(GroupName),
+const BAR_WIDTH: usize = 30;
+
+pub enum Note {
     Suggestion(Box<Suggestion>),
     /// Its place among the plan's issues.
     Issue(usize),
@@ -25,7 +28,15 @@ pub enum Between {
     Chain,
 }
 
-pub fn rows_of(plan: &Plan, suggestions: &[Suggestion]) -> Vec<Row<Between>> {
+/// An arrangement's rows, with the notes between them.
+pub struct Rows {
+    pub arrangement: Rc<Arrangement>,
+    pub has_suggestions: bool,
+    pub rows: Rc<[Row]>,
+    pub notes: Vec<Note>,
+}
+
+pub fn rows_of(plan: &Plan, arrangement: Rc<Arrangement>, suggestions: &[Suggestion]) -> Rows {
     let mut beside: HashMap<Option<TaskIx>, Vec<usize>> = HashMap::new();
     for (place, issue) in plan
         .issues()
@@ -35,52 +46,71 @@ pub fn rows_of(plan: &Plan, suggestions: &[Suggestion]) -> Vec<Row<Between>> {
     {
         beside.entry(issue.tasks.first().and_then(|id| plan.find(id.as_str()))).or_default().push(place);
     }
-    let mut issues_of =
-        |task| beside.remove(&task).into_iter().flatten().map(|issue| Row::Other(Between::Issue(issue)));
-    let mut rows: Vec<_> = issues_of(None).take(3).collect();
-    let is_missed = |row: &Row<Between>| matches!(row, Row::Other(Between::Issue(place)) if plan.issues()[*place].code == IssueCode::DeadlineMissed);
-    if let Some(place) = rows.iter().position(is_missed) {
-        rows.insert(place + 1, Row::Other(Between::Chain));
+    let (mut rows, mut notes, has_suggestions) = (Vec::new(), Vec::new(), !suggestions.is_empty());
+    let mut note = |note: Note| {
+        notes.push(note);
+        Row::Note(notes.len() - 1)
+    };
+    for place in beside.remove(&None).into_iter().flatten().take(3) {
+        rows.push(note(Note::Issue(place)));
+        rows.extend((plan.issues()[place].code == IssueCode::DeadlineMissed).then(|| note(Note::Chain)));
     }
     let mut suggestions = suggestions.iter().cloned().map(Box::new).peekable();
-    for group in plan.grouped(plan.usual_grouping()) {
-        let belongs_before =
-            |direction| matches!(group.name, GroupName::Stage(stage) if stage.lap > 1 || direction < stage.direction);
+    for &row in arrangement.rows.iter() {
+        let belongs_before = |direction| match row {
+            Row::Heading(group) => {
+                matches!(arrangement.groups[group].name, GroupName::Stage(stage) if stage.lap > 1 || direction < stage.direction)
+            }
+            _ => false,
+        };
         while let Some(suggestion) = suggestions.next_if(|suggestion| belongs_before(suggestion.direction)) {
-            rows.push(Row::Other(Between::Suggestion(suggestion)));
+            rows.push(note(Note::Suggestion(suggestion)));
         }
-        rows.push(Row::Other(Between::Heading(group.name)));
-        for task in group.tasks {
-            rows.push(Row::Task(task));
-            rows.extend(issues_of(Some(task)));
+        rows.push(row);
+        if let (Row::Task(task), false) = (row, beside.is_empty()) {
+            rows.extend(beside.remove(&Some(task)).into_iter().flatten().map(|place| note(Note::Issue(place))));
         }
     }
-    rows.extend(suggestions.map(|suggestion| Row::Other(Between::Suggestion(suggestion))));
-    rows
+    rows.extend(suggestions.map(|suggestion| note(Note::Suggestion(suggestion))));
+    Rows { arrangement, has_suggestions, rows: rows.into(), notes }
 }
 
-pub fn between_line(plan: &Plan, between: &Between, typing: bool) -> Line<'static> {
-    match between {
-        Between::Heading(GroupName::Stage(stage)) => line(task_list::stage_heading(*stage)),
-        Between::Heading(name) => line([span(name.to_string(), theme::STRONG)]),
-        Between::Suggestion(suggestion) => {
+/// A dated plan's heading says when its group's work is done.
+pub fn heading_line(plan: &Plan, names: &Names, place: usize) -> Line<'static> {
+    let mut row = names.heading(place);
+    if let Some((schedule, (start, end))) =
+        plan.schedule().and_then(|schedule| Some((schedule, schedule.span_of(&names.group(place).tasks)?)))
+    {
+        row = names.padded(row);
+        row.push_span(muted(format!("{:7}{}", "", schedule.dates(start.date(), end.closing_date()))));
+    }
+    row
+}
+
+pub fn note_line(plan: &Plan, note: &Note, typing: bool) -> Line<'static> {
+    match note {
+        Note::Suggestion(suggestion) => {
             let Suggestion { direction, title, .. } = &**suggestion;
-            let lead = muted(format!("{direction:<6}empty: "));
+            let lead = muted(format!("  {direction:<6}empty: "));
             match typing {
                 true => line([lead, muted(format!("perhaps \"{title}\""))]),
-                false => line([lead, span(&direction.name()[..1], theme::ACCENT), muted(format!(" adds \"{title}\""))]),
+                false => line([
+                    lead,
+                    span(format!("{} {}", Command::Menu, &direction.name()[..1]), theme::accent()),
+                    muted(format!(" adds \"{title}\"")),
+                ]),
             }
         }
-        Between::Chain => {
+        Note::Chain => {
             let chain = plan
                 .schedule()
                 .map(|schedule| schedule.spell_chain(plan, schedule.chain(), &|task| task.id.short().into()));
             line([muted("  because of "), plain(chain.unwrap_or_default())])
         }
-        Between::Issue(place) => {
+        Note::Issue(place) => {
             let Some(issue) = plan.issues().get(*place) else { return Line::default() };
             let badge = theme::severity(issue.severity);
-            let style = if issue.severity == Severity::Info { theme::MUTED } else { badge.style };
+            let style = if issue.severity == Severity::Info { theme::muted() } else { badge.style };
             line([
                 plain(if issue.tasks.is_empty() { "" } else { "    " }),
                 badge.span(),
@@ -90,9 +120,21 @@ pub fn between_line(plan: &Plan, between: &Between, typing: bool) -> Line<'stati
     }
 }
 
-pub fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usize, width: u16) -> Line<'static> {
+/// Where the task lies between the plan's start and its finish.
+fn bar(plan: &Plan, schedule: &Schedule, task: TaskIx) -> [Span<'static>; 2] {
+    let column =
+        |at| schedule.share_of(plan, (schedule.start(), schedule.finish()), at).clamp(0.0, 1.0) * BAR_WIDTH as f64;
+    let Some(slot) = schedule.slot(task) else { return [plain(" ".repeat(BAR_WIDTH + 1)), plain("")] };
+    let first = (column(slot.start) as usize).min(BAR_WIDTH - 1);
+    let cells = (column(slot.end).round() as usize).saturating_sub(first).max(1);
+    let colour = if plan.actual(task).is_done() { theme::muted() } else { theme::direction(plan[task].direction) };
+    let work = if slot.critical { "▇" } else { "▒" }.repeat(cells);
+    [plain(" ".repeat(first + 1)), span(format!("{work:<0$}", BAR_WIDTH - first), colour)]
+}
+
+pub fn task_line(shown: &Shown, names: &Names, index: TaskIx, width: u16) -> Line<'static> {
     let (plan, task) = (shown.plan, &shown.plan[index]);
-    let mut row = line(task_list::task_name(shown, index, id_width, name_width));
+    let mut row = line(names.task(index));
     match plan.schedule() {
         None => row.push_span(plain(format!(" {:>7}", task.estimate))),
         Some(schedule) => {
@@ -101,6 +143,9 @@ pub fn task_line(shown: &Shown, index: TaskIx, id_width: usize, name_width: usiz
                 plain(format!(" {:>5}", plan.estimate_in_brief(index))),
                 plain(format!("  {dates:<DATES_WIDTH$}")),
             ]);
+            if usize::from(width) >= row.width() + BAR_WIDTH + 20 {
+                row.extend(bar(plan, schedule, index));
+            }
         }
     }
     let owner = task.owner.as_ref().map(|owner| format!("@{owner}"));

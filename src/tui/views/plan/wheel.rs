@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::plan::{Direction, Plan};
+use crate::plan::Direction;
 use crate::tui::theme;
 use crate::tui::widgets::{line, put, span};
 
@@ -23,13 +23,14 @@ const RIM: [&str; 7] = [
 const HUB: (u16, u16) = (10, 4);
 const REACH: (usize, usize) = (5, 2);
 
-pub fn draw(plan: Option<&Plan>, area: Rect, buf: &mut Buffer) {
+/// `plan` is how many tasks each direction has, where there is one.
+pub fn draw(plan: Option<[usize; 4]>, area: Rect, buf: &mut Buffer) {
     if area.width < WIDTH || area.height < HEIGHT {
         return;
     }
-    let counts = Direction::ALL.map(|direction| plan.map_or(0, |plan| plan.count(direction)));
+    let counts = plan.unwrap_or_default();
     let lit = |direction: Direction| plan.is_none() || counts[direction as usize] > 0;
-    let style = |direction| if lit(direction) { theme::direction(direction) } else { theme::MUTED };
+    let style = |direction| if lit(direction) { theme::direction(direction) } else { theme::muted() };
     let mut set = |right: i16, down: i16, symbol: char, style| {
         let at = ((area.x + HUB.0).saturating_add_signed(right), (area.y + HUB.1).saturating_add_signed(down));
         buf[at].set_char(symbol).set_style(style);
@@ -55,7 +56,7 @@ pub fn draw(plan: Option<&Plan>, area: Rect, buf: &mut Buffer) {
             set(right * step, down * step, if step * 2 > halves { half } else { whole }, style(direction));
         }
     }
-    set(0, 0, '●', theme::MUTED);
+    set(0, 0, '●', theme::muted());
 
     let places = [(HUB.0 + 8, HUB.1), (HUB.0, HEIGHT - 1), (HUB.0 - 8, HUB.1), (HUB.0, 0)];
     for (direction, (column, row)) in Direction::ALL.into_iter().zip(places) {

@@ -13,6 +13,8 @@ use crate::tui::theme;
 
 pub const NO_SLACK: &str = "▇";
 pub const HAS_SLACK: &str = "▒";
+/// From the first start in a folded group to its last end.
+pub const SUMMARY: &str = "━";
 pub const SLACK: &str = "┄";
 pub const WAITS: &str = "▚";
 pub const PLANNED: &str = "▁";
@@ -43,7 +45,7 @@ impl Bar {
 
     fn wait(&mut self, schedule: &Schedule, task: TaskIx) {
         if let Some(wait) = schedule.waits[task] {
-            let (symbol, style) = if wait.collides { (WAITS, theme::ATTENTION) } else { ("·", theme::MUTED) };
+            let (symbol, style) = if wait.collides { (WAITS, theme::attention()) } else { ("·", theme::muted()) };
             self.stretch((wait.from, wait.until), symbol, style);
         }
     }
@@ -52,7 +54,7 @@ impl Bar {
         let Some((start, end)) = extent(&schedule.run, task) else { return };
         self.wait(schedule, task);
         if schedule.slack[task] > Millis::ZERO {
-            self.stretch((end, end + schedule.slack[task]), SLACK, theme::MUTED);
+            self.stretch((end, end + schedule.slack[task]), SLACK, theme::muted());
         }
         let symbol = match schedule.slack[task] == Millis::ZERO {
             _ if start == end => "◆",
@@ -69,7 +71,7 @@ impl Bar {
         if forecast.waits[task].is_some_and(|wait| wait.collides) {
             self.wait(forecast, task);
         }
-        self.fill(on_plan.clone(), PLANNED, theme::MUTED);
+        self.fill(on_plan.clone(), PLANNED, theme::muted());
         let ahead = forecast
             .run
             .task(task)
@@ -85,11 +87,11 @@ impl Bar {
                 self.fill(
                     column..column + 1,
                     if on_plan.contains(&column) { NO_SLACK } else { OFF_PLAN },
-                    if failed { theme::BAD } else { colour },
+                    if failed { theme::bad() } else { colour },
                 );
             }
             if failed && !columns.is_empty() {
-                self.fill(columns.end - 1..columns.end, "✗", theme::BAD);
+                self.fill(columns.end - 1..columns.end, "✗", theme::bad());
             }
         }
     }

@@ -8,19 +8,18 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{TimelineView, areas, bars};
-use crate::plan::{Actual, Group, GroupName, Grouping, Millis, Moment, Plan, Schedule, Slip, TaskIx};
+use super::{TimelineView, bars};
+use crate::plan::{Actual, GroupName, Grouping, Millis, Moment, Plan, Schedule, Slip, TaskIx};
 use crate::text;
 use crate::tui::screen::Canvas;
 use crate::tui::theme;
-use crate::tui::views::task_list::{self, Row};
-use crate::tui::views::today::present;
-use crate::tui::widgets::{line, muted, plain, put, put_all, span};
-use crate::tui::workspace::Shown;
+use crate::tui::views::task_list::Names;
+use crate::tui::widgets::{dotted, line, muted, plain, put, put_all, span};
+use crate::tui::workspace::{Row, Shown, present};
 
 const TAIL_WIDTH: usize = 7;
 /// A name is cut down to this where that gives every day a column.
-const SHORTEST_NAME: usize = 19;
+const SHORTEST_NAME: usize = 21;
 const DAY_OFF: &str = "┊";
 const PAUSE: &str = "╌";
 const BY_THE_CLOCK: &str = "━";
@@ -55,7 +54,7 @@ impl<'a> Chart<'a> {
         let mut chart = Self { plan, schedule, from: start + passed, columns_a_day, days, background: Vec::new() };
         let is_off = |column| chart.columns_a_day >= 0.75 && chart.is_off(column, schedule.calendar());
         chart.background =
-            (0..columns).map(|column| (if is_off(column) { DAY_OFF } else { " " }, theme::MUTED)).collect();
+            (0..columns).map(|column| (if is_off(column) { DAY_OFF } else { " " }, theme::muted())).collect();
         for (column, style) in chart.markers() {
             chart.background[column] = (MARKER, style);
         }
@@ -87,9 +86,9 @@ impl<'a> Chart<'a> {
     fn markers(&self) -> Vec<(usize, Style)> {
         let today = Some(self.exact(present(self.plan))).filter(|exact| (0.0..self.days.len() as f64).contains(exact));
         let due = self.plan.draft().settings.due.and_then(|due| self.column_of_due(due));
-        due.map(|column| (column, theme::BAD))
+        due.map(|column| (column, theme::bad()))
             .into_iter()
-            .chain(today.map(|exact| (exact as usize, theme::ACCENT)))
+            .chain(today.map(|exact| (exact as usize, theme::accent())))
             .collect()
     }
 
@@ -99,7 +98,7 @@ impl<'a> Chart<'a> {
             0.4.. => |day| day.weekday() == Weekday::Monday,
             _ => |day| day.day() == 1,
         };
-        let (mut labels, mut rule) = (String::new(), vec![("─", theme::MUTED); self.days.len()]);
+        let (mut labels, mut rule) = (String::new(), vec![("─", theme::muted()); self.days.len()]);
         for (column, &(first, last)) in self.days.iter().enumerate() {
             let first = column.checked_sub(1).map_or(first, |before| self.days[before].1.saturating_add(1.days()));
             let Some(day) = first.series(1.days()).take_while(|&day| day <= last).find(|&day| is_tick(day)) else {
@@ -129,17 +128,17 @@ impl<'a> Chart<'a> {
         if let Some((since, _)) = slot.delay {
             self.columns(since, slot.start)
                 .filter(|&column| self.background[column].0 == " ")
-                .for_each(|column| fill(column..column + 1, (WAIT, theme::MUTED)));
+                .for_each(|column| fill(column..column + 1, (WAIT, theme::muted())));
         }
         if let Some((start, end)) =
             self.schedule.baseline_of(task).filter(|&(_, end)| self.schedule.slip(end, slot.end) != Slip::None)
         {
-            fill(self.columns(start, end), (bars::PLANNED, theme::MUTED));
+            fill(self.columns(start, end), (bars::PLANNED, theme::muted()));
         }
         let (colour, hours) = (theme::direction(self.plan[task].direction), self.schedule.hours_of(task));
         let work = match self.plan.actual(task) {
             _ if slot.start == slot.end && self.plan[task].is_milestone() => ("◆", colour),
-            Actual::Done { .. } => (bars::OFF_PLAN, theme::MUTED),
+            Actual::Done { .. } => (bars::OFF_PLAN, theme::muted()),
             _ if hours.is_none() => (BY_THE_CLOCK, colour),
             _ if slot.critical => (bars::NO_SLACK, colour),
             _ => (bars::HAS_SLACK, colour),
@@ -147,12 +146,12 @@ impl<'a> Chart<'a> {
         let columns = self.columns(slot.start, slot.end);
         for column in columns.clone() {
             let pauses = columns.len() > 1 && hours.is_some_and(|hours| self.is_off(column, hours));
-            fill(column..column + 1, if pauses { (PAUSE, theme::MUTED) } else { work });
+            fill(column..column + 1, if pauses { (PAUSE, theme::muted()) } else { work });
         }
         if let Some((due, column)) = self.plan[task].dates.due.and_then(|due| Some((due, self.column_of_due(due)?))) {
             let is_late = slot.last_day() > due;
             if is_late || !columns.contains(&column) {
-                fill(column..column + 1, ("⚑", if is_late { theme::BAD } else { theme::PLAIN }));
+                fill(column..column + 1, ("⚑", if is_late { theme::bad() } else { theme::PLAIN }));
             }
         }
         cells
@@ -163,50 +162,45 @@ impl<'a> Chart<'a> {
         let ends = self.schedule.baseline_of(task).zip(self.schedule.slot(task));
         let slip = ends.map_or(Slip::None, |((_, planned), slot)| self.schedule.slip(planned, slot.end));
         let style = match slip {
-            Slip::Earlier(_) => theme::GOOD,
-            Slip::None => theme::MUTED,
-            Slip::Later(_) => theme::CAUTION,
+            Slip::Earlier(_) => theme::good(),
+            Slip::None => theme::muted(),
+            Slip::Later(_) => theme::caution(),
         };
         let words = self.schedule.slip_in_brief(slip).unwrap_or_else(|| self.plan.estimate_in_brief(task));
         span(format!("{:>TAIL_WIDTH$}", text::clip(&words, TAIL_WIDTH - 1)), style)
     }
 
-    fn heading(&self, group: &Group, name_width: usize) -> Line<'static> {
-        let mut cells = self.background.clone();
-        let mut row = match &group.name {
-            GroupName::Stage(stage) => line(task_list::stage_heading(*stage)),
-            GroupName::Owner(Some(owner)) => {
-                let person = self.plan.draft().settings.people.get(&owner.to_lowercase());
-                let away = person.map_or(&[][..], |person| &person.away);
-                let is_away =
-                    |(first, last): (Date, Date)| away.iter().any(|range| range.first <= last && first <= range.last);
-                cells
-                    .iter_mut()
-                    .zip(&self.days)
-                    .filter(|(_, days)| is_away(**days))
-                    .for_each(|(cell, _)| *cell = (bars::WAITS, theme::ATTENTION));
-                let share =
-                    person.and_then(|person| person.share).map(|share| format!(" at {:.0}%", share.fraction() * 100.0));
-                let slots = group.tasks.iter().filter_map(|&task| {
-                    Some(
-                        self.schedule
-                            .hours_of(task)?
-                            .between(self.schedule.slot(task)?.start, self.schedule.slot(task)?.end),
-                    )
-                });
-                let busy = format!(
-                    " {}{}",
-                    self.schedule.calendar().in_brief(slots.sum::<Millis>()),
-                    share.unwrap_or_default()
-                );
-                let pinned = person.filter(|person| !person.pinned_order.is_empty()).map_or("", |_| ", pinned");
-                line([span(text::clip(&format!("@{owner}"), name_width), theme::STRONG), muted(busy + pinned)])
-            }
-            name => line([span(text::clip(&name.to_string(), name_width), theme::STRONG)]),
-        };
-        let overhang = row.width().saturating_sub(name_width + 1);
-        row.push_span(plain(" ".repeat((name_width + 1).saturating_sub(row.width()))));
-        row.extend(spans(cells).skip(overhang));
+    fn heading(&self, names: &Names, place: usize) -> Line<'static> {
+        let (group, mut row, mut cells) = (names.group(place), names.heading(place), self.background.clone());
+        if let Some((start, end)) = self.schedule.span_of(&group.tasks).filter(|_| names.arrangement.is_folded(group)) {
+            self.columns(start, end).for_each(|column| cells[column] = (bars::SUMMARY, theme::PLAIN));
+        }
+        if let GroupName::Owner(Some(owner)) = &group.name {
+            let person = self.plan.draft().settings.people.get(&owner.to_lowercase());
+            let away = person.map_or(&[][..], |person| &person.away);
+            let is_away =
+                |(first, last): (Date, Date)| away.iter().any(|range| range.first <= last && first <= range.last);
+            cells
+                .iter_mut()
+                .zip(&self.days)
+                .filter(|(_, days)| is_away(**days))
+                .for_each(|(cell, _)| *cell = (bars::WAITS, theme::attention()));
+            let share =
+                person.and_then(|person| person.share).map(|share| format!(" at {:.0}%", share.fraction() * 100.0));
+            let slots = group.tasks.iter().filter_map(|&task| {
+                Some(
+                    self.schedule
+                        .hours_of(task)?
+                        .between(self.schedule.slot(task)?.start, self.schedule.slot(task)?.end),
+                )
+            });
+            let busy =
+                format!(" {}{}", self.schedule.calendar().in_brief(slots.sum::<Millis>()), share.unwrap_or_default());
+            let pinned = person.filter(|person| !person.pinned_order.is_empty()).map_or("", |_| ", pinned");
+            row.push_span(muted(busy + pinned));
+        }
+        let mut row = names.padded(row);
+        row.extend(spans(cells).skip(row.width().saturating_sub(names.width + 1)));
         row
     }
 
@@ -228,30 +222,30 @@ impl<'a> Chart<'a> {
             plan[task].dates.due.map(|due| {
                 span(
                     format!("due {}", schedule.short_date(due)),
-                    if slot.last_day() > due { theme::BAD } else { theme::PLAIN },
+                    if slot.last_day() > due { theme::bad() } else { theme::PLAIN },
                 )
             }),
         ];
-        line(parts.into_iter().flatten().flat_map(|part| [muted(" · "), part]).skip(1))
+        line(dotted(parts))
     }
 
-    fn legend(&self, grouping: Grouping) -> Line<'static> {
+    fn legend(&self, grouping: Option<Grouping>) -> Line<'static> {
         let any = |test: &dyn Fn(TaskIx) -> bool| self.plan.indexes().any(test);
         let has_marker = |style| self.markers().iter().any(|&(_, own)| own == style);
-        let is_away = grouping == Grouping::Person
+        let is_away = grouping == Some(Grouping::Person)
             && self.plan.draft().settings.people.values().any(|person| !person.away.is_empty());
         let marks = [
             (true, bars::NO_SLACK, theme::PLAIN, "critical"),
             (true, bars::HAS_SLACK, theme::PLAIN, "can slip"),
-            (has_marker(theme::ACCENT), MARKER, theme::ACCENT, "today"),
-            (has_marker(theme::BAD), MARKER, theme::BAD, "due"),
-            (any(&|task| self.plan.actual(task).is_done()), bars::OFF_PLAN, theme::MUTED, "done"),
-            (self.schedule.baseline_finish().is_some(), bars::PLANNED, theme::MUTED, "baseline"),
-            (is_away, bars::WAITS, theme::ATTENTION, "away"),
-            (true, WAIT, theme::MUTED, "waits"),
+            (has_marker(theme::accent()), MARKER, theme::accent(), "today"),
+            (has_marker(theme::bad()), MARKER, theme::bad(), "due"),
+            (any(&|task| self.plan.actual(task).is_done()), bars::OFF_PLAN, theme::muted(), "done"),
+            (self.schedule.baseline_finish().is_some(), bars::PLANNED, theme::muted(), "baseline"),
+            (is_away, bars::WAITS, theme::attention(), "away"),
+            (true, WAIT, theme::muted(), "waits"),
             (any(&|task| self.schedule.hours_of(task).is_none()), BY_THE_CLOCK, theme::PLAIN, "by the clock"),
             (any(&|task| self.plan[task].dates.due.is_some()), "⚑", theme::PLAIN, "task due"),
-            (self.background.iter().any(|cell| cell.0 == DAY_OFF), DAY_OFF, theme::MUTED, "day off"),
+            (self.background.iter().any(|cell| cell.0 == DAY_OFF), DAY_OFF, theme::muted(), "day off"),
         ];
         line(
             marks
@@ -266,19 +260,25 @@ fn spans(cells: Vec<Cell>) -> impl Iterator<Item = Span<'static>> {
     cells.into_iter().map(|(symbol, style)| Span::styled(symbol, style))
 }
 
-pub fn draw(view: &TimelineView, shown: &Shown, schedule: &Schedule, area: Rect, canvas: &mut Canvas) {
-    let (plan, [top, ruler, body, foot]) = (shown.plan, areas(area));
-    let id_width = task_list::id_width(plan);
-    let name_width = task_list::name_width(plan, id_width, usize::from(body.width) / 3).max(22);
+pub fn draw(
+    view: &TimelineView,
+    shown: &Shown,
+    mut names: Names,
+    schedule: &Schedule,
+    areas: [Rect; 4],
+    canvas: &mut Canvas,
+) {
+    let (plan, [top, ruler, body, foot], name_width) = (shown.plan, areas, names.width);
     let (room, (first, last)) = (usize::from(body.width).saturating_sub(TAIL_WIDTH + 2), schedule.extent(plan));
     let days = (schedule.calendar().day_position(last) - schedule.calendar().day_position(first)) as usize;
     let name_width =
         room.checked_sub(days).filter(|&left| left >= SHORTEST_NAME).map_or(name_width, |left| left.min(name_width));
+    names.width = name_width;
     let chart = Chart::new(view, plan, schedule, room.saturating_sub(name_width).max(1));
 
     let is_missed = plan.draft().settings.due.is_some_and(|due| schedule.last_day() > due);
     let outlook =
-        span(schedule.outlook(plan), if is_missed { theme::CAUTION.patch(theme::STRONG) } else { theme::STRONG });
+        span(schedule.outlook(plan), if is_missed { theme::caution().patch(theme::STRONG) } else { theme::STRONG });
     put(&line([outlook]), top, 0, canvas.buf);
     let indent = name_width as u16 + 1;
     put_all(
@@ -287,11 +287,11 @@ pub fn draw(view: &TimelineView, shown: &Shown, schedule: &Schedule, area: Rect,
         canvas.buf,
     );
     put(&chart.about(shown.selected), foot, 0, canvas.buf);
-    put(&chart.legend(view.grouping(plan)), foot, 1, canvas.buf);
-    view.list.draw(Some(name_width as u16), canvas, |row| match row {
-        Row::Other(group) => chart.heading(group, name_width),
+    put(&chart.legend(names.arrangement.grouping()), foot, 1, canvas.buf);
+    view.list.draw(&names, true, canvas, |row| match &row {
+        Row::Heading(group) | Row::Note(group) => chart.heading(&names, *group),
         Row::Task(task) => {
-            let name = task_list::task_name(shown, *task, id_width, name_width);
+            let name = names.task(*task);
             line(name.into_iter().chain([plain(" ")]).chain(spans(chart.bar(*task))).chain([chart.tail(*task)]))
         }
     });

@@ -3,18 +3,17 @@
 use std::num::NonZeroUsize;
 
 use super::{DEEPEST_ZOOM, TimelineView};
-use crate::plan::Grouping;
+
 use crate::run::Request;
 use crate::service::Result;
 use crate::tui::action::{Action, View};
-use crate::tui::keys::{KeyGroup, key};
+use crate::tui::keys::{Command, KeyGroup, bind};
 use crate::tui::workspace::Workspace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimelineAction {
     MoreJobs,
     FewerJobs,
-    Regroup,
     ZoomIn,
     ZoomOut,
     Earlier,
@@ -24,14 +23,13 @@ pub enum TimelineAction {
 
 #[rustfmt::skip]
 pub const TIMELINE_KEYS: KeyGroup = KeyGroup { title: "Timeline", applies: |ws| ws.is_browsing(View::Timeline), bindings: &[
-    key("J", Action::Timeline(TimelineAction::MoreJobs), "Try one more job at a time").hint(1, "jobs"),
-    key("K", Action::Timeline(TimelineAction::FewerJobs), "Try one job fewer"),
-    key("w", Action::Timeline(TimelineAction::Regroup), "Group by person, by stage or by heading").hint(2, "who does what"),
-    key("z", Action::Timeline(TimelineAction::ZoomIn), "Zoom in").hint(3, "zoom"),
-    key("Z", Action::Timeline(TimelineAction::ZoomOut), "Zoom out"),
-    key("← h", Action::Timeline(TimelineAction::Earlier), "Pan to earlier"),
-    key("→ l", Action::Timeline(TimelineAction::Later), "Pan to later"),
-    key("v", Action::Timeline(TimelineAction::PlanOrRun), "Switch between the plan and the run").hint(5, "plan/run"),
+    bind(Command::MoreJobs, Action::Timeline(TimelineAction::MoreJobs), "Try one more job at a time").hint(1, "jobs"),
+    bind(Command::FewerJobs, Action::Timeline(TimelineAction::FewerJobs), "Try one job fewer"),
+    bind(Command::ZoomIn, Action::Timeline(TimelineAction::ZoomIn), "Zoom in").hint(3, "zoom"),
+    bind(Command::ZoomOut, Action::Timeline(TimelineAction::ZoomOut), "Zoom out"),
+    bind(Command::Left, Action::Timeline(TimelineAction::Earlier), "Move to earlier"),
+    bind(Command::Right, Action::Timeline(TimelineAction::Later), "Move to later"),
+    bind(Command::PlanOrRun, Action::Timeline(TimelineAction::PlanOrRun), "Switch between the plan and the run"),
 ] };
 
 impl TimelineView {
@@ -52,16 +50,6 @@ impl TimelineView {
         match action {
             TimelineAction::MoreJobs => self.change_jobs(ws, true)?,
             TimelineAction::FewerJobs => self.change_jobs(ws, false)?,
-            TimelineAction::Regroup => {
-                self.grouping = ws.shown().map(|shown| match self.grouping(shown.plan) {
-                    Grouping::Person if shown.plan.usual_grouping() == Grouping::Stage && shown.plan.has_groups() => {
-                        Grouping::Group
-                    }
-                    Grouping::Person => Grouping::Stage,
-                    grouping if grouping == shown.plan.usual_grouping() => Grouping::Person,
-                    _ => shown.plan.usual_grouping(),
-                });
-            }
             TimelineAction::PlanOrRun => self.plan_only ^= true,
             TimelineAction::ZoomIn => self.zoom = DEEPEST_ZOOM.min(self.zoom + 1),
             TimelineAction::ZoomOut => self.zoom = 0.max(self.zoom - 1),

@@ -19,16 +19,16 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Line;
 use schedule::{Schedule, extent};
 
-use super::task_list::{self, Row, TaskList};
-use super::{Pane, draw_no_plan, move_by_wheel};
-use crate::plan::{Group, GroupName, Grouping, Millis, Plan, TaskIx};
+use super::task_list::{Names, TaskList};
+use super::{Pane, details, draw_no_plan, move_by_wheel};
+use crate::plan::{GroupName, Millis, Plan, TaskIx};
 use crate::run::Run;
 use crate::text;
 use crate::tui::action::Action;
 use crate::tui::screen::Canvas;
 use crate::tui::theme;
 use crate::tui::widgets::{line, muted, plain, put, put_centred, span};
-use crate::tui::workspace::{Message, Session, Shown, Workspace};
+use crate::tui::workspace::{Message, Row, Session, Shown, Workspace};
 
 const DEEPEST_ZOOM: i32 = 16;
 const MOST_SCHEDULES: usize = 16;
@@ -38,8 +38,6 @@ type SchedulesByJobs = HashMap<Option<NonZeroUsize>, Rc<Schedule>>;
 
 #[derive(Default)]
 pub struct TimelineView {
-    /// `None` is the plan's usual one.
-    grouping: Option<Grouping>,
     /// Shows the plan although there is a run.
     plan_only: bool,
     zoom: i32,
@@ -47,7 +45,7 @@ pub struct TimelineView {
     left: f64,
     /// The selection and zoom that the window was last moved for.
     anchored: Option<(TaskIx, i32)>,
-    list: TaskList<Group>,
+    list: TaskList,
     planned: Option<(Arc<Plan>, SchedulesByJobs)>,
     forecast: Option<Rc<Schedule>>,
 }
@@ -74,10 +72,6 @@ impl Chart<'_> {
 impl TimelineView {
     fn share_shown(&self) -> f64 {
         0.5f64.powi(self.zoom)
-    }
-
-    fn grouping(&self, plan: &Plan) -> Grouping {
-        self.grouping.unwrap_or(plan.usual_grouping())
     }
 
     fn planned(&mut self, plan: &Arc<Plan>, jobs: Option<NonZeroUsize>) -> Rc<Schedule> {
@@ -125,10 +119,15 @@ impl TimelineView {
     }
 }
 
-/// For the headline, the ruler, the rows and the foot.
-fn areas(area: Rect) -> [Rect; 4] {
+/// For the headline, the ruler, the rows, the foot and the details.
+fn areas(ws: &Workspace, shown: &Shown, area: Rect) -> [Rect; 5] {
+    let rows = ws.arrangement(shown).rows.len() + 5;
+    let spare = usize::from(area.height).saturating_sub(rows + 1).min(14) as u16;
+    let details = Constraint::Length(if spare >= 5 && !ws.focus.is_narrated { spare } else { 0 });
+    let [chart, details] = Layout::vertical([Constraint::Fill(1), details]).areas(area);
     let rows = [Constraint::Length(2), Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)];
-    Layout::vertical(rows).areas(area.inner(Margin::new(1, 0)))
+    let [top, ruler, body, foot] = Layout::vertical(rows).areas(chart.inner(Margin::new(1, 0)));
+    [top, ruler, body, foot, details]
 }
 
 impl Pane for TimelineView {
@@ -152,11 +151,8 @@ impl Pane for TimelineView {
             });
             self.scroll_to_selection(shown.selected, shares);
         }
-        let rows = shown.plan.grouped(self.grouping(shown.plan)).into_iter().flat_map(|group| {
-            let tasks = group.tasks.clone();
-            [Row::Other(group)].into_iter().chain(tasks.into_iter().map(Row::Task))
-        });
-        self.list.layout(rows.collect(), shown.selected, areas(area)[2]);
+        let arrangement = ws.arrangement(&shown);
+        self.list.layout(&arrangement.rows, arrangement.row_of(shown.selected), areas(ws, &shown, area)[2]);
     }
 
     fn draw(&self, ws: &Workspace, area: Rect, canvas: &mut Canvas) {
@@ -165,15 +161,18 @@ impl Pane for TimelineView {
             let lines = [
                 line([plain("A plan with an error has no timeline.")]),
                 line([]),
-                line([span(&error.message, theme::BAD)]),
+                line([span(&error.message, theme::bad())]),
             ];
             return put_centred(lines, area, canvas.buf);
         }
+        let [top, ruler, body, foot, details] = areas(ws, shown, area);
+        details::draw(ws, shown, details, canvas.buf);
+        let names = Names::new(shown, ws.arrangement(shown), (usize::from(body.width) / 3).max(24));
         if let Some(schedule) = shown.plan.schedule() {
-            return dated::draw(self, shown, schedule, area, canvas);
+            return dated::draw(self, shown, names, schedule, [top, ruler, body, foot], canvas);
         }
         let Some(chart) = self.chart(shown, *jobs) else { return };
-        let [top, ruler, body, foot] = areas(area);
+
         let others = words::other_job_counts(*jobs).filter_map(|jobs| Some((jobs, self.schedule(jobs)?.run.clock())));
         let headline = match shown.session {
             Some(_) => words::against_plan(&chart, *jobs),
@@ -183,8 +182,7 @@ impl Pane for TimelineView {
         put(&words::about_selected(&chart), foot, 0, canvas.buf);
         put(&words::legend(shown.session.is_some()), foot, 1, canvas.buf);
 
-        let id_width = task_list::id_width(shown.plan);
-        let name_width = task_list::name_width(shown.plan, id_width, usize::from(body.width) / 3).max(22);
+        let name_width = names.width;
         let columns = body.width.saturating_sub((name_width + TAIL_WIDTH + 2) as u16);
         let axis = Axis { from: self.left * chart.length(), length: self.share_shown() * chart.length(), columns };
         draw_ruler(
@@ -193,8 +191,8 @@ impl Pane for TimelineView {
             Rect { x: ruler.x + name_width as u16 + 1, width: axis.columns + TAIL_WIDTH as u16, ..ruler },
             canvas,
         );
-        self.list.draw(Some(name_width as u16), canvas, |row| match row {
-            Row::Other(group) => heading_row(&chart, group, axis, name_width),
+        self.list.draw(&names, true, canvas, |row| match &row {
+            Row::Heading(group) | Row::Note(group) => heading_row(&chart, &names, *group, axis),
             Row::Task(task) => {
                 let mut bar = Bar::new(axis);
                 match &chart.actual {
@@ -203,7 +201,7 @@ impl Pane for TimelineView {
                 }
                 let runs = extent(&chart.planned.run, *task).is_some();
                 let critical = runs && chart.planned.slack[*task] == Millis::ZERO;
-                let name = task_list::marked_name(shown, *task, critical, id_width, name_width);
+                let name = names.task_if_critical(*task, critical);
                 line(
                     name.into_iter()
                         .chain([plain(" ")])
@@ -222,10 +220,6 @@ impl Pane for TimelineView {
         }
     }
 
-    fn rows(&self, plan: &Plan) -> Vec<TaskIx> {
-        plan.grouped(self.grouping(plan)).into_iter().flat_map(|group| group.tasks).collect()
-    }
-
     fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
         move_by_wheel(rows).or(Some(Action::Timeline(if columns < 0 {
             TimelineAction::Earlier
@@ -242,32 +236,40 @@ fn draw_ruler(axis: Axis, chart: &Chart, area: Rect, canvas: &mut Canvas) {
         }
     };
     let mut bar = Bar::new(axis);
-    bar.stretch((Millis::ZERO, Millis(u64::MAX)), "─", theme::MUTED);
+    bar.stretch((Millis::ZERO, Millis(u64::MAX)), "─", theme::muted());
     at(Millis(axis.from as u64), line(bar.spans()));
     for time in axis.ticks() {
         let label = if time == Millis::ZERO { "0".into() } else { time.exact().replace(' ', "") };
         at(time, line([muted("┬"), plain(text::clip(&label, 8))]));
     }
     if let Some((_, now, _)) = chart.actual.as_ref().filter(|(run, ..)| !run.has_ended()) {
-        at(*now, line([span("▼", theme::ACCENT)]));
+        at(*now, line([span("▼", theme::accent())]));
     }
 }
 
-fn heading_row(chart: &Chart, group: &Group, axis: Axis, name_width: usize) -> Line<'static> {
-    let stage = match &group.name {
-        GroupName::Owner(owner) => return words::owner(chart, owner.as_deref(), &group.tasks),
-        GroupName::Heading(_) => return line([span(group.name.to_string(), theme::STRONG)]),
-        GroupName::Stage(stage) => *stage,
-    };
-    let mut row = line(task_list::stage_heading(stage));
-    row.push_span(plain(" ".repeat((name_width + 1).saturating_sub(row.width()))));
-    let mut bar = Bar::new(axis);
+fn heading_row(chart: &Chart, names: &Names, place: usize, axis: Axis) -> Line<'static> {
+    let (group, mut row, name_width) = (names.group(place), names.heading(place), names.width);
+    let is_folded = names.arrangement.is_folded(group);
+    if matches!(group.name, GroupName::Owner(_)) && !is_folded {
+        row.extend(words::load(chart, &group.tasks));
+        return row;
+    }
+    let (mut row, mut bar) = (names.padded(row), Bar::new(axis));
+    let extents = || group.tasks.iter().filter_map(|&task| extent(&chart.expected().run, task));
+    if is_folded && let Some(span) = extents().map(|(start, _)| start).min().zip(extents().map(|(_, end)| end).max()) {
+        bar.stretch(span, bars::SUMMARY, theme::PLAIN);
+    }
     let taken = chart.actual.as_ref().map_or(0, |(run, ..)| run.checkpoints().len());
-    for (place, checkpoint) in
-        chart.expected().run.checkpoints().iter().enumerate().filter(|(_, checkpoint)| checkpoint.stage == stage)
+    for (place, checkpoint) in chart
+        .expected()
+        .run
+        .checkpoints()
+        .iter()
+        .enumerate()
+        .filter(|(_, checkpoint)| group.name == GroupName::Stage(checkpoint.stage))
     {
         let stands = place < taken && !checkpoint.superseded;
-        bar.mark(checkpoint.at, "⚑", if stands { theme::GOOD } else { theme::MUTED });
+        bar.mark(checkpoint.at, "⚑", if stands { theme::good() } else { theme::muted() });
     }
     row.extend(bar.spans().skip(row.width().saturating_sub(name_width + 1)));
     row

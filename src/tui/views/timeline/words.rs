@@ -49,9 +49,9 @@ pub fn against_plan(chart: &Chart, jobs: Jobs) -> Line<'static> {
         format!("{} elapsed, ETA {}", now, time(chart, end))
     };
     let drift = match end.cmp(&planned) {
-        std::cmp::Ordering::Equal => span("on time", theme::GOOD),
-        std::cmp::Ordering::Less => span(format!("{} early", planned - end), theme::GOOD),
-        std::cmp::Ordering::Greater => span(format!("{} late", end - planned), theme::CAUTION),
+        std::cmp::Ordering::Equal => span("on time", theme::good()),
+        std::cmp::Ordering::Less => span(format!("{} early", planned - end), theme::good()),
+        std::cmp::Ordering::Greater => span(format!("{} late", end - planned), theme::caution()),
     };
     let jobs = jobs.map_or("no limit on jobs".into(), |_| jobs_in_words(jobs));
     line([
@@ -68,35 +68,34 @@ pub fn against_plan(chart: &Chart, jobs: Jobs) -> Line<'static> {
 pub fn tail(chart: &Chart, task: TaskIx, width: usize) -> Span<'static> {
     let end = |schedule: &super::Schedule| extent(&schedule.run, task).map(|(_, end)| end);
     let (words, style) = match (end(&chart.planned), end(chart.expected())) {
-        (_, None) => ("not run".into(), theme::MUTED),
+        (_, None) => ("not run".into(), theme::muted()),
         _ if chart.actual.as_ref().is_some_and(|(run, ..)| run.mode() == crate::run::Mode::Real)
             && chart.shown.plan[task].estimate.is_guess() =>
         {
-            (String::new(), theme::MUTED)
+            (String::new(), theme::muted())
         }
         (Some(planned), Some(end)) if end >= planned + Millis::SECOND => {
-            (format!("+{}", end - planned), theme::CAUTION)
+            (format!("+{}", end - planned), theme::caution())
         }
-        (Some(planned), Some(end)) if planned >= end + Millis::SECOND => (format!("-{}", planned - end), theme::GOOD),
-        _ => (chart.shown.plan[task].estimate.to_string(), theme::MUTED),
+        (Some(planned), Some(end)) if planned >= end + Millis::SECOND => (format!("-{}", planned - end), theme::good()),
+        _ => (chart.shown.plan[task].estimate.to_string(), theme::muted()),
     };
     span(format!("{:>width$}", text::clip(&words, width - 1)), style)
 }
 
-pub fn owner(chart: &Chart, owner: Option<&str>, tasks: &[TaskIx]) -> Line<'static> {
+/// How much work an owner has, and which of it must queue.
+pub fn load(chart: &Chart, tasks: &[TaskIx]) -> Line<'static> {
     let schedule = chart.expected();
     let busy: Millis =
         tasks.iter().filter_map(|&task| extent(&schedule.run, task)).map(|(start, end)| end - start).sum();
     let collisions =
         || tasks.iter().filter_map(|&task| Some((task, schedule.waits[task].filter(|wait| wait.collides)?)));
     let delays_end = collisions().any(|(task, _)| schedule.sets_finish[task]);
-    let name = span(owner.map_or("No owner".into(), |owner| format!("@{owner}")), theme::STRONG);
-    let mut row =
-        line([name, muted(format!("  {} · {} of work", text::count(tasks.len(), "task"), time(chart, busy)))]);
+    let mut row = line([muted(format!("  {} · {} of work", text::count(tasks.len(), "task"), time(chart, busy)))]);
     if collisions().next().is_some() {
         let waiting = text::listed(collisions().map(|(task, _)| chart.shown.plan[task].id.mention()), 3);
-        row.extend([muted(" · "), span(format!("{waiting} must queue"), theme::ATTENTION)]);
-        row.extend(delays_end.then(|| span(" · holds up the finish", theme::BAD)));
+        row.extend([muted(" · "), span(format!("{waiting} must queue"), theme::attention())]);
+        row.extend(delays_end.then(|| span(" · holds up the finish", theme::bad())));
     }
     row
 }
@@ -113,7 +112,7 @@ pub fn about_selected(chart: &Chart) -> Line<'static> {
     if let Some(wait) = schedule.waits[task] {
         let (length, other) = (wait.until - wait.from, plan[wait.behind].id.mention());
         match plan[task].owner.as_ref().filter(|_| wait.collides) {
-            Some(owner) => add(span(format!("waits {length} while {owner} does {other}"), theme::ATTENTION)),
+            Some(owner) => add(span(format!("waits {length} while {owner} does {other}"), theme::attention())),
             None => add(plain(format!("waits {length} until {other} ends"))),
         }
     }

@@ -1,15 +1,18 @@
 //! Plays a scenario with captions, on a library of its own.
 
+mod letters;
+
 use std::time::{Duration, Instant};
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 
 use super::action::{Action, View};
-use super::keys::{KeyGroup, key};
+use super::keys::{Command, KeyGroup, bind};
+use super::look::Look;
 use super::overlay::{Menu, MenuItem};
-use super::widgets::{line, panel, put_all, span, wrap};
-use super::workspace::{Cause, Purpose, TerminalEffect, Workspace};
+use super::widgets::{line, panel, put_centred, span};
+use super::workspace::{Cause, Purpose, REWIND_TIME, TerminalEffect, Transition, Workspace};
 use super::{commands, theme};
 use crate::run::Request;
 use crate::scenario::{Directive, Player, Scenario, ShownView};
@@ -18,6 +21,8 @@ use crate::service::Result;
 const STEP_TIME: Duration = Duration::from_millis(450);
 /// However many tasks a plan has, a run through it takes about this long at most.
 const LONGEST_RUN: Duration = Duration::from_secs(16);
+/// From this height on, a headline is drawn in large letters.
+const TALL: u16 = 34;
 const GLANCE: Duration = Duration::from_millis(1500);
 const READING_TIME_PER_LETTER: Duration = Duration::from_millis(45);
 
@@ -32,11 +37,12 @@ pub enum DemoAction {
 
 #[rustfmt::skip]
 pub const KEYS: KeyGroup = KeyGroup { title: "Demo", applies: |ws| ws.purpose == Purpose::Demo && !ws.focus.typing, bindings: &[
-    key("enter →", Action::Demo(DemoAction::Next), "Go on to the next caption").hint(0, "next"),
-    key("space", Action::Demo(DemoAction::Auto), "Let the demo play by itself").hint(0, "play by itself"),
-    key("space", Action::Demo(DemoAction::Hold), "Hold the demo").hint(0, "hold"),
-    key("esc", Action::Demo(DemoAction::TakeOver), "Take over from the demo").hint(0, "take over"),
-    key("D", Action::Demo(DemoAction::GiveBack), "Let the demo go on").hint(2, "back to the demo"),
+        bind(Command::Open, Action::Demo(DemoAction::Next), "Go on to the next caption").hint(0, "next"),
+    bind(Command::Right, Action::Demo(DemoAction::Next), "Go on to the next caption"),
+    bind(Command::Play, Action::Demo(DemoAction::Auto), "Let the demo play by itself").hint(0, "play by itself"),
+    bind(Command::Play, Action::Demo(DemoAction::Hold), "Hold the demo").hint(0, "hold"),
+    bind(Command::Back, Action::Demo(DemoAction::TakeOver), "Take over from the demo").hint(0, "take over"),
+    bind(Command::ResumeDemo, Action::Demo(DemoAction::GiveBack), "Let the demo go on").hint(0, "back to the demo"),
 ] };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +60,9 @@ pub enum Pace {
 pub struct Demo {
     title: String,
     caption: String,
+    headline: String,
+    /// The headline in large letters, where there is room for them.
+    banner: Option<Vec<String>>,
     pub pace: Pace,
     player: Player,
     next_cue: Option<Instant>,
@@ -79,6 +88,8 @@ impl Demo {
         let mut demo = Self {
             title: scenario.title.clone(),
             caption: scenario.summary.clone(),
+            headline: scenario.title.clone(),
+            banner: None,
             pace: if by_key { Pace::ByKey } else { Pace::ByItself },
             player: Player::new(scenario),
             next_cue: Some(Instant::now()),
@@ -130,6 +141,7 @@ impl Demo {
     /// Lets the views know whether the script is in charge, and whether it is playing the run.
     fn announce(&self, ws: &mut Workspace) {
         ws.focus.is_narrated = self.pace != Pace::TakenOver;
+        ws.focus.considered.take_if(|_| !ws.focus.is_narrated);
         if let Some(session) = ws.open_session_mut() {
             session.open.set_playing(self.next_cue.is_some() || session.is_playing());
         }
@@ -178,8 +190,9 @@ impl Demo {
             match self.player.next(&plan, ws.open_session().map(|session| session.open.run())) {
                 None => return Ok(None),
                 Some(Directive::Say(caption)) => {
-                    let reading_time = GLANCE + READING_TIME_PER_LETTER * caption.len().min(1000) as u32;
-                    (self.caption, self.released) = (caption, false);
+                    let reading_time = GLANCE + READING_TIME_PER_LETTER * caption.words.len().min(1000) as u32;
+                    (self.caption, self.released, ws.focus.considered) = (caption.words, false, caption.considered);
+                    caption.headline.into_iter().for_each(|headline| self.headline = headline);
                     return Ok(Some(reading_time));
                 }
                 Some(Directive::Show(scene)) => ws.show(match scene {
@@ -207,10 +220,21 @@ impl Demo {
                     ws.session_or_new()?;
                     ws.open.follows_run = true;
                     commands::advance(ws);
-                    return Ok(Some(STEP_TIME.min(LONGEST_RUN / (plan.len().max(1) * 2) as u32)));
+                    let (pause, session) =
+                        (STEP_TIME.min(LONGEST_RUN / (plan.len().max(1) * 2) as u32), ws.session_or_new()?);
+
+                    session.approach = Some(Transition::of(pause));
+                    return Ok(Some(if session.has_just_rolled_back() { REWIND_TIME } else { pause }));
                 }
             }
         }
+    }
+
+    /// The rows that it takes of a screen.
+    pub fn layout(&mut self, screen: Rect, look: Look) -> u16 {
+        let is_tall = screen.height >= TALL && !look.ascii;
+        self.banner = letters::rows(&self.headline, screen.width - 8).filter(|_| is_tall);
+        if is_tall { 4 + letters::HEIGHT } else { 4 }
     }
 
     pub fn draw(&self, area: Rect, buf: &mut Buffer) {
@@ -218,10 +242,12 @@ impl Demo {
         let state = match self.pace {
             Pace::ByItself | Pace::ByKey => format!("{said}/{all}"),
             Pace::TakenOver => "you have taken over".into(),
-            Pace::Over => "the end: explore, or q to leave".into(),
+            Pace::Over => format!("the end: explore, or {} to leave", Command::Quit),
         };
-        let inner = panel(&format!("{} · {state}", self.title), theme::ATTENTION, area, buf);
-        let style = if self.pace == Pace::TakenOver { theme::MUTED } else { theme::STRONG };
-        put_all(&wrap(line([span(&self.caption, style)]), inner.width, 0), inner, buf);
+        let title = if self.banner.is_some() { &self.title } else { &self.headline };
+        let inner = panel(&format!("{title} · {state}"), theme::attention(), area, buf);
+        let style = if self.pace == Pace::TakenOver { theme::muted() } else { theme::STRONG };
+        let banner = self.banner.iter().flatten().map(|row| line([span(row, theme::attention())]));
+        put_centred(banner.chain([line([span(&self.caption, style)])]), inner.outer(Margin::new(2, 0)), buf);
     }
 }
