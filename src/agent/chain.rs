@@ -16,6 +16,9 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// A provider that asks for a longer wait than this has failed.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const REASON_COLUMNS: usize = 300;
+/// Text takes 3 to 5 bytes a token. A provider that counts far fewer tokens in a long prompt has cut it.
+const MOST_BYTES_IN_A_TOKEN: u64 = 6;
+const SHORTEST_CUT_PROMPT: u64 = 8000;
 
 /// Gets a request answered by some model. An [`Agent`](super::Agent) is given one.
 pub trait Router {
@@ -156,6 +159,18 @@ impl Chain {
     }
 }
 
+/// Ollama drops what does not fit in its context, and says nothing.
+fn cut_prompt(request: &Request, reply: &Reply) -> Option<String> {
+    let (bytes, tokens) = (request.transcript().len() as u64, reply.input_tokens);
+    (bytes > SHORTEST_CUT_PROMPT && (1..bytes / MOST_BYTES_IN_A_TOKEN).contains(&tokens)).then(|| {
+        format!(
+            "read only {tokens} tokens of about {}, so it may have cut the prompt; \
+             give the model a longer context (in Ollama, with OLLAMA_CONTEXT_LENGTH)",
+            bytes / 4
+        )
+    })
+}
+
 impl Router for Chain {
     fn complete(&self, request: &Request, cx: &Context) -> Result<Reply, Error> {
         let mut places: Vec<usize> = (0..self.routes.len()).collect();
@@ -168,6 +183,12 @@ impl Router for Chain {
                     for call in &mut reply.tool_calls {
                         call.name = self.redact(&call.name);
                         call.arguments = map_strings(call.arguments.take(), &|text| self.redact(text));
+                    }
+                    if let Some(original) = &mut reply.original {
+                        original.message = map_strings(original.message.take(), &|text| self.redact(text));
+                    }
+                    if let Some(message) = cut_prompt(request, &reply) {
+                        cx.emit(Event::Warning { provider: route.name.clone(), message });
                     }
                     let text = self.redact(&reply.text);
                     return Ok(Reply { text, provider: route.name.clone(), model: self.redact(model), ..reply });

@@ -8,7 +8,9 @@ use reqwest::Url;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::command::CommandProvider;
 use super::http::{ApiKey, Endpoint, Protocol};
+use super::message::DEFAULT_HINT;
 use super::{Chain, Error, Route};
 use crate::plan::Millis;
 use crate::text;
@@ -17,8 +19,8 @@ pub(crate) const CONFIG_FILE: &str = "models.toml";
 const URL_VARIABLE: &str = "PDE_MODEL_URL";
 const MODEL_VARIABLE: &str = "PDE_MODEL";
 const KEY_VARIABLE: &str = "PDE_MODEL_KEY";
-const ANTHROPIC_URL: &str = "https://api.anthropic.com/v1";
-const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
+pub(super) const ANTHROPIC_URL: &str = "https://api.anthropic.com/v1";
+pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
 const MOST_RETRIES: u8 = 10;
 const URL_HINT: &str = "Give the address up to /v1, such as http://127.0.0.1:11434/v1.";
 const SHAPE_HINT: &str = "Each provider starts with a line [[provider]], and has a url and a model in quotes.";
@@ -37,7 +39,8 @@ struct ProviderEntry {
     name: Option<String>,
     kind: Option<Spanned<String>>,
     url: Option<Spanned<String>>,
-    model: Spanned<String>,
+    model: Option<Spanned<String>>,
+    command: Option<Spanned<Vec<String>>>,
     key_env: Option<Spanned<String>>,
     #[serde(default)]
     aliases: BTreeMap<String, String>,
@@ -45,6 +48,7 @@ struct ProviderEntry {
     retries: Option<Spanned<u8>>,
     max_tokens: Option<NonZeroU32>,
     native_tools: Option<bool>,
+    extra: Option<Spanned<serde_json::Map<String, serde_json::Value>>>,
 }
 
 impl Chain {
@@ -66,17 +70,24 @@ impl Chain {
 
         let mut routes = Vec::new();
         for entry in file.provider {
-            let endpoint = source.endpoint(&entry, &variable)?;
-            endpoint.secrets_in_url().iter().for_each(|secret| secrets.add(secret));
-            routes.push(source.route(entry.into_inner(), endpoint)?);
+            let route = match &entry.get_ref().command {
+                Some(command) => source.command_route(entry.get_ref(), command)?,
+                None => {
+                    let (model, endpoint) = (source.model(&entry)?, source.endpoint(&entry, &variable)?);
+                    endpoint.secrets_in_url().iter().for_each(|secret| secrets.add(secret));
+                    let ProviderEntry { name, native_tools, .. } = entry.get_ref();
+                    Route::new(name.clone().unwrap_or_else(|| endpoint.host()), endpoint, model)
+                        .native_tools(native_tools.unwrap_or(true))
+                }
+            };
+            routes.push(source.with_settings(entry.into_inner(), route)?);
         }
         match (variable(URL_VARIABLE), variable(MODEL_VARIABLE)) {
             (Some(url), Some(model)) => {
                 let url =
                     web_address(&url).ok_or_else(|| in_variable(URL_VARIABLE, "is not a web address", URL_HINT))?;
                 let key = variable(KEY_VARIABLE).map_or(ApiKey::None, ApiKey::Given);
-                let endpoint =
-                    Endpoint { protocol: Protocol::OpenAi, url, key, timeout: USUAL_TIMEOUT, max_tokens: None };
+                let endpoint = Endpoint::new(Protocol::OpenAi, url, key, USUAL_TIMEOUT);
                 endpoint.secrets_in_url().iter().for_each(|secret| secrets.add(secret));
                 routes = vec![Route::new(endpoint.host(), endpoint, model)];
             }
@@ -97,7 +108,7 @@ fn in_variable(name: &str, problem: &str, suggestion: &str) -> Error {
     Error::Config { line: None, problem: format!("{name} {problem}"), suggestion: suggestion.into() }
 }
 
-fn web_address(text: &str) -> Option<Url> {
+pub(super) fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()))
 }
 
@@ -171,29 +182,58 @@ impl ConfigText<'_> {
                 return Err(self.at(name, "key_env is not the name of an environment variable", suggestion));
             }
         };
-        let timeout = match entry.timeout.as_ref().map(|written| (written, written.get_ref().parse())) {
-            None => USUAL_TIMEOUT,
-            Some((_, Ok(Millis(length @ 1..)))) => Duration::from_millis(length),
-            Some((written, _)) => {
-                return Err(self.at(written, "timeout is not a length of time", "Write it like timeout = \"90s\"."));
+        let mut endpoint = Endpoint::new(protocol, url, key, self.timeout(entry)?);
+        if let Some(extra) = &entry.extra {
+            if ["model", "messages", "tools", "stream"].iter().any(|key| extra.get_ref().contains_key(*key)) {
+                return Err(self.at(
+                    extra,
+                    "extra sets model, messages, tools or stream",
+                    "pde sets those: take them out.",
+                ));
             }
-        };
-        Ok(Endpoint { protocol, url, key, timeout, max_tokens: entry.max_tokens })
+            endpoint.extra = extra.get_ref().clone();
+        }
+        endpoint.max_tokens = entry.max_tokens;
+        Ok(endpoint)
     }
 
-    fn route(&self, entry: ProviderEntry, endpoint: Endpoint) -> Result<Route, Error> {
-        if entry.model.get_ref().trim().is_empty() {
-            return Err(self.at(&entry.model, "model is empty", "Name the model to use when a task names none."));
+    fn timeout(&self, entry: &ProviderEntry) -> Result<Duration, Error> {
+        match entry.timeout.as_ref().map(|written| (written, written.get_ref().parse())) {
+            None => Ok(USUAL_TIMEOUT),
+            Some((_, Ok(Millis(length @ 1..)))) => Ok(Duration::from_millis(length)),
+            Some((written, _)) => {
+                Err(self.at(written, "timeout is not a length of time", "Write it like timeout = \"90s\"."))
+            }
         }
-        let name = entry.name.unwrap_or_else(|| endpoint.host());
-        let mut route = Route::new(name, endpoint, entry.model.into_inner());
+    }
+
+    fn model(&self, whole: &Spanned<ProviderEntry>) -> Result<String, Error> {
+        let model =
+            whole.get_ref().model.as_ref().ok_or_else(|| self.at(whole, "missing setting `model`", SHAPE_HINT))?;
+        if model.get_ref().trim().is_empty() {
+            return Err(self.at(model, "model is empty", "Name the model to use when a task names none."));
+        }
+        Ok(model.get_ref().clone())
+    }
+
+    fn command_route(&self, entry: &ProviderEntry, command: &Spanned<Vec<String>>) -> Result<Route, Error> {
+        let for_http = [&entry.url, &entry.kind, &entry.key_env, &entry.model].into_iter().flatten().next();
+        let (Some((program, arguments)), None) = (command.get_ref().split_first(), for_http) else {
+            let suggestion = "List the program and its arguments, and leave out url, kind, key_env and model.";
+            return Err(self.at(command, "command is empty, or stands beside a setting for a server", suggestion));
+        };
+        let provider =
+            CommandProvider { program: program.clone(), arguments: arguments.into(), timeout: self.timeout(entry)? };
+        Ok(Route::new(entry.name.as_ref().unwrap_or(program), provider, DEFAULT_HINT).native_tools(false))
+    }
+
+    fn with_settings(&self, entry: ProviderEntry, mut route: Route) -> Result<Route, Error> {
         if let Some(retries) = entry.retries {
             if *retries.get_ref() > MOST_RETRIES {
                 return Err(self.at(&retries, "that is too many retries", &format!("Give 0 to {MOST_RETRIES}.")));
             }
             route = route.retries(retries.into_inner());
         }
-        let route = route.native_tools(entry.native_tools.unwrap_or(true));
         Ok(entry.aliases.into_iter().fold(route, |route, (alias, model)| route.alias(alias, model)))
     }
 }

@@ -46,6 +46,9 @@ pub enum Event {
     /// A provider failed for good, so the next one is asked, if there is one.
     #[non_exhaustive]
     Fallback { provider: String, reason: String },
+    /// A provider replied, but perhaps without reading all that it was sent.
+    #[non_exhaustive]
+    Warning { provider: String, message: String },
 }
 
 impl Event {
@@ -66,6 +69,7 @@ impl Event {
                 AgentNote::Fallback { provider, reason: format!("{reason}; asking again in {wait}") }
             }
             Self::Fallback { provider, reason } => AgentNote::Fallback { provider, reason },
+            Self::Warning { provider, message } => AgentNote::Warning { provider, message },
         }
     }
 }
@@ -77,6 +81,7 @@ pub struct Context<'a> {
     shell: Option<&'a dyn Shell>,
     stop: Option<&'a dyn Fn() -> bool>,
     listener: Option<&'a dyn Fn(Event)>,
+    pub(super) text_listener: Option<&'a dyn Fn(&str)>,
 }
 
 impl<'a> Context<'a> {
@@ -100,6 +105,11 @@ impl<'a> Context<'a> {
 
     pub fn on_event(self, listener: &'a dyn Fn(Event)) -> Self {
         Self { listener: Some(listener), ..self }
+    }
+
+    /// Asks providers to stream. `listener` gets a reply's text so far, each time that it has grown.
+    pub(crate) fn on_text(self, listener: &'a dyn Fn(&str)) -> Self {
+        Self { text_listener: Some(listener), ..self }
     }
 
     /// A router, a provider or a tool that takes long should ask this as it goes.

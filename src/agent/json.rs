@@ -33,11 +33,19 @@ pub fn extract_json(reply: &str) -> Result<Value, JsonError> {
     }
 }
 
-/// Reasoning models may put their drafts before the reply.
+/// Reasoning models may put their drafts before the reply. Where the chat template writes the opening tag, only the
+/// closing one arrives.
 pub(super) fn without_thinking(reply: &str) -> &str {
     match reply.trim_start().strip_prefix("<think>") {
         Some(thoughts) => thoughts.split_once("</think>").map_or("", |(_, rest)| rest),
-        None => reply,
+        None => {
+            let is_quoted = |before: &str| {
+                before.ends_with(['`', '"', '\''])
+                    || before.contains("<think>")
+                    || serde_json::from_str::<Value>(reply).is_ok()
+            };
+            reply.split_once("</think>").filter(|(before, _)| !is_quoted(before)).map_or(reply, |(_, rest)| rest)
+        }
     }
 }
 

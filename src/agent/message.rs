@@ -16,12 +16,14 @@ pub struct Request {
     pub messages: Vec<Message>,
     /// The tools that the model may ask for.
     pub tools: Vec<ToolSpec>,
+    /// A JSON Schema to hold the reply to, where the provider can.
+    pub(super) schema: Option<Value>,
 }
 
 impl Request {
     /// A request for the default model, with no tools.
     pub fn new(messages: impl IntoIterator<Item = Message>) -> Self {
-        Self { hint: DEFAULT_HINT.into(), messages: messages.into_iter().collect(), tools: Vec::new() }
+        Self { hint: DEFAULT_HINT.into(), messages: messages.into_iter().collect(), tools: Vec::new(), schema: None }
     }
 
     /// The words of every message, one after the other.
@@ -55,8 +57,15 @@ pub struct Reply {
     pub model: String,
     pub input_tokens: u64,
     pub output_tokens: u64,
-    /// Signed blocks that the model which wrote them wants back as they were.
-    pub(super) reasoning: Vec<Value>,
+    pub(super) original: Option<Original>,
+}
+
+/// A reply in its provider's own form. Models want it back unchanged: it may hold signed reasoning.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Original {
+    /// The protocol, the host and the model. No other gets it.
+    pub source: String,
+    pub message: Value,
 }
 
 impl Reply {
@@ -70,6 +79,16 @@ impl Reply {
 
     pub fn tokens(self, input_tokens: u64, output_tokens: u64) -> Self {
         Self { input_tokens, output_tokens, ..self }
+    }
+
+    /// Its original message, if that is from `source` and no router has changed the reply since. `read` parses one.
+    pub(super) fn original_from(&self, source: &str, read: fn(&Value) -> serde_json::Result<Self>) -> Option<Value> {
+        let original = self.original.as_ref().filter(|original| original.source == source)?;
+        let first = read(&original.message).ok().filter(|first| first.text == self.text)?;
+        let calls = |reply: &Self| {
+            Vec::from_iter(reply.tool_calls.iter().map(|call| (call.name.clone(), call.arguments.clone())))
+        };
+        (calls(&first) == calls(self)).then(|| original.message.clone())
     }
 
     pub(super) fn is_empty(&self) -> bool {

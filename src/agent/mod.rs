@@ -24,9 +24,11 @@
 
 mod chain;
 mod checks;
+mod command;
 mod config;
 mod context;
 mod contract;
+mod discovery;
 mod error;
 mod http;
 mod json;
@@ -42,6 +44,7 @@ pub(crate) use checks::{Evidence, Exit, verify};
 pub(crate) use config::CONFIG_FILE;
 pub use context::{Context, Event, Shell, ShellOutput};
 pub use contract::Contract;
+pub(crate) use discovery::ModelOffer;
 pub use error::{Error, ProviderError};
 pub use json::{JsonError, extract_json};
 pub use message::{Message, Reply, Request, ToolCall, ToolResult, ToolSpec};

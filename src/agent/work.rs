@@ -58,6 +58,7 @@ pub struct Agent<'a> {
     contract: Contract,
     max_turns: u32,
     wants_json: bool,
+    schema: Option<Value>,
 }
 
 impl<'a> Agent<'a> {
@@ -72,6 +73,7 @@ impl<'a> Agent<'a> {
             contract: Contract::new(),
             max_turns: USUAL_TURNS,
             wants_json: false,
+            schema: None,
         }
     }
 
@@ -113,6 +115,10 @@ impl<'a> Agent<'a> {
         Self { wants_json: true, ..self }
     }
 
+    pub(super) fn schema(self, schema: Value) -> Self {
+        Self { schema: Some(schema), ..self.expect_json() }
+    }
+
     /// Checks the contract's `requires`, works until the model answers, and checks its `ensures`.
     pub fn run(&self, task: &str, cx: &Context) -> Result<Answer, Error> {
         self.contract.check_before(cx)?;
@@ -128,7 +134,8 @@ impl<'a> Agent<'a> {
             Message::System(router.redact(&self.hooks.system_prompt(self.system_prompt()))),
             Message::User(router.redact(&self.hooks.user_prompt(task.into()))),
         ];
-        let mut request = Request { hint: self.hint.clone(), messages, tools: self.tools.specs() };
+        let mut request =
+            Request { hint: self.hint.clone(), messages, tools: self.tools.specs(), schema: self.schema.clone() };
         let (mut spent, mut was_corrected) = (Answer::default(), false);
         loop {
             cx.check_stop()?;

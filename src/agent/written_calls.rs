@@ -59,5 +59,5 @@ pub(super) fn in_words(request: &Request) -> Request {
             _ => messages.insert(0, Message::System(guide)),
         }
     }
-    Request { hint: request.hint.clone(), messages, tools: Vec::new() }
+    Request { hint: request.hint.clone(), messages, tools: Vec::new(), schema: request.schema.clone() }
 }

@@ -23,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   pde edit last                 open the plan file in $VISUAL or $EDITOR
   pde edit last -f plan.toml    take the new revision from a file
+  pde edit last --ask \"put QA before the launch\"
 
 Ended runs keep their revision. `pde resume` moves an unfinished run to the new one.";
 
@@ -34,6 +35,15 @@ pub struct EditArgs {
     /// Read the new revision from a file in place of an editor; - is stdin
     #[arg(short, long)]
     file: Option<PathBuf>,
+    /// Say what to change, and have a model do it. The difference is shown first
+    #[arg(long, value_name = "WORDS", conflicts_with = "file")]
+    ask: Option<String>,
+    /// The model to ask: an alias or a model's name
+    #[arg(long, value_name = "HINT", requires = "ask")]
+    model: Option<String>,
+    /// Take the model's change without being asked
+    #[arg(short, long, requires = "ask")]
+    yes: bool,
 }
 
 #[derive(Serialize)]
@@ -49,6 +59,7 @@ pub fn edit(cx: &mut Invocation, args: EditArgs) -> Result<Exit> {
     let base = service.workflow(&args.target.id)?;
     let Revised { replaced: old, stored: new } = match &args.file {
         Some(file) => store(&service, &base, input::read_file(file, user_reader()?.options())?)?,
+        None if let Some(wish) = &args.ask => by_model(&service, &base, wish, &args)?,
         None => in_editor(cx, &service, &base)?,
     };
     let (id, changes) = (new.id.short(), old.plan.changes_to(&new.plan));
@@ -83,6 +94,30 @@ pub fn edit(cx: &mut Invocation, args: EditArgs) -> Result<Exit> {
         }
     }
     Ok(validity(&new.plan))
+}
+
+fn by_model(service: &Service, base: &Workflow, wish: &str, args: &EditArgs) -> Result<Revised> {
+    if wish.trim().is_empty() {
+        return Err(Error::new(Code::InvalidInput, "--ask says nothing", "Say what to change, in quotes."));
+    }
+    let plan =
+        super::model::ask(user_reader()?, args.model.clone(), |planner, cx| planner.change(&base.plan, wish, cx))?;
+    let (changes, mut err) = (base.plan.changes_to(&plan), Console::stderr());
+    if changes.is_empty() {
+        return Ok(unchanged(base));
+    }
+    if !args.yes {
+        view::changes(&mut err, &changes, &plan);
+        for command in changes.iter().filter_map(|change| change.commands().1) {
+            err.line(Line::of(style::CAUTION, "The model wrote this command:"));
+            crate::text::script_lines(command).into_iter().for_each(|line| err.line(Line::spaces(2).plain(line)));
+        }
+        let answer = if err.can_ask() { err.ask("Take the model's change? [y/N]") } else { None };
+        if !matches!(answer.map(|answer| answer.to_lowercase()).as_deref(), Some("y" | "yes")) {
+            return Err(Error::new(Code::NotConfirmed, "the plan was not changed", "Answer y, or add --yes."));
+        }
+    }
+    service.revise(base, &base.next(plan))
 }
 
 fn in_editor(cx: &Invocation, service: &Service, old: &Workflow) -> Result<Revised> {

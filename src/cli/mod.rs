@@ -15,6 +15,7 @@ mod interface;
 mod invocation;
 mod library;
 mod line;
+mod model;
 mod next;
 mod plan;
 mod progress;

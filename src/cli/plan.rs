@@ -8,17 +8,17 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::Target;
-use super::console::Console;
+
 use super::invocation::Invocation;
 use super::line::Line;
 use super::next::Commands;
 use super::{Exit, input, style, view};
-use crate::agent;
+
 use crate::decompose::{Options, ReadError, Reader};
 use crate::format::json::{PlanJson, ValidationJson};
 use crate::format::{self, Format, FormatError, Kind};
 use crate::plan::{Draft, Grouping, Plan};
-use crate::service::{Code, Error, ModelPlanner, Result, Workflow, dates, user_reader, without_model};
+use crate::service::{Code, Error, Result, Workflow, dates, user_reader, without_model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +26,7 @@ Examples:
   pde plan \"Add OAuth login\"           a one-line goal grows into a whole plan
   pde plan -f release.md               a checklist, a runbook or a pasted message
   pde plan -f release.toml --no-save   check a plan file without storing it
-  pde plan \"Move house\" --model        ask the model that you have configured";
+  pde plan \"Move house\" --model        ask a model; the first time, choose one";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -142,21 +142,12 @@ impl PlanArgs {
     }
 }
 
-/// Says on stderr how it is going, where a person is there to read it.
 fn by_model(reader: Reader, hint: Option<String>, text: &str, offline: Option<&Draft>) -> Result<Draft> {
     if offline.is_some_and(|draft| draft.edited) {
-        let suggestion = "To break one of its tasks down with a model, press b on it in the interface.";
+        let suggestion = "Store it without --model, and then say what to change with `pde edit last --ask`.";
         return Err(Error::new(Code::InvalidInput, "the input already says what the tasks are", suggestion));
     }
-    let planner = ModelPlanner::new(reader, hint)?;
-    let say = |words: &str| {
-        let mut err = Console::stderr();
-        if err.is_terminal() {
-            err.hanging(Line::of(style::MUTED, "» "), Line::of(style::MUTED, words));
-        }
-    };
-    say("asking the model");
-    planner.plan(text, offline, &agent::Context::new().on_event(&|event| say(&event.into_note().words())))
+    super::model::ask(reader, hint, |planner, cx| planner.plan(text, offline, cx))
 }
 
 fn names_file(text: &OsString) -> bool {

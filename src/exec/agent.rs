@@ -7,14 +7,11 @@ use std::sync::atomic::Ordering;
 use tokio::sync::{mpsc, oneshot};
 
 use super::job::Job;
-use crate::agent::{self, Agent, Answer, Chain, Context, Event, Exit, Router, ShellOutput, bounded};
-use crate::format;
+use crate::agent::{self, Agent, Answer, Chain, Context, Event, Exit, Router, ShellOutput};
+
 use crate::plan::AgentSpec;
 use crate::run::{ExecutorEvent, Stream};
 
-const INPUT_BYTES: usize = 16 << 10;
-const ALL_INPUTS_BYTES: usize = 64 << 10;
-const MOST_INPUTS: usize = 64;
 /// Of each end of a command's output. Both fit in one tool result.
 const KEPT_BYTES: usize = 15 << 10;
 
@@ -40,7 +37,7 @@ impl agent::Shell for ToJob {
 /// The answer, which is also written as the task's output.
 pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, String> {
     let (chain, (sender, mut messages)) = (Arc::new(chain), mpsc::unbounded_channel());
-    let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), prompt(job), job.folder());
+    let (task, spec, prompt, folder) = (job.task().clone(), spec.clone(), super::prompt::of(job), job.folder());
     let (router, is_stopping, to_job) = (chain.clone(), job.stopping(), ToJob(sender));
     let run_agent = move || {
         let stop = || is_stopping.load(Ordering::SeqCst) || to_job.0.is_closed();
@@ -61,20 +58,6 @@ pub async fn work(job: &Job, spec: &AgentSpec, chain: Chain) -> Result<String, S
             }
         }
     }
-}
-
-fn prompt(job: &Job) -> String {
-    let mut prompt = format::prompt(&job.plan, job.index);
-    let count = job.plan.waits_for(job.index).len();
-    let share = INPUT_BYTES.min(ALL_INPUTS_BYTES / count.clamp(1, MOST_INPUTS));
-    for (task, output) in job.inputs().filter(|(_, output)| !output.trim_ascii().is_empty()).take(MOST_INPUTS) {
-        let (name, output) = (crate::text::clip(&task.label(), 80), String::from_utf8_lossy(&output));
-        prompt += &format!("\n\nThe output of {name}:\n<output>\n{}\n</output>", bounded(output.trim_end(), share));
-    }
-    if count > MOST_INPUTS {
-        prompt += &format!("\n\nIt waits for {count} tasks, and the outputs of at most {MOST_INPUTS} are given.");
-    }
-    prompt
 }
 
 /// The log gets the output only once the command has ended, as a key could be split between two reads.

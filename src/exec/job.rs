@@ -63,6 +63,9 @@ pub struct Job {
     pub(super) shell: RefCell<ShellState>,
     pub(super) transcript: RefCell<Transcript>,
     pub(super) control: Control,
+    /// `$PDE_PROMPT_FILE`, which is written before the job's first command.
+    pub(super) prompt_file: PathBuf,
+    pub(super) last_failure: String,
 }
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ mod detach;
 mod driver;
 mod job;
 mod process;
+mod prompt;
 mod results;
 mod secrets;
 mod shared_shell;

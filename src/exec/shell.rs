@@ -1,11 +1,11 @@
 //! The real executor: jobs on a tokio runtime, and the signals that reach the driver.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -16,7 +16,6 @@ use tokio::task::LocalSet;
 use tokio::time::MissedTickBehavior;
 
 use super::agent::Models;
-use super::attempt;
 use super::driver::{Executor, Notice};
 use super::job::{Job, RunEnvironment};
 use super::results::ResultFiles;
@@ -24,6 +23,7 @@ use super::secrets::Secrets;
 use super::spawn::variable;
 use super::survivors::{Survivors, SweepScope, Tag};
 use super::transcript::Transcript;
+use super::{attempt, prompt};
 use crate::plan::TaskIx;
 use crate::run::{Effect, Ending, ExecutorEvent};
 use crate::store::{Journal, Store, StoreError};
@@ -62,7 +62,7 @@ impl Shell {
         let is_stale = |name: &OsString| {
             name.to_str().is_some_and(|name| {
                 ["PDE_OUTPUT_", "PDE_PARAM_"].iter().any(|prefix| name.starts_with(prefix))
-                    || ["PDE_TASK_ID", "PDE_ATTEMPT"].contains(&name)
+                    || ["PDE_TASK_ID", "PDE_ATTEMPT", "PDE_PROMPT_FILE"].contains(&name)
             })
         };
         let mut variables: BTreeMap<_, _> = std::env::vars_os().filter(|(name, _)| !is_stale(name)).collect();
@@ -124,6 +124,11 @@ impl Shell {
         variables.push(variable("PDE_TASK_ID", attempt.task.as_str())?);
         variables.push(variable("PDE_ATTEMPT", attempt.number.to_string())?);
         variables.push(self.shared.survivors.marker(&tag)?);
+        let in_use: HashSet<&Path> =
+            self.jobs.iter().filter(|job| is_running(job)).map(|job| &*job.prompt_file).collect();
+        let scratch = self.shared.outputs.parent().unwrap_or(&self.shared.outputs);
+        let prompt_file = prompt::free_file(scratch, |path| in_use.contains(path));
+        variables.push(variable("PDE_PROMPT_FILE", &prompt_file)?);
         let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
         let shared = self.shared.clone();
         Ok(Rc::new(Job {
@@ -137,6 +142,8 @@ impl Shell {
             shell: journal.run().shell_for(task).into(),
             transcript,
             control: Default::default(),
+            prompt_file,
+            last_failure: prompt::last_failure(task, journal, store)?,
         }))
     }
 
@@ -152,6 +159,9 @@ impl Shell {
         let (work, notices) = (journal.run().work(task), self.shared.notices.clone());
         self.tasks.spawn_local(async move {
             let mut ending = match (&prepared, kind) {
+                (Ok((job, _)), _) if let Err(error) = prompt::write_file(job) => {
+                    attempt::blocked(format!("the file for its prompt cannot be written: {error}"))
+                }
                 (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
                 (Ok((job, _)), JobKind::Attempt) => attempt::attempt(job, work).await,
                 (Ok((job, reported)), JobKind::Verify) => attempt::verify_step(job, reported.clone()).await,

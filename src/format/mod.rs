@@ -18,7 +18,7 @@ use std::path::Path;
 
 pub use decode::{decode, decode_file};
 pub use markdown::{code, escape};
-pub use plan_file::{PlanFile, carry_over, read_calendar};
+pub use plan_file::{Fields, PlanFile, TaskEdits, as_json as plan_file_json, carry_over, read_calendar};
 pub use prompt::prompt;
 pub use summary::summary;
 

@@ -68,22 +68,22 @@ fn reworded(path: &str, refusal: &str) -> Error {
     invalid(path, format!("found {}, expected {expected}", text::clip(found, 80)), SEE_SCHEMA)
 }
 
-/// A whole number from 1 to `MOST`.
+/// A whole number from `LEAST` to `MOST`.
 #[derive(Clone, Copy, Debug)]
-pub struct Count<const MOST: u32>(pub usize);
+pub struct Count<const MOST: u32, const LEAST: u32 = 1>(pub usize);
 
-impl<'de, const MOST: u32> Deserialize<'de> for Count<MOST> {
+impl<'de, const MOST: u32, const LEAST: u32> Deserialize<'de> for Count<MOST, LEAST> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        struct Range(u32);
+        struct Range(u32, u32);
         impl de::Expected for Range {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "a whole number from 1 to {}", self.0)
+                write!(f, "a whole number from {} to {}", self.0, self.1)
             }
         }
         // JSON Schema counts 5.0 as an integer, and some clients write it so.
         let value = Value::deserialize(deserializer)?;
-        let fits = |number: &f64| number.fract() == 0.0 && (1.0..=f64::from(MOST)).contains(number);
+        let fits = |number: &f64| number.fract() == 0.0 && (f64::from(LEAST)..=f64::from(MOST)).contains(number);
         let count = value.as_f64().filter(fits).map(|number| Self(number as usize));
-        count.ok_or_else(|| de::Error::invalid_value(Unexpected::Other(&value.to_string()), &Range(MOST)))
+        count.ok_or_else(|| de::Error::invalid_value(Unexpected::Other(&value.to_string()), &Range(LEAST, MOST)))
     }
 }

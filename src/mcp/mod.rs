@@ -2,6 +2,8 @@
 
 mod answer;
 mod arguments;
+mod batches;
+mod brief;
 mod resources;
 mod schema;
 mod tools;
@@ -26,6 +28,9 @@ pde turns a request into tasks and keeps track of them while you do the work; a 
 2. pde_next_tasks with claim: true gives you a task, its prompt and the outputs of what it builds on.
 3. Do it yourself, then pde_report_task: done with an output for later tasks, or failed with the reason.
 4. Repeat from 2 until the status is completed. If a task has failed for good, choose with pde_resume_workflow.
+Pass detail: \"brief\" with every call: the answer then stays under 20,000 characters, and its `rest` says how to get more.
+Beside other agents, claim with a worker name, and give the task's claimId in each report. Report the status progress \
+within every leaseSeconds, or the task goes to another. pde_edit_plan adds work that you find on the way.
 An answer's `next` says what to do. pde never runs a command for you, and pde_execute_stage is only a rehearsal.";
 
 /// Serves stdio until the client closes it.
@@ -74,14 +79,16 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::named(&request.name)?;
         let (database, arguments) = (self.database.clone(), request.arguments.unwrap_or_default());
         let _turn = self.turn.lock().await;
-        let answered = tokio::task::spawn_blocking(move || tool(database.as_deref(), arguments)).await;
+        let answered =
+            tokio::task::spawn_blocking(move || tool(database.as_deref(), arguments, &|| context.ct.is_cancelled()))
+                .await;
         let answer = answered.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        Ok(answer.unwrap_or_else(answer::refusal).into())
+        Ok(answer.into())
     }
 
     async fn list_resources(

@@ -90,3 +90,12 @@ struct SubmittedTask {
 struct SubmittedAlternative {
     title: Option<String>,
 }
+
+/// Any key of pde_submit_plan's tasks
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct EditedTask {
+    id: Option<String>,
+    title: Option<String>,
+    after: Option<Vec<String>>,
+}

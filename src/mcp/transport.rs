@@ -1,11 +1,15 @@
 //! Lines on stdin and stdout.
 
+use std::io::Write;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, Stdin};
 
+use super::batches::{Batches, Held};
 use crate::plan::Limit;
 
 /// Well above the largest plan, so that a plan which is too large gets an answer that names its limit.
@@ -15,16 +19,21 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub fn stdio() -> impl Transport<RoleServer, Error = std::io::Error> {
     let (input, output) = rmcp::transport::stdio();
     let (to_server, mended) = tokio::io::duplex(BUFFER_BYTES);
-    tokio::spawn(pass_on_mended(input, to_server));
-    WithoutResponses(AsyncRwTransport::new(mended, output).with_max_line_length(LINE_BYTES))
+    let batches = Arc::<Mutex<Batches>>::default();
+    tokio::spawn(pass_on_mended(input, to_server, batches.clone()));
+    Stdio { lines: AsyncRwTransport::new(mended, output).with_max_line_length(LINE_BYTES), batches }
 }
 
-async fn pass_on_mended(input: Stdin, mut to_server: DuplexStream) -> std::io::Result<()> {
+async fn pass_on_mended(
+    input: Stdin,
+    mut to_server: DuplexStream,
+    batches: Arc<Mutex<Batches>>,
+) -> std::io::Result<()> {
     let (mut input, mut line) = (BufReader::with_capacity(BUFFER_BYTES, input), Vec::new());
     while (&mut input).take(LINE_BYTES as u64).read_until(b'\n', &mut line).await? > 0 {
         replace_lone_surrogates(&mut line);
-        to_server.write_all(&line).await?;
-        line.clear();
+        let lines = batches.lock().unwrap_or_else(PoisonError::into_inner).split(std::mem::take(&mut line));
+        to_server.write_all(&lines).await?;
     }
     Ok(())
 }
@@ -50,19 +59,33 @@ fn replace_lone_surrogates(json: &mut [u8]) {
     }
 }
 
-/// The server asks nothing, so any response is a stray one. Before the handshake, rmcp would end the session for it.
-struct WithoutResponses<T>(T);
+struct Stdio<T> {
+    lines: T,
+    batches: Arc<Mutex<Batches>>,
+}
 
-impl<T: Transport<RoleServer>> Transport<RoleServer> for WithoutResponses<T> {
+impl<T: Transport<RoleServer, Error = std::io::Error>> Transport<RoleServer> for Stdio<T> {
     type Error = T::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.0.send(message)
+        let held = self.batches.lock().unwrap_or_else(PoisonError::into_inner).hold(|| serde_json::json!(message));
+        let alone = matches!(held, Held::No).then(|| self.lines.send(message));
+        async move {
+            match (alone, held) {
+                (Some(sending), _) => sending.await,
+                (None, Held::Complete(responses)) => {
+                    let line = crate::format::json::to_string(&serde_json::Value::from(responses), false) + "\n";
+                    tokio::task::spawn_blocking(move || std::io::stdout().write_all(line.as_bytes())).await?
+                }
+                (None, _) => Ok(()),
+            }
+        }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            match self.0.receive().await? {
+            match self.lines.receive().await? {
+                // The server asks nothing, so any response is stray. Before the handshake, rmcp would end the session.
                 JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
                 message => return Some(message),
             }
@@ -70,6 +93,6 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for WithoutResponses<T> {
     }
 
     async fn close(&mut self) -> Result<(), T::Error> {
-        self.0.close().await
+        self.lines.close().await
     }
 }

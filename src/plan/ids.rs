@@ -62,6 +62,7 @@ id! {
 }
 id!(RunId);
 id!(CheckpointId);
+id!(ClaimId);
 
 #[cfg(test)]
 mod tests {

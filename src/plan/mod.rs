@@ -51,7 +51,7 @@ pub use edit::{Change, Conflict, Corrections, Edit, EditError, Ids, Replanned};
 use graph::Graph;
 pub use graph::{Arrow, Link};
 pub use grouping::{Group, GroupName, Grouping};
-pub use ids::{CheckpointId, PlanId, RunId, WorkflowId};
+pub use ids::{CheckpointId, ClaimId, PlanId, RunId, WorkflowId};
 pub use index::{PerTask, TaskIx};
 pub use issue::{Aspect, Issue, IssueCode, Severity};
 pub use limits::Limit;

@@ -165,6 +165,7 @@ pub enum AgentNote {
     Turn { number: u32, provider: String, model: String, input_tokens: u64, output_tokens: u64 },
     ToolCall { name: String, arguments: String, error: Option<String> },
     Fallback { provider: String, reason: String },
+    Warning { provider: String, message: String },
 }
 
 impl Failure {

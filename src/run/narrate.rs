@@ -51,6 +51,7 @@ impl AgentNote {
                 format!("tool {name} {arguments} failed: {error}")
             }
             Self::Fallback { provider, reason } => format!("provider {provider} failed ({reason})"),
+            Self::Warning { provider, message } => format!("provider {provider} {message}"),
         }
     }
 }
@@ -190,7 +191,7 @@ impl Run {
                 ("fault-set", "↯", Attention, format!("has a simulated fault: {}", fault.words()))
             }
             TaskEvent::FaultCleared => ("fault-cleared", "↯", Attention, "is cleared of its simulated fault".into()),
-            TaskEvent::Agent(note @ AgentNote::Fallback { .. }) => {
+            TaskEvent::Agent(note @ (AgentNote::Fallback { .. } | AgentNote::Warning { .. })) => {
                 ("agent", "»", Caution, format!("» {}", note.words()))
             }
             TaskEvent::Agent(note) => ("agent", "»", Plain, format!("» {}", note.words())),

@@ -5,6 +5,7 @@
 
 mod actuals;
 mod cautions;
+mod claims;
 mod comparison;
 mod config;
 pub mod dates;
@@ -42,6 +43,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use claims::{Claimant, WorkerReport};
 pub use comparison::Comparison;
 pub use config::{config_folder, now, read_config_file, user_reader};
 pub use driving::Driver;
@@ -51,7 +53,7 @@ pub use intent::{Intent, PlanChange, RunSource, Start, Steering};
 pub use library::SummaryJson;
 pub use lookup::{find_owner, find_task};
 pub use measurements::Measurements;
-pub use models::{ModelPlanner, without_model};
+pub use models::{ModelPlanner, about_model_offers, model_offers, remember_model, without_model};
 pub use next_step::NextStep;
 pub use open_run::{OpenRun, RunCursor, RunUpdate};
 pub use outside::ready_for_work;
@@ -63,11 +65,11 @@ pub use replay::Replay;
 pub use report::{ReportDetails, Reported};
 pub use revisions::{Revised, edited_plan};
 pub use simulations::PlayingMark;
-pub use status::{Recovery, StatusJson};
+pub use status::{ClaimJson, Recovery, StatusJson};
 pub use steering::Control;
 pub use tracking::refuse_impossible;
 
-pub use crate::store::{ResolvedId, RunRecord, Summary, UnplannedText, Workflow};
+pub use crate::store::{Claim, ResolvedId, RunRecord, Summary, UnplannedText, Workflow};
 use crate::store::{Store, StoreError};
 
 pub struct Service {

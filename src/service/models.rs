@@ -1,10 +1,11 @@
 //! The user's models, and planning with them.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use super::{Code, Error, Result, config_folder, read_config_file};
 use crate::agent::planning::Planner;
-use crate::agent::{self, CONFIG_FILE, Chain, Context};
+use crate::agent::{self, CONFIG_FILE, Chain, Context, ModelOffer};
 use crate::decompose::Reader;
 use crate::plan::{Draft, Issue, IssueCode, Plan, Severity, Task, TaskIx};
 
@@ -20,6 +21,36 @@ pub(super) fn user_router() -> Result<Chain> {
     }
     let text = config_path().map(|path| read_config_file(&path)).transpose()?.flatten();
     Ok(Chain::from_config(&text.unwrap_or_default(), |name| std::env::var(name).ok())?)
+}
+
+/// What a person who has configured no model could choose.
+pub fn model_offers() -> Vec<ModelOffer> {
+    let folders: Vec<PathBuf> = std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect();
+    let is_on_path = |name: &str| folders.iter().any(|folder| folder.is_absolute() && folder.join(name).is_file());
+    if cfg!(test) { Vec::new() } else { ModelOffer::all(&|name| std::env::var(name).ok(), &is_on_path) }
+}
+
+/// What choosing one of the offers means.
+pub fn about_model_offers() -> String {
+    let file = config_path().map_or(CONFIG_FILE.into(), |path| path.display().to_string());
+    format!(
+        "No model is set up yet. The one that you choose gets your text or your plan's tasks, and no files. The choice is kept in {file}."
+    )
+}
+
+/// Makes the offer the user's model from now on.
+pub fn remember_model(offer: &ModelOffer, cx: &Context) -> Result<()> {
+    let (table, folder) = (offer.to_config(cx)?, config_folder().ok_or(agent::Error::NoRouter)?);
+    let path = folder.join(CONFIG_FILE);
+    let appended = std::fs::create_dir_all(&folder).and_then(|()| {
+        let mut file = crate::store::files::private().append(true).create(true).open(&path)?;
+        let gap = if file.metadata()?.len() > 0 { "\n" } else { "" };
+        file.write_all(format!("{gap}{table}").as_bytes())
+    });
+    appended.map_err(|error| {
+        let message = format!("the choice cannot be kept in {}: {error}", path.display());
+        Error::new(Code::IoError, message, "Make that folder writable, or name another in PDE_CONFIG_DIR.")
+    })
 }
 
 impl From<agent::Error> for Error {
@@ -66,6 +97,12 @@ impl ModelPlanner {
     pub fn plan(&self, intention: &str, offline: Option<&Draft>, cx: &Context) -> Result<Draft> {
         let notes = offline.map(|draft| draft.notes.clone()).unwrap_or_default();
         Ok(Draft { notes, ..self.planner().plan(intention, cx)? })
+    }
+
+    /// The plan as it would be after the change that `wish` asks for in words.
+    pub fn change(&self, plan: &Plan, wish: &str, cx: &Context) -> Result<Plan> {
+        crate::plan::Limit::TextBytes.check(wish.len())?;
+        Ok(self.planner().change(plan, wish, cx)?)
     }
 
     /// The parts for an [`Edit::Split`](crate::plan::Edit::Split) of the task.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Recovery, Result, RunRecord, Service, Workflow};
 use crate::plan::{Millis, RunId, TaskIx, WorkflowId};
 use crate::run::{Entry, ExecutorEvent, Mode, Request, Run, Status, TaskStatus};
-use crate::store::{Journal, NewEntries};
+use crate::store::{Claim, Journal, NewEntries};
 
 /// A driver beats every second.
 const SILENT_AFTER: Duration = Duration::from_secs(5);
@@ -24,6 +24,7 @@ pub struct OpenRun {
     recovered: Option<Run>,
     /// How long its live driver had shown no sign of life, where that was too long.
     silence: Option<Millis>,
+    claims: Vec<Claim>,
     driver_log: Option<PathBuf>,
 }
 
@@ -32,6 +33,8 @@ pub struct OpenRun {
 pub struct RunCursor {
     pub run: RunId,
     events: usize,
+    has_claims: bool,
+    has_lapsed_claim: bool,
 }
 
 /// What [`Service::read_update`] found.
@@ -40,6 +43,7 @@ pub struct RunUpdate {
     entries: NewEntries,
     is_driven: bool,
     last_beat: Option<SystemTime>,
+    claims: Vec<Claim>,
     driver_log: Option<PathBuf>,
 }
 
@@ -55,7 +59,29 @@ pub(super) fn as_seen(status: Status, mode: Mode, is_driven: bool) -> Status {
 impl OpenRun {
     /// A run that no process drives.
     pub(super) fn undriven(journal: Journal) -> Self {
-        Self { journal, is_driven: false, is_playing: false, recovered: None, silence: None, driver_log: None }
+        Self {
+            journal,
+            is_driven: false,
+            is_playing: false,
+            recovered: None,
+            silence: None,
+            claims: Vec::new(),
+            driver_log: None,
+        }
+    }
+
+    pub(super) fn with_claims(self, claims: Vec<Claim>) -> Self {
+        Self { claims, ..self }
+    }
+
+    /// The claims that stand, each with its task.
+    pub fn claims(&self) -> impl Iterator<Item = (TaskIx, &Claim)> {
+        self.claims.iter().filter_map(|claim| Some((claim.task_in(self.run())?, claim)))
+    }
+
+    pub fn claim_on(&self, task: TaskIx) -> Option<&Claim> {
+        let id = &self.run().plan()[task].id;
+        self.claims.iter().find(|claim| claim.attempt.task == *id && claim.task_in(self.run()).is_some())
     }
 
     pub fn id(&self) -> RunId {
@@ -162,7 +188,12 @@ impl OpenRun {
     }
 
     pub fn cursor(&self) -> RunCursor {
-        RunCursor { run: self.id(), events: self.entries().len() }
+        RunCursor {
+            run: self.id(),
+            events: self.entries().len(),
+            has_claims: self.mode() == Mode::Reported,
+            has_lapsed_claim: self.claims.iter().any(|claim| claim.lapse(&self.journal).is_some()),
+        }
     }
 
     /// Says whether anything changed. An update for an earlier cursor is dropped.
@@ -175,6 +206,7 @@ impl OpenRun {
         (self.is_driven, self.driver_log) = (update.is_driven, update.driver_log);
         let quiet = update.last_beat.filter(|_| self.mode() == Mode::Real).and_then(|beat| beat.elapsed().ok());
         self.silence = quiet.filter(|&quiet| quiet >= SILENT_AFTER).map(Millis::from);
+        let was_heard = std::mem::replace(&mut self.claims, update.claims) != self.claims;
         let is_interrupted = self.status() == Status::Interrupted;
         if has_grown || is_interrupted != self.recovered.is_some() {
             self.recovered = is_interrupted.then(|| {
@@ -185,7 +217,7 @@ impl OpenRun {
                 run
             });
         }
-        has_grown || self.status() != before
+        has_grown || was_heard || self.status() != before
     }
 
     /// For a change to the journal, after which the run must be observed again.
@@ -197,13 +229,24 @@ impl OpenRun {
 
 impl Service {
     pub fn read_update(&self, cursor: RunCursor) -> Result<RunUpdate> {
+        if cursor.has_lapsed_claim {
+            self.store_lapses(cursor.run)?;
+        }
         self.stored(|store| {
             // Held while the entries are read, so that the two agree.
             let state = store.driver_state(cursor.run)?;
             let entries = store.entries_after(cursor.run, cursor.events)?;
             let has_words = |log: &PathBuf| !state.is_driven() && log.metadata().is_ok_and(|found| found.len() > 0);
             let driver_log = store.driver_log(cursor.run).filter(has_words);
-            Ok(RunUpdate { cursor, entries, is_driven: state.is_driven(), last_beat: state.last_beat(), driver_log })
+            let claims = if cursor.has_claims { store.claims(cursor.run)? } else { Vec::new() };
+            Ok(RunUpdate {
+                cursor,
+                entries,
+                claims,
+                is_driven: state.is_driven(),
+                last_beat: state.last_beat(),
+                driver_log,
+            })
         })
     }
 
@@ -214,6 +257,10 @@ impl Service {
 
     pub(super) fn observed(&self, journal: Journal) -> Result<OpenRun> {
         let mut run = OpenRun::undriven(journal);
-        self.observe(&mut run).map(|()| run)
+        self.observe(&mut run)?;
+        if run.cursor().has_lapsed_claim {
+            self.observe(&mut run)?;
+        }
+        Ok(run)
     }
 }

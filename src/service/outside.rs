@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use super::steering::settle;
-use super::{Code, Error, OpenRun, Result, Service, find_task};
+use super::{Code, Error, OpenRun, Result, Revised, Service};
 use crate::plan::{Plan, RunId, TaskIx};
-use crate::run::{Mode, Phase, Progress, Report, Request, Run};
-use crate::store::{DriverLock, Journal, RequestBatch, ResolvedId, Setup, StoreError, Workflow};
+use crate::run::{Mode, Phase, Progress, Request, Run};
+use crate::store::{Claim, DriverLock, Journal, ResolvedId, Setup, StoreError, Workflow};
 
 const TURN_TIMEOUT: Duration = Duration::from_secs(10);
 const TURN_POLL: Duration = Duration::from_millis(5);
@@ -106,8 +106,12 @@ impl Service {
         })
     }
 
-    /// Makes a change in the workflow's reported run, which begins with the first.
-    fn work<T>(&self, id: ResolvedId, mut change: impl FnMut(&mut Journal) -> Result<T>) -> Result<(OpenRun, T)> {
+    /// Makes a change in the workflow's reported run, which begins with the first. It is given the claims that stand.
+    pub(super) fn work<T>(
+        &self,
+        id: ResolvedId,
+        mut change: impl FnMut(&mut Journal, Vec<Claim>) -> Result<T>,
+    ) -> Result<(OpenRun, T)> {
         let mut turn = None;
         let mut journal = loop {
             match self.run_of_work(id)? {
@@ -121,41 +125,14 @@ impl Service {
         };
         refuse_real(&journal)?;
         let made = self.update(&mut journal, |journal| {
+            let claims = self.end_lapsed_claims(journal)?;
             self.catch_up(journal)?;
-            let made = change(journal)?;
+            let made = change(journal, claims)?;
             settle(journal, |_| true);
             Ok(made)
         })?;
-        Ok((OpenRun::undriven(journal), made))
-    }
-
-    /// Starts up to `most` ready tasks for the caller alone.
-    pub fn claim(&self, id: ResolvedId, most: usize) -> Result<(OpenRun, Vec<TaskIx>)> {
-        self.work(id, |journal| {
-            let mut claimed = Vec::new();
-            // Each claim may rule others out, by their owner or a `blocks` edge.
-            while let Some(&task) = ready_for_work(journal.run()).first().filter(|_| claimed.len() < most) {
-                journal
-                    .apply_requests(&Request::Report(journal.run().plan()[task].id.clone(), Report::Started).into())?;
-                claimed.push(task);
-            }
-            Ok(claimed)
-        })
-    }
-
-    pub fn report_from_outside(
-        &self,
-        id: ResolvedId,
-        task: &str,
-        report: &Report,
-        output: Option<&str>,
-    ) -> Result<(OpenRun, TaskIx)> {
-        self.work(id, |journal| {
-            let task = find_task(journal.run().plan(), task)?;
-            let request = Request::Report(journal.run().plan()[task].id.clone(), report.clone());
-            journal.apply_requests(&RequestBatch { output: output.map(Into::into), ..request.into() })?;
-            Ok(task)
-        })
+        let claims = self.stored(|store| store.claims(journal.id()))?;
+        Ok((OpenRun::undriven(journal).with_claims(claims), made))
     }
 
     /// Applies a resume option. A simulation then plays on; a reported run waits for the next report.
@@ -177,23 +154,39 @@ impl Service {
         Ok(run)
     }
 
-    /// Adds a revision, and moves the reported run to it. A completed one goes on in a fork, which keeps its work.
-    ///
-    /// An unfinished real run would take the revision's commands up when it is next resumed, so it is refused.
-    pub fn revise_from_outside(&self, base: &Workflow, plan: Plan) -> Result<Workflow> {
-        let next = base.next(plan);
-        let mut journal = match self.run_of_work(ResolvedId::Workflow(base.id))? {
+    /// The run that would take a new revision up. A completed one goes on in a fork, which keeps its work.
+    fn run_to_revise(&self, id: ResolvedId) -> Result<Option<Journal>> {
+        let journal = match self.run_of_work(id)? {
             Some(open) if !open.run().has_ended() => open,
             Some(done) if done.record().mode == Mode::Reported && *done.run().phase() == Phase::Completed => {
                 done.fork(done.entries().len().saturating_sub(1))
             }
-            _ => return Ok(self.revise(base, &next)?.stored),
+            _ => return Ok(None),
         };
-        refuse_real(&journal)?;
-        let fits =
-            |new: &Workflow| Ok(journal.run().decide(&Request::Revise(new.plan_id, new.plan.clone())).map(drop)?);
+        refuse_real(&journal).map(|()| Some(journal))
+    }
+
+    /// Adds a revision, and moves the reported run to it.
+    ///
+    /// An unfinished real run would take the revision's commands up when it is next resumed, so it is refused.
+    pub fn revise_from_outside(&self, base: &Workflow, plan: Plan) -> Result<Revised> {
+        let (id, next) = (ResolvedId::Workflow(base.id), base.next(plan));
+        let mut run = self.run_to_revise(id)?;
+        let fits = |new: &Workflow| {
+            let revise = Request::Revise(new.plan_id, new.plan.clone());
+            Ok(run.as_ref().map(|journal| journal.run().decide(&revise)).transpose().map(drop)?)
+        };
         let revised = self.revise_if(base, &next, fits)?;
-        self.update(&mut journal, |journal| self.catch_up(journal))?;
-        Ok(revised.stored)
+        while let Some(mut journal) = run {
+            let was_stored = journal.is_stored();
+            // Meanwhile the run may have completed, or another edit may have forked it.
+            let was_overtaken = match self.update(&mut journal, |journal| self.catch_up(journal)) {
+                Err(error) if error.code == Code::RunInProgress => true,
+                Err(error) => return Err(error),
+                Ok(()) => was_stored && journal.run().has_ended() && self.move_to_latest(&journal)?.is_some(),
+            };
+            run = if was_overtaken { self.run_to_revise(id)? } else { None };
+        }
+        Ok(revised)
     }
 }

@@ -79,6 +79,26 @@ struct TaskLine {
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     waiting_for: Option<Need>,
+    #[serde(flatten)]
+    claim: Option<ClaimJson>,
+}
+
+/// What anyone may know of a claim that expires, or that has reported progress. Its id is only for its holder.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClaimJson {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worker: Option<String>,
+    last_heard: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<String>,
+}
+
+impl ClaimJson {
+    pub fn of(open: &OpenRun, task: TaskIx) -> Option<Self> {
+        let claim = open.claim_on(task).filter(|claim| claim.lease.is_some() || claim.progress.is_some())?;
+        Some(Self { worker: claim.worker.clone(), last_heard: claim.renewed_at, progress: claim.progress.clone() })
+    }
 }
 
 /// A failure that waits for a choice, and what each choice would lead to.
@@ -129,6 +149,7 @@ impl StatusJson {
                 Progress::Waiting(need) => Some(need),
                 _ => None,
             },
+            claim: None,
         };
         Self {
             workflow_id,
@@ -169,6 +190,8 @@ impl StatusJson {
             timestamp: open.stamp(checkpoint.event),
             superseded: checkpoint.superseded,
         });
+        let mut of_tasks = Self::of_tasks(open.workflow(), run, |task| open.task_status(task));
+        open.claims().for_each(|(task, _)| of_tasks.tasks[task.index()].claim = ClaimJson::of(open, task));
         Self {
             params: Some(open.variables())
                 .filter(|variables| !variables.is_empty() || !run.plan().parameters().is_empty()),
@@ -185,7 +208,7 @@ impl StatusJson {
             recovery,
             checkpoints: checkpoints.collect(),
             schedule: run.plan().is_dated().then(|| ScheduleJson::of(&open.tracked_plan())).flatten(),
-            ..Self::of_tasks(open.workflow(), run, |task| open.task_status(task))
+            ..of_tasks
         }
     }
 }

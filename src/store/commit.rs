@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
 
+use super::claims::ClaimChange;
 use super::columns::Text;
 use super::outputs::OutputChange;
 use super::{Attribution, RequestId, RequestOutcome, Result, RunRecord, Store, StoreError};
@@ -19,6 +20,7 @@ pub struct Commit {
     pub(super) stamp: Timestamp,
     pub(super) outputs: Vec<(AttemptId, OutputChange)>,
     pub(super) answers: Vec<(RequestId, RequestOutcome)>,
+    pub(super) claims: Vec<ClaimChange>,
 }
 
 impl Store {
@@ -36,6 +38,7 @@ impl Store {
         }
         commit.outputs.iter().try_for_each(|(attempt, change)| change.write(&write, record.id, key, attempt))?;
         commit.answers.iter().try_for_each(|(request, answer)| request.write_answer(&write, answer))?;
+        commit.claims.iter().try_for_each(|change| change.write(&write, key))?;
         write.commit()?;
         self.check_not_deleted_quickly()?;
         for (seq, (Entry { event, .. }, _)) in (commit.first..).zip(&commit.entries) {

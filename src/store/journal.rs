@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::claims::{Claim, ClaimChange};
 use super::columns::now;
 use super::events::{NewEntries, StoredEntry, StoredEvent};
 use super::outputs::OutputChange;
@@ -38,6 +39,7 @@ struct Unsaved {
     effects: Vec<Effect>,
     outputs: Vec<(AttemptId, OutputChange)>,
     answers: Vec<(RequestId, RequestOutcome)>,
+    claims: Vec<ClaimChange>,
 }
 
 impl Journal {
@@ -233,6 +235,23 @@ impl Journal {
         self.unsaved.outputs.push((attempt, OutputChange::Add(chunk)));
     }
 
+    /// Whether the attempt has begun in the entries read so far. Another process may have stored later ones.
+    pub fn has_reached(&self, attempt: &AttemptId) -> bool {
+        self.run.plan().find(attempt.task.as_str()).is_some_and(|task| self.run.attempt(task).number >= attempt.number)
+    }
+
+    pub fn add_progress(&mut self, attempt: AttemptId, words: &str) {
+        self.unsaved.outputs.push((attempt, OutputChange::Progress(format!("{words}\n").into_bytes())));
+    }
+
+    pub fn keep_claim(&mut self, claim: Claim) {
+        self.unsaved.claims.push(ClaimChange::Keep(claim));
+    }
+
+    pub fn forget_claim(&mut self, claim: &Claim) {
+        self.unsaved.claims.push(ClaimChange::Forget(claim.id));
+    }
+
     /// Drops the chunks of the attempt's stream that begin in `range`.
     pub fn cut_output(&mut self, attempt: AttemptId, stream: Stream, range: Range<u64>) {
         self.unsaved.outputs.push((attempt, OutputChange::Cut(stream, range)));
@@ -294,8 +313,14 @@ impl Journal {
     }
 
     fn next_commit(&mut self) -> Option<Commit> {
-        let (Unsaved { outputs, answers, .. }, first) = (std::mem::take(&mut self.unsaved), self.recorded_at.len());
-        if self.is_stored && self.entries.len() == first && outputs.is_empty() && answers.is_empty() {
+        let (Unsaved { outputs, answers, claims, .. }, first) =
+            (std::mem::take(&mut self.unsaved), self.recorded_at.len());
+        if self.is_stored
+            && self.entries.len() == first
+            && outputs.is_empty()
+            && answers.is_empty()
+            && claims.is_empty()
+        {
             return None;
         }
         let mut record = RunRecord { status: self.run.status(), ..self.record.clone() };
@@ -311,6 +336,7 @@ impl Journal {
             stamp: now(),
             outputs,
             answers,
+            claims,
         })
     }
 

@@ -1,6 +1,7 @@
 //! SQLite: plans, journals, outputs and requests. It knows nothing of how a run is driven or shown.
 
 mod attribution;
+mod claims;
 mod columns;
 mod commit;
 mod erase;
@@ -26,6 +27,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use attribution::{Attribution, FIXED_PRESENT};
+pub use claims::Claim;
 pub use commit::Commit;
 pub use error::StoreError;
 pub use events::NewEntries;

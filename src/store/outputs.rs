@@ -30,6 +30,8 @@ pub(super) enum OutputChange {
     Cut(Stream, Range<u64>),
     /// A report's output. It replaces the standard output, and follows what the task's checks printed.
     Reported(Vec<u8>),
+    /// A line of a worker's progress. It goes to standard error, so it is no part of the result.
+    Progress(Vec<u8>),
 }
 
 /// The line that stands where bytes were not kept.
@@ -83,6 +85,11 @@ impl OutputChange {
                 let values =
                     params![run, task, number, integer(range.start), integer(range.end), *stream == Stream::Stderr];
                 write.prepare_cached(query)?.execute(values)?;
+            }
+            Self::Progress(bytes) => {
+                let position = end_of(write, id, attempt)?;
+                let chunk = Chunk { position, offset: position, stream: Stream::Stderr, bytes: bytes.clone() };
+                Self::Add(chunk).write(write, id, run, attempt)?;
             }
             Self::Reported(bytes) => {
                 Self::Cut(Stream::Stdout, 0..i64::MAX as u64).write(write, id, run, attempt)?;

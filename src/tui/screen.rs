@@ -9,7 +9,7 @@ use super::app::App;
 use super::bars::{footer, status};
 use super::keymap;
 use super::look::Look;
-use super::overlay::Overlay;
+use super::overlay::{Overlay, draw_arrivals};
 use super::widgets::{line, muted, plain, put_centred};
 use crate::plan::TaskIx;
 
@@ -89,6 +89,7 @@ fn draw(app: &App, areas: &Areas, canvas: &mut Canvas) {
     app.demo.iter().for_each(|demo| demo.draw(areas.caption, canvas.buf));
     status::draw(ws, app.slow_lane, areas.status, canvas);
     footer::draw(ws, &keymap::reachable(app), areas.footer, canvas);
+    ws.model.iter().for_each(|model| draw_arrivals(&model.titles, areas.body, canvas.buf));
     if let Some(overlay) = &ws.focus.overlay {
         canvas.cursor = overlay.draw(ws, areas.body.union(areas.caption), areas.status, canvas.buf);
     }

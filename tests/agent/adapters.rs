@@ -60,7 +60,7 @@ fn anthropic_carries_two_tool_calls_there_and_back() {
         [&sent.path, &sent.headers["x-api-key"], &sent.headers["anthropic-version"]],
         ["/v1/messages", KEY, "2023-06-01"]
     );
-    assert!(sent.body["system"].as_str().unwrap().contains("calculator") && sent.body["max_tokens"] == 8192);
+    assert!(sent.body["system"].as_str().unwrap().contains("calculator") && sent.body["max_tokens"] == 20_000);
     assert_eq!(sent.body["tools"][0]["input_schema"], json!({"type": "object"}));
     let [_, assistant, results] = &sent.body["messages"].as_array().unwrap()[..] else { panic!("{sent:?}") };
     assert_eq!(*assistant, json!({"role": "assistant", "content": asked}));

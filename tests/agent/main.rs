@@ -6,11 +6,14 @@ pub mod support;
 mod script;
 mod server;
 
+mod changing;
+mod choosing;
 mod contracts;
 mod edge_cases;
 mod fallback_chain;
 mod generic_agent;
 mod model_hints;
+mod providers;
 mod router_injection;
 mod tool_loop;
 

@@ -152,3 +152,36 @@ fn neither_an_agent_nor_a_models_command_runs_unconfirmed() {
     assert_eq!(sandbox.json("status last", 0)["mode"], "simulated");
     assert!(!sandbox.path("fuzzed").exists());
 }
+
+#[test]
+fn a_command_line_agent_reads_its_prompt_and_is_retried_with_the_reason() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "agent",
+        "cat > \"prompt-$PDE_ATTEMPT\"; grep -q 'lacks a title' \"prompt-$PDE_ATTEMPT\" && touch notes.md; true",
+    );
+    sandbox.write(
+        "plan.toml",
+        r#"
+        [[task]]
+        id = "changes"
+        notes = ["A long note, so that the next prompt would show it if the file kept its old end.", "And a second note, which is there for the same reason, and is long enough for that.", "And a third, and then the end of it: leftover"]
+        run = "echo 'fixed $(the) parser'"
+        [[task]]
+        id = "notes"
+        title = "Write the release notes"
+        after = ["changes"]
+        run = 'sh agent < "$PDE_PROMPT_FILE"'
+        ensures = [{ state_check = "test -f notes.md || { echo it lacks a \"$(echo title)\"; false; }" }]
+        attempts = 2
+        backoff = "1ms"
+        "#,
+    );
+    sandbox.pde("run -f plan.toml --real --yes").exits(0);
+    let [first, second] = ["prompt-1", "prompt-2"].map(|name| std::fs::read_to_string(sandbox.path(name)).unwrap());
+    assert!(
+        first.starts_with("Write the release notes") && first.ends_with("fixed $(the) parser\n</output>\n"),
+        "{first}"
+    );
+    assert!(second.starts_with(first.trim_end()) && second.contains("The last attempt failed: `test -f"), "{second}");
+}

@@ -20,6 +20,7 @@ pub enum Response {
     },
     /// Says nothing until the client gives up.
     Silence,
+    Unfinished(String),
 }
 
 impl Response {
@@ -46,6 +47,17 @@ impl Response {
     pub fn anthropic(content: Value, stop_reason: &str) -> Self {
         let usage = json!({"input_tokens": 11, "cache_read_input_tokens": 2, "output_tokens": 7});
         Self::status(200, json!({"content": content, "stop_reason": stop_reason, "usage": usage}))
+    }
+
+    /// Server-sent events.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        Self::status(200, events.into_iter().map(|event| format!("data: {event}\r\n\r\n")).collect::<String>())
+    }
+
+    /// Its body never ends.
+    pub fn unfinished(self) -> Self {
+        let Self::Http { body, .. } = self else { return self };
+        Self::Unfinished(body)
     }
 
     /// In OpenAI's format, like [`Self::calls`].
@@ -108,6 +120,10 @@ impl Server {
                         let head = format!("HTTP/1.1 {status} X\r\n{close}{headers}");
                         _ = write!(stream, "{head}content-length: {}\r\n\r\n{body}", body.len());
                     }
+                    Response::Unfinished(body) => {
+                        _ = write!(stream, "HTTP/1.1 200 X\r\n\r\n{body}");
+                        _ = stream.read(&mut [0]);
+                    }
                     Response::Silence => {
                         _ = stream.read(&mut [0]);
                         hang_ups.fetch_add(1, Ordering::SeqCst);
@@ -150,9 +166,9 @@ fn read(connection: usize, stream: &TcpStream) -> Option<Received> {
     let path = head.first()?.split(' ').nth(1).unwrap().into();
     let fields = head.iter().filter_map(|line| line.split_once(": "));
     let headers: HashMap<String, String> = fields.map(|(name, value)| (name.to_lowercase(), value.into())).collect();
-    let mut body = vec![0; headers["content-length"].parse().unwrap()];
+    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body).unwrap();
-    Some(Received { connection, path, headers, body: serde_json::from_slice(&body).unwrap() })
+    Some(Received { connection, path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
 }
 
 #[track_caller]

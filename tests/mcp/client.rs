@@ -51,6 +51,11 @@ impl Client {
         self.server.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
+    pub fn next_line(&mut self) -> Value {
+        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).expect("the server answers"))
+            .expect("stdout carries only protocol")
+    }
+
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.request_as_written(method, &params.to_string())
     }
@@ -60,8 +65,7 @@ impl Client {
         self.sent += 1;
         self.write(format!(r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#, self.sent));
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).expect("the server answers");
-            let message: Value = serde_json::from_str(&line).expect("stdout carries only protocol");
+            let message = self.next_line();
             assert_eq!(message["jsonrpc"], "2.0");
             if message["id"] == self.sent {
                 return message;

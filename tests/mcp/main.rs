@@ -1,6 +1,9 @@
 //! The MCP server, spoken to through the real binary.
 
+mod brief;
+mod claims;
 mod client;
+mod editing;
 mod planning;
 mod protocol;
 mod real_runs;

@@ -11,14 +11,14 @@ fn tools(client: &mut Client) -> Vec<Value> {
 }
 
 #[test]
-fn the_tool_list_is_under_12_kb_and_says_which_tools_only_read() {
+fn the_tool_list_is_under_14_kb_and_says_which_tools_only_read() {
     let sandbox = Sandbox::new();
     let mut client = Client::before_handshake(&sandbox);
     let server = client.shake_hands();
     assert_eq!(server["serverInfo"]["name"], "pde");
     assert_says(&server["instructions"], "pde_next_tasks");
     let bytes = client.request("tools/list", json!({})).to_string().len();
-    assert!(bytes < 12_000, "{bytes} bytes");
+    assert!(bytes < 14_000, "{bytes} bytes");
     let tools = tools(&mut client);
     let hinted = |hint: &str| -> Vec<&str> {
         tools
@@ -29,7 +29,7 @@ fn the_tool_list_is_under_12_kb_and_says_which_tools_only_read() {
     };
     let readers = ["pde_get_plan", "pde_validate_plan", "pde_get_status", "pde_get_checkpoint", "pde_list_workflows"];
     assert_eq!(hinted("readOnlyHint"), readers);
-    assert_eq!(hinted("destructiveHint"), ["pde_resume_workflow"]);
+    assert_eq!(hinted("destructiveHint"), ["pde_submit_plan", "pde_edit_plan", "pde_resume_workflow"]);
     assert!(hinted("openWorldHint").is_empty());
     assert_eq!(client.close(), Some(0));
 }
@@ -63,7 +63,13 @@ fn breakages(schema: &Value, valid: &Value) -> Vec<(String, Value)> {
     for (key, field) in schema["properties"].as_object().unwrap().iter().filter(|(key, _)| *key != "previousResults") {
         let mut values = match text(&field["type"]) {
             "integer" => {
-                vec![json!(0), json!(-1), json!(1.5), json!("3"), json!(field["maximum"].as_u64().unwrap() + 1)]
+                vec![
+                    json!(field["minimum"].as_i64().unwrap() - 1),
+                    json!(-1),
+                    json!(1.5),
+                    json!("3"),
+                    json!(field["maximum"].as_u64().unwrap() + 1),
+                ]
             }
             "array" => vec![json!("a"), json!([1])],
             _ => vec![json!(7), json!([])],
@@ -84,7 +90,8 @@ fn every_tool_takes_what_its_schema_says_and_names_a_field_that_breaks_it() {
     let mut client = Client::new(&sandbox);
     for tool in tools(&mut client) {
         let (name, schema) = (text(&tool["name"]), &tool["inputSchema"]);
-        let valid = example(schema);
+        let mut valid = example(schema);
+        valid["detail"] = "brief".into();
         let answer = &client.result(name, valid.clone())["structuredContent"];
         assert!(answer["error"]["code"] != "INVALID_INPUT" || name == "pde_report_task", "{name}: {answer}");
         for (field, arguments) in breakages(schema, &valid) {
@@ -162,4 +169,26 @@ fn half_of_an_emoji_costs_only_that_character() {
     let call = r#"{"name":"pde_decompose","arguments":{"prompt":"Build \ud83d the \ud83d\ude80 in C:\\ud83d"}}"#;
     let plan = &client.request_as_written("tools/call", call)["result"]["structuredContent"];
     assert_eq!(plan["overallIntention"], "Build \u{fffd} the 🚀 in C:\\ud83d");
+}
+
+#[test]
+fn a_batch_is_answered_as_one() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::with_plan(&sandbox, shop());
+    let status = json!({"name": "pde_get_status", "arguments": {"workflowId": "last"}});
+    client.write(
+        json!([
+            {"jsonrpc": "2.0", "id": "a", "method": "ping"},
+            {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 70}},
+            {"jsonrpc": "2.0", "id": 70, "method": "tools/call", "params": status},
+            {"jsonrpc": "2.0", "id": 71, "method": "no/such"},
+        ])
+        .to_string(),
+    );
+    let mut responses = client.next_line().as_array().unwrap().clone();
+    responses.sort_by_key(|response| response["id"].to_string());
+    assert_eq!(column(&responses.clone().into(), "id"), json!(["a", 70, 71]));
+    assert_eq!(responses[1]["result"]["structuredContent"]["status"], "planned");
+    assert_eq!(responses[2]["error"]["code"], -32601);
+    client.look();
 }

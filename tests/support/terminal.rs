@@ -50,8 +50,14 @@ impl Terminal {
 
     #[track_caller]
     pub fn wait_for(&mut self, words: &str) -> &mut Self {
+        // A clock on the screen never lets a read time out.
+        let began = std::time::Instant::now();
         while !self.screen.screen().contents().contains(words) {
-            assert!(self.read(), "\"{words}\" never showed:\n{}", self.screen.screen().contents());
+            assert!(
+                self.read() && began.elapsed().as_secs() < 30,
+                "\"{words}\" never showed:\n{}",
+                self.screen.screen().contents()
+            );
         }
         self
     }

@@ -4,13 +4,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Endpoint;
+use super::response::cut_off;
 use crate::agent::{Message, ProviderError, Reply, Request, ToolCall, ToolSpec};
 
 pub const VERSION: &str = "2023-06-01";
-/// The API has no default of its own.
-const USUAL_MAX_TOKENS: u32 = 8192;
+/// The API has no default of its own. Thinking counts against it, and much more is allowed only when streaming.
+const USUAL_MAX_TOKENS: u32 = 20_000;
 
-pub fn request(endpoint: &Endpoint, model: &str, request: &Request) -> Value {
+pub fn request(endpoint: &Endpoint, model: &str, request: &Request, streams: bool) -> Value {
     let mut system = Vec::new();
     let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
     for message in &request.messages {
@@ -20,7 +21,7 @@ pub fn request(endpoint: &Endpoint, model: &str, request: &Request) -> Value {
                 continue;
             }
             Message::User(text) => ("user", vec![json!({"type": "text", "text": text})]),
-            Message::Assistant(reply) => ("assistant", blocks(reply, model)),
+            Message::Assistant(reply) => ("assistant", blocks(reply, &endpoint.source(model))),
             Message::Tool(call, result) => {
                 let (content, is_error) = (result.to_json().to_string(), !result.success);
                 let block =
@@ -44,17 +45,27 @@ pub fn request(endpoint: &Endpoint, model: &str, request: &Request) -> Value {
         let tool = |tool: &ToolSpec| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters});
         body["tools"] = request.tools.iter().map(tool).collect();
     }
+    if let Some(schema) = &request.schema {
+        body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+    }
+    if streams {
+        body["stream"] = true.into();
+    }
     body
 }
 
-fn blocks(reply: &Reply, model: &str) -> Vec<Value> {
-    let reasoning = reply.reasoning.iter().filter(|_| reply.model == model).cloned();
+fn blocks(reply: &Reply, source: &str) -> Vec<Value> {
+    if let Some(Value::Array(mut blocks)) = reply.original_from(source, read_blocks) {
+        // The API refuses an empty text block, even its own.
+        blocks.retain(|block| block["type"] != "text" || block["text"] != "");
+        return blocks;
+    }
     let text = (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
     let calls = reply.tool_calls.iter().map(|call| {
         let input = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
         json!({"type": "tool_use", "id": id(call), "name": call.name, "input": input})
     });
-    reasoning.chain(text).chain(calls).collect()
+    text.into_iter().chain(calls).collect()
 }
 
 /// An id may come from another provider, earlier in the conversation, with signs that this one refuses.
@@ -64,7 +75,7 @@ fn id(call: &ToolCall) -> String {
 
 #[derive(Deserialize)]
 struct MessageBody {
-    content: Vec<Value>,
+    content: Value,
     stop_reason: Option<String>,
     usage: Option<MessageUsage>,
 }
@@ -80,8 +91,7 @@ enum ContentBlock {
         name: String,
         input: Value,
     },
-    #[serde(alias = "redacted_thinking")]
-    Thinking {},
+
     #[serde(other)]
     Other,
 }
@@ -94,26 +104,31 @@ struct MessageUsage {
     output_tokens: Option<u64>,
 }
 
-pub fn reply(body: Value) -> serde_json::Result<Result<Reply, ProviderError>> {
-    let MessageBody { content, stop_reason, usage } = serde_json::from_value(body)?;
-    let usage = usage.unwrap_or_default();
-    let read = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
-    let read = read.into_iter().flatten().fold(0, u64::saturating_add);
-    let mut reply = Reply::default().tokens(read, usage.output_tokens.unwrap_or(0));
-    for block in content {
-        match ContentBlock::deserialize(&block)? {
+fn read_blocks(content: &Value) -> serde_json::Result<Reply> {
+    let mut reply = Reply::default();
+    for block in Vec::<ContentBlock>::deserialize(content)? {
+        match block {
             ContentBlock::Text { text } => reply.text += &text,
             ContentBlock::ToolUse { id, name, input } => {
                 reply.tool_calls.push(ToolCall { id, ..ToolCall::new(name, input) })
             }
-            ContentBlock::Thinking {} => reply.reasoning.push(block),
             ContentBlock::Other => {}
         }
     }
+    Ok(reply)
+}
+
+pub fn reply(body: &Value) -> serde_json::Result<Result<Reply, ProviderError>> {
+    let MessageBody { content, stop_reason, usage } = MessageBody::deserialize(body)?;
+    let usage = usage.unwrap_or_default();
+    let read = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
+    let read = read.into_iter().flatten().fold(0, u64::saturating_add);
+    let reply = read_blocks(&content)?.tokens(read, usage.output_tokens.unwrap_or(0));
     Ok(match stop_reason.as_deref() {
+        Some("end_turn" | "tool_use" | "stop_sequence") | None => Ok(reply),
         Some("refusal") => Err(ProviderError::Refused(reply.text)),
         // Only tools that run at the provider pause a turn, and none is offered. Either way it is not finished.
         Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => Err(ProviderError::Truncated),
-        _ => Ok(reply),
+        Some(other) => Err(ProviderError::Rejected(cut_off(other))),
     })
 }

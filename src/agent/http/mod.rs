@@ -1,34 +1,32 @@
-//! Providers over HTTP: one request, and what its status and headers mean.
+//! Providers over HTTP: their addresses, their keys, and one exchange.
 
+mod adaptation;
 mod anthropic;
 mod openai;
+mod response;
+mod stream;
 mod transport;
 
 use std::num::NonZeroU32;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use adaptation::Adaptation;
+use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{StatusCode, Url};
-use serde_json::Value;
+use response::{broke_off, not_a_reply};
+use serde_json::{Map, Value};
+use stream::Stream;
 use transport::{Response, TransportError};
 
+use super::message::Original;
 use super::{Context, Provider, ProviderError, Reply, Request};
 use crate::plan::Millis;
 
 /// Values in an address that are shorter than this are settings, such as a version, and not keys.
 const SHORTEST_KEY_IN_URL: usize = 20;
-/// A 429 with one of these in it is about money, and waiting does not help.
-const OUT_OF_CREDIT: [&str; 3] = ["insufficient_quota", "spend_limit", "credit_balance"];
-/// How Ollama, llama.cpp, vLLM and OpenRouter say that a model has no native tool calls.
-const NO_TOOLS: [&str; 5] = [
-    "does not support tools",
-    "tools param requires",
-    "unsupported param: tools",
-    "tool choice requires",
-    "support tool use",
-];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Debug, Copy, PartialEq, Eq)]
 pub(super) enum Protocol {
     OpenAi,
     Anthropic,
@@ -47,24 +45,77 @@ pub(super) struct Endpoint {
     pub key: ApiKey,
     pub timeout: Duration,
     pub max_tokens: Option<NonZeroU32>,
+    /// Added to each request.
+    pub extra: Map<String, Value>,
+    /// Each with the model that needs it.
+    adaptations: Mutex<Vec<(String, Adaptation)>>,
 }
 
 impl Provider for Endpoint {
     fn complete(&self, model: &str, request: &Request, cx: &Context) -> Result<Reply, ProviderError> {
-        let body = match self.protocol {
-            Protocol::OpenAi => openai::request(self, model, request),
-            Protocol::Anthropic => anthropic::request(self, model, request),
+        let streams = cx.text_listener.is_some() && request.tools.is_empty();
+        let mut body = match self.protocol {
+            Protocol::OpenAi => openai::request(self, model, request, streams),
+            Protocol::Anthropic => anthropic::request(self, model, request, streams),
         };
-        let json = self.post(&body, cx)?.into_json()?;
-        let reply = match self.protocol {
-            Protocol::OpenAi => openai::reply(json),
-            Protocol::Anthropic => anthropic::reply(json),
+        let adaptations = || self.adaptations.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Value::Object(fields) = &mut body {
+            fields.extend(self.extra.clone());
+            adaptations().iter().filter(|(known, _)| known == model).for_each(|(_, change)| change.apply(fields));
+        }
+        let outcome = self.exchange(model, &body, cx);
+        let (Err(ProviderError::Rejected(reason)) | Err(ProviderError::Busy(reason, None))) = &outcome else {
+            return outcome;
         };
-        reply.unwrap_or_else(|_| Err(not_a_reply()))
+        let asked =
+            Adaptation::asked_for(reason, &body, self.max_tokens.is_some()).map(|change| (model.into(), change));
+        let Some(asked) = asked.filter(|asked| !adaptations().contains(asked)) else { return outcome };
+        adaptations().push(asked);
+        self.complete(model, request, cx)
     }
 }
 
 impl Endpoint {
+    pub fn new(protocol: Protocol, url: Url, key: ApiKey, timeout: Duration) -> Self {
+        Self { protocol, url, key, timeout, max_tokens: None, extra: Map::new(), adaptations: Mutex::default() }
+    }
+
+    fn exchange(&self, model: &str, body: &Value, cx: &Context) -> Result<Reply, ProviderError> {
+        let mut stream = Stream::default();
+        let response = self.send(self.address(), Some(body), cx, &mut |bytes| {
+            if let Some(listener) = cx.text_listener.filter(|_| stream.read(bytes)) {
+                listener(&stream.text);
+            }
+        })?;
+        // A server that cannot stream may answer as usual.
+        let json = match stream.has_events && response.status.is_success() {
+            true => response.unless_error(stream.into_body(self.protocol).ok_or_else(broke_off)?)?,
+            false => response.json()?,
+        };
+        let (reply, message) = match self.protocol {
+            Protocol::OpenAi => (openai::reply(&json), &json["choices"][0]["message"]),
+            Protocol::Anthropic => (anthropic::reply(&json), &json["content"]),
+        };
+        let original = Some(Original { source: self.source(model), message: message.clone() });
+        reply.unwrap_or_else(|_| Err(not_a_reply())).map(|reply| Reply { original, ..reply })
+    }
+
+    fn source(&self, model: &str) -> String {
+        format!("{:?} {} {model}", self.protocol, self.host())
+    }
+
+    /// The names of the models that an OpenAI-compatible server has.
+    pub fn models(&self, cx: &Context) -> Result<Vec<String>, ProviderError> {
+        let listed =
+            self.send(self.address().join("../models").map_err(|_| not_a_reply())?, None, cx, &mut |_| {})?.json()?;
+        Ok(listed["data"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|model| model["id"].as_str())
+            .map(String::from)
+            .collect())
+    }
     /// All of the address that is ever shown.
     pub fn host(&self) -> String {
         let port = self.url.port().map(|port| format!(":{port}"));
@@ -118,8 +169,14 @@ impl Endpoint {
         Ok(headers)
     }
 
-    fn post(&self, body: &Value, cx: &Context) -> Result<Response, ProviderError> {
-        transport::post(self.address(), self.headers()?, body, self.timeout, cx).map_err(|error| match error {
+    fn send(
+        &self,
+        url: Url,
+        body: Option<&Value>,
+        cx: &Context,
+        on_chunk: &mut dyn FnMut(&[u8]),
+    ) -> Result<Response, ProviderError> {
+        transport::send(url, self.headers()?, body, self.timeout, cx, on_chunk).map_err(|error| match error {
             TransportError::Http(error) => self.unreachable(error),
             other => ProviderError::Rejected(other.to_string()),
         })
@@ -134,75 +191,6 @@ impl Endpoint {
             () if error.is_connect() => format!("cannot connect to {}: {cause}", self.host()),
             () if error.is_timeout() => format!("no reply within {}", Millis(self.timeout.as_millis() as u64)),
             () => format!("the request to {} failed: {cause}", self.host()),
-        })
-    }
-}
-
-fn not_a_reply() -> ProviderError {
-    ProviderError::Rejected("what came back is not a model's reply; check the provider's url and kind".into())
-}
-
-impl Response {
-    fn into_json(self) -> Result<Value, ProviderError> {
-        let json = serde_json::from_slice::<Value>(&self.body);
-        if self.status.is_redirection() {
-            return Err(ProviderError::Rejected(format!(
-                "HTTP {}: a redirect elsewhere is not followed; give the final address as the url",
-                self.status.as_u16()
-            )));
-        }
-        if !self.status.is_success() {
-            let json = json.unwrap_or_default();
-            return Err(self.failure(self.status.as_u16(), json.get("error").unwrap_or(&json)));
-        }
-        let json = match json {
-            Ok(json) => json,
-            Err(_) if self.body.trim_ascii().is_empty() => return Err(ProviderError::Empty),
-            Err(error) if error.is_eof() => return Err(ProviderError::Unreachable("the reply broke off".into())),
-            Err(_) => return Err(not_a_reply()),
-        };
-        // OpenRouter has sent its 200 by the time that a model fails, and puts the real status in the body.
-        let error = [&json["error"], &json["choices"][0]["error"]].into_iter().find(|error| !error.is_null());
-        match error {
-            Some(error) => {
-                let status = error["code"].as_u64().and_then(|code| code.try_into().ok());
-                Err(self.failure(status.unwrap_or(StatusCode::BAD_GATEWAY.as_u16()), error))
-            }
-            None => Ok(json),
-        }
-    }
-
-    fn failure(&self, status: u16, error: &Value) -> ProviderError {
-        let plain = std::str::from_utf8(&self.body).ok().filter(|body| !body.trim_start().starts_with(['<', '{']));
-        let standard = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-        let said = [error["message"].as_str(), error["detail"].as_str(), error.as_str(), plain, standard];
-        let said = said.into_iter().flatten().map(str::trim).find(|words| !words.is_empty());
-        let reason = format!("HTTP {status}: {}", said.unwrap_or("no reason given"));
-        let details = format!("{reason} {error}").to_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| details.contains(phrase));
-        let is_temporary = match self.header("x-should-retry") {
-            Some(advice) => advice == "true",
-            None => matches!(status, 408 | 409 | 429 | 500..),
-        };
-        match () {
-            () if says(&NO_TOOLS) => ProviderError::NoNativeTools,
-            () if is_temporary && !says(&OUT_OF_CREDIT) => ProviderError::Busy(reason, self.retry_after()),
-            () => ProviderError::Rejected(reason),
-        }
-    }
-
-    fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok().map(str::trim)
-    }
-
-    /// In milliseconds, in seconds, or as a date.
-    fn retry_after(&self) -> Option<Duration> {
-        let number = |name, per_second: f64| {
-            Duration::try_from_secs_f64(self.header(name)?.parse::<f64>().ok()? / per_second).ok()
-        };
-        number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(|| {
-            let date = jiff::fmt::rfc2822::parse(self.header("retry-after")?).ok()?;
-            Some(date.timestamp().duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
         })
     }
 }

@@ -40,33 +40,43 @@ pub enum TransportError {
     Stopped,
 }
 
-/// Blocks until the whole response has come, or until `cx` says to stop, which closes the connection.
-pub fn post(
+enum Arrival {
+    Chunk(Vec<u8>),
+    End(Result<Response, TransportError>),
+}
+
+/// Posts the body, or gets the address if there is none. Blocks until the whole response has come, or until `cx` says
+/// to stop, which closes the connection.
+pub fn send(
     url: Url,
     headers: HeaderMap,
-    body: &Value,
+    body: Option<&Value>,
     timeout: Duration,
     cx: &Context,
+    on_chunk: &mut dyn FnMut(&[u8]),
 ) -> Result<Response, TransportError> {
-    let request = client(ClientKind::of(&url))?.post(url).headers(headers).json(body).timeout(timeout);
+    let client = client(ClientKind::of(&url))?;
+    let request = if let Some(body) = body { client.post(url).json(body) } else { client.get(url) };
     let (_cancel_on_return, cancelled) = oneshot::channel::<()>();
-    let (sender, outcome) = mpsc::channel();
+    let (sender, arrivals) = mpsc::channel();
     runtime()?.spawn(async move {
         tokio::select! {
-            response = exchange(request) => drop(sender.send(response)),
+            response = exchange(request.headers(headers).timeout(timeout), &sender) => drop(sender.send(Arrival::End(response))),
             _ = cancelled => {}
         }
     });
     loop {
-        match outcome.recv_timeout(STOP_POLL) {
-            Ok(response) => return response,
-            Err(RecvTimeoutError::Timeout) if !cx.is_stopped() => {}
-            Err(_) => return Err(TransportError::Stopped),
+        match arrivals.recv_timeout(STOP_POLL) {
+            Ok(Arrival::End(response)) => return response,
+            _ if cx.is_stopped() => return Err(TransportError::Stopped),
+            Ok(Arrival::Chunk(bytes)) => on_chunk(&bytes),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err(TransportError::Stopped),
         }
     }
 }
 
-async fn exchange(request: RequestBuilder) -> Result<Response, TransportError> {
+async fn exchange(request: RequestBuilder, chunks: &mpsc::Sender<Arrival>) -> Result<Response, TransportError> {
     let mut response = request.send().await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
@@ -74,6 +84,7 @@ async fn exchange(request: RequestBuilder) -> Result<Response, TransportError> {
         if body.len() > LARGEST_BODY {
             return Err(TransportError::TooLarge);
         }
+        _ = chunks.send(Arrival::Chunk(chunk.into()));
     }
     Ok(Response { status: response.status(), headers: response.headers().clone(), body })
 }

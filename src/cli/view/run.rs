@@ -79,7 +79,9 @@ pub fn tasks(out: &mut Console, open: &OpenRun) {
                 _ => Line::of(colour, run.standing(task, now)),
             };
             let owner = plan[task].owner.as_ref().map(|owner| Line::of(style::ACCENT, format!("@{owner}")));
-            let details = Line::dotted([owner.unwrap_or_default(), standing]);
+            let claim = open.claim_on(task).filter(|claim| claim.lease.is_some());
+            let holder = claim.map(|claim| Line::of(style::MUTED, claim.in_words()));
+            let details = Line::dotted([owner.unwrap_or_default(), standing, holder.unwrap_or_default()]);
             table.row(out, Line::of(colour, status.glyph()), task, "", details);
         }
     }

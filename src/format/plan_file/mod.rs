@@ -8,6 +8,7 @@ mod problem;
 mod running;
 mod source;
 mod syntax;
+mod task_edits;
 mod write;
 
 use std::collections::{BTreeMap, HashMap};
@@ -20,6 +21,7 @@ use running::{DefaultsEntry, ParameterEntries};
 pub use source::read_calendar;
 pub(super) use source::{parse, read, recognises};
 use syntax::Syntax;
+pub use task_edits::{Fields, TaskEdits, as_json};
 pub(super) use write::{SETTINGS, estimate, links, plan_settings, settings, strings, write};
 
 use super::FormatError;

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::format::json::Seconds;
 use crate::format::prompt;
-use crate::plan::{Alternative, StageId, TaskId, TaskIx};
+use crate::plan::{Alternative, ClaimId, StageId, TaskId, TaskIx};
 use crate::run::{Progress, TaskStatus};
-use crate::service::{OpenRun, Result, Service};
+use crate::service::{Claim, OpenRun, Result, Service};
 
 /// A task's inputs share this much output, so that a wide join cannot flood an agent's context.
 const OUTPUT_BYTES: usize = 16_000;
@@ -16,6 +16,10 @@ const MOST_INPUTS: usize = 50;
 #[serde(rename_all = "camelCase")]
 pub struct Briefing {
     task_id: TaskId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim_id: Option<ClaimId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lease_seconds: Option<Seconds>,
     stage_id: StageId,
     description: String,
     prompt: String,
@@ -51,7 +55,7 @@ struct Input {
 }
 
 impl Briefing {
-    pub fn new(service: &Service, open: &OpenRun, task: TaskIx) -> Result<Self> {
+    pub fn new(service: &Service, open: &OpenRun, task: TaskIx, claim: Option<&Claim>) -> Result<Self> {
         let (run, plan) = (open.run(), open.run().plan());
         let state = run.task(task);
         let mut sources: Vec<TaskIx> = plan.waits_for(task).iter().map(|link| link.task).collect();
@@ -64,6 +68,8 @@ impl Briefing {
         let backoff = is_retry.then(|| plan[task].strategy().backoff_after(state.spent));
         Ok(Self {
             task_id: plan[task].id.clone(),
+            claim_id: claim.filter(|claim| claim.lease.is_some()).map(|claim| claim.id),
+            lease_seconds: claim.and_then(|claim| claim.lease).map(Seconds),
             stage_id: plan.stage_id(task),
             description: plan[task].title.clone(),
             prompt: prompt(plan, task) + &instead.unwrap_or_default(),

@@ -4,14 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, Effect, ToolResult};
-use crate::format::json::{IssueJson, PlanJson};
-use crate::format::{self, Kind, PlanFile};
+use super::{Call, Caller, Effect, REST_OF_A_PLAN, ToolResult};
+use crate::format::json::IssueJson;
+use crate::format::{self, Fields, Kind, PlanFile, TaskEdits};
 use crate::mcp::answer;
 use crate::mcp::arguments::{Count, invalid};
-use crate::mcp::schema::SubmittedPlan;
+use crate::mcp::schema::{ANY_ID, EditedTask, SubmittedPlan};
 use crate::plan::{Draft, Limit, Plan};
-use crate::service::{Error, Result, Service, Workflow, user_reader};
+use crate::service::{Code, Error, ResolvedId, Result, Revised, Service, Workflow, user_reader};
 
 /// How much context a prompt carries. Every prompt repeats it, so a large plan gives each a share of the total.
 const CONTEXT_BYTES_IN_A_PROMPT: usize = 4000;
@@ -69,8 +69,9 @@ impl Call for Decompose {
         dependencies, in stages (EAST finds out, SOUTH makes, WEST checks, NORTH delivers). Read its issues, then \
         work through it with pde_next_tasks.";
     const EFFECT: Effect = Effect::Adds;
+    const REST: &str = REST_OF_A_PLAN;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    fn answer(self, service: &Service, caller: &Caller) -> ToolResult {
         let Self { prompt, context, options } = self;
         let reader = user_reader()?;
         let mut reading = reader.options();
@@ -88,7 +89,7 @@ impl Call for Decompose {
         context.add_to(&mut draft)?;
         draft.check_limits()?;
         let workflow = service.save(Plan::from(draft))?;
-        Ok(answer::of(PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id)))
+        Ok(answer::of(caller.plan(&workflow)))
     }
 }
 
@@ -159,9 +160,10 @@ impl Call for SubmitPlan {
     const DESCRIPTION: &str = "Stores a plan that you made yourself. With workflowId it replaces that \
         workflow's tasks as a new revision, merged with any made since basePlanId; keep the ids of finished tasks, \
         and an open run keeps their work. An invalid plan is not stored: mend its issues and submit it again.";
-    const EFFECT: Effect = Effect::Adds;
+    const EFFECT: Effect = Effect::Destroys;
+    const REST: &str = REST_OF_A_PLAN;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    fn answer(self, service: &Service, caller: &Caller) -> ToolResult {
         if self.plan.contains_key("planId") {
             return Err(invalid("plan", "this is a plan's JSON report, not a plan file", FETCH_EDITABLE));
         }
@@ -181,15 +183,72 @@ impl Call for SubmitPlan {
             format::carry_over(earlier.plan.draft(), &mut draft);
         }
         let plan = Plan::from(draft);
-        if let Some(first) = plan.first_error() {
-            let issues: Vec<IssueJson> = plan.issues().iter().take(MOST_ISSUES).map(IssueJson::from).collect();
-            return Ok(answer::failure(json!({"error": answer::worded(&first.into()), "issues": issues})));
+        if let Some(refusal) = refusal_of(&plan) {
+            return Ok(refusal);
         }
-        let namesake = service.namesake(&plan)?.map(|id| service.revision_of(crate::service::ResolvedId::Workflow(id)));
+        let namesake = service.namesake(&plan)?.map(|id| service.revision_of(ResolvedId::Workflow(id)));
         let workflow = match earlier.map(Ok).or(namesake).transpose()? {
-            Some(earlier) => service.revise_from_outside(&earlier, plan)?,
+            Some(earlier) => service.revise_from_outside(&earlier, plan)?.stored,
             None => service.save(plan)?,
         };
-        Ok(answer::of(PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id)))
+        Ok(answer::of(caller.plan(&workflow)))
+    }
+}
+
+fn refusal_of(plan: &Plan) -> Option<rmcp::model::CallToolResult> {
+    let error = answer::worded(&plan.first_error()?.into());
+    let issues: Vec<IssueJson> = plan.issues().iter().take(MOST_ISSUES).map(IssueJson::from).collect();
+    Some(answer::failure(json!({"error": error, "issues": issues})))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct EditPlan {
+    #[schemars(description = ANY_ID)]
+    workflow_id: String,
+    /// New tasks. One may list under before the ids that must wait for it
+    #[serde(default)]
+    #[schemars(with = "Vec<EditedTask>")]
+    add: Vec<Fields>,
+    /// Each has an id, and the keys to set; null takes a key away
+    #[serde(default)]
+    #[schemars(with = "Vec<EditedTask>")]
+    change: Vec<Fields>,
+    /// Ids
+    #[serde(default)]
+    remove: Vec<String>,
+}
+
+impl Call for EditPlan {
+    const NAME: &str = "pde_edit_plan";
+    const TITLE: &str = "Edit a plan";
+    const DESCRIPTION: &str = "Adds, changes or removes tasks in the latest revision, all or nothing. Others' edits \
+        and finished work are kept, and the run goes on with the new tasks.";
+    const EFFECT: Effect = Effect::Destroys;
+    const REST: &str = REST_OF_A_PLAN;
+
+    fn answer(self, service: &Service, caller: &Caller) -> ToolResult {
+        let edits = TaskEdits { add: self.add, change: self.change, remove: self.remove, ..TaskEdits::default() };
+        if edits.is_empty() {
+            return Err(invalid("add", "there is nothing to add, change or remove", "Give one of the three lists."));
+        }
+        let size = json!([edits.add, edits.change]).to_string().len();
+        Limit::PlanFileBytes.check(size).map_err(|limit| of_field("add", limit))?;
+        let (id, reader) = (ResolvedId::Workflow(service.resolve(&self.workflow_id)?.workflow()), user_reader()?);
+        let Revised { replaced, stored } = loop {
+            let latest = service.revision_of(id)?;
+            let plan = edits.applied_to(&latest.plan, &reader)?;
+            if let Some(refusal) = refusal_of(&plan).filter(|_| latest.plan.first_error().is_none()) {
+                return Ok(refusal);
+            }
+            match service.revise_from_outside(&latest, plan) {
+                // The edits name no revision, so they are made again on the one that came between.
+                Err(error) if error.code == Code::RevisionConflict => {}
+                revised => break revised?,
+            }
+        };
+        let mut plan = caller.plan(&stored);
+        plan["changes"] = replaced.plan.changes_to(&stored.plan).iter().map(ToString::to_string).collect();
+        Ok(answer::of(plan))
     }
 }

@@ -2,16 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::{Call, Effect, ToolResult};
-use crate::format::json::{self, PlanJson, ValidationJson};
-use crate::format::{self, Format};
-use crate::mcp::answer;
+use super::{Call, Caller, Detail, Effect, REST_OF_A_LIST, REST_OF_A_PLAN, REST_OF_A_STATUS, ToolResult};
+use crate::format;
+use crate::format::json::{self, ValidationJson};
 use crate::mcp::arguments::Count;
 use crate::mcp::schema::ANY_ID;
+use crate::mcp::{answer, brief};
 use crate::run::Status;
-use crate::service::{Code, Error, ErrorJson, Result, Service, StatusJson, SummaryJson, Workflow};
+use crate::service::{Code, Error, ErrorJson, Service, StatusJson, SummaryJson};
 
 const WORKFLOWS_BY_DEFAULT: usize = 10;
 
@@ -31,43 +31,30 @@ impl Call for GetPlan {
     const DESCRIPTION: &str = "Returns a stored plan with its stages, tasks and graph.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_PLAN;
+
+    fn answer(self, service: &Service, caller: &Caller) -> ToolResult {
         let workflow = service.workflow(&self.plan_id).map_err(|error| match error.code {
             Code::WorkflowNotFound => {
                 Error { code: Code::PlanNotFound, message: format!("Plan not found: {error}"), ..error }
             }
             _ => error,
         })?;
-        Ok(match self.editable {
-            true => answer::of(
-                json!({"workflowId": workflow.id, "basePlanId": workflow.plan_id, "plan": plan_file(&workflow)?}),
-            ),
-            false => answer::of(PlanJson::new(&workflow.plan, workflow.plan_id, workflow.id)),
-        })
-    }
-}
-
-/// The plan as `pde_submit_plan` takes it.
-fn plan_file(workflow: &Workflow) -> Result<Map<String, Value>> {
-    let exported = format::export(&workflow.plan, workflow.plan_id, workflow.id, Format::Toml);
-    let file: toml::Table = toml::from_str(&exported)
-        .map_err(|error| Error::new(Code::InvalidPlan, error, "This is a fault in pde: please report it."))?;
-    Ok(file
-        .into_iter()
-        .map(|(key, value)| (if key == "task" { "tasks".into() } else { key }, as_json(value)))
-        .collect())
-}
-
-/// JSON has no dates, so they become strings.
-fn as_json(value: toml::Value) -> Value {
-    match value {
-        toml::Value::String(text) => text.into(),
-        toml::Value::Integer(number) => number.into(),
-        toml::Value::Float(number) => number.into(),
-        toml::Value::Boolean(flag) => flag.into(),
-        toml::Value::Datetime(date) => date.to_string().into(),
-        toml::Value::Array(items) => items.into_iter().map(as_json).collect(),
-        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, as_json(value))).collect(),
+        if !self.editable {
+            return Ok(answer::of(caller.plan(&workflow)));
+        }
+        let file = format::plan_file_json(&workflow.plan)?;
+        let editable = json!({"workflowId": workflow.id, "basePlanId": workflow.plan_id, "plan": file});
+        // Submitting a plan that was cut would remove tasks.
+        if caller.detail == Detail::Brief && !brief::fits(&editable) {
+            let suggestion = "Change it with pde_edit_plan, or fetch it with detail: full.";
+            return Err(Error::new(
+                Code::InputTooLarge,
+                "the editable plan is too long for a brief answer",
+                suggestion,
+            ));
+        }
+        Ok(answer::of(editable))
     }
 }
 
@@ -85,7 +72,9 @@ impl Call for ValidatePlan {
         and completeness.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_LIST;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         Ok(answer::of(match service.workflow(&self.plan_id) {
             Err(error) if error.code == Code::WorkflowNotFound => ValidationJson::not_found(&self.plan_id),
             found => ValidationJson::new(&found?.plan),
@@ -107,7 +96,9 @@ impl Call for GetStatus {
         failure, what each resume option would do.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_STATUS;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let id = service.resolve(&self.workflow_id)?;
         Ok(answer::of(match service.open_run(id, None)? {
             Some(open) => StatusJson::new(&service.with_latest_dates(open)?),
@@ -132,7 +123,9 @@ impl Call for GetCheckpoint {
         and where to resume.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_LIST;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let found = service
             .started_run(&self.workflow_id)
             .and_then(|open| service.checkpoint(&open, open.find_checkpoint(self.stage_id.as_deref())?));
@@ -189,7 +182,9 @@ impl Call for ListWorkflows {
     const DESCRIPTION: &str = "Lists the stored workflows, newest first.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_LIST;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let (stored, limit) = (service.list()?, self.limit.map_or(WORKFLOWS_BY_DEFAULT, |Count(limit)| limit));
         let admitted = stored.iter().filter(|summary| self.status.admits(summary.status));
         let workflows: Vec<SummaryJson> = admitted.take(limit).map(SummaryJson::from).collect();

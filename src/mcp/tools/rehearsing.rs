@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standing::Guided;
-use super::{Call, Effect, ToolResult};
+use super::{Call, Caller, Effect, ToolResult};
 use crate::mcp::answer;
 use crate::mcp::arguments::invalid;
 use crate::mcp::schema::ANY_ID;
@@ -99,7 +99,10 @@ impl Call for ExecuteStage {
         simulation stands, and returns the stage's results and checkpoint. No work is really done.";
     const EFFECT: Effect = Effect::Adds;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str =
+        "pde_get_status and pde_get_checkpoint give more from offset: nextOffset, and all with detail: full.";
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let id = service.resolve(&self.workflow_id)?;
         let mut open = match self.current(service, id)? {
             Some(open) if open.run().has_ended() => open,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::plan::{TaskId, TaskIx};
 use crate::run::{Mode, Need, Phase, Progress, Run, Status};
-use crate::service::{OpenRun, StatusJson, ready_for_work};
+use crate::service::{ClaimJson, OpenRun, StatusJson, ready_for_work};
 use crate::text;
 
 const MOST_LISTED: usize = 20;
@@ -37,11 +37,14 @@ pub struct Line {
     description: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    #[serde(flatten)]
+    claim: Option<ClaimJson>,
 }
 
 impl Others {
     /// Pending tasks count as waiting only while nothing is on offer.
-    pub fn new(run: &Run, offered: &[TaskIx]) -> Self {
+    pub fn new(open: &OpenRun, offered: &[TaskIx]) -> Self {
+        let run = open.run();
         let reason = |task: TaskIx| match run.task(task).progress {
             Progress::Failed { .. } => run.task(task).failure.as_ref().map(|failure| failure.message.clone()),
             Progress::Interrupted => Some("it was interrupted".into()),
@@ -54,6 +57,7 @@ impl Others {
                 task_id: run.plan()[task].id.clone(),
                 description: run.plan()[task].title.clone(),
                 reason: reason(task),
+                claim: ClaimJson::of(open, task),
             };
             tasks.take(MOST_LISTED).map(line).collect()
         };

@@ -6,15 +6,16 @@ use serde_json::json;
 
 use super::briefing::Briefing;
 use super::standing::{Guided, Others, ids, next_step};
-use super::{Call, Effect, ToolResult};
-use crate::mcp::answer;
+use super::{Call, Caller, Detail, Effect, REST_OF_A_STATUS, ToolResult};
 use crate::mcp::arguments::{Count, invalid};
 use crate::mcp::schema::ANY_ID;
-use crate::plan::{Alternative, Limit};
+use crate::mcp::{answer, brief};
+use crate::plan::{Alternative, ClaimId, Limit, Millis};
 use crate::run::{Progress, Report, Request, ResumeOption};
-use crate::service::{Code, Error, OpenRun, Result, Service, find_task, ready_for_work};
+use crate::service::{Claimant, Code, Error, OpenRun, Result, Service, WorkerReport, find_task, ready_for_work};
 
 const TASKS_SHOWN_BY_DEFAULT: usize = 5;
+const NAME_COLUMNS: usize = 60;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -26,6 +27,10 @@ pub struct NextTasks {
     claim: bool,
     /// Default: 1 when claiming, else 5
     limit: Option<Count<50>>,
+    /// Your name. The claim then has a claimId, and expires unless progress renews it
+    worker: Option<String>,
+    /// How long it lasts without a report. Default with a worker: 600
+    lease_seconds: Option<Count<86_400>>,
 }
 
 impl Call for NextTasks {
@@ -36,21 +41,37 @@ impl Call for NextTasks {
         then the tasks returned are started and yours alone. Do them, then call pde_report_task.";
     const EFFECT: Effect = Effect::Adds;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = "pde_get_plan gives whole prompts, and pde_get_checkpoint whole outputs, with detail: full.";
+
+    fn answer(self, service: &Service, caller: &Caller) -> ToolResult {
         let id = service.resolve(&self.workflow_id)?;
-        let limit = self.limit.map(|Count(limit)| limit);
-        let (open, offered) = if self.claim {
-            service.claim(id, limit.unwrap_or(1))?
+        let limit = self.limit.map_or(if self.claim { 1 } else { TASKS_SHOWN_BY_DEFAULT }, |Count(limit)| limit);
+        let limit = if caller.detail == Detail::Brief { limit.min(brief::FEWEST_ITEMS) } else { limit };
+        let (open, offered, claims) = if self.claim {
+            let worker = self.worker.map(|name| crate::text::clip(name.trim(), NAME_COLUMNS));
+            let lease = self.lease_seconds.map(|Count(seconds)| Millis(seconds as u64 * 1000));
+            let (open, claims) =
+                service.claim(id, limit, &Claimant { worker: worker.filter(|name| !name.is_empty()), lease })?;
+            if let Err(cancelled) = caller.check_not_cancelled() {
+                return service.release_claims(id, &claims).and(Err(cancelled));
+            }
+            (open, claims.iter().map(|&(task, _)| task).collect(), claims)
         } else {
             let open = service.look_at_work(id)?;
             let mut ready = ready_for_work(open.run());
-            ready.truncate(limit.unwrap_or(TASKS_SHOWN_BY_DEFAULT));
-            (open, ready)
+            ready.truncate(limit);
+            (open, ready, Vec::new())
         };
         let run = open.run();
-        let tasks = offered.iter().map(|&task| Briefing::new(service, &open, task)).collect::<Result<Vec<_>>>()?;
-        let claimed = self.claim && !offered.is_empty();
+        let briefing =
+            |(place, &task)| Briefing::new(service, &open, task, claims.get::<usize>(place).map(|(_, claim)| claim));
+        let tasks = offered.iter().enumerate().map(briefing).collect::<Result<Vec<_>>>()?;
+        let claimed = !claims.is_empty();
         let next = match claimed {
+            true if let Some(lease) = claims[0].1.lease => format!(
+                "Yours: {}. Do the work, then call pde_report_task with its claimId. Report progress within every {lease}.",
+                ids(run, offered.iter().copied())
+            ),
             true => format!("Yours: {}. Do the work, then call pde_report_task.", ids(run, offered.iter().copied())),
             false => next_step(&open),
         };
@@ -65,7 +86,7 @@ impl Call for NextTasks {
             "tasks": tasks,
             "moreReady": ready_for_work(run).iter().filter(|task| !offered.contains(task)).count(),
         });
-        let Others { in_progress, failed, waiting } = Others::new(run, &offered);
+        let Others { in_progress, failed, waiting } = Others::new(&open, &offered);
         for (key, lines) in [("inProgress", in_progress), ("failed", failed), ("waiting", waiting)] {
             standing[key] = json!(lines);
         }
@@ -81,14 +102,17 @@ pub struct ReportTask {
     workflow_id: String,
     task_id: String,
     status: State,
-    /// With done: the result, which later tasks receive. With failed: the reason
+    /// With done: the result, which later tasks receive. With failed: the reason. With progress: a line to show
     output: Option<String>,
+    /// From pde_next_tasks. A report on a claim that has ended is refused
+    claim_id: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum State {
     Started,
+    Progress,
     Done,
     Failed,
 }
@@ -97,11 +121,13 @@ impl Call for ReportTask {
     const NAME: &str = "pde_report_task";
     const TITLE: &str = "Report a task";
     const DESCRIPTION: &str = "Records your work on a task and returns the run's status. started claims it, \
-        and is refused if it is already claimed. After failed, the task is offered again while it has attempts \
-        left.";
+        and is refused if it is already claimed. progress renews your lease. After failed, the task is offered again \
+        while it has attempts left.";
     const EFFECT: Effect = Effect::Adds;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_STATUS;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let output = self.output.as_deref();
         Limit::TextBytes.check(output.map_or(0, str::len)).map_err(|limit| {
             Error::new(Code::InputTooLarge, format!("output: {limit}"), "Report a summary, and where the rest is.")
@@ -110,12 +136,17 @@ impl Call for ReportTask {
             State::Started if output.is_some_and(|output| !output.is_empty()) => {
                 return Err(invalid("output", "a task that has only started has none", "Give it with done or failed."));
             }
-            State::Started => Report::Started,
-            State::Done => Report::Done,
-            State::Failed => Report::failed_with(output),
+            State::Started if self.claim_id.is_none() => Some(Report::Started),
+            State::Started | State::Progress => None,
+            State::Done => Some(Report::Done),
+            State::Failed => Some(Report::failed_with(output)),
         };
         let id = service.resolve(&self.workflow_id)?;
-        let (open, task) = service.report_from_outside(id, &self.task_id, &report, output)?;
+        let claim = self.claim_id.map(|id| id.trim().parse::<uuid::Uuid>().map(ClaimId::from)).transpose();
+        let claim =
+            claim.map_err(|_| invalid("claimId", "no claim has this id", "Give it as pde_next_tasks gave it."))?;
+        let (open, task) =
+            service.report_from_outside(id, &WorkerReport { task: &self.task_id, report, output, claim })?;
         let mut status = Guided::new(&open);
         let id = &open.run().plan()[task].id;
         match open.run().task(task).progress {
@@ -186,7 +217,9 @@ impl Call for ResumeWorkflow {
         end.";
     const EFFECT: Effect = Effect::Destroys;
 
-    fn answer(self, service: &Service) -> ToolResult {
+    const REST: &str = REST_OF_A_STATUS;
+
+    fn answer(self, service: &Service, _: &Caller) -> ToolResult {
         let open = service.resume_from_outside(service.started_run(&self.workflow_id)?, |open| self.request(open))?;
         Ok(answer::of(Guided::new(&open)))
     }

@@ -22,6 +22,18 @@ pub enum Change {
     Setting(String),
 }
 
+impl Change {
+    /// The command that it takes away, and the one that it brings.
+    pub fn commands(&self) -> (Option<&str>, Option<&str>) {
+        match self {
+            Self::Added(task) => (None, task.work.command()),
+            Self::Removed(task) => (task.work.command(), None),
+            Self::Changed { old, new } if old.work != new.work => (old.work.command(), new.work.command()),
+            _ => (None, None),
+        }
+    }
+}
+
 impl Plan {
     /// Tasks are matched by id. Reasons and spans only explain a plan, so a difference in them is no change.
     pub fn changes_to(&self, other: &Plan) -> Vec<Change> {

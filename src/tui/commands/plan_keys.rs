@@ -35,6 +35,7 @@ pub enum EditAction {
     ExternalEditor,
     PlanWithModel,
     BreakDown,
+    AskForChange,
     CancelModel,
 }
 
@@ -54,6 +55,7 @@ pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "The plan", applies: |ws| !ws.
     bind(Command::Split, Action::Edit(EditAction::Split), "Split the task").menu('s', "Split"),
     bind(Command::Merge, Action::Edit(EditAction::Merge), "Merge another task into this one").menu('M', "Merge"),
     bind(Command::BreakDown, Action::Edit(EditAction::BreakDown), "Break the task down with a model").menu('b', "Break down with a model"),
+    bind(Command::Ask, Action::Edit(EditAction::AskForChange), "Tell a model what to change in the plan").menu('w', "Tell a model what to change"),
     bind(Command::Delete, Action::Edit(EditAction::DeleteTask), "Delete the task").menu('D', "Delete"),
     bind(Command::Guesses, Action::Edit(EditAction::ReviewGuesses), "Review the guessed links, and drop the wrong ones").menu('L', "Review guessed links"),
     bind(Command::DropImplied, Action::Edit(EditAction::DropImplied), "Remove the implied tasks").menu('I', "Remove the implied tasks"),
@@ -140,11 +142,15 @@ impl EditAction {
             Self::Undo => editable.is_some() && !(ws.open.edits.undo.is_empty() && ws.open.edits.reports.is_empty()),
             Self::Redo => editable.is_some() && !ws.open.edits.redo.is_empty() && ws.open.typed.is_none(),
             // A demo promises to use no network.
-            Self::PlanWithModel | Self::BreakDown if ws.model.is_some() || ws.purpose == Purpose::Demo => false,
+            Self::PlanWithModel | Self::BreakDown | Self::AskForChange
+                if ws.model.is_some() || ws.purpose == Purpose::Demo =>
+            {
+                false
+            }
             Self::PlanWithModel => {
                 editable.is_some() || ws.may_write() && ws.open.unread_text().is_some_and(|text| !text.is_empty())
             }
-            Self::BreakDown => editable.is_some(),
+            Self::BreakDown | Self::AskForChange => editable.is_some(),
             Self::CancelModel => true,
         }
     }
@@ -178,6 +184,7 @@ impl EditAction {
             Self::ExternalEditor => editing::edit_plan_file(ws),
             Self::PlanWithModel => model::plan_with_model(ws),
             Self::BreakDown => model::break_down(ws),
+            Self::AskForChange => model::say_what_to_change(ws),
             Self::CancelModel => model::cancel(ws),
         }
     }

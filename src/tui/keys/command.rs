@@ -19,7 +19,7 @@ pub enum Command {
     MoreJobs, FewerJobs, PlanOrRun, Person, Issues,
     // The plan.
     New, Write, Edit, Add, Rename, Split, Merge, Delete, Link, Unlink, Questions, Guesses, DropImplied, AsText,
-    SuggestEast, SuggestSouth, SuggestWest, SuggestNorth, Undo, Redo, PlanFile, Copy, Export, ModelPlan, BreakDown,
+    SuggestEast, SuggestSouth, SuggestWest, SuggestNorth, Undo, Redo, PlanFile, Copy, Export, ModelPlan, BreakDown, Ask,
     // Dates and progress.
     Done, Progress, Forecast, WhatIf, Calendar, Update, PinEarlier, PinLater,
     // Runs.

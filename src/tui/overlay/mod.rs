@@ -1,5 +1,6 @@
 //! Whatever lies over a view and has the keys: a menu, a question, a page to read, a task's output.
 
+mod arrivals;
 mod menu;
 mod output;
 mod page;
@@ -8,6 +9,7 @@ mod prompt;
 
 use std::time::Instant;
 
+pub use arrivals::draw_arrivals;
 use crossterm::event::KeyEvent;
 pub use menu::{Menu, MenuItem};
 pub use output::OutputViewer;

@@ -119,14 +119,23 @@ fn doing(session: &Session) -> [Option<Span<'static>>; 2] {
         .filter_map(|&task| session.open.overrun_of(task))
         .max_by(|a, b| a.factor.total_cmp(&b.factor));
     let is_reported = run.mode() == Mode::Reported && !run.is_tracking() && !run.has_ended();
+    let quietest = session.open.claims().map(|(_, claim)| claim).min_by_key(|claim| claim.renewed_at);
+    let unheard = quietest.map_or_else(|| since_last_event(session), |claim| whole(claim.silence()));
     let warning = match (session.open.silence(), overrun) {
         (Some(silence), _) => Some(span(format!("driver silent for {}", whole(silence)), theme::bad())),
         _ if session.status() == Status::Interrupted => Some(span("its driver died", theme::bad())),
+        _ if let Some((_, claim)) = session.open.claims().find(|(_, claim)| claim.is_quiet()) => {
+            Some(span(format!("{} silent for {}", claim.holder(), whole(claim.silence())), theme::caution()))
+        }
         (_, Some(overrun)) => Some(span(overrun.in_words(), theme::caution())),
-        _ if is_reported && since_last_event(session) >= Millis::MINUTE => {
-            Some(span(format!("nothing heard for {}", since_last_event(session)), theme::caution()))
+        _ if is_reported && unheard >= Millis::MINUTE && quietest.is_none_or(|claim| claim.lease.is_none()) => {
+            Some(span(format!("nothing heard for {unheard}"), theme::caution()))
         }
         _ => None,
+    };
+    let with_holder = |task| match session.open.claim_on(task).filter(|claim| claim.lease.is_some()) {
+        Some(claim) => format!("{} ({})", title(task), claim.in_words()),
+        None => title(task),
     };
     let at = match session.needs_person().map(|task| (task, run.task(task))) {
         Some((task, state)) => span(
@@ -139,7 +148,7 @@ fn doing(session: &Session) -> [Option<Span<'static>>; 2] {
             theme::progress(state).style,
         ),
         None if session.running().is_empty() => muted(session.status().name()),
-        None => plain(text::listed(session.running().iter().map(|&task| title(task)), 3)),
+        None => plain(text::listed(session.running().iter().map(|&task| with_holder(task)), 3)),
     };
     [warning, Some(at)]
 }

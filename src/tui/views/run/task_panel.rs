@@ -31,8 +31,10 @@ pub fn draw(session: &Session, index: TaskIx, ws: &Workspace, area: Rect, buf: &
         }
         _ => run.standing(index, session.now()),
     };
+    let holder = session.open.claim_on(index).filter(|_| !session.is_in_past()).map(|claim| claim.in_words());
     let facts: String = [standing]
         .into_iter()
+        .chain(holder)
         .chain(overrun)
         .filter(|fact| !fact.is_empty())
         .map(|fact| format!(" · {fact}"))

@@ -1,20 +1,19 @@
-//! Asks a model for a plan, or for one task's steps, and trusts the reply no more than any other plan file.
+//! Asks a model for a plan, a task's steps or a change, and trusts the reply no more than any other plan file.
+
+mod change;
+mod reply;
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+pub(crate) use reply::titles_so_far;
+use reply::{KEYS, normalise};
+use serde_json::Value;
 
 use super::{Agent, Answer, Context, Error, Hooks, Router};
 use crate::decompose::Reader;
-use crate::format::{self, FormatError, PlanFile};
-use crate::plan::{Basis, Draft, Edge, Estimate, Origin, Plan, Severity, Span, Task, TaskId, TaskIx};
+use crate::format::{self, PlanFile};
+use crate::plan::{Basis, Draft, Edge, Estimate, Origin, Plan, Span, Task, TaskId, TaskIx};
 use crate::text;
-
-/// All that a model may say of a task. `run` is the only one that holds a command, so none can hide from a review.
-const KEYS: [&str; 11] =
-    ["id", "title", "direction", "estimate", "quote", "run", "notes", "after", "if_succeeded", "if_failed", "not_with"];
-const LISTS: [&str; 5] = ["notes", "after", "if_succeeded", "if_failed", "not_with"];
-const MOST_PROBLEMS: usize = 8;
 /// A shorter quote could match the text by chance.
 const SHORTEST_QUOTE: usize = 4;
 
@@ -23,19 +22,26 @@ const SHAPE: &str = r#"You plan work. Reply with one JSON object and nothing els
 {"tasks": [
   {"id": "survey", "title": "Survey the options", "direction": "east", "estimate": "1h", "after": []},
   {"id": "build", "title": "Build the prototype", "direction": "south", "estimate": "2d", "after": ["survey"]}
-]}
+]}"#;
 
-- title: one action, starting with a verb, in the language of the request.
+const TASK_KEYS: &str = r#"- title: one action, starting with a verb, in the language of the request.
 - direction: "east" finds out, "south" makes or changes, "west" checks, "north" delivers or tells.
-- estimate: a number and a unit (m, h, d or w).
+- estimate: a number and a unit (m, h, d or w), or a range such as "3-5d" where it is uncertain.
 - after: the ids of the tasks that must be complete first. Every id must exist, and there must be no cycle.
 - run (optional): a shell command, only where you are sure that it does the whole task.
 - notes (optional): a list of details that the title leaves out."#;
 
-const WHOLE: &str = "\
-- quote (optional): the request's exact words that ask for this task. Leave it out for a task that you add.
+const PLAN_KEYS: &str = "\
 - if_succeeded, if_failed (optional): ids, for a task that is done only on that outcome of another.
 - not_with (optional): ids of tasks that it must not overlap.
+- group (optional): a short heading that it shares with related tasks.
+- owner (optional): a person whom the request names. Invent nobody.
+- elapsed (optional): true for a wait that takes nobody's time.
+- not_before, due (optional): a date as YYYY-MM-DD, only where the request gives one.
+Beside its lists, the reply may have \"start\" and \"due\": the whole plan's dates, only where the request gives them.";
+
+const WHOLE: &str = "\
+A task may also have \"quote\": the request's exact words that ask for it. Leave that out for a task that you add.
 
 Keep everything that the request asks for, and add what a careful person would. Leave tasks that do not need each \
 other unlinked, so that they can be done side by side. Most plans need 4 to 15 tasks.";
@@ -52,14 +58,25 @@ pub(crate) struct Planner<'a> {
 /// What one request is for. As an agent's hooks, it sends a plan that is not valid back with its issues.
 struct PlanRequest<'a> {
     reader: &'a Reader,
-    rules: &'static str,
+    rules: String,
+    keys: &'static [&'static str],
     intention: &'a str,
     fewest_tasks: usize,
 }
 
 impl Planner<'_> {
     pub fn plan(&self, intention: &str, cx: &Context) -> Result<Draft, Error> {
-        self.ask(PlanRequest { reader: self.reader, rules: WHOLE, intention, fewest_tasks: 1 }, intention, cx)
+        let rules = format!("{}\n{WHOLE}", self.plan_rules());
+        self.ask(PlanRequest { reader: self.reader, rules, keys: &KEYS, intention, fewest_tasks: 1 }, intention, cx)
+    }
+
+    fn plan_rules(&self) -> String {
+        format!("{PLAN_KEYS}\nToday is {}.", self.reader.options().today.strftime("%A %F"))
+    }
+
+    fn agent<'a>(&'a self, hooks: &'a dyn Hooks, schema: Value) -> Agent<'a> {
+        let agent = Agent::new("planner").router(self.router).hooks(hooks).schema(schema).max_turns(2);
+        if let Some(hint) = self.hint { agent.model(hint) } else { agent }
     }
 
     /// The steps that take a task's place, in order. Its owner, its approval and its checks carry over.
@@ -73,14 +90,20 @@ impl Planner<'_> {
         if later.len() > 0 {
             brief += &format!("\n\nWhat comes after it: {}", text::listed(later, 8));
         }
-        let review = PlanRequest { reader: self.reader, rules: STEPS, intention: "", fewest_tasks: 2 };
+        let keys = &["id", "title", "direction", "estimate", "after", "run", "notes"];
+        let review = PlanRequest { reader: self.reader, rules: STEPS.into(), keys, intention: "", fewest_tasks: 2 };
         let parts = Plan::from(self.ask(review, &brief, cx)?);
-        let step =
-            |&part: &TaskIx| Task { owner: whole.owner.clone(), optional: whole.optional, ..parts[part].clone() };
+        let step = |&part: &TaskIx| Task {
+            owner: whole.owner.clone(),
+            optional: whole.optional,
+            group: whole.group.clone(),
+            ..parts[part].clone()
+        };
         let mut steps: Vec<Task> = parts.order().iter().map(step).collect();
         if let [first, .., last] = &mut steps[..] {
             (first.approve, first.requires) = (whole.approve, whole.requires.clone());
             first.notes.splice(0..0, whole.notes.iter().cloned());
+            (first.dates.not_before, last.dates.due) = (whole.dates.not_before, whole.dates.due);
             (last.ensures, last.undo) = (whole.ensures.clone(), whole.undo.clone());
             last.hard_to_undo |= whole.hard_to_undo;
         }
@@ -88,15 +111,14 @@ impl Planner<'_> {
     }
 
     fn ask(&self, review: PlanRequest, request: &str, cx: &Context) -> Result<Draft, Error> {
-        let agent = Agent::new("planner").router(self.router).hooks(&review).expect_json().max_turns(2);
-        let agent = if let Some(hint) = self.hint { agent.model(hint) } else { agent };
+        let agent = self.agent(&review, reply::schema(&[("tasks", reply::tasks_schema(review.keys, 5))]));
         review.draft(agent.run(request, cx)?.json.unwrap_or_default()).map_err(Error::Unparseable)
     }
 }
 
 impl Hooks for PlanRequest<'_> {
     fn system_prompt(&self, _: String) -> String {
-        format!("{SHAPE}\n{}", self.rules)
+        format!("{SHAPE}\n{TASK_KEYS}\n{}", self.rules)
     }
 
     fn handle_result(&self, answer: Answer) -> Result<Answer, String> {
@@ -106,20 +128,17 @@ impl Hooks for PlanRequest<'_> {
 
 impl PlanRequest<'_> {
     fn draft(&self, mut reply: Value) -> Result<Draft, String> {
+        let mut file = reply::settings(&reply);
         let listed = if reply.is_array() { Some(&mut reply) } else { reply.get_mut("tasks") };
         let entries = listed.and_then(Value::as_array_mut).ok_or("it has no list of \"tasks\"")?;
         if entries.len() < self.fewest_tasks {
             return Err(format!("it needs at least {}", text::count(self.fewest_tasks, "task")));
         }
         let quotes = entries.iter_mut().map(normalise).collect::<Result<Vec<_>, _>>()?;
-        let file = PlanFile::from_json(json!({"tasks": entries})).and_then(|file| file.into_draft(self.reader));
-        let plan = Plan::from(file.map_err(|error| match &error {
-            FormatError::Invalid { suggestion, .. } => format!("{error}. {suggestion}"),
-            _ => error.to_string(),
-        })?);
-        let errors = plan.issues().iter().filter(|issue| issue.severity == Severity::Error);
-        let problems: Vec<&str> = errors.take(MOST_PROBLEMS).map(|issue| issue.message.as_str()).collect();
-        if problems.is_empty() { Ok(self.to_marked_draft(&plan, &quotes)) } else { Err(problems.join("; ")) }
+        reply::require_titles(entries)?;
+        file.insert("tasks".into(), std::mem::take(entries).into());
+        let draft = PlanFile::from_json(file.into()).and_then(|file| file.into_draft(self.reader));
+        Ok(self.to_marked_draft(&reply::valid(draft.map(Plan::from))?, &quotes))
     }
 
     /// Numbers the tasks, and marks everything that is the model's own as such.
@@ -145,48 +164,31 @@ impl PlanRequest<'_> {
                 id: ids[&task.id].clone(),
                 span,
                 origin: if span.is_some() { Origin::Stated } else { Origin::Implied },
-                estimate: Estimate::Guessed(task.estimate.length()),
-                direction_reason: "a model placed it here".into(),
-                ..task.clone()
+                ..as_guess(task)
             }
         };
-        let edge = |edge: &Edge| Edge {
-            from: ids[&edge.from].clone(),
-            to: ids[&edge.to].clone(),
-            kind: edge.kind,
-            basis: Basis::Inferred,
-            reason: "a model linked them".into(),
-            always: edge.always,
-        };
+        let edge =
+            |edge: &Edge| Edge { from: ids[&edge.from].clone(), to: ids[&edge.to].clone(), ..as_guessed_link(edge) };
         Draft {
             intention: self.intention.into(),
             tasks: plan.tasks().iter().zip(&quoted).map(task).collect(),
             edges: plan.edges().iter().map(edge).collect(),
+            settings: plan.draft().settings.clone(),
             edited: true,
             ..Draft::default()
         }
     }
 }
 
-/// Makes a model's task a plan file's, forgiving slips that have only one meaning, and takes its quote out.
-fn normalise(entry: &mut Value) -> Result<Option<String>, String> {
-    let fields = entry.as_object_mut().ok_or("each task must be an object")?;
-    fields.retain(|_, value| !value.is_null() && *value != "");
-    if let Some(key) = fields.keys().find(|key| !KEYS.contains(&key.as_str())) {
-        return Err(format!("a task has the key \"{}\", which is not one of {}", text::clip(key, 40), KEYS.join(", ")));
-    }
-    for (key, value) in fields.iter_mut() {
-        if LISTS.contains(&key.as_str()) && !value.is_array() {
-            *value = json!([value.take()]);
-        }
-        let items = match value {
-            Value::Array(items) => items.as_mut_slice(),
-            only => std::slice::from_mut(only),
-        };
-        items.iter_mut().filter(|item| item.is_number()).for_each(|number| *number = number.to_string().into());
-    }
-    if !fields.contains_key("title") {
-        return Err("every task needs a title".into());
-    }
-    Ok(fields.remove("quote").and_then(|quote| quote.as_str().map(String::from)))
+/// A range says by itself that it is uncertain, and a guess could not hold its two ends.
+fn as_guess(task: &Task) -> Task {
+    let estimate = match task.estimate {
+        Estimate::Stated(size) if size.ends().0.is_some() => task.estimate,
+        single => Estimate::Guessed(single.length()),
+    };
+    Task { estimate, direction_reason: "a model placed it here".into(), ..task.clone() }
+}
+
+fn as_guessed_link(edge: &Edge) -> Edge {
+    Edge { basis: Basis::Inferred, reason: "a model linked them".into(), ..edge.clone() }
 }
