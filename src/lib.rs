@@ -13,6 +13,8 @@ mod run;
 mod scenario;
 mod service;
 mod store;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod text;
 mod tui;
 

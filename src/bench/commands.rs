@@ -47,12 +47,38 @@ pub fn growth(report: &mut Report) -> Result<()> {
     let shapes = [
         (Shape::Chain, "a chain"),
         (Shape::Fan, "a wide fan"),
+        (Shape::Exclusions, "nine `not_with` for each task"),
+        (Shape::Branches, "a failure branch for each task"),
         (Shape::Zigzag, "a chain that changes direction at every task"),
     ];
     for (shape, name) in shapes {
         let growth = simulation(shape, 10_000)?.div_duration_f64(simulation(shape, 1000)?);
         report.figure(&format!("Growth from 1,000 to 10,000 tasks: {name}"), growth, 15.0, "×");
     }
+    let graph = |tasks| {
+        let bench = Workbench::with_plan(&plans::to_rehearse(Shape::Fan, tasks))?;
+        bench.pde(&["plan", "-f", "plan.toml"])?;
+        median(5, || timed(|| bench.pde(&["show", "last", "--graph"])))
+    };
+    report.figure(
+        "Growth from 1,000 to 10,000 tasks: the graph of a wide fan",
+        graph(10_000)?.div_duration_f64(graph(1000)?),
+        15.0,
+        "×",
+    );
+    let bench = Workbench::with_plan(&(0..750_000).map(|id| format!("[[task]]\nid=\"{id:x}\"\n")).collect::<String>())?;
+    let refuse = || {
+        bench
+            .pde(&["plan", "-f", "plan.toml"])
+            .err()
+            .filter(|error| error.to_string().contains("limit of 50,000"))
+            .map(drop)
+    };
+    report.time(
+        "Refuse a plan file of 750,000 tasks",
+        median(3, || timed(|| Ok(refuse().ok_or("it was not refused")?)))?,
+        1000.0,
+    );
     Ok(())
 }
 

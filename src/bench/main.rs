@@ -6,6 +6,8 @@ mod interface;
 mod plans;
 mod reading;
 mod report;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod workbench;
 
 // The reader is timed inside this process, and compiled into it so that the library need not make it public.
@@ -27,7 +29,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&mut Report) -> Result<()>;
 
 // Memory is the peak of all children so far, so the part that measures it goes first.
-const PARTS: [(&str, Part); 10] = [
+const PARTS: &[(&str, Part)] = &[
     ("large", commands::large_plan),
     ("growth", commands::growth),
     ("plan", commands::one_sentence),
@@ -38,6 +40,8 @@ const PARTS: [(&str, Part); 10] = [
     ("watch", interface::watch),
     ("monitor", interface::monitor),
     ("make", commands::beside_make),
+    #[cfg(feature = "temporal")]
+    ("temporal", temporal::measure),
 ];
 
 fn main() -> Result<ExitCode> {

@@ -16,6 +16,10 @@ pub enum Shape {
     Fan,
     /// A chain that changes direction at every task, so that each has a stage and a checkpoint.
     Zigzag,
+    /// No order, but each task may not overlap the nine before it.
+    Exclusions,
+    /// A chain in which each task has another for its failure.
+    Branches,
 }
 
 impl Shape {
@@ -24,6 +28,8 @@ impl Shape {
             Self::Layers if task < LAYER => Vec::new(),
             Self::Layers => [0, 3].map(|step| task - task % LAYER - LAYER + (task + step) % LAYER).into(),
             _ if task == 0 => Vec::new(),
+            Self::Exclusions => Vec::new(),
+            Self::Branches => Vec::from_iter(task.is_multiple_of(2).then(|| task - 2)),
             Self::Fan if task + 1 == tasks => (1..task).collect(),
             Self::Fan => vec![0],
             Self::Chain | Self::Zigzag => vec![task - 1],
@@ -47,9 +53,16 @@ fn file(shape: Shape, tasks: usize, fields: impl Fn(usize) -> String) -> String 
 pub fn to_rehearse(shape: Shape, tasks: usize) -> String {
     file(shape, tasks, |task| {
         let direction = DIRECTIONS[if let Shape::Zigzag = shape { task % 4 } else { task * 4 / tasks }];
-        let owner = if let Shape::Layers = shape { format!("owner = \"team {}\"\n", task % 7) } else { String::new() };
+        let earlier =
+            |count: usize| Vec::from_iter((task.saturating_sub(count)..task).map(|other| format!("t{other}")));
+        let more = match shape {
+            Shape::Layers => format!("owner = \"team {}\"\n", task % 7),
+            Shape::Exclusions => format!("not_with = {:?}\n", earlier(9)),
+            Shape::Branches => format!("if_failed = {:?}\n", earlier(task % 2)),
+            Shape::Chain | Shape::Fan | Shape::Zigzag => String::new(),
+        };
         format!(
-            "title = \"{}\"\ndirection = \"{direction}\"\nestimate = \"{}m\"\n{owner}",
+            "title = \"{}\"\ndirection = \"{direction}\"\nestimate = \"{}m\"\n{more}",
             title(task),
             5 + task * 7 % 55
         )

@@ -21,6 +21,12 @@ impl Report {
         println!("| {work} | {measured:.decimals$}{unit} | {most}{unit}{verdict} |");
     }
 
+    /// A time that has no target.
+    #[cfg(feature = "temporal")]
+    pub fn fact(&mut self, work: &str, measured: Duration) {
+        println!("| {work} | {:.1} ms | |", measured.as_secs_f64() * 1e3);
+    }
+
     pub fn time(&mut self, work: &str, measured: Duration, most_ms: f64) {
         self.figure(work, measured.as_secs_f64() * 1e3, most_ms, " ms");
     }

@@ -10,16 +10,31 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use crate::Result;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_pde");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_pde");
 const PATIENCE: Duration = Duration::from_secs(20);
 /// Output that has paused this long is a whole frame.
 const SETTLED: Duration = Duration::from_millis(4);
 
-pub struct Workbench(tempfile::TempDir);
+pub struct Workbench {
+    folder: tempfile::TempDir,
+    pub temporal_address: Option<String>,
+}
+
+/// It is killed when this is dropped.
+#[cfg(feature = "temporal")]
+pub struct Background(std::process::Child);
+
+#[cfg(feature = "temporal")]
+impl Drop for Background {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
 
 impl Workbench {
     pub fn new() -> Result<Self> {
-        Ok(Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?))
+        Ok(Self { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, temporal_address: None })
     }
 
     pub fn with_plan(plan_file: &str) -> Result<Self> {
@@ -29,19 +44,30 @@ impl Workbench {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     fn variables(&self) -> [(&str, PathBuf); 2] {
         [("PDE_DB", self.path("pde.db")), ("PDE_CONFIG_DIR", self.path("config"))]
     }
 
-    pub fn run(&self, program: &str, arguments: &[&str]) -> Result<()> {
+    fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).envs(self.variables());
+        command.args(arguments).current_dir(self.folder.path()).envs(self.variables());
         // Cargo's own settings would slow every command down, and hand make a job server.
         ["LD_LIBRARY_PATH", "CARGO_MAKEFLAGS", "MAKEFLAGS"].iter().for_each(|name| _ = command.env_remove(name));
-        let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output()?;
+        command.envs(self.temporal_address.iter().map(|address| ("TEMPORAL_ADDRESS", address)));
+        command.stdin(Stdio::null()).stdout(Stdio::null());
+        command
+    }
+
+    #[cfg(feature = "temporal")]
+    pub fn start(&self, program: &str, arguments: &[&str]) -> Result<Background> {
+        Ok(Background(self.command(program, arguments).stderr(Stdio::null()).spawn()?))
+    }
+
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Result<()> {
+        let ended = self.command(program, arguments).output()?;
         if ended.status.success() { Ok(()) } else { Err(format!("{program} {arguments:?}: {ended:?}").into()) }
     }
 
@@ -54,7 +80,7 @@ impl Workbench {
         let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() })?;
         let mut command = CommandBuilder::new(BINARY);
         command.args(arguments);
-        command.cwd(self.0.path());
+        command.cwd(self.folder.path());
         self.variables().into_iter().for_each(|(name, value)| command.env(name, value));
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader()?, channel());
         std::thread::spawn(move || {

@@ -102,6 +102,13 @@ pub enum Command {
     /// Drive a run whose lock is on stdin
     #[command(hide = true)]
     Drive { run: crate::plan::RunId },
+    /// Take the tasks of runs on Temporal, and run them in this folder
+    #[command(after_help = "Whoever can submit to the queue can run any command here, as you.")]
+    Worker {
+        /// Take only the tasks that name this queue [default: those that name none]
+        #[arg(long, value_name = "NAME")]
+        queue: Option<String>,
+    },
     /// Serve agents over the Model Context Protocol, on stdio
     #[command(after_help = "Example:\n  claude mcp add pde -- pde mcp")]
     Mcp,

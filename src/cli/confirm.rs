@@ -47,7 +47,7 @@ fn confirm(preview: &Preview) -> Result<()> {
         let message = "a real run needs a confirmation, and there is no terminal to ask on";
         return Err(Error::new(Code::NotConfirmed, message, "Add --yes to run its commands without being asked."));
     }
-    err.paragraph(Line::from(preview.lead()).styled(style::STRONG, preview.folder.to_string_lossy()));
+    err.paragraph(Line::from(preview.lead()).styled(style::STRONG, preview.folder()));
     for (name, value) in &preview.variables {
         err.hanging(Line::of(style::MUTED, "  with "), format!("{name}={}", quoted(value)));
     }

@@ -105,6 +105,7 @@ fn dispatch(cx: &mut Invocation, command: Option<Command>) -> Result<Outcome> {
         Command::Approve(args) => steer::approve(cx, args),
         Command::Report(args) => steer::report(cx, args),
         Command::Drive { run } => real::drive(cx, run),
+        Command::Worker { queue } => real::worker(queue.as_deref()),
         Command::Demo(args) => return demo::demo(cx, args),
         Command::Open(target) => return interface::open(cx, FirstScreen::Open(target.id)),
         Command::Watch(args) => return interface::open(cx, args.into()),

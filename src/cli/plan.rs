@@ -248,8 +248,8 @@ pub fn export(cx: &mut Invocation, args: ExportArgs) -> Result<Exit> {
         Some(grouping) => format::timeline(&workflow.plan, format, grouping),
         None => format::export(&workflow.plan, workflow.plan_id, workflow.id, format),
     };
-    if let Some(warning) = format::export_warning(&workflow.plan, format) {
-        _ = writeln!(std::io::stderr(), "warning: {warning}");
+    for warning in format::export_warnings(&workflow.plan, format) {
+        _ = writeln!(std::io::stderr(), "warning: {}", crate::text::one_line(&warning));
     }
     if cx.json && format != Format::Json {
         cx.out.json(&json!({"format": format.name(), "content": content}));

@@ -7,13 +7,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::Exit;
 use super::confirm::confirm_and_commit;
+use super::console::Console;
 use super::invocation::Invocation;
+use super::line::Line;
 use super::progress::Progress;
 use super::run::{Detail, conclude};
-use super::{view, walk};
+use super::{style, view, walk};
 use crate::plan::{Parameter, RunId};
 use crate::run::Mode;
-use crate::service::{Code, Committed, Driver, Error, Intent, OpenRun, Result, Service};
+use crate::service::{Code, Committed, Error, Intent, OpenRun, Result, Service};
 
 /// How a real run is set going.
 #[derive(clap::Args)]
@@ -57,9 +59,19 @@ pub fn carry_out(
             Committed::ToDrive(driver) if !flags.detach => {
                 let progress =
                     (!cx.json).then(|| Progress::new(cx, driver.run(), known, flags.show_output)).transpose()?;
-                let driven = drive_here(cx, service, *driver, progress, std::mem::take(&mut is_first))?;
+                let drive = move |service: &Service| as_driver(|| service.drive(*driver));
+                let driven = showing_progress(cx, service, drive, progress, std::mem::take(&mut is_first))?;
                 (service, known) = (driven.0, driven.1.entries().len());
                 driven.1
+            }
+            Committed::Settled(run) if run.record().is_remote() && !flags.detach => {
+                let may_wait = "The run is on Temporal. Ctrl-C stops waiting for it, and leaves it there.";
+                run.unreachable().into_iter().for_each(|error| warn(error, may_wait));
+                let progress = (!cx.json).then(|| Progress::new(cx, run.id(), known, flags.show_output)).transpose()?;
+                let follow = move |service: &Service| service.follow_remote(*run, |error| warn(error, may_wait));
+                let followed = showing_progress(cx, service, follow, progress, std::mem::take(&mut is_first))?;
+                (service, known) = (followed.0, followed.1.entries().len());
+                followed.1
             }
             committed => {
                 let mut run = service.in_background(committed)?;
@@ -86,15 +98,23 @@ pub fn carry_out(
     }
 }
 
-fn drive_here(
+fn warn(error: &Error, more: &str) {
+    Console::stderr().paragraph(Line::of(style::CAUTION, format!("warning: {error}. {} {more}", error.advice())));
+}
+
+pub fn worker(queue: Option<&str>) -> Result<Exit> {
+    crate::service::serve_queue(queue, |words| Console::stderr().line(words)).map(|()| Exit::Done)
+}
+
+fn showing_progress(
     cx: &mut Invocation,
     service: Service,
-    driver: Driver,
+    drive: impl FnOnce(&Service) -> Result<OpenRun> + Send + 'static,
     progress: Option<Progress>,
     is_first: bool,
 ) -> Result<(Service, OpenRun)> {
     // The driver has a thread and a connection to itself, so that a slow or blocked terminal never holds it up.
-    let driver = std::thread::spawn(move || as_driver(|| service.drive(driver)).map(|run| (service, run)));
+    let driver = std::thread::spawn(move || drive(&service).map(|run| (service, run)));
     if let Some(progress) = progress {
         progress.follow(cx, is_first, || driver.is_finished());
     }

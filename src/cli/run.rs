@@ -8,7 +8,7 @@ use super::real::{self, StartFlags};
 use super::{Exit, input, view};
 use crate::plan::{Plan, WorkflowName};
 use crate::run::{Fault, FaultRate, Request, Status};
-use crate::service::{Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, find_task, user_reader};
+use crate::service::{Engine, Intent, OpenRun, Result, RunSource, Service, Start, StatusJson, find_task, user_reader};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,9 @@ pub struct RunArgs {
     /// Give a real run a parameter or another variable, which is kept with it unless it is secret; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = real::variable, requires = "real")]
     set: Vec<(String, String)>,
+    /// What drives a real run [default: local]
+    #[arg(long, value_name = "ENGINE", requires = "real", ignore_case = true)]
+    on: Option<Engine>,
     #[command(flatten)]
     flags: StartFlags,
 }
@@ -92,7 +95,13 @@ pub fn run(cx: &mut Invocation, args: RunArgs) -> Result<Exit> {
     };
     if args.real {
         let variables = args.set.into_iter().collect();
-        let start = Start { jobs: args.jobs, variables, is_stepping: args.flags.step, ..Start::new(source) };
+        let start = Start {
+            jobs: args.jobs,
+            variables,
+            is_stepping: args.flags.step,
+            engine: args.on.unwrap_or_default(),
+            ..Start::new(source)
+        };
         return real::carry_out(cx, service, Intent::Start(start), &args.flags, 0);
     }
     let requests = |plan: &Plan| plan.first_error().map_or_else(|| args.requests(plan), |error| Err(error.into()));

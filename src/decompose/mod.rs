@@ -17,6 +17,7 @@ mod launch;
 mod lexicon;
 mod order;
 mod outline;
+mod owners;
 mod pipeline;
 mod playbook;
 mod sentences;
@@ -180,6 +181,7 @@ impl Reader {
             Reading::Ruled(draft) => (draft, false),
         };
         headings::keep_as_groups(&mut draft, text);
+        owners::take_known(&mut draft);
         if is_tagged {
             return Ok(draft);
         }

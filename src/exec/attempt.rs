@@ -1,13 +1,54 @@
 //! What a job does: an attempt (`requires`, the work, `ensures`), the checks of a person's step, or an undo.
 
-use super::agent;
+use serde::{Deserialize, Serialize};
+
 use super::job::Job;
-use super::survivors::SweepScope;
+use super::survivors::{SweepScope, Tag};
+use super::{agent, prompt};
 use crate::agent::{Evidence, Exit};
 use crate::plan::{Check, Work};
-use crate::run::{Cause, Ending, ExecutorEvent, Failure, Stream, UNDO_MARK};
+use crate::run::{AttemptId, Cause, Ending, ExecutorEvent, Failure, Stream, UNDO_MARK};
 
-pub async fn attempt(job: &Job, work: Work) -> Ending {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum JobKind {
+    Attempt(Work),
+    /// With what the person reported.
+    Verify(String),
+    Undo,
+}
+
+impl JobKind {
+    pub(super) fn tag(&self, attempt: &AttemptId) -> Tag {
+        (if matches!(self, Self::Undo) { Tag::Undo } else { Tag::Task })(attempt.task.clone())
+    }
+
+    /// What the run is told when such a job has ended so.
+    pub fn ended(&self, attempt: AttemptId, ending: Ending) -> ExecutorEvent {
+        match (self, ending) {
+            (Self::Attempt(_) | Self::Verify(_), ending) => ExecutorEvent::Ended(attempt, ending),
+            (Self::Undo, Ending::Succeeded) => ExecutorEvent::UndoEnded(attempt.task, Ok(())),
+            (Self::Undo, Ending::Failed(failure)) => ExecutorEvent::UndoEnded(attempt.task, Err(failure.message)),
+            (Self::Undo, _) => ExecutorEvent::UndoEnded(attempt.task, Err("the undo was interrupted".into())),
+        }
+    }
+}
+
+/// Does the job to its end, and tells the run.
+pub async fn perform(job: &Job, kind: &JobKind) {
+    let mut ending = match (prompt::write_file(job), kind) {
+        (Err(error), _) => blocked(format!("the file for its prompt cannot be written: {error}")),
+        (Ok(()), JobKind::Attempt(work)) => attempt(job, work).await,
+        (Ok(()), JobKind::Verify(reported)) => verify_step(job, reported.as_bytes()).await,
+        (Ok(()), JobKind::Undo) => undo(job).await,
+    };
+    job.end_output();
+    if let Ending::Failed(failure) = &mut ending {
+        failure.message = job.shared.secrets.masked(&failure.message);
+    }
+    job.notify(kind.ended(job.attempt.clone(), ending));
+}
+
+async fn attempt(job: &Job, work: &Work) -> Ending {
     if job.attempt.number > 1
         && let Err(message) = job.sweep(SweepScope::Tasks(vec![job.attempt.task.clone()])).await
     {
@@ -22,7 +63,7 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
             if let Err(fault) = verify(job, &task.requires, &evidence_of_inputs(job)).await {
                 return blocked(crate::agent::Error::Precondition(fault).to_string());
             }
-            let done = match &work {
+            let done = match work {
                 Work::Person if task.is_milestone() || task.only_polls() => Ok(Evidence::of_answer(&task.ensures, &[])),
                 Work::Person => return Ending::NeedsPerson,
                 Work::Command(command) => run_command(job, command).await,
@@ -50,9 +91,9 @@ pub async fn attempt(job: &Job, work: Work) -> Ending {
 fn has_parameters(job: &Job) -> Result<(), String> {
     let has_value = |name| job.run_variables.contains_key(name) || job.shared.secrets.0.contains_key(name);
     let mut missing = job.plan.parameters().iter().filter(|parameter| !has_value(&parameter.name));
-    missing
-        .find(|parameter| job.task().names(parameter))
-        .map_or(Ok(()), |parameter| Err(format!("this driver has no value for the parameter {}", parameter.name)))
+    missing.find(|parameter| job.task().names(parameter)).map_or(Ok(()), |parameter| {
+        Err(format!("the process that runs it has no value for the parameter {}", parameter.name))
+    })
 }
 
 /// With a `poll`, the checks that could come to hold are tried until they do.
@@ -69,13 +110,13 @@ async fn ensure(job: &Job, evidence: &Evidence) -> Result<(), String> {
 }
 
 /// Checks the `ensures` of a step against what the person reported.
-pub async fn verify_step(job: &Job, reported: Vec<u8>) -> Ending {
+async fn verify_step(job: &Job, reported: &[u8]) -> Ending {
     let checks = &job.task().ensures;
-    job.within_limits(async { ending(ensure(job, &Evidence::of_answer(checks, &reported)).await) }).await
+    job.within_limits(async { ending(ensure(job, &Evidence::of_answer(checks, reported)).await) }).await
 }
 
 /// Its output follows that of the attempt which it undoes.
-pub async fn undo(job: &Job) -> Ending {
+async fn undo(job: &Job) -> Ending {
     if let Err(message) = job.sweep(SweepScope::Undo(job.attempt.task.clone())).await.and(has_parameters(job)) {
         return blocked(message);
     }

@@ -15,24 +15,15 @@ pub fn plain_words(command: &str) -> Option<Vec<&str>> {
     (command.chars().all(is_plain) && !needs_shell).then_some(words)
 }
 
-/// The name of the interpreter, if it is a POSIX shell. `None` for the interpreter is the system's shell.
-pub fn shell_name(interpreter: Option<&str>) -> Option<&str> {
-    interpreter.unwrap_or("sh").rsplit('/').next().filter(|name| ["sh", "bash", "zsh", "dash", "ksh"].contains(name))
-}
-
-pub fn is_shell(interpreter: Option<&str>) -> bool {
-    shell_name(interpreter).is_some()
-}
-
 /// The words that run a script under the interpreter that a task names. A shell stops at the first failing command.
 pub fn interpreted<'a>(interpreter: &'a str, script: &'a str) -> Vec<&'a str> {
-    let flags: &[&str] = match interpreter.rsplit('/').next().unwrap_or_default() {
-        name if is_shell(Some(name)) => &["-e", "-c", "--"],
-        "node" | "perl" | "ruby" => &["-e"],
-        _ => &["-c"],
-    };
     // The system's shell looks the interpreter up on the run's own PATH, and says so if it is missing.
-    [&["/bin/sh", "-c", r#"exec "$@""#, "pde", interpreter], flags, &[script]].concat()
+    [
+        &["/bin/sh", "-c", r#"exec "$@""#, "pde", interpreter],
+        crate::plan::invocation::script_flags(interpreter),
+        &[script],
+    ]
+    .concat()
 }
 
 #[cfg(test)]

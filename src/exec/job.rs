@@ -13,41 +13,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nix::unistd::Pid;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::Notify;
 
-use super::agent::Models;
-use super::command::shell_name;
 use super::driver::Notice;
+use super::environment::RunEnvironment;
 use super::process::{Process, ProcessSettings};
-use super::results::file_name;
-use super::secrets::{Masker, Secrets};
+use super::secrets::Masker;
 use super::shared_shell::{Reports, wrapper};
 use super::spawn::variable;
 use super::surroundings::{RunValues, Surroundings};
-use super::survivors::{Survivors, SweepScope, Tag};
+use super::survivors::{SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
+use crate::plan::invocation::file_name;
+use crate::plan::invocation::shell_name;
 use crate::plan::{Plan, Task, TaskIx, blanks};
 use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, ShellState, Stream};
 
 /// How long the last output of a killed command is waited for.
 const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// What all the jobs of a run share.
-pub struct RunEnvironment {
-    pub folder: PathBuf,
-    /// The folder of `$PDE_OUTPUTS`.
-    pub outputs: PathBuf,
-    pub environment: Vec<CString>,
-    pub has_own_path: bool,
-    pub secrets: Secrets,
-    pub null_device: File,
-    /// Where the task's own command runs in the foreground.
-    pub terminal: Option<File>,
-    pub survivors: Survivors,
-    pub models: Models,
-    pub notices: mpsc::UnboundedSender<Notice>,
-}
 
 pub struct Job {
     pub attempt: AttemptId,

@@ -10,6 +10,7 @@ mod command;
 mod crashes;
 mod detach;
 mod driver;
+mod environment;
 mod job;
 mod process;
 mod prompt;
@@ -17,12 +18,13 @@ mod results;
 mod secrets;
 mod shared_shell;
 mod shell;
+#[cfg(feature = "temporal")]
+mod single;
 mod spawn;
 mod surroundings;
 mod survivors;
 mod transcript;
 
-pub use command::is_shell;
 pub use detach::start_driver;
 #[cfg(test)]
 pub use driver::{Executor, Notice};
@@ -30,5 +32,12 @@ pub use driver::{drive, drive_one};
 pub use secrets::Secrets;
 pub use shell::{Shell, ShellSettings};
 pub use spawn::start_detached;
+#[cfg(feature = "temporal")]
+pub use {
+    agent::Models,
+    attempt::JobKind,
+    prompt::after_failure,
+    single::{Assignment, Finished, run_alone},
+};
 
 pub use survivors::{SweepScope, sweep};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::job::Job;
 use crate::agent::bounded;
 use crate::plan::TaskIx;
-use crate::run::AttemptId;
+use crate::run::{AttemptId, Run};
 use crate::store::{Journal, Store, StoreError, files};
 use crate::{format, text};
 
@@ -28,18 +28,24 @@ pub fn of(job: &Job) -> String {
     prompt + &job.last_failure
 }
 
-/// Why the attempt before the task's latest failed, as the end of a prompt. Empty if it did not.
 pub fn last_failure(task: TaskIx, journal: &Journal, store: &Store) -> Result<String, StoreError> {
-    let (state, attempt) = (journal.run().task(task), journal.run().attempt(task));
-    let Some(failure) = state.failure.as_ref().filter(|_| attempt.number > 1) else { return Ok(String::new()) };
-    let tail = store.output_tail(journal.id(), &AttemptId { number: attempt.number - 1, ..attempt })?;
+    let attempt = journal.run().attempt(task);
+    let before = (attempt.number > 1).then(|| AttemptId { number: attempt.number - 1, ..attempt });
+    let tail = before.map(|before| store.output_tail(journal.id(), &before)).transpose()?;
+    Ok(after_failure(journal.run(), task, &tail.unwrap_or_default()))
+}
+
+/// Why the attempt before the task's latest failed, as the end of a prompt. Empty if it did not.
+pub fn after_failure(run: &Run, task: TaskIx, tail: &[u8]) -> String {
+    let state = run.task(task);
+    let Some(failure) = state.failure.as_ref().filter(|_| state.attempts.len() > 1) else { return String::new() };
     let mut words = format!("\n\nThe last attempt failed: {}", failure.message);
     if !tail.trim_ascii().is_empty() {
-        let tail = text::without_codes(&String::from_utf8_lossy(&tail));
+        let tail = text::without_codes(&String::from_utf8_lossy(tail));
         words += &format!("\nThe end of its output:\n<output>\n{}\n</output>", tail.trim_end());
     }
     words.extend(state.alternative.iter().map(|other| format!("\n\nDo this instead: {}", other.title)));
-    Ok(words)
+    words
 }
 
 /// Jobs that do not overlap share a file, as writing one over costs a small part of what a new file does.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::spawn::variable;
+use crate::plan::invocation::{file_name, variable_name};
 use crate::plan::{Plan, TaskId, TaskIx};
 use crate::run::{Event, Progress, TaskEvent};
 use crate::store::{Journal, Store, StoreError, files};
@@ -16,7 +17,6 @@ use crate::store::{Journal, Store, StoreError, files};
 const VARIABLE_BYTES: usize = 8 << 10;
 /// Of all of one task's variables, as the system limits the size of an environment.
 const ALL_VARIABLES_BYTES: usize = 64 << 10;
-const NAME_BYTES: usize = 200;
 
 pub struct ResultFiles {
     folder: PathBuf,
@@ -66,10 +66,15 @@ impl ResultFiles {
             _ = self.written.remove(&attempt.task).map(|_| fs::remove_file(path()));
         } else if self.written.get(&attempt.task).is_none_or(|written| written.attempt != attempt.number) {
             let result = store.output(journal.id(), &attempt, 0)?.stdout();
-            self.write(&path(), &result)?;
-            let small = (result.len() <= VARIABLE_BYTES && !result.contains(&0)).then_some(result);
-            self.written.insert(attempt.task, Written { attempt: attempt.number, small });
+            self.keep(attempt.task, attempt.number, result)?;
         }
+        Ok(())
+    }
+
+    pub fn keep(&mut self, task: TaskId, attempt: u32, result: Vec<u8>) -> io::Result<()> {
+        self.write(&self.folder.join(file_name(&task)), &result)?;
+        let small = (result.len() <= VARIABLE_BYTES && !result.contains(&0)).then_some(result);
+        self.written.insert(task, Written { attempt, small });
         Ok(())
     }
 
@@ -103,42 +108,5 @@ impl ResultFiles {
         let mut room = ALL_VARIABLES_BYTES;
         let fits = |variable: &CString| room.checked_sub(variable.count_bytes()).map(|left| room = left).is_some();
         inputs().filter_map(with_value).filter(fits).collect()
-    }
-}
-
-fn variable_name(id: &TaskId) -> String {
-    let letters = id.as_str().chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
-    "PDE_OUTPUT_".chars().chain(letters).collect()
-}
-
-/// The id itself, but for `%XX` in place of what a file name cannot hold. No two ids give the same name.
-pub fn file_name(id: &TaskId) -> String {
-    let mut name = String::new();
-    for c in id.as_str().chars() {
-        if c.is_control() || matches!(c, '/' | '%') || c == '.' && name.is_empty() {
-            c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| name += &format!("%{byte:02X}"));
-        } else {
-            name.push(c);
-        }
-    }
-    if name.len() > NAME_BYTES {
-        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, fnv);
-        name = format!("{}%%{hash:016x}", &name[..name.floor_char_boundary(NAME_BYTES)]);
-    }
-    name
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_id_leaves_the_folder_or_meets_another() {
-        let long = "é".repeat(300);
-        let ids = ["build-1.2", "..", "../x", "..%2Fx", "a\nb", &long, &format!("{long}!")];
-        let names = ids.map(|id| file_name(&id.into()));
-        assert_eq!(names[..5], ["build-1.2", "%2E.", "%2E.%2Fx", "%2E.%252Fx", "a%0Ab"]);
-        assert!(names[5] != names[6] && names[6].len() < 255);
     }
 }

@@ -1,8 +1,7 @@
 //! The real executor: jobs on a tokio runtime, and the signals that reach the driver.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
-use std::ffi::{CString, OsString};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,16 +15,17 @@ use tokio::task::LocalSet;
 use tokio::time::MissedTickBehavior;
 
 use super::agent::Models;
+use super::attempt::JobKind;
 use super::driver::{Executor, Notice};
-use super::job::{Job, RunEnvironment};
+use super::environment::RunEnvironment;
+use super::job::Job;
 use super::results::ResultFiles;
 use super::secrets::Secrets;
-use super::spawn::variable;
-use super::survivors::{Survivors, SweepScope, Tag};
+use super::survivors::{SweepScope, Tag};
 use super::transcript::Transcript;
 use super::{attempt, prompt};
 use crate::plan::TaskIx;
-use crate::run::{Effect, Ending, ExecutorEvent};
+use crate::run::Effect;
 use crate::store::{Journal, Store, StoreError};
 
 /// How often live output is committed, and requests and backoffs are looked at.
@@ -58,36 +58,12 @@ impl Shell {
     pub fn new(store: &Store, journal: &Journal, settings: ShellSettings) -> io::Result<Self> {
         let ShellSettings { models, secrets, terminal, on_commit } = settings;
         let scratch = store.run_folder(journal.id()).ok_or_else(|| io::Error::other("the database is not a file"))?;
-        let (setup, outputs) = (&journal.record().setup, scratch.join("outputs"));
-        let is_stale = |name: &OsString| {
-            name.to_str().is_some_and(|name| {
-                ["PDE_OUTPUT_", "PDE_PARAM_"].iter().any(|prefix| name.starts_with(prefix))
-                    || ["PDE_TASK_ID", "PDE_ATTEMPT", "PDE_PROMPT_FILE"].contains(&name)
-            })
-        };
-        let mut variables: BTreeMap<_, _> = std::env::vars_os().filter(|(name, _)| !is_stale(name)).collect();
-
-        variables.insert("PWD".into(), setup.folder.clone().into());
-        variables.insert("PDE_RUN_ID".into(), journal.id().to_string().into());
-        variables.insert("PDE_OUTPUTS".into(), outputs.clone().into());
-        let survivors = Survivors::recording(journal.id(), scratch.clone())?;
         // What an earlier driver left in it no longer explains the run's status.
         store.new_driver_log(journal.id())?;
-        variables.retain(|name, _| !survivors.is_marker(name));
-
         let (sender, notices) = mpsc::unbounded_channel();
-        let shared = Rc::new(RunEnvironment {
-            folder: setup.folder.clone(),
-            outputs: outputs.clone(),
-            environment: variables.iter().map(|(name, value)| variable(name, value)).collect::<io::Result<_>>()?,
-            has_own_path: path_has_relative_folder(),
-            secrets,
-            terminal,
-            null_device: File::open("/dev/null")?,
-            survivors,
-            models,
-            notices: sender,
-        });
+        let shared = RunEnvironment::new(journal.id(), &journal.record().setup.folder, &scratch, models, sender)?;
+        let shared = Rc::new(RunEnvironment { secrets, terminal, ..shared });
+        let results = ResultFiles::new(shared.outputs.clone());
         let (runtime, tasks) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
         tasks.spawn_local(runtime.block_on(async { listen(shared.clone()) })?);
         Ok(Self {
@@ -95,7 +71,7 @@ impl Shell {
             committed: journal.entries().len(),
             shared,
             scratch: Some(scratch),
-            results: ResultFiles::new(outputs),
+            results,
             jobs: Vec::new(),
             notices,
             tasks,
@@ -120,15 +96,12 @@ impl Shell {
     fn job(&mut self, task: TaskIx, tag: Tag, journal: &Journal, store: &Store) -> Result<Rc<Job>, StoreError> {
         let (plan, attempt) = (journal.run().plan().clone(), journal.run().attempt(task));
         self.results.sync(journal, store)?;
-        let mut variables: Vec<CString> = self.results.variables(&plan, task);
-        variables.push(variable("PDE_TASK_ID", attempt.task.as_str())?);
-        variables.push(variable("PDE_ATTEMPT", attempt.number.to_string())?);
-        variables.push(self.shared.survivors.marker(&tag)?);
         let in_use: HashSet<&Path> =
             self.jobs.iter().filter(|job| is_running(job)).map(|job| &*job.prompt_file).collect();
         let scratch = self.shared.outputs.parent().unwrap_or(&self.shared.outputs);
         let prompt_file = prompt::free_file(scratch, |path| in_use.contains(path));
-        variables.push(variable("PDE_PROMPT_FILE", &prompt_file)?);
+        let mut variables = self.results.variables(&plan, task);
+        variables.extend(self.shared.job_variables(&attempt, &tag, &prompt_file)?);
         let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
         let shared = self.shared.clone();
         Ok(Rc::new(Job {
@@ -147,53 +120,23 @@ impl Shell {
         }))
     }
 
-    fn begin(&mut self, task: TaskIx, kind: JobKind, journal: &Journal, store: &Store) {
+    fn begin(&mut self, task: TaskIx, kind: Result<JobKind, StoreError>, journal: &Journal, store: &Store) {
         let attempt = journal.run().attempt(task);
-        let tag = if matches!(kind, JobKind::Undo) { Tag::Undo } else { Tag::Task }(attempt.task.clone());
-        let reported = match kind {
-            JobKind::Verify => store.output(journal.id(), &attempt, 0).map(|output| output.stdout()),
-            JobKind::Attempt | JobKind::Undo => Ok(Vec::new()),
+        let (kind, job) = match kind {
+            Ok(kind) => (kind.clone(), self.job(task, kind.tag(&attempt), journal, store)),
+            Err(error) => (JobKind::Verify(String::new()), Err(error)),
         };
-        let prepared = reported.and_then(|reported| Ok((self.job(task, tag, journal, store)?, reported)));
-        self.jobs.extend(prepared.iter().map(|(job, _)| job.clone()));
-        let (work, notices) = (journal.run().work(task), self.shared.notices.clone());
-        self.tasks.spawn_local(async move {
-            let mut ending = match (&prepared, kind) {
-                (Ok((job, _)), _) if let Err(error) = prompt::write_file(job) => {
-                    attempt::blocked(format!("the file for its prompt cannot be written: {error}"))
-                }
-                (Err(error), _) => attempt::blocked(format!("the folder of earlier outputs {error}")),
-                (Ok((job, _)), JobKind::Attempt) => attempt::attempt(job, work).await,
-                (Ok((job, reported)), JobKind::Verify) => attempt::verify_step(job, reported.clone()).await,
-                (Ok((job, _)), JobKind::Undo) => attempt::undo(job).await,
-            };
-            if let Ok((job, _)) = prepared {
-                job.end_output();
-                if let Ending::Failed(failure) = &mut ending {
-                    failure.message = job.shared.secrets.masked(&failure.message);
-                }
+        match job {
+            Ok(job) => {
+                self.jobs.push(job.clone());
+                self.tasks.spawn_local(async move { attempt::perform(&job, &kind).await });
             }
-            _ = notices.send(Notice::Event(match (kind, ending) {
-                (JobKind::Attempt | JobKind::Verify, ending) => ExecutorEvent::Ended(attempt, ending),
-                (JobKind::Undo, Ending::Succeeded) => ExecutorEvent::UndoEnded(attempt.task, Ok(())),
-                (JobKind::Undo, Ending::Failed(failure)) => {
-                    ExecutorEvent::UndoEnded(attempt.task, Err(failure.message))
-                }
-                (JobKind::Undo, _) => ExecutorEvent::UndoEnded(attempt.task, Err("the undo was interrupted".into())),
-            }));
-        });
+            Err(error) => {
+                let ending = attempt::blocked(format!("the folder of earlier outputs {error}"));
+                _ = self.shared.notices.send(Notice::Event(kind.ended(attempt, ending)));
+            }
+        }
     }
-}
-
-#[derive(Clone, Copy)]
-enum JobKind {
-    Attempt,
-    Verify,
-    Undo,
-}
-
-fn path_has_relative_folder() -> bool {
-    std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|folder| folder.is_relative()))
 }
 
 /// A job's future holds the other reference to it.
@@ -233,9 +176,14 @@ impl Executor for Shell {
         (self.on_commit)(journal, std::mem::replace(&mut self.committed, journal.entries().len()));
         for effect in effects {
             match effect {
-                Effect::Start(task) => self.begin(task, JobKind::Attempt, journal, store),
-                Effect::Verify(task) => self.begin(task, JobKind::Verify, journal, store),
-                Effect::Undo(task) => self.begin(task, JobKind::Undo, journal, store),
+                Effect::Start(task) => self.begin(task, Ok(JobKind::Attempt(journal.run().work(task))), journal, store),
+                Effect::Verify(task) => {
+                    let reported = store.output(journal.id(), &journal.run().attempt(task), 0);
+                    let kind =
+                        reported.map(|output| JobKind::Verify(String::from_utf8_lossy(&output.stdout()).into_owned()));
+                    self.begin(task, kind, journal, store);
+                }
+                Effect::Undo(task) => self.begin(task, Ok(JobKind::Undo), journal, store),
                 Effect::Stop(task) => {
                     self.jobs.iter().filter(|job| job.attempt.task == task).for_each(|job| job.stop())
                 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::command::shell_name;
 use super::secrets::Secrets;
 use super::shared_shell::{DEFINITIONS, LOCAL_PREFIX};
+use crate::plan::invocation::shell_name;
 use crate::plan::{Plan, TaskIx};
 use crate::run::{ShellState, Variable};
 

@@ -17,8 +17,8 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpid, getsid};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::results::file_name;
 use super::spawn::variable;
+use crate::plan::invocation::file_name;
 use crate::plan::{Millis, RunId, TaskId, TaskIx};
 use crate::run::{AttemptResult, Phase, Progress, Run};
 use crate::store::{Store, files};

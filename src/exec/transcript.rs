@@ -46,6 +46,15 @@ impl Transcript {
         }
     }
 
+    /// What is kept of a stream that was never saved, with a line where it was cut.
+    #[cfg(feature = "temporal")]
+    pub fn text_of(&self, stream: Stream) -> String {
+        let buffer = if stream == Stream::Stdout { &self.stdout } else { &self.stderr };
+        let chunks = buffer.unsaved_head.iter().chain(&buffer.unsaved_tail);
+        let alone = chunks.map(|chunk| Chunk { position: chunk.offset, ..chunk.clone() });
+        String::from_utf8_lossy(&crate::store::Output(alone.collect()).merged()).into_owned()
+    }
+
     /// Moves what is new into the journal's next commit.
     pub fn save(&mut self, journal: &mut Journal) {
         for (stream, buffer) in [(Stream::Stdout, &mut self.stdout), (Stream::Stderr, &mut self.stderr)] {

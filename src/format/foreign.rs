@@ -54,6 +54,13 @@ pub fn opens_as_json(text: &str) -> bool {
 }
 
 pub fn json(text: &str) -> Result<serde_json::Value, FormatError> {
+    #[derive(serde::Deserialize)]
+    struct Counted {
+        #[serde(alias = "task")]
+        tasks: Vec<serde::de::IgnoredAny>,
+    }
+    // Counting takes no memory, and reading takes a hundred times the file's size.
+    crate::plan::Limit::Tasks.check(serde_json::from_str(text).map_or(0, |file: Counted| file.tasks.len()))?;
     let value: serde_json::Value = serde_json::from_str(text).map_err(|error| {
         let words = error.to_string();
         let what = words.rsplit_once(" at line ").map_or(&*words, |(what, _)| what);

@@ -1,5 +1,6 @@
 //! Plans as files: reading what people save, and writing every export.
 
+mod actions;
 mod decode;
 mod drawing;
 mod foreign;
@@ -140,15 +141,27 @@ pub enum Format {
     Gantt,
     /// The timeline as a picture for a slide
     Svg,
+    /// A workflow for GitHub Actions, with a job for each task
+    #[strum(serialize = "github-actions")]
+    GithubActions,
 }
 
 impl Format {
-    pub const ALL: [Self; 8] =
-        [Self::Toml, Self::Json, Self::Markdown, Self::Mermaid, Self::Dot, Self::Csv, Self::Gantt, Self::Svg];
+    pub const ALL: [Self; 9] = [
+        Self::Toml,
+        Self::Json,
+        Self::Markdown,
+        Self::Mermaid,
+        Self::Dot,
+        Self::Csv,
+        Self::Gantt,
+        Self::Svg,
+        Self::GithubActions,
+    ];
 
     /// Whether it is for people to look at, and so shows how far a tracked plan has got.
     pub fn shows_progress(self) -> bool {
-        !matches!(self, Self::Toml | Self::Json | Self::Csv)
+        !matches!(self, Self::Toml | Self::Json | Self::Csv | Self::GithubActions)
     }
 
     pub fn name(self) -> &'static str {
@@ -164,6 +177,7 @@ impl Format {
             Self::Svg => "svg",
             Self::Dot => "dot",
             Self::Csv => "csv",
+            Self::GithubActions => "yml",
         }
     }
 }
@@ -177,6 +191,7 @@ pub fn export(plan: &Plan, plan_id: PlanId, workflow_id: WorkflowId, format: For
         Format::Mermaid => drawing::mermaid(plan),
         Format::Dot => drawing::dot(plan),
         Format::Csv => table::write(plan),
+        Format::GithubActions => actions::write(plan),
         Format::Gantt | Format::Svg => timeline(plan, format, plan.usual_grouping()),
     }
 }
@@ -193,16 +208,18 @@ pub fn timeline(plan: &Plan, format: Format, grouping: Grouping) -> String {
 
 /// The issue that keeps a plan from being written in that format.
 pub fn export_obstacle(plan: &Plan, format: Format) -> Option<&crate::plan::Issue> {
-    plan.first_error().filter(|_| matches!(format, Format::Gantt | Format::Svg) && !plan.cycles().is_empty())
+    let has_no_order = matches!(format, Format::Gantt | Format::Svg) && !plan.cycles().is_empty();
+    plan.first_error().filter(|_| has_no_order || format == Format::GithubActions)
 }
 
-/// Why the tool that an export is for will refuse it, and what to do.
-pub fn export_warning(plan: &Plan, format: Format) -> Option<String> {
+/// What an export leaves out, or why the tool that it is for will refuse it.
+pub fn export_warnings(plan: &Plan, format: Format) -> Vec<String> {
     match format {
-        Format::Mermaid => drawing::mermaid_warning(plan),
+        Format::Mermaid => drawing::mermaid_warning(plan).into_iter().collect(),
         Format::Csv if plan.draft().settings != Default::default() => {
-            Some("a table holds the tasks alone, without the plan's calendar, parameters and other settings".into())
+            vec!["a table holds the tasks alone, without the plan's calendar, parameters and other settings".into()]
         }
-        _ => None,
+        Format::GithubActions => actions::warnings(plan),
+        _ => Vec::new(),
     }
 }

@@ -13,6 +13,7 @@ mod grouping;
 mod guesses;
 mod ids;
 mod index;
+pub mod invocation;
 mod issue;
 mod limits;
 mod quoting;

@@ -51,6 +51,20 @@ impl Plan {
         self[task].timeout.or(self.draft().settings.timeout.filter(|_| is_run))
     }
 
+    /// The tasks whose results it gets where not all are at hand: those that it waits for, and earlier ones that a
+    /// script which reads `$PDE_OUTPUTS` names.
+    pub fn result_sources(&self, task: TaskIx) -> Vec<TaskIx> {
+        let mut sources: Vec<TaskIx> = self.waits_for(task).iter().map(|link| link.task).collect();
+        let readers: Vec<&str> = self[task].scripts().filter(|script| script.contains("PDE_OUTPUTS")).collect();
+        if !readers.is_empty() {
+            let is_named = |&earlier: &TaskIx| readers.iter().any(|script| script.contains(self[earlier].id.as_str()));
+            sources.extend(self.ancestors([task]).marked().filter(is_named));
+        }
+        sources.sort_unstable();
+        sources.dedup();
+        sources
+    }
+
     pub fn is_always(&self, link: &Link) -> bool {
         self.edges()[link.edge].always
     }

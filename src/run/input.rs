@@ -72,7 +72,7 @@ impl ResumeOption {
 pub const UNDO_MARK: &[u8] = b"\n[pde: undo]\n";
 
 /// Names one attempt, so that a late event of an earlier one can be dropped.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AttemptId {
     pub task: TaskId,
     /// From 1, across every budget.
@@ -80,7 +80,7 @@ pub struct AttemptId {
 }
 
 /// What an executor tells its run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExecutorEvent {
     Ended(AttemptId, Ending),
     Agent(AttemptId, AgentNote),
@@ -90,7 +90,7 @@ pub enum ExecutorEvent {
     DriverLost,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Succeeded,
     Failed(Failure),

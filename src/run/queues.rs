@@ -28,6 +28,8 @@ pub struct Queues {
     undecided_inputs: PerTask<usize>,
     open_in_stage: Vec<usize>,
     by_owner: OwnerQueues,
+    /// How many tasks under way each must not overlap. A ready task stays out of `by_owner` until there are none.
+    conflicts: PerTask<usize>,
     backing_off: BTreeSet<(Millis, TaskIx)>,
     running: BTreeSet<(Millis, TaskIx)>,
     /// Events that are due and start no work.
@@ -72,6 +74,7 @@ impl Queues {
             undecided_inputs: plan.indexes().map(|task| plan.waits_for(task).len()).collect(),
             open_in_stage: plan.stages().iter().map(|stage| stage.tasks.len()).collect(),
             by_owner: OwnerQueues::new(plan),
+            conflicts: PerTask::filled(plan.len(), 0),
             backing_off: BTreeSet::new(),
             running: BTreeSet::new(),
             automatic: BTreeMap::new(),
@@ -147,6 +150,7 @@ impl Queues {
         }
         match queue {
             Queue::None | Queue::Automatic => {}
+            Queue::Ready(_) if self.conflicts[task] > 0 => {}
             Queue::Ready(priority) => self.by_owner.join(priority),
             Queue::BackingOff(until) => _ = self.backing_off.insert((until, task)),
             Queue::Running(due) => _ = self.running.insert((due, task)),
@@ -160,6 +164,14 @@ impl Queues {
         shift(&mut self.aborting, from.aborts(), to.aborts());
         shift(&mut self.failed, from.has_failed(), to.has_failed());
         self.by_owner.recount(task, from.is_under_way(), to.is_under_way());
+        for link in plan.excludes(task).iter().filter(|_| from.is_under_way() != to.is_under_way()) {
+            shift(&mut self.conflicts[link.task], from.is_under_way(), to.is_under_way());
+            match (self.queue[link.task], self.conflicts[link.task]) {
+                (Queue::Ready(priority), 0) => self.by_owner.join(priority),
+                (Queue::Ready(priority), _) => self.by_owner.leave(priority),
+                _ => {}
+            }
+        }
         if let Some(instance) = plan[task].instance.as_ref().filter(|instance| instance.at_once.is_some()) {
             let under_way = self.instances_under_way.entry(instance.of.clone()).or_default();
             _ = if to.is_under_way() { under_way.insert(task) } else { under_way.remove(&task) };

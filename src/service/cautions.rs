@@ -57,13 +57,25 @@ pub(super) fn at_start<'a>(journal: &Journal, given: impl Iterator<Item = &'a St
     let mut cautions: Vec<String> =
         unknown.map(|name| format!("{name} is no parameter of the plan, and no command names it.")).collect();
 
+    for parameter in plan.parameters().iter().filter(|parameter| !parameter.blanks.is_empty()) {
+        let (name, value) = (&parameter.name, set.get(&parameter.name));
+        let sets_another = |text: &str| {
+            script::assigned(text).any(|assigned| assigned == name)
+                && !parameter.is_blank_in(text)
+                && value.is_some_and(|value| !text.contains(value))
+        };
+        let setter = plan.tasks().iter().find(|task| task.scripts().any(sets_another));
+        cautions.extend(setter.map(|task| {
+            format!("{} gives ${name} a value of its own, which {} does not follow.", task.label(), parameter.blanks[0])
+        }));
+    }
     let is_unset = |name: &str| named.get(name) == Some(&None) && !set.contains_key(name);
     let scripts = || plan.tasks().iter().flat_map(|task| task.scripts());
     if !named.keys().any(|name| is_unset(name)) || scripts().any(script::loads_settings) {
         return cautions;
     }
     let mut known: HashSet<&str> = scripts().flat_map(script::assigned).collect();
-    for task in plan.indexes().filter(|&task| crate::exec::is_shell(plan.shell_of(task))) {
+    for task in plan.indexes().filter(|&task| crate::plan::invocation::is_shell(plan.shell_of(task))) {
         for mention in plan[task].scripts().flat_map(script::expanded_parts).flat_map(script::mentions) {
             let name = mention.name;
             if !mention.has_fallback

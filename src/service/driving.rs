@@ -68,6 +68,17 @@ impl Service {
         self.observed(journal)
     }
 
+    /// Waits until a run on Temporal stands still. It waits through a silent server or worker, and tells `warn`.
+    pub fn follow_remote(&self, mut run: OpenRun, warn: impl Fn(&Error)) -> Result<OpenRun> {
+        while run.status() == crate::run::Status::Running {
+            let was_reached = run.unreachable().is_none();
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            self.observe(&mut run)?;
+            run.unreachable().filter(|_| was_reached).into_iter().for_each(&warn);
+        }
+        Ok(run)
+    }
+
     /// Runs the driver's one task on this process's terminal, and returns what is left to do.
     pub fn run_in_foreground(&self, mut driver: Driver) -> Result<Committed> {
         if let Some(task) = driver.foreground.take() {
@@ -86,7 +97,7 @@ impl Service {
         let (only, terminal) = foreground.unzip();
         self.stored(|store| {
             store.keep_log_short()?;
-            let models = || super::models::user_router().map_err(|error| format!("{error}. {}", error.advice()));
+            let models = super::models::router_for_tasks;
             let mut shell = Shell::new(
                 store,
                 journal,

@@ -46,6 +46,7 @@ pub enum Code {
     DatabaseTooNew,
     DatabaseFull,
     DatabaseUnavailable,
+    TemporalUnavailable,
     NoTerminal,
     /// Nobody said yes to a real run's commands.
     NotConfirmed,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{OpenRun, ResolvedId, Variables, Workflow};
+use super::{Engine, OpenRun, ResolvedId, Variables, Workflow};
 use crate::plan::{Plan, TaskId};
 use crate::run::Request;
 
@@ -25,6 +25,7 @@ pub struct Start {
     pub folder: Option<PathBuf>,
     /// Each command waits for approval.
     pub is_stepping: bool,
+    pub engine: Engine,
 }
 
 #[derive(Clone)]
@@ -81,7 +82,14 @@ impl From<Steering> for Intent {
 
 impl Start {
     pub fn new(source: RunSource) -> Self {
-        Self { source, jobs: None, variables: Variables::new(), folder: None, is_stepping: false }
+        Self {
+            source,
+            jobs: None,
+            variables: Variables::new(),
+            folder: None,
+            is_stepping: false,
+            engine: Engine::Local,
+        }
     }
 }
 

@@ -64,7 +64,8 @@ impl Service {
                 let Some((run, mode)) = summary.run else { continue };
                 let state = store.driver_state(run)?;
                 // The driver may have finished since the list was read.
-                summary.status = as_seen(store.run(run)?.status, mode, state.is_driven());
+                let record = store.run(run)?;
+                summary.status = as_seen(record.status, mode, state.is_driven() || record.is_remote());
             }
             Ok(summaries)
         })
@@ -76,7 +77,7 @@ impl Service {
             let mut runs = store.runs_of(workflow)?;
             for run in runs.iter_mut().filter(|run| run.status == Status::Running) {
                 let state = store.driver_state(run.id)?;
-                run.status = as_seen(store.run(run.id)?.status, run.mode, state.is_driven());
+                run.status = as_seen(store.run(run.id)?.status, run.mode, state.is_driven() || run.is_remote());
             }
             Ok(runs)
         })
@@ -95,7 +96,11 @@ impl Service {
             // Held until the workflow is gone, so that no driver starts in between.
             let locks: Option<Vec<_>> =
                 self.stored(|store| unfinished().map(|run| store.try_lock(run.id)).collect())?;
-            if locks.is_none() {
+            let goes_on_remotely = |run: &RunRecord| {
+                run.is_remote()
+                    && self.run(run.id).is_ok_and(|open| open.unreachable().is_none() && !open.run().has_ended())
+            };
+            if locks.is_none() || unfinished().any(goes_on_remotely) {
                 let message = format!("workflow {} is running", workflow.short());
                 return Err(Error::new(Code::RunInProgress, message, NextStep::Cancel(workflow)));
             }

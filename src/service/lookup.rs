@@ -20,7 +20,9 @@ impl Service {
         }
         let found = if prefix.is_empty() { Vec::new() } else { self.stored(|store| store.named(&prefix))? };
         match found[..] {
-            [] => Err(missing(format!("no workflow, plan or run has the id \"{}\"", text::clip(id, 60)))),
+            [] => self
+                .fetch_remote(&prefix)?
+                .ok_or_else(|| missing(format!("no workflow, plan or run has the id \"{}\"", text::clip(id, 60)))),
             [only] => Ok(only),
             _ => {
                 let spell = |named: &ResolvedId| match named {
@@ -52,7 +54,9 @@ impl Service {
 
     /// The run that the id names, or its workflow's; `None` before the first. `loaded` may spare reading its plan.
     pub fn open_run(&self, id: ResolvedId, loaded: Option<&Workflow>) -> Result<Option<OpenRun>> {
-        self.journal(id, loaded)?.map(|journal| self.observed(journal)).transpose()
+        let run = self.journal(id, loaded)?.map(|journal| self.observed(journal)).transpose()?;
+        // A copy that could not be brought up to date must not pass for the run.
+        run.as_ref().and_then(OpenRun::unreachable).cloned().map_or(Ok(run), Err)
     }
 
     pub fn run(&self, id: RunId) -> Result<OpenRun> {

@@ -26,6 +26,8 @@ mod parameters;
 mod prepared;
 mod preview;
 mod records;
+#[cfg_attr(not(feature = "temporal"), path = "remote_absent.rs")]
+mod remote;
 mod replay;
 mod report;
 mod resumption;
@@ -61,6 +63,7 @@ pub use parameters::{Variables, check_value, usual_value};
 pub use prepared::{CommitOutcome, Committed, Consent, Prepared};
 pub use preview::{PlannedStep, PlannedTask, Preview, StepRole};
 pub use records::{CheckpointJson, HistoryFormatter, HistoryLine};
+pub use remote::serve_queue;
 pub use replay::Replay;
 pub use report::{ReportDetails, Reported};
 pub use revisions::{Revised, edited_plan};
@@ -69,7 +72,7 @@ pub use status::{ClaimJson, Recovery, StatusJson};
 pub use steering::Control;
 pub use tracking::refuse_impossible;
 
-pub use crate::store::{Claim, ResolvedId, RunRecord, Summary, UnplannedText, Workflow};
+pub use crate::store::{Claim, Engine, ResolvedId, RunRecord, Summary, UnplannedText, Workflow};
 use crate::store::{Store, StoreError};
 
 pub struct Service {

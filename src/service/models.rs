@@ -23,6 +23,11 @@ pub(super) fn user_router() -> Result<Chain> {
     Ok(Chain::from_config(&text.unwrap_or_default(), |name| std::env::var(name).ok())?)
 }
 
+/// For an agent's task, whose failure is a message.
+pub(super) fn router_for_tasks() -> std::result::Result<Chain, String> {
+    user_router().map_err(|error| format!("{error}. {}", error.advice()))
+}
+
 /// What a person who has configured no model could choose.
 pub fn model_offers() -> Vec<ModelOffer> {
     let folders: Vec<PathBuf> = std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect();

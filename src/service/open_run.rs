@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-use super::{Recovery, Result, RunRecord, Service, Workflow};
+use super::{Error, Recovery, Result, RunRecord, Service, Workflow};
 use crate::plan::{Millis, RunId, TaskIx, WorkflowId};
 use crate::run::{Entry, ExecutorEvent, Mode, Request, Run, Status, TaskStatus};
 use crate::store::{Claim, Journal, NewEntries};
@@ -24,6 +24,7 @@ pub struct OpenRun {
     recovered: Option<Run>,
     /// How long its live driver had shown no sign of life, where that was too long.
     silence: Option<Millis>,
+    unreachable: Option<Error>,
     claims: Vec<Claim>,
     driver_log: Option<PathBuf>,
 }
@@ -35,6 +36,7 @@ pub struct RunCursor {
     events: usize,
     has_claims: bool,
     has_lapsed_claim: bool,
+    is_remote: bool,
 }
 
 /// What [`Service::read_update`] found.
@@ -43,6 +45,7 @@ pub struct RunUpdate {
     entries: NewEntries,
     is_driven: bool,
     last_beat: Option<SystemTime>,
+    unreachable: Option<Error>,
     claims: Vec<Claim>,
     driver_log: Option<PathBuf>,
 }
@@ -65,6 +68,7 @@ impl OpenRun {
             is_playing: false,
             recovered: None,
             silence: None,
+            unreachable: None,
             claims: Vec::new(),
             driver_log: None,
         }
@@ -176,6 +180,11 @@ impl OpenRun {
         self.silence
     }
 
+    /// Why its copy could not be brought up to date from Temporal.
+    pub fn unreachable(&self) -> Option<&Error> {
+        self.unreachable.as_ref()
+    }
+
     pub fn is_playing(&self) -> bool {
         self.is_playing
     }
@@ -191,6 +200,7 @@ impl OpenRun {
         RunCursor {
             run: self.id(),
             events: self.entries().len(),
+            is_remote: self.record().is_remote() && !self.journal.run().has_ended(),
             has_claims: self.mode() == Mode::Reported,
             has_lapsed_claim: self.claims.iter().any(|claim| claim.lapse(&self.journal).is_some()),
         }
@@ -203,7 +213,8 @@ impl OpenRun {
         }
         let before = self.status();
         let has_grown = self.journal.extend(update.entries);
-        (self.is_driven, self.driver_log) = (update.is_driven, update.driver_log);
+        (self.is_driven, self.driver_log) = (update.is_driven || self.record().is_remote(), update.driver_log);
+        let was_lost_or_found = std::mem::replace(&mut self.unreachable, update.unreachable) != self.unreachable;
         let quiet = update.last_beat.filter(|_| self.mode() == Mode::Real).and_then(|beat| beat.elapsed().ok());
         self.silence = quiet.filter(|&quiet| quiet >= SILENT_AFTER).map(Millis::from);
         let was_heard = std::mem::replace(&mut self.claims, update.claims) != self.claims;
@@ -217,7 +228,7 @@ impl OpenRun {
                 run
             });
         }
-        has_grown || was_heard || self.status() != before
+        has_grown || was_heard || was_lost_or_found || self.status() != before
     }
 
     /// For a change to the journal, after which the run must be observed again.
@@ -229,6 +240,7 @@ impl OpenRun {
 
 impl Service {
     pub fn read_update(&self, cursor: RunCursor) -> Result<RunUpdate> {
+        let unreachable = cursor.is_remote.then(|| self.sync_if_due(cursor.run).err()).flatten();
         if cursor.has_lapsed_claim {
             self.store_lapses(cursor.run)?;
         }
@@ -243,6 +255,7 @@ impl Service {
                 cursor,
                 entries,
                 claims,
+                unreachable,
                 is_driven: state.is_driven(),
                 last_beat: state.last_beat(),
                 driver_log,

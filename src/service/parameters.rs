@@ -67,6 +67,21 @@ impl Values {
         Ok(values)
     }
 
+    /// On Temporal a secret comes from each worker's environment, so that it never enters the history.
+    pub fn leave_secrets_to_workers(&mut self, given: &Variables) -> Result<()> {
+        if let Some(name) = self.secrets.0.keys().find(|name| given.contains_key(*name)) {
+            let suggestion = format!("Set {name} in the environment of each `pde worker`.");
+            return Err(Error::new(
+                Code::InvalidInput,
+                format!("{name} is secret, so it is not sent to Temporal"),
+                suggestion,
+            ));
+        }
+        self.secrets = Secrets::default();
+        self.missing.retain(|parameter| !parameter.secret);
+        Ok(())
+    }
+
     pub fn refuse_missing(&self) -> Result<()> {
         if self.missing.is_empty() {
             return Ok(());

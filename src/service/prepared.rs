@@ -100,6 +100,9 @@ impl Service {
             Mode::Real => Values::of(plan, &steering.variables, &run.variables())?,
             Mode::Simulated | Mode::Reported => Values::default(),
         };
+        if run.record().is_remote() {
+            values.leave_secrets_to_workers(&steering.variables)?;
+        }
         let settings = steering.settings(std::mem::take(&mut values.variables))?;
         let is_going =
             run.mode() == Mode::Real && run.status() == Status::Running && *run.run().phase() != Phase::Paused;
@@ -110,6 +113,13 @@ impl Service {
             return Err(Error::new(Code::RunInProgress, message, NextStep::FollowOrCancel(id)));
         }
         let mut resumption = Resumption::new(run.run(), request.clone(), revise, settings);
+        if resumption.in_fork && run.record().is_remote() {
+            return Err(Error::new(
+                Code::InvalidState,
+                "a completed run on Temporal cannot go on",
+                NextStep::StartNewRun,
+            ));
+        }
         let (preview, may_take_over) = match run.mode() {
             Mode::Real => {
                 self.preview_steering(&steering, &mut resumption, &values).map(|(preview, may)| (Some(preview), may))?
@@ -253,6 +263,9 @@ impl Service {
 
     /// A driver for a run that has work to start. Any other is released.
     pub(super) fn driver_if_needed(&self, driver: Driver) -> Result<Committed> {
+        if driver.journal.record().is_remote() {
+            return self.settled(driver.journal);
+        }
         if driver.journal.run().status() == Status::Running {
             return Ok(Committed::ToDrive(driver.into()));
         }

@@ -12,7 +12,8 @@ use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preview {
-    pub folder: PathBuf,
+    /// `None` on Temporal.
+    pub(super) folder: Option<PathBuf>,
     /// A secret shows as `***`.
     pub variables: BTreeMap<String, String>,
     pub is_stepping: bool,
@@ -115,7 +116,7 @@ impl Preview {
             _ => remaining_work(run),
         };
         Self {
-            folder: setup.folder.clone(),
+            folder: (!journal.record().is_remote()).then(|| setup.folder.clone()),
             variables: journal
                 .variables()
                 .into_iter()
@@ -152,10 +153,14 @@ impl Preview {
         preview
     }
 
+    pub fn folder(&self) -> std::borrow::Cow<'_, str> {
+        self.folder.as_ref().map_or("that of each worker".into(), |folder| folder.to_string_lossy())
+    }
+
     /// The words before the folder.
     pub fn lead(&self) -> &'static str {
         match self {
-            Self { is_stepping: true, .. } => "The run's folder is ",
+            Self { is_stepping: true, .. } | Self { folder: None, .. } => "The run's folder is ",
             Self { tasks, .. } if tasks.is_empty() => "No command is left to run in ",
             _ => "This runs in ",
         }

@@ -3,7 +3,8 @@
 use super::parameters::Values;
 use super::simulations::new_journal;
 use super::{
-    Code, Error, NextStep, Preview, ResolvedId, Result, RunSource, Service, Start, Variables, Workflow, cautions,
+    Code, Engine, Error, NextStep, Preview, ResolvedId, Result, RunSource, Service, Start, Variables, Workflow,
+    cautions,
 };
 use crate::plan::{PlanId, WorkflowId};
 use crate::run::{Mode, Request, Status};
@@ -19,10 +20,13 @@ pub(super) struct PreparedStart {
 
 impl PreparedStart {
     fn journal(&self, workflow: &Workflow, passed_over: Option<PlanId>) -> Result<Journal> {
-        let Start { jobs, folder, is_stepping, .. } = &self.start;
+        let Start { jobs, folder, is_stepping, engine, .. } = &self.start;
         let mut journal = new_journal(workflow, Mode::Real, |setup| {
             (setup.passed_over, setup.variables) = (passed_over, self.values.variables.clone());
-            setup.fingerprints = cautions::fingerprints(&workflow.plan);
+            setup.engine = *engine;
+            if *engine == Engine::Local {
+                setup.fingerprints = cautions::fingerprints(&workflow.plan);
+            }
             folder.iter().for_each(|folder| setup.folder.push(folder));
         })?;
         let folder = &journal.record().setup.folder;
@@ -44,13 +48,27 @@ impl Service {
             RunSource::Unsaved(plan) => self.under_its_name(plan.clone())?,
         };
         workflow.plan.first_error().map_or(Ok(()), Err)?;
-        let values = Values::of(&workflow.plan, &start.variables, &Variables::new())?;
+        let mut values = Values::of(&workflow.plan, &start.variables, &Variables::new())?;
+        let remote =
+            (start.engine == Engine::Temporal).then(|| super::remote::check_plan(&workflow.plan)).transpose()?;
+        if remote.is_some() {
+            values.leave_secrets_to_workers(&start.variables)?;
+        }
+        // An earlier run may have ended on Temporal since it was last read.
+        for earlier in self.runs_of(workflow.id)?.iter().filter(|run| run.is_remote() && !run.has_ended()) {
+            _ = self.sync_if_due(earlier.id);
+        }
         values.refuse_missing()?;
         let prepared = PreparedStart { start, workflow, base, values };
         let journal = prepared.journal(&prepared.workflow, None)?;
         self.refuse_second_run(&journal)?;
         let mut preview = Preview::of(&journal);
-        preview.cautions.extend(cautions::at_start(&journal, prepared.start.variables.keys()));
+        match remote {
+            Some(place) => {
+                preview.cautions.push(format!("Workers take the tasks on {place}, with their own variables."))
+            }
+            None => preview.cautions.extend(cautions::at_start(&journal, prepared.start.variables.keys())),
+        }
         preview.cautions.extend(super::notify::caution());
         // Even a plan that begins with a wait is confirmed, as the approval may come from elsewhere.
         Ok((prepared, Preview { starts_work: true, ..preview }))
@@ -70,6 +88,10 @@ impl Service {
         let passed_over = latest.filter(|&latest| latest != workflow.plan_id && !is_new);
         let mut journal = prepared.journal(&self.with_measurements(workflow)?, passed_over)?;
         let lock = self.lock_new(&journal)?;
+        if journal.record().is_remote() {
+            self.refuse_second_run(&journal)?;
+            super::remote::submit(&journal)?;
+        }
         self.update(&mut journal, |_| Ok(()))?;
         Ok(Some((journal, lock)))
     }

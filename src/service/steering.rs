@@ -66,7 +66,7 @@ impl Service {
             let mut running = run.tasks_where(|progress| progress == crate::run::Progress::Running);
             *run.phase() == Phase::Cancelling || running.any(|task| run.task(task).stopping.is_some())
         };
-        while is_stopping(run.run()) && run.status() == Status::Running {
+        while is_stopping(run.run()) && run.status() == Status::Running && run.unreachable().is_none() {
             std::thread::sleep(POLL);
             self.observe(run)?;
         }
@@ -110,6 +110,13 @@ impl Service {
 
     /// For a real run: through its driver if it has one, otherwise here.
     pub(super) fn deliver(&self, journal: &mut Journal, batch: &RequestBatch) -> Result<Delivery> {
+        if journal.record().is_remote() {
+            return match self.send_remotely(journal, batch)? {
+                Ok(()) => Ok(Delivery::Driven),
+                Err(Refusal::Moved) => Ok(Delivery::Moved),
+                Err(refusal) => Err(refusal.into()),
+            };
+        }
         let began = Instant::now();
         let may_wait = || began.elapsed() < ANSWER_TIMEOUT && !self.stop_waiting.load(Ordering::Relaxed);
         loop {

@@ -23,6 +23,14 @@ pub struct Commit {
     pub(super) claims: Vec<ClaimChange>,
 }
 
+impl RunRecord {
+    /// A remote entry is copied some time after it happened.
+    pub(super) fn stamp_of(&self, entry: &Entry, stored: Timestamp) -> Timestamp {
+        let happened = self.is_remote().then(|| self.started_at.checked_add(std::time::Duration::from(entry.at)).ok());
+        happened.flatten().unwrap_or(stored)
+    }
+}
+
 impl Store {
     /// A `WriteConflict` if the run has other entries at those indexes.
     pub fn write_commit(&self, commit: &Commit) -> Result<()> {
@@ -30,7 +38,7 @@ impl Store {
         let key =
             if commit.stored_status.is_some() { self.key_of(record.id)? } else { self.insert_run(&write, record)? };
         for (seq, (entry, attribution)) in (commit.first..).zip(&commit.entries) {
-            super::events::insert(&write, key, seq, entry, commit.stamp, attribution.as_ref())?;
+            super::events::insert(&write, key, seq, entry, record.stamp_of(entry, commit.stamp), attribution.as_ref())?;
         }
         if commit.stored_status.is_some_and(|stored| stored != record.status) {
             let mut update = write.prepare_cached("UPDATE runs SET status = ? WHERE key = ?")?;

@@ -80,6 +80,12 @@ impl Store {
         Ok(NewEntries { first: known, entries })
     }
 
+    #[cfg(feature = "temporal")]
+    pub fn count_entries(&self, run: RunId) -> Result<usize> {
+        let query = "SELECT coalesce(max(seq) + 1, 0) FROM events WHERE run = ?";
+        Ok(self.db.prepare_cached(query)?.query_row([self.key_of(run)?], |row| unsigned(row, 0))?)
+    }
+
     /// The revision that the run was on before the entry with this number.
     fn revision_before(&self, run: Option<i64>, seq: usize) -> Result<PlanId> {
         let query = "SELECT coalesce(

@@ -1,5 +1,8 @@
 //! A run together with its history, and the only way to add to it.
 
+#[cfg(feature = "temporal")]
+mod remote;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,6 +35,8 @@ pub struct Journal {
     /// By the entry's index. Only entries that a request caused have one.
     attributions: BTreeMap<usize, Attribution>,
     unsaved: Unsaved,
+    /// Stands in for the system's clock, where the host of the run has its own.
+    clock: Option<Millis>,
 }
 
 #[derive(Clone, Default)]
@@ -69,6 +74,7 @@ impl Journal {
             recorded_at: Vec::new(),
             attributions: BTreeMap::new(),
             unsaved: Unsaved::default(),
+            clock: None,
         }
     }
 
@@ -153,7 +159,7 @@ impl Journal {
             return self.run.clock();
         }
         let elapsed = now().as_millisecond() - self.record.started_at.as_millisecond();
-        self.run.clock().max(Millis(elapsed.try_into().unwrap_or(0)))
+        self.run.clock().max(self.clock.unwrap_or(Millis(elapsed.try_into().unwrap_or(0))))
     }
 
     pub fn append(&mut self, event: Event) {
@@ -241,7 +247,7 @@ impl Journal {
     }
 
     pub fn add_progress(&mut self, attempt: AttemptId, words: &str) {
-        self.unsaved.outputs.push((attempt, OutputChange::Progress(format!("{words}\n").into_bytes())));
+        self.unsaved.outputs.push((attempt, OutputChange::Logged(format!("{words}\n").into_bytes())));
     }
 
     pub fn keep_claim(&mut self, claim: Claim) {

@@ -36,7 +36,7 @@ pub use journal::Journal;
 pub use lock::DriverLock;
 pub use outputs::{Chunk, Output, cut_mark};
 pub use requests::{RequestBatch, RequestId, RequestOutcome};
-pub use runs::{RunRecord, Setup};
+pub use runs::{Engine, RunRecord, Setup};
 pub use unplanned::UnplannedText;
 pub use workflows::{ResolvedId, Summary, Workflow};
 

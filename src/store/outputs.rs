@@ -30,8 +30,8 @@ pub(super) enum OutputChange {
     Cut(Stream, Range<u64>),
     /// A report's output. It replaces the standard output, and follows what the task's checks printed.
     Reported(Vec<u8>),
-    /// A line of a worker's progress. It goes to standard error, so it is no part of the result.
-    Progress(Vec<u8>),
+    /// Goes after all that is stored, as standard error, so it is no part of the result.
+    Logged(Vec<u8>),
 }
 
 /// The line that stands where bytes were not kept.
@@ -86,7 +86,7 @@ impl OutputChange {
                     params![run, task, number, integer(range.start), integer(range.end), *stream == Stream::Stderr];
                 write.prepare_cached(query)?.execute(values)?;
             }
-            Self::Progress(bytes) => {
+            Self::Logged(bytes) => {
                 let position = end_of(write, id, attempt)?;
                 let chunk = Chunk { position, offset: position, stream: Stream::Stderr, bytes: bytes.clone() };
                 Self::Add(chunk).write(write, id, run, attempt)?;

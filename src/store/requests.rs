@@ -9,7 +9,7 @@ use crate::plan::PlanId;
 use crate::run::{Refusal, Request};
 
 /// Requests that are applied together or not at all.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RequestBatch {
     pub requests: Vec<Request>,
     /// The output that goes with a report.

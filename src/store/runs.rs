@@ -36,9 +36,22 @@ pub struct Setup {
     /// The workflow's latest revision, where the run was started from an earlier one on purpose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub passed_over: Option<PlanId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub engine: Engine,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// What drives a real run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// A process on this machine
+    #[default]
+    Local,
+    /// A Temporal server, with `pde worker` on any host
+    Temporal,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunRecord {
     pub id: RunId,
     pub workflow: WorkflowId,
@@ -91,6 +104,11 @@ impl RunRecord {
         let differs =
             self.mode == Mode::Real && overlapping.is_some_and(|variables| *variables != self.setup.variables);
         self.mode != Mode::Simulated && !self.has_ended() && !differs
+    }
+
+    /// Its journal here is a copy, which only Temporal adds to.
+    pub fn is_remote(&self) -> bool {
+        self.setup.engine == Engine::Temporal
     }
 
     pub fn has_ended(&self) -> bool {

@@ -61,3 +61,12 @@ fn completions_know_the_options() {
         assert!(Sandbox::new().pde(&format!("completions {shell}")).exits(0).stdout.contains("fail-rate"));
     }
 }
+
+#[test]
+#[cfg(not(feature = "temporal"))]
+fn without_the_feature_the_commands_for_temporal_say_how_to_get_it() {
+    for command in ["worker", "run last --real --on temporal --yes"] {
+        let ran = Sandbox::with_plan("[[task]]\nid = 'a'\nrun = 'true'").pde(command).exits(1);
+        assert!(ran.stderr.contains("--features temporal"), "{ran:?}");
+    }
+}

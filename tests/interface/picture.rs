@@ -86,7 +86,8 @@ fn the_picture_in_the_readme_is_the_real_screen() {
     let (mut screens, mut styles, mut at) = (String::new(), String::new(), 0);
     let length: u32 = frames.iter().map(|frame| frame.2).sum();
     for (number, (keys, words, tenths)) in frames.into_iter().enumerate() {
-        pde.send(keys).wait_for(words);
+        // Pasted, so that no frame shows half of a line.
+        pde.send(&if number < NOTES.len() { format!("\x1b[200~{keys}\x1b[201~") } else { keys.into() }).wait_for(words);
         if number > 1 && number < 9 {
             // Help clears any notice.
             pde.send("?").wait_for("esc close").send("q").wait_for("? help");

@@ -218,8 +218,9 @@ fn the_projects_own_checks_are_a_valid_plan() {
     let sandbox = Sandbox::with_plan(include_str!("../../scenarios/plans/checks.toml"));
     assert_eq!(sandbox.json("run last", 0)["status"], "completed");
     let commands = column(&sandbox.json("show last", 0)["tasks"], "command");
-    for check in include_str!("../../.ci/run").lines().filter(|line| line.starts_with("cargo ") && !line.contains("||"))
-    {
+    // The checks that follow need tools that `.ci/run` installs.
+    let usual = include_str!("../../.ci/run").lines().take_while(|line| !line.contains("--test actions"));
+    for check in usual.filter(|line| line.starts_with("cargo ") && !line.contains("||")) {
         assert!(commands.as_array().unwrap().iter().any(|command| command == check), "the plan lacks `{check}`");
     }
 }

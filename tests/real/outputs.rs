@@ -60,13 +60,14 @@ fn a_flood_takes_little_memory_and_its_cut_is_marked() {
     const FLOOD: usize = 300_000_000;
     let scene = Scene::new(
         "{ id = 'flood', run = 'sh flood', ensures = [{ output_contains = 'needle' }] },
-         { id = 'peak', after = ['flood'], run = 'grep VmHWM /proc/$PPID/status' }",
+         { id = 'peak', after = ['flood'], run = 'grep -e VmHWM -e RssFile /proc/$PPID/status' }",
     );
     let half = format!("head -c {} /dev/zero | tr '\\0' '\\377'", FLOOD / 2);
     scene.write("flood", format!("printf head; {half}; printf needle; {half}; printf tail"));
     scene.pde(RUN).exits(0);
-    let kilobytes: usize = scene.output("peak").split_whitespace().nth(1).unwrap().parse().unwrap();
-    assert!(kilobytes < 64_000, "{kilobytes} kB");
+    let sizes: Vec<usize> = scene.output("peak").split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    // The peak, less the program's own code.
+    assert!(sizes[0] - sizes[1] < 40_000, "{sizes:?} kB");
     assert!(std::fs::metadata(scene.database()).unwrap().len() < 16 << 20);
 
     scene.pde("log last flood > kept").exits(0);

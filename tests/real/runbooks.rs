@@ -129,3 +129,11 @@ fn the_interface_asks_for_parameters_and_walks_a_first_run() {
     scene.wait_for("completed: completed completed completed");
     assert_eq!((scene.read("in/tag"), screen.send("q").finish().0), ("v7\n".into(), 0));
 }
+
+#[test]
+fn a_step_that_sets_a_parameters_variable_to_another_value_is_pointed_out() {
+    let scene = Scene::runbook("bash", &["export VERSION=1.1.0", "echo v<VERSION> $VERSION"]);
+    let warns =
+        |version: &str| scene.pde(&format!("{RUN} --set VERSION={version}")).exits(0).stderr.contains("of its own");
+    assert_eq!([warns("2.0.0"), warns("1.1.0")], [true, false]);
+}

@@ -17,22 +17,8 @@ const SHAPE: &str = r#"You change a plan as you are asked, and no further. Reply
  "remove": ["task-4"]}
 A new task needs a new id. A change has the task's id and only the keys that get a new value; a list is replaced whole.
 What waited for a removed task then waits for what that waited for. A task has these keys:"#;
-/// Anthropic takes a schema with at most 24 keys that may be left out, so the rarer ones are not in it.
-const ADDED_KEYS: [&str; 13] = [
-    "id",
-    "title",
-    "direction",
-    "estimate",
-    "after",
-    "group",
-    "owner",
-    "not_before",
-    "due",
-    "elapsed",
-    "run",
-    "if_failed",
-    "not_with",
-];
+/// Anthropic takes a schema with at most 24 keys that may be left out, so the last few of [`KEYS`] are not in it.
+const KEYS_IN_SCHEMA: usize = 13;
 
 struct ChangeRequest<'a> {
     plan: &'a Plan,
@@ -51,8 +37,8 @@ impl Planner<'_> {
         }
         let review = ChangeRequest { plan, reader: self.reader, rules: self.plan_rules() };
         let schema = reply::schema(&[
-            ("add", reply::tasks_schema(&ADDED_KEYS, 5)),
-            ("change", reply::tasks_schema(&ADDED_KEYS, 1)),
+            ("add", reply::tasks_schema(&KEYS[..KEYS_IN_SCHEMA], 5)),
+            ("change", reply::tasks_schema(&KEYS[..KEYS_IN_SCHEMA], 1)),
             ("remove", reply::list_of(json!({"type": "string"}))),
         ]);
         let request = format!("The plan:\n{}\n\nThe change to make: {wish}", Value::from(file));

@@ -13,17 +13,17 @@ pub const KEYS: [&str; 16] = [
     "direction",
     "estimate",
     "after",
-    "quote",
     "group",
     "owner",
     "not_before",
     "due",
     "elapsed",
     "run",
-    "notes",
-    "if_succeeded",
     "if_failed",
     "not_with",
+    "if_succeeded",
+    "notes",
+    "quote",
 ];
 const LISTS: [&str; 5] = ["notes", "after", "if_succeeded", "if_failed", "not_with"];
 /// All that it may say of the whole plan.

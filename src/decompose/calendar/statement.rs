@@ -120,6 +120,15 @@ impl<'l> Finder<'l> {
                     }
                     _ if !is_all_calendar => false,
                     _ if at > sentence.start || stands_alone => true,
+                    // "We start on 8 March. Must be done by 30 April."
+                    _ if ends_sentence
+                        && self
+                            .found
+                            .last()
+                            .is_some_and(|last| last.topic == Topic::Start && std::ptr::eq(last.line, line)) =>
+                    {
+                        true
+                    }
                     _ => {
                         ends_sentence
                             && !has(reading.words, "due done ready")

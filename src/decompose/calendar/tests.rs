@@ -89,6 +89,7 @@ fn a_start_and_a_deadline_belong_to_the_plan() {
          Go-live: 12 April => dated; due 12Apr
          Ship by April 9. => dated; due 9Apr
          We start on 8 March and must be open by 30 April. => start 8Mar; due 30Apr
+         We start on 8 March. Must be done by 30 April. => start 8Mar; due 30Apr
          Start 8 March, deadline Friday => start 8Mar; due 12Mar
          Shop refit (deadline 30 April) => dated; due 30Apr
          # Shop refit, due 30 April => dated; due 30Apr

@@ -9,9 +9,27 @@ use crate::plan::{Issue, IssueCode, Severity, Span, TaskDates};
 const MOST_WORDS: usize = 5;
 const SEPARATORS: [char; 7] = [' ', ',', ';', '-', '–', '—', '|'];
 /// A longer cue comes before one that it starts with.
-const CUES: [(Bound, &str); 2] = [
-    (Bound::Start, "not before, no earlier than, not until, on or after, starting, starts, start date, start"),
-    (Bound::Due, "due by, due date, due, deadline, no later than, on or before, by, before, eta, target date, 📅"),
+const CUES: [(Bound, &[&str]); 2] = [
+    (
+        Bound::Start,
+        &["not before", "no earlier than", "not until", "on or after", "starting", "starts", "start date", "start"],
+    ),
+    (
+        Bound::Due,
+        &[
+            "due by",
+            "due date",
+            "due",
+            "deadline",
+            "no later than",
+            "on or before",
+            "by",
+            "before",
+            "eta",
+            "target date",
+            "📅",
+        ],
+    ),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +75,7 @@ fn leading(words: &str, today: Date) -> Option<(Dated, usize)> {
         words.get(..cue.len()).is_some_and(|start| start.eq_ignore_ascii_case(cue))
             && words[cue.len()..].starts_with([' ', ':'])
     };
-    let (bound, cue) = CUES.iter().find_map(|&(bound, cues)| Some((bound, cues.split(", ").find(opens)?)))?;
+    let (bound, cue) = CUES.iter().find_map(|&(bound, cues)| Some((bound, cues.iter().copied().find(opens)?)))?;
     let rest = words[cue.len()..].trim_start_matches([':', ' ']);
     let phrase = rest.split([')', ']', '(', ';', '|', '`']).next()?.split(" - ").next()?;
     let ends = phrase.match_indices(' ').map(|(at, _)| at).chain([phrase.len()]).take(MOST_WORDS);

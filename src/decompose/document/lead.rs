@@ -37,14 +37,16 @@ impl Lead {
     pub fn of(paragraph: &str) -> Self {
         let sentences = sentences(paragraph);
         let Some(&last) = sentences.last() else { return Self::default() };
-        let (whole, wording) = (Wording::of(paragraph), Wording::of(last));
+        let whole = Wording::of(paragraph);
+        let wording_of = |sentence: &str| if sentences.len() == 1 { whole } else { Wording::of(sentence) };
+        let wording = wording_of(last);
         let lower = last.to_lowercase();
         let says_run = lower
             .split(|c: char| !c.is_alphabetic())
             .any(|word| matches!(word, "run" | "running" | "execute" | "command" | "commands"));
         // "Do not run `x`" forbids its own code, and not the block after the next sentence.
         let forbids_block = |sentence: &&str| {
-            Wording::of(sentence).has(Phrase::Forbids) && (!sentence.contains('`') || sentence.ends_with(':'))
+            wording_of(sentence).has(Phrase::Forbids) && (!sentence.contains('`') || sentence.ends_with(':'))
         };
         let is_output = (wording.opens(Phrase::Output) || wording.ends(Phrase::Output) && wording.words <= 4)
             && !says_run
@@ -90,7 +92,7 @@ impl Lead {
                 Use::Example
             }
             () if wording.has(Phrase::Choice)
-                || names_variant(last) && (wording.opens(Phrase::Variant) || wording.opens(Phrase::Opening)) =>
+                || (wording.opens(Phrase::Variant) || wording.opens(Phrase::Opening)) && names_variant(last) =>
             {
                 Use::Variant
             }
@@ -126,8 +128,8 @@ pub fn names_variant(label: &str) -> bool {
     let name = label.split(':').next().unwrap_or_default().to_lowercase();
     let wording = Wording::of(&name);
     let is_set_off =
-        [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
-    wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off)
+        || [" on ", " for ", " with ", " using ", " via "].iter().any(|link| format!(" {name}").contains(link));
+    wording.words <= 5 && (wording.opens(Phrase::Variant) || wording.ends(Phrase::Variant) && is_set_off())
 }
 
 /// "add these lines to ~/.profile", "create it with the following contents".

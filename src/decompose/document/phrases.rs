@@ -105,7 +105,9 @@ impl Wording {
             at = code.end;
         }
         prose += &text[at..];
-        prose.retain(|c| !matches!(c, '\'' | '’'));
+        if prose.contains('\'') || !prose.is_ascii() {
+            prose.retain(|c| !matches!(c, '\'' | '’'));
+        }
         prose.make_ascii_lowercase();
         let words: Vec<&str> = prose.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let mut wording = Self { words: words.len(), ..Self::default() };

@@ -7,6 +7,9 @@ pub fn commands(script: &str) -> impl Iterator<Item = &str> {
 
 /// The same with comments and empty lines, so that together they are the whole script.
 pub fn statements(script: &str) -> Vec<&str> {
+    if !script.is_empty() && !script.trim_end_matches('\n').contains('\n') && !script.ends_with("\n\n") {
+        return vec![script];
+    }
     let (mut found, mut start, mut end, mut syntax) = (Vec::new(), 0, 0, Syntax::default());
     for line in script.split_inclusive('\n') {
         syntax.take(line.trim_end_matches('\n'));

@@ -89,7 +89,10 @@ pub fn outer_chars(text: &str) -> impl Iterator<Item = (usize, char)> {
 /// A stop ends a sentence only before a capital or code, so "min. version" stays whole.
 pub fn sentences(text: &str) -> Vec<&str> {
     let (mut found, mut start) = (Vec::new(), 0);
-    for (at, stop) in outer_chars(text).filter(|(_, c)| matches!(c, '.' | '!' | '?' | '。')) {
+    // Most texts have no stop before their end.
+    let searched =
+        if text.bytes().rev().skip(1).any(|byte| b".!?".contains(&byte) || !byte.is_ascii()) { text } else { "" };
+    for (at, stop) in outer_chars(searched).filter(|(_, c)| matches!(c, '.' | '!' | '?' | '。')) {
         let end = at + stop.len_utf8();
         let opens =
             |next: &str| next.trim_start_matches([' ', '(']).starts_with(|c: char| c.is_uppercase() || c == '`');
@@ -105,6 +108,7 @@ pub fn sentences(text: &str) -> Vec<&str> {
 
 /// "Owner: Sam" is the label "Owner" and the value "Sam".
 pub fn field(text: &str) -> Option<(&str, &str)> {
+    text.find(':')?;
     let (colon, _) = outer_chars(text).take_while(|&(at, _)| at <= LONGEST_LABEL).find(|&(_, c)| c == ':')?;
     let value = &text[colon + 1..];
     (value.is_empty() || value.starts_with(' ')).then(|| (text[..colon].trim(), value.trim()))

@@ -184,3 +184,18 @@ fn half_typed_jottings_read_soundly() {
         }
     }
 }
+
+#[test]
+fn plain_labels_group_sentences_and_a_known_name_at_the_end_owns_its_task() {
+    let draft = read(
+        "Premises\n- Priya to sign the lease (2 days)\n- Tom will measure the floors\n- Thank Tom, Priya\n\n\
+         People:\n- Tom will announce the move to staff\n- Order new badges - Priya - 2 days\n",
+    );
+    let described =
+        |task: &crate::plan::Task| format!("{}/{}", task.group.concat(), task.owner.as_deref().unwrap_or_default());
+    assert_eq!(
+        Vec::from_iter(draft.tasks.iter().map(described)),
+        ["Premises/Priya", "Premises/Tom", "Premises/", "People/Tom", "People/Priya"]
+    );
+    assert_eq!(draft.tasks[4].title, "Order new badges");
+}

@@ -1,10 +1,10 @@
 //! Paints the routes. Lines join only where a wire turns; elsewhere one passes unbroken over the other.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::PaintState;
 use crate::diagram::canvas::{Cell, CellGrid, CellTag, Symbol};
-use crate::diagram::geometry::Region;
+use crate::diagram::geometry::{Point, Region};
 use crate::diagram::glyph::{self, Arms, Stroke};
 use crate::diagram::outline::WireKind;
 use crate::diagram::{Diagram, WireRoute};
@@ -51,17 +51,21 @@ pub fn paint(diagram: &Diagram, overlay: &PaintState, canvas: &mut CellGrid) -> 
 
     let mut junctions = vec![Junction::default(); canvas.cells.len()];
     // The thousands of wires of a wide fan run down one trunk, which needs painting once for each stroke.
-    let mut painted = HashSet::new();
+    let mut painted: HashMap<_, (i32, i32)> = HashMap::new();
     for &(claim, route) in routes.iter().rev() {
         for pair in route.points.windows(2) {
             let Some(stretch) = Region::spanning(pair[0], pair[1]).overlap(window) else { continue };
             let heading = pair[0].heading_to(pair[1]);
-            let ends_in_view = pair.iter().any(|&end| window.contains(end));
-            if !ends_in_view && !painted.insert((stretch.first, stretch.last, heading.is_vertical(), claim.stroke)) {
-                continue;
-            }
-
-            for (point, index) in stretch.points().filter_map(|point| Some((point, canvas.index(point)?))) {
+            let along = |point: Point| if heading.is_vertical() { (point.x, point.y) } else { (point.y, point.x) };
+            let ((line, first), (_, last)) = (along(stretch.first), along(stretch.last));
+            // The cells strictly between these two have both their arms already.
+            let known = painted.entry((line, heading.is_vertical(), claim.stroke)).or_insert((first, first));
+            let (from, to) = (known.0.clamp(first, last), known.1.clamp(first, last));
+            *known =
+                if first < known.1 && known.0 < last { (known.0.min(first), known.1.max(last)) } else { (first, last) };
+            let point = |at| if heading.is_vertical() { Point::new(line, at) } else { Point::new(at, line) };
+            let points = (first..=from).chain(to..=last).map(point);
+            for (point, index) in points.filter_map(|point| Some((point, canvas.index(point)?))) {
                 let junction = &mut junctions[index];
                 for (arm, end) in [(heading, pair[1]), (heading.opposite(), pair[0])] {
                     if point == end {

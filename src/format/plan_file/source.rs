@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::{PathSegment, PlanFile, Syntax, problem};
 use crate::decompose::Reader;
 use crate::format::FormatError;
-use crate::plan::{Calendar, Draft};
+use crate::plan::{Calendar, Draft, Limit};
 use crate::text::{LineIndex, straightened_toml};
 
 /// Whether it opens as TOML does, and has a `[[task]]` header.
@@ -59,6 +59,13 @@ pub fn read_calendar(text: &str) -> Result<Calendar, FormatError> {
 
 /// The file, and its text as it was read. Only a text that does not parse is straightened.
 pub fn parse(text: &str) -> Result<(PlanFile, Cow<'_, str>), FormatError> {
+    // Parsing takes about eighty times a file's size in memory, so the tasks are counted first.
+    let inline = text
+        .split('{')
+        .skip(1)
+        .filter(|table| table.trim_start().strip_prefix("id").is_some_and(|rest| rest.trim_start().starts_with('=')));
+    Limit::Tasks
+        .check(text.lines().filter(|line| line.trim_start().starts_with("[[task")).count().max(inline.count()))?;
     if let Ok(parsed) = toml::Deserializer::parse(text) {
         return Ok((shaped(parsed, text)?, text.into()));
     }

@@ -207,7 +207,7 @@ fn surroundings(preview: &Preview, starts_run: bool) -> Vec<Paragraph> {
             crate::tui::keys::Command::MoreJobs
         )
     });
-    let place = [muted(preview.lead()), plain(preview.folder.to_string_lossy()), muted(pace.unwrap_or_default())];
+    let place = [muted(preview.lead()), plain(preview.folder()), muted(pace.unwrap_or_default())];
     let variable = |(name, value)| Paragraph::new(4, [muted("  with "), plain(format!("{name}={value}"))]);
     let how = if preview.is_stepping {
         "One step at a time: each command is shown again, and waits for you."

@@ -46,12 +46,25 @@ pub(super) fn pick_export(ws: &mut Workspace) -> Result<()> {
             Format::Csv => ('c', "a table for a spreadsheet"),
             Format::Gantt => ('g', "the timeline for a README"),
             Format::Svg => ('v', "the timeline for a slide"),
+            Format::GithubActions => ('a', "a workflow to run on GitHub"),
         };
         let name = format!("{stem}.{}", format.extension());
         let save = move |ws: &mut Workspace| {
-            let warning = format::export_warning(&ws.stored_workflow()?.plan, format);
+            let warnings = format::export_warnings(&ws.stored_workflow()?.plan, format);
             let text = exported(ws, format)?;
-            save_as(ws, &name, text, warning.map(|warning| format!(". {warning}")).unwrap_or_default())
+            if warnings.len() < 2 {
+                return save_as(
+                    ws,
+                    &name,
+                    text,
+                    warnings.first().map(|warning| format!(". {warning}")).unwrap_or_default(),
+                );
+            }
+            let page = Page::new(
+                "What does not carry over",
+                warnings.iter().map(|words| Paragraph::text(format!("{}.", text::capitalised(words)))),
+            );
+            ws.open_overlay(page.confirm("export it", move |ws| save_as(ws, &name, text, String::new())))
         };
         MenuItem::new(format.name(), save).key(key).detail(purpose)
     });

@@ -34,7 +34,12 @@ fn section(session: &Session) -> Section {
     match session.open.status() {
         Status::Completed | Status::Cancelled => Section::Ended,
         Status::Failed | Status::Interrupted | Status::Waiting => Section::NeedsYou,
-        _ if session.needs_person().is_some() || session.open.silence().is_some() => Section::NeedsYou,
+        _ if session.needs_person().is_some()
+            || session.open.silence().is_some()
+            || session.open.unreachable().is_some() =>
+        {
+            Section::NeedsYou
+        }
         Status::Paused => Section::Paused,
         Status::Running | Status::Planned => Section::Running,
     }

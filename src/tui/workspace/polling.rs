@@ -148,7 +148,14 @@ impl Workspace {
         let followed = self.runs.values().filter(|session| is_monitoring || Some(session.open.id()) == self.open.run);
         let query = Query {
             version,
-            runs: followed.map(|session| (session.open.cursor(), is_due && session.is_running_elsewhere())).collect(),
+            runs: followed
+                .map(|session| {
+                    (
+                        session.open.cursor(),
+                        is_due && (session.is_running_elsewhere() || session.open.record().is_remote()),
+                    )
+                })
+                .collect(),
             library: self.lists_running_work().map(|is_running| is_running && is_due),
             monitor: is_monitoring.then_some(is_due),
             workflow: self.open.id().map(|id| KnownWorkflow {

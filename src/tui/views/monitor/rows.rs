@@ -122,6 +122,7 @@ fn doing(session: &Session) -> [Option<Span<'static>>; 2] {
     let quietest = session.open.claims().map(|(_, claim)| claim).min_by_key(|claim| claim.renewed_at);
     let unheard = quietest.map_or_else(|| since_last_event(session), |claim| whole(claim.silence()));
     let warning = match (session.open.silence(), overrun) {
+        _ if let Some(error) = session.open.unreachable() => Some(span(&error.message, theme::bad())),
         (Some(silence), _) => Some(span(format!("driver silent for {}", whole(silence)), theme::bad())),
         _ if session.status() == Status::Interrupted => Some(span("its driver died", theme::bad())),
         _ if let Some((_, claim)) = session.open.claims().find(|(_, claim)| claim.is_quiet()) => {

@@ -74,7 +74,9 @@ impl PlanView {
             WriteAction::StopTyping | WriteAction::NewLine => true,
             WriteAction::StartTyping | WriteAction::NewIntention => ws.may_write(),
             WriteAction::Store => !editor.is_empty(),
-            WriteAction::UndoText | WriteAction::RedoText => editor.is_touched(),
+            // Undoing a paste that has been stored would empty the editor.
+            WriteAction::UndoText => editor.is_touched() && !self.is_stored(ws),
+            WriteAction::RedoText => editor.is_touched(),
             WriteAction::NextItem => editor.next_marker().is_some(),
             WriteAction::CompleteOwner => self.completion(ws).is_some(),
             WriteAction::NextExample => editor.is_empty(),

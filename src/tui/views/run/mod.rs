@@ -148,6 +148,8 @@ impl Pane for RunView {
         let rows = self.picture.widget.size_for(shown.plan, room);
         let most = rest.height.saturating_sub(wanted);
         let rows = if wanted == 0 || ws.focus.is_narrated { most } else { most.min(rows.saturating_add(2)) };
+        // A box is three rows high, and a part of one shows nothing.
+        let rows = if rows < 3 { 0 } else { rows };
         [self.graph, self.band] = Layout::vertical([Constraint::Length(rows), Constraint::Fill(1)]).areas(rest);
         self.picture.widget.show_in(shown.plan, Some(shown.selected), self.graph);
     }
