@@ -26,7 +26,7 @@ fn planner(reader: Reader, hint: Option<String>) -> Result<ModelPlanner> {
     }
     err.paragraph(about_model_offers());
     for (number, offer) in (1..).zip(&offers) {
-        let name = Line::of(style::STRONG, offer.name).plain(format!(": sends it {}", offer.destination()));
+        let name = Line::of(style::STRONG, offer.name).plain(format!(": sends your text {}", offer.destination()));
         err.hanging(Line::of(style::ACCENT, format!("  {number} ")), name);
     }
     let offer = loop {

@@ -18,5 +18,16 @@ pub fn examples() -> &'static [(&'static str, &'static str)] {
              deploy to production, then tell the team. If they fail, restore the backup.",
         ),
         ("A one-line goal", "Add OAuth login"),
+        (
+            "Notes with people and dates",
+            "Make the brochure\n- Ana drafts the text, 3 days\n- Ben takes the photos, 2 days\n\
+             - Ana designs the pages, 2 days, after the text and the photos\n- Then Ben proofreads the pages, 1 day\n\
+             - Then Ana sends the pages to the printer, 1 hour\nStart on Monday. Ben is away on Wednesday.",
+        ),
+        (
+            "A runbook with commands",
+            "# Check this machine\n1. Look at the free disk space: `df -h .`\n2. Measure this folder: `du -sh .`\n\
+             3. Check that git is installed: `git --version`\n4. Report the result: `echo all is well`",
+        ),
     ]
 }

@@ -19,7 +19,7 @@ fn a_key_is_offered_and_used_only_once_it_is_chosen() {
     assert!(sandbox.sh(&format!("{command} --json")).stdout.contains("to choose from OpenAI"));
     Terminal::run(&sandbox, &command, 160, 30).wait_for("Which one?").send("\r").wait_for("no model was chosen");
     let mut terminal = Terminal::run(&sandbox, &command, 160, 30);
-    terminal.wait_for("1 OpenAI: sends it to 127.0.0.1").wait_for("Which one?");
+    terminal.wait_for("1 OpenAI: sends your text to 127.0.0.1").wait_for("Which one?");
     assert!(server.received().is_empty() && remembered(&sandbox).is_empty());
     terminal.send("1\r").wait_for("Stored as");
     assert!(sandbox.sh(&command).exits(0).stdout.contains("Fuzz the parser"));
@@ -48,7 +48,7 @@ fn a_coding_agent_plans_with_its_tools_off_in_an_empty_folder() {
     sandbox.write("claude", format!("#!/bin/sh\n(printf '[%s]' \"$@\"; ls; cat) > \"$HOME/seen\"\necho '{reply}'\n"));
     let command = format!("chmod +x claude; PATH=$PWD:$PATH {PLAN}");
     let mut terminal = Terminal::run(&sandbox, &command, 160, 30);
-    terminal.wait_for("Claude Code: sends it").wait_for("Which one?");
+    terminal.wait_for("Claude Code: sends your text").wait_for("Which one?");
     let number = if terminal.screen().contents().contains("2 Claude Code") { "2\r" } else { "1\r" };
     terminal.send(number).wait_for("Pack the kitchen");
     let seen = std::fs::read_to_string(sandbox.path("seen")).unwrap();

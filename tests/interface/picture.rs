@@ -90,7 +90,7 @@ fn the_picture_in_the_readme_is_the_real_screen() {
         pde.send(&if number < NOTES.len() { format!("\x1b[200~{keys}\x1b[201~") } else { keys.into() }).wait_for(words);
         if number > 1 && number < 9 {
             // Help clears any notice.
-            pde.send("?").wait_for("esc close").send("q").wait_for("? help");
+            pde.send("?").wait_for("esc close").wait_for_frame().send("q").wait_for("? help");
         }
         pde.wait_for_frame();
         let [from, to] = [at, at + tenths].map(|tenths| f64::from(tenths) * 100.0 / f64::from(length));

@@ -132,7 +132,8 @@ fn ask(ws: &mut Workspace, question: Question) -> Result<()> {
         configured => return configured.and_then(|_| start(ws, question, None)),
     };
     let item = |(offer, key): (ModelOffer, char)| {
-        let (name, destination, question) = (offer.name, format!("sends it {}", offer.destination()), question.clone());
+        let (name, destination, question) =
+            (offer.name, format!("sends your text {}", offer.destination()), question.clone());
         let page = [
             Paragraph::text(format!("pde {destination}.")),
             Paragraph::default(),
