@@ -5,6 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use temporalio_client::{Client, ClientOptions, Connection, ConnectionOptions, UntypedWorkflow};
 
 use crate::support::{Ran, Sandbox};
 
@@ -101,11 +102,25 @@ impl Cluster {
         std::fs::read_to_string(self.sandbox.path(name)).unwrap_or_default()
     }
 
+    fn workflow_id(&self) -> String {
+        until(|| !self.sh("temporal workflow list -o jsonl").stdout.is_empty());
+        self.sh("temporal workflow list -o json").json()[0]["execution"]["workflowId"].as_str().unwrap().into()
+    }
+
     /// With its payloads in base64.
     pub fn history(&self) -> String {
-        until(|| !self.sh("temporal workflow list -o jsonl").stdout.is_empty());
-        let id = self.sh("temporal workflow list -o json").json()[0]["execution"]["workflowId"].clone();
-        self.sh(&format!("temporal workflow show -o json -w {id}")).exits(0).stdout
+        self.sh(&format!("temporal workflow show -o json -w '{}'", self.workflow_id())).exits(0).stdout
+    }
+
+    /// The SDK replays only its own JSON, which differs from that of the `temporal` command.
+    pub fn replayable_history(&self) -> Vec<u8> {
+        let id = self.workflow_id();
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+            let address = temporalio_client::Url::parse(&format!("http://127.0.0.1:{}", self.port)).unwrap();
+            let connection = Connection::connect(ConnectionOptions::new(address).build()).await.unwrap();
+            let client = Client::new(connection, ClientOptions::new("default").build()).unwrap();
+            client.get_workflow_handle::<UntypedWorkflow>(id).fetch_history(Default::default()).to_json().await.unwrap()
+        })
     }
 }
 

@@ -76,7 +76,7 @@ fn a_run_is_watched_approved_and_recovered_from_a_machine_that_never_saw_it() {
     let messages = |log: support::Ran| column(&log.json(), "message");
     assert_eq!(messages(cluster.sh("pde log last --json")), messages(elsewhere("log ID --json")));
     if let Some(path) = std::env::var_os("PDE_RECORD_HISTORY") {
-        std::fs::write(path, cluster.history()).unwrap();
+        std::fs::write(path, cluster.replayable_history()).unwrap();
     }
 }
 
