@@ -193,6 +193,11 @@ impl Plan {
         &self.graph.order
     }
 
+    /// The task's place in [`Self::order`].
+    pub fn rank(&self, task: TaskIx) -> usize {
+        self.graph.rank[task]
+    }
+
     pub fn find(&self, id: &str) -> Option<TaskIx> {
         self.by_id.get(id).copied()
     }

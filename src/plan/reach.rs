@@ -1,6 +1,6 @@
 //! Questions about paths longer than one edge.
 
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashSet};
 
 use super::graph::{Graph, Link};
 use super::{PerTask, Plan, TaskIx};
@@ -49,9 +49,43 @@ impl Plan {
         spread(&self.graph.after, of)
     }
 
+    /// As [`Self::descendants`], at a cost that follows their number and not the plan's size.
+    pub fn tasks_behind(&self, task: TaskIx) -> BTreeSet<TaskIx> {
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![task]);
+        while let Some(next) = pending.pop() {
+            pending.extend(self.holds_up(next).iter().map(|link| link.task).filter(|&later| reached.insert(later)));
+        }
+        reached
+    }
+
     /// All that these tasks wait for, directly or not.
     pub fn ancestors(&self, of: impl IntoIterator<Item = TaskIx>) -> PerTask<bool> {
         spread(&self.graph.before, of)
+    }
+
+    /// Whether the task waits for one of these, directly or not. Only the part of the order between them is searched.
+    pub fn leads_to(&self, earlier: impl IntoIterator<Item = TaskIx>, task: TaskIx) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), Vec::from_iter(earlier));
+        while let Some(next) = pending.pop() {
+            for later in self.holds_up(next).iter().map(|link| link.task) {
+                if later == task {
+                    return true;
+                }
+                pending.extend((self.rank(later) < self.rank(task) && seen.insert(later)).then_some(later));
+            }
+        }
+        false
+    }
+
+    /// The tasks that it waits for, without those that a longer path implies.
+    pub fn nearest_inputs(&self, task: TaskIx) -> Vec<TaskIx> {
+        let inputs = |task: TaskIx| self.waits_for(task).iter().map(|link| link.task);
+        let first = inputs(task).map(|input| self.rank(input)).min().unwrap_or_default();
+        let (mut implied, mut pending) = (HashSet::new(), Vec::from_iter(inputs(task)));
+        while let Some(next) = pending.pop() {
+            pending.extend(inputs(next).filter(|&earlier| self.rank(earlier) >= first && implied.insert(earlier)));
+        }
+        inputs(task).filter(|input| !implied.contains(input)).collect()
     }
 
     /// Tasks at the same depth, in groups of two or more. No task of a group waits for another.

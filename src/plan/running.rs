@@ -69,6 +69,12 @@ impl Plan {
         self.edges()[link.edge].always
     }
 
+    /// The tasks that run if this one fails, and so let the run go on.
+    pub fn failure_handlers(&self, task: TaskIx) -> impl Iterator<Item = TaskIx> + Clone {
+        let on_failure = self.holds_up(task).iter().filter(|link| link.condition == Some(Outcome::Failure));
+        on_failure.filter(|link| !self.is_always(link)).map(|link| link.task)
+    }
+
     /// It starts once the tasks before it have ended, however they ended.
     pub fn is_cleanup(&self, task: TaskIx) -> bool {
         self.waits_for(task).iter().any(|link| self.is_always(link) && link.condition != Some(Outcome::Failure))

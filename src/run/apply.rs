@@ -198,7 +198,7 @@ impl Run {
     fn reconsider(&mut self, task: TaskIx, progress: Progress) {
         // A skipped task has still failed, so its failure branch goes on as it is.
         let closes_branch = progress != Progress::Skipped && self.tasks[task].progress.has_failed();
-        for later in self.plan.descendants([task]).marked() {
+        for later in self.plan.tasks_behind(task) {
             match self.tasks[later].progress {
                 Progress::NotTaken { .. } | Progress::Waiting(Need::Approval) => {}
                 Progress::Waiting(Need::Step) | Progress::Failed { .. } if closes_branch => {

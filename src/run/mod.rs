@@ -9,6 +9,7 @@ mod apply;
 mod cleanup;
 mod decide;
 mod event;
+mod followers;
 mod forecast;
 mod input;
 mod narrate;

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::plan::samples::{for_seeds, random};
-use crate::plan::{Alternative, EdgeKind, Outcome, Plan, PlanId, TaskIx};
+use crate::plan::{Alternative, Edge, EdgeKind, Outcome, Plan, PlanId, TaskIx};
 
 /// A simulation that checks the invariants at every event.
 struct Checked {
@@ -40,14 +40,30 @@ impl Checked {
         let mut rebuilt = self.run.clone();
         rebuilt.requeue_all();
         assert_eq!(rebuilt, self.run, "the queues drifted from the tasks");
+        marks_are_right(&self.run);
         self.journal.push(entry);
         true
     }
 }
 
+/// What the followers' marks say is what a search of the whole plan finds.
+fn marks_are_right(run: &Run) {
+    let (plan, Some(followers)) = (run.plan(), &run.queues.followers) else { return };
+    let moving = plan.descendants(plan.indexes().filter(|&task| run.may_still_move(task)));
+    let begun = plan.descendants(plan.indexes().filter(|&task| !run.task(task).attempts.is_empty()));
+    let ended =
+        plan.ancestors(followers.tasks.iter().copied().filter(|&task| run.task(task).progress != Progress::Pending));
+    for task in plan.indexes() {
+        let marks = (followers.moving.reach(task), followers.begun.reach(task), followers.has_ended_after(task));
+        assert_eq!(marks, (moving[task], begun[task], ended[task]), "{task:?}");
+    }
+}
+
 fn may_start(run: &Run, task: TaskIx) {
     let plan = run.plan();
-    for link in plan.waits_for(task) {
+    let mut later = plan.descendants([task]).marked().collect::<Vec<_>>().into_iter();
+    assert!(later.all(|later| !plan.is_cleanup(later) || !run.task(later).progress.is_under_way()));
+    for link in plan.waits_for(task).iter().filter(|link| !plan.is_always(link)) {
         let progress = run.task(link.task).progress;
         let failed = matches!(progress, Progress::Failed { .. });
         match link.condition {
@@ -76,7 +92,10 @@ fn random_option(rng: &mut Rng, run: &Run) -> ResumeOption {
 }
 
 fn run_with_faults(rng: &mut Rng) -> Checked {
-    let mut checked = Checked::new(random(rng, 12).into());
+    let (mut draft, has_followers) = (random(rng, 12), rng.bool());
+    let may_be_always = |edge: &&mut Edge| !matches!(edge.kind, EdgeKind::Blocks | EdgeKind::Enables(Outcome::Success));
+    draft.edges.iter_mut().filter(may_be_always).for_each(|edge| edge.always = has_followers && rng.u8(..3) == 0);
+    let mut checked = Checked::new(draft.into());
     let ids: Vec<_> = checked.run.plan().tasks().iter().map(|task| task.id.clone()).collect();
     checked.request(Request::SetJobs(NonZeroUsize::new(rng.usize(..4))));
     checked.request(Request::SetFaultRate(FaultRate { percent: rng.u8(..=100) * rng.u8(..2), seed: rng.u64(..) }));

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::followers::Followers;
 use super::owner_queues::OwnerQueues;
-use super::{Need, Progress, Run, TaskEvent};
+use super::{Need, Progress, Run, TaskEvent, TaskState};
 use crate::plan::{Link, Millis, Outcome, PerTask, Plan, TaskId, TaskIx};
 
 /// Orders ready tasks: the longest path ahead first, then as written.
@@ -37,12 +38,9 @@ pub struct Queues {
     /// How many failed tasks hold everything.
     aborting: usize,
     failed: usize,
-    /// The failure branches of the tasks that have failed, which run even under an abort.
-    handling: PerTask<bool>,
-    /// The tasks with an `always` edge, each after those that it waits for.
-    followers: Vec<TaskIx>,
-    /// Those, and the failure branches that they begin. They too run under an abort. Empty without followers.
-    follows_endings: Vec<bool>,
+    /// How many of each task's inputs put it in the failure branch of a task that has failed. It then runs even under an abort.
+    handling: PerTask<u32>,
+    pub followers: Option<Followers>,
     /// By the id of a `for_each` with an `at_once`: those of its tasks that are under way.
     instances_under_way: HashMap<TaskId, BTreeSet<TaskIx>>,
 }
@@ -56,18 +54,8 @@ pub(super) enum Readiness {
 
 impl Queues {
     pub fn new(plan: &Plan) -> Self {
-        let is_follower = |&task: &TaskIx| plan.waits_for(task).iter().any(|link| plan.is_always(link));
-        let followers: Vec<TaskIx> = plan.order().iter().copied().filter(is_follower).collect();
-        let mut follows_endings = Vec::new();
-        if !followers.is_empty() {
-            let later = plan.descendants(followers.iter().copied().filter(|&task| !plan.is_cleanup(task)));
-            follows_endings.extend(
-                plan.indexes().map(|task| is_follower(&task) || later[task] && plan.timing(task).failure_branch),
-            );
-        }
         Self {
-            followers,
-            follows_endings,
+            followers: Followers::of(plan),
             failed: 0,
             instances_under_way: HashMap::new(),
             queue: PerTask::filled(plan.len(), Queue::None),
@@ -79,7 +67,7 @@ impl Queues {
             running: BTreeSet::new(),
             automatic: BTreeMap::new(),
             aborting: 0,
-            handling: PerTask::filled(plan.len(), false),
+            handling: PerTask::filled(plan.len(), 0),
         }
     }
 
@@ -120,7 +108,7 @@ impl Queues {
     }
 
     pub fn is_aborted(&self, task: TaskIx) -> bool {
-        self.aborting > 0 && !self.handling[task] && !self.is_follower(task)
+        self.aborting > 0 && self.handling[task] == 0 && !self.is_follower(task)
     }
 
     /// Whether it is ready, backing off or running, or has an event due.
@@ -132,12 +120,8 @@ impl Queues {
         self.failed > 0
     }
 
-    pub fn followers(&self) -> &[TaskIx] {
-        &self.followers
-    }
-
     pub fn is_follower(&self, task: TaskIx) -> bool {
-        self.follows_endings.get(task.index()) == Some(&true)
+        self.followers.as_ref().is_some_and(|followers| followers.runs_under_abort[task])
     }
 
     fn move_to(&mut self, task: TaskIx, queue: Queue) {
@@ -158,7 +142,11 @@ impl Queues {
     }
 
     /// Updates the counters for a change of progress.
-    fn recount(&mut self, plan: &Plan, task: TaskIx, from: Progress, to: Progress) {
+    fn recount(&mut self, plan: &Plan, tasks: &PerTask<TaskState>, task: TaskIx, from: Progress) {
+        let to = tasks[task].progress;
+        if let Some(followers) = &mut self.followers {
+            followers.recount(plan, task, from, |task| tasks[task].progress);
+        }
         let shift = |count: &mut usize, was: bool, is: bool| *count = *count + usize::from(is) - usize::from(was);
         shift(&mut self.open_in_stage[plan.stage_index(task)], !from.is_done(), !to.is_done());
         shift(&mut self.aborting, from.aborts(), to.aborts());
@@ -191,30 +179,20 @@ impl Run {
         if progress.is_done() {
             self.tasks[task].settled_after = self.events;
         }
-        let was_aborting = self.queues.aborting > 0;
-        self.queues.recount(&self.plan, task, before, progress);
-        if was_aborting != (self.queues.aborting > 0) || before.has_failed() && self.is_handled(task) {
+        let (was_aborting, had_failures) = (self.queues.aborting > 0, self.queues.has_failures());
+        self.queues.recount(&self.plan, &self.tasks, task, before);
+        if was_aborting != (self.queues.aborting > 0) {
             return self.requeue_all();
         }
-        if progress.has_failed() {
-            self.open_failure_branch(task).into_iter().for_each(|handler| self.requeue(handler));
-        }
-        self.requeue(task);
-        if before.is_decided() || progress.is_decided() {
-            let plan = self.plan.clone();
-            plan.holds_up(task).iter().for_each(|link| self.requeue(link.task));
-        }
-        if self.queues.has_failures() || before.has_failed() {
-            self.requeue_followers();
-        }
-    }
-
-    /// After a failure they depend on tasks further back than their inputs, and on those tasks' queues.
-    fn requeue_followers(&mut self) {
         let plan = self.plan.clone();
-        for follower in self.queues.followers.clone() {
-            self.requeue(follower);
-            plan.holds_up(follower).iter().for_each(|link| self.requeue(link.task));
+        let handlers =
+            if before.has_failed() != progress.has_failed() { self.recount_failure_branch(task) } else { Vec::new() };
+        let later = if before.is_decided() || progress.is_decided() { plan.holds_up(task) } else { &[] };
+        let changed = handlers.into_iter().chain([task]).chain(later.iter().map(|link| link.task));
+        match &self.queues.followers {
+            None => changed.for_each(|task| self.requeue(task)),
+            Some(_) if had_failures == self.queues.has_failures() => self.update_followers(changed),
+            Some(followers) => self.update_followers(changed.chain(followers.tasks.clone())),
         }
     }
 
@@ -223,25 +201,30 @@ impl Run {
         let plan = self.plan.clone();
         self.queues = Queues::new(&plan);
         for task in plan.indexes() {
-            self.queues.recount(&plan, task, Progress::Pending, self.tasks[task].progress);
+            self.queues.recount(&plan, &self.tasks, task, Progress::Pending);
             if self.tasks[task].progress.has_failed() {
-                self.open_failure_branch(task);
+                self.recount_failure_branch(task);
             }
         }
-        plan.indexes().for_each(|task| self.requeue(task));
-        self.requeue_followers();
+        for &task in plan.order() {
+            self.requeue(task);
+            self.pass_marks_on(task);
+        }
     }
 
-    /// Marks what handles the task's failure, and returns what was not marked before.
-    fn open_failure_branch(&mut self, failed: TaskIx) -> Vec<TaskIx> {
-        let (mut opened, mut pending) = (Vec::new(), self.failure_handlers(failed).collect::<Vec<_>>());
+    /// For a task that has just failed, or no longer has. Returns the tasks that joined or left a failure branch.
+    fn recount_failure_branch(&mut self, task: TaskIx) -> Vec<TaskIx> {
+        let has_failed = self.tasks[task].progress.has_failed();
+        let (mut changed, mut pending) = (Vec::new(), Vec::from_iter(self.plan.failure_handlers(task)));
         while let Some(task) = pending.pop() {
-            if !std::mem::replace(&mut self.queues.handling[task], true) {
-                opened.push(task);
+            let count = &mut self.queues.handling[task];
+            *count = if has_failed { *count + 1 } else { *count - 1 };
+            if *count == u32::from(has_failed) {
+                changed.push(task);
                 pending.extend(self.plan.holds_up(task).iter().map(|link| link.task));
             }
         }
-        opened
+        changed
     }
 
     pub(super) fn requeue(&mut self, task: TaskIx) {
@@ -275,10 +258,10 @@ impl Run {
 
     pub(super) fn readiness(&self, task: TaskIx) -> Readiness {
         let inputs = self.plan.waits_for(task);
-        if self.queues.is_follower(task) && inputs.iter().any(|link| self.plan.is_always(link)) {
-            let others: Vec<Link> = inputs.iter().filter(|link| !self.plan.is_always(link)).copied().collect();
-            return match self.readiness_after_endings(task) {
-                Readiness::Ready if others.iter().all(|link| self.tasks[link.task].progress.is_decided()) => {
+        if let Some(followers) = self.queues.followers.as_ref().filter(|followers| followers.inputs[task].all > 0) {
+            return match self.readiness_after_endings(followers, task) {
+                Readiness::Ready if self.queues.undecided_inputs[task] == followers.inputs[task].undecided as usize => {
+                    let others: Vec<Link> = inputs.iter().filter(|link| !self.plan.is_always(link)).copied().collect();
                     self.readiness_after(task, &others)
                 }
                 Readiness::Ready => Readiness::Blocked,
@@ -318,19 +301,14 @@ impl Run {
         if provisional || held || self.queues.is_aborted(task) { Readiness::Blocked } else { Readiness::Ready }
     }
 
-    fn failure_handlers(&self, task: TaskIx) -> impl Iterator<Item = TaskIx> {
-        let on_failure = self.plan.holds_up(task).iter().filter(|link| link.condition == Some(Outcome::Failure));
-        on_failure.filter(|link| !self.plan.is_always(link)).map(|link| link.task)
-    }
-
     pub fn is_handled(&self, task: TaskIx) -> bool {
-        self.failure_handlers(task).next().is_some()
+        self.plan.failure_handlers(task).next().is_some()
     }
 
     fn follows_handler(&self, task: TaskIx, failed: TaskIx) -> bool {
-        self.queues.handling[task]
-            && (self.failure_handlers(failed).any(|handler| handler == task)
-                || self.plan.descendants(self.failure_handlers(failed))[task])
+        self.queues.handling[task] > 0
+            && (self.plan.failure_handlers(failed).any(|handler| handler == task)
+                || self.plan.leads_to(self.plan.failure_handlers(failed), task))
     }
 
     pub(super) fn priority(&self, task: TaskIx) -> Priority {

@@ -24,7 +24,7 @@ impl Run {
         let overwritten = match &entry.event {
             Event::Checkpoint(_) => Overwritten::Checkpoints,
             Event::Paused | Event::Continued | Event::Completed => Overwritten::Phase(self.phase.clone()),
-            Event::Task(_, Started) if !self.queues.followers().is_empty() => return None,
+            Event::Task(id, Started) if self.start_reopens_followers(self.plan.find(id.as_str())?) => return None,
             Event::Task(
                 id,
                 Started

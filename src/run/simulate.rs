@@ -27,7 +27,7 @@ impl Run {
         let before_ending = |at: &Millis| self.has_free_job() && ending.is_none_or(|(due, _)| *at < due);
         let start_at = |at: Millis| Some((at, self.next_start(at)?));
         let start = match self.schedule() {
-            Some(_) => self.first_opening().filter(before_ending).and_then(start_at),
+            Some(_) => self.first_opening(ending.map(|(due, _)| due)).filter(before_ending).and_then(start_at),
             None => {
                 let moments =
                     std::iter::once(self.clock).chain(self.queues.backing_off().iter().map(|&(until, _)| until));
@@ -59,9 +59,9 @@ impl Run {
         self.schedule().map_or(at, |schedule| schedule.attempt(task, at).0)
     }
 
-    /// The first moment at which any task could start, if nothing ended before.
-    fn first_opening(&self) -> Option<Millis> {
-        let mut first = None;
+    /// The first moment at which any task could start, or the next ending if that is sooner.
+    fn first_opening(&self, next_ending: Option<Millis>) -> Option<Millis> {
+        let mut first = next_ending;
         let held = self.queues.backing_off().iter().copied();
         for (from, task) in self.ready().map(|task| (self.clock, task)).chain(held) {
             if first.is_some_and(|first| first <= from) {
