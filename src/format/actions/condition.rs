@@ -1,7 +1,7 @@
 //! When a job runs. GitHub calls a job skipped both where its branch was not taken and where a failure holds it, so
 //! the failures further back tell the two apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::plan::{Link, OnFailure, Outcome, PerTask, Plan, TaskIx};
 
@@ -9,17 +9,25 @@ pub struct Conditions<'a> {
     plan: &'a Plan,
     /// The tasks with a condition or an `always` link, and all after them.
     is_conditional: PerTask<bool>,
+    /// The tasks after one that has a failure branch, or after a step of a recovery.
+    follows_handling: PerTask<bool>,
 }
 
 impl<'a> Conditions<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let mut is_conditional = PerTask::filled(plan.len(), false);
+        let mut follows_handling = is_conditional.clone();
+        let is_handled: PerTask<bool> =
+            plan.indexes().map(|task| plan.failure_handlers(task).next().is_some()).collect();
         for &task in plan.order() {
+            let is_recovery = |link: &Link| plan.is_always(link) && link.condition.is_some();
+            let is_handling = |link: &Link| is_handled[link.task] || is_recovery(link) || follows_handling[link.task];
+            follows_handling[task] = plan.waits_for(task).iter().any(is_handling);
             let is_special =
                 |link: &Link| link.condition.is_some() || plan.is_always(link) || is_conditional[link.task];
             is_conditional[task] = plan.waits_for(task).iter().any(is_special);
         }
-        Self { plan, is_conditional }
+        Self { plan, is_conditional, follows_handling }
     }
 
     /// The jobs that it needs, and its `if`, unless GitHub's usual one is right.
@@ -29,22 +37,12 @@ impl<'a> Conditions<'a> {
         if !self.is_conditional[task] {
             return (needs, None);
         }
-        let before = plan.ancestors([task]);
-        let earlier: Vec<TaskIx> = before.marked().collect();
-        // What a clean-up or a recovery step follows may have failed.
-        let recoveries = earlier.iter().filter(|&&other| plan.timing(task).failure_branch && !plan.is_cleanup(other));
-        let links =
-            recoveries.chain([&task]).flat_map(|&other| plan.waits_for(other)).filter(|link| plan.is_always(link));
-        let ends: Vec<TaskIx> = links.map(|link| link.task).collect();
-        let before_ends = plan.ancestors(ends.iter().copied());
-        let may_fail =
-            |other: TaskIx| ends.contains(&other) || before_ends[other] || is_handled_for(plan, task, &before, other);
         let result = |other: TaskIx, test: &str| format!("needs.{}.result {test}", ids[other]);
         let mut terms = vec![if plan.is_cleanup(task) { "always()".to_owned() } else { "!cancelled()".into() }];
-        let holding: Vec<TaskIx> = earlier.iter().copied().filter(|&other| !may_fail(other)).collect();
-        if holding.len() == earlier.len() {
+        if !self.follows_handling[task] && !plan.is_cleanup(task) {
             terms.push("!failure()".into());
         } else {
+            let holding = holding(plan, task);
             terms.extend(holding.iter().map(|&other| result(other, "!= 'failure'")));
             needs.extend(&holding);
         }
@@ -67,25 +65,54 @@ impl<'a> Conditions<'a> {
             terms.extend((!plan.is_cleanup(task)).then(|| "failure()".into()));
         } else if inputs.iter().all(|link| link.condition.is_none()) {
             // A task is not taken if none of the tasks just before it was.
-            let implied = plan.ancestors(inputs.iter().map(|link| link.task));
-            let taken = inputs.iter().filter(|link| !implied[link.task]).map(|link| result(link.task, "!= 'skipped'"));
+            let taken = plan.nearest_inputs(task).into_iter().map(|input| result(input, "!= 'skipped'"));
             terms.push(format!("({})", taken.collect::<Vec<_>>().join(" || ")));
         }
         (needs, Some(terms.join(" && ")))
     }
 }
 
-/// Whether a failure branch lets the task go on. `before` marks the task's ancestors.
-fn is_handled_for(plan: &Plan, task: TaskIx, before: &PerTask<bool>, failed: TaskIx) -> bool {
-    let leads_here = |other: TaskIx| other == task || before[other];
-    let later = plan.holds_up(failed).iter().filter(|link| !plan.is_always(link));
-    let handlers: Vec<TaskIx> =
-        later.clone().filter(|link| link.condition == Some(Outcome::Failure)).map(|link| link.task).collect();
-    if handlers.is_empty() {
-        return false;
+/// The earlier tasks whose failure holds this one.
+///
+/// The search ends at a task that every path passes: its job must have run, and has tested those before it.
+fn holding(plan: &Plan, task: TaskIx) -> BTreeSet<TaskIx> {
+    let (mut holding, mut leads_here) = (BTreeSet::new(), HashSet::new());
+    // By rank, whether the task may fail: what a clean-up or a recovery step follows may.
+    let mut pending = BTreeMap::from([(plan.rank(task), false)]);
+    let (mut open, mut is_only_way) = (1, true);
+    while open > 0
+        && let Some((rank, may_fail)) = pending.pop_last()
+    {
+        let (other, inputs) = (plan.order()[rank], plan.waits_for(plan.order()[rank]));
+        open -= usize::from(!may_fail);
+        if other != task && !may_fail && !is_handled_for(plan, task, &leads_here, other) {
+            holding.insert(other);
+        }
+        if other != task && pending.is_empty() && is_only_way && !plan.is_cleanup(other) {
+            break;
+        }
+        leads_here.insert(other);
+        is_only_way &= !inputs.is_empty() && !inputs.iter().any(|link| plan.is_always(link));
+        let excuses = other == task || plan.timing(task).failure_branch && !plan.is_cleanup(other);
+        for link in inputs {
+            let before = pending.get(&plan.rank(link.task)).copied();
+            let may_fail = may_fail || excuses && plan.is_always(link) || before == Some(true);
+            pending.insert(plan.rank(link.task), may_fail);
+            open = open + usize::from(!may_fail) - usize::from(before == Some(false));
+        }
     }
-    let handling = plan.descendants(handlers.iter().copied());
-    let handles = |other: TaskIx| handlers.contains(&other) || handling[other];
-    let is_held = later.clone().any(|link| link.condition.is_none() && leads_here(link.task) && !handles(link.task));
-    !is_held && (handles(task) || plan[failed].strategy().on_failure != OnFailure::Abort)
+    holding
+}
+
+/// Whether a failure branch lets the task go on. `leads_here` has the task and its ancestors that come after `failed`.
+fn is_handled_for(plan: &Plan, task: TaskIx, leads_here: &HashSet<TaskIx>, failed: TaskIx) -> bool {
+    let handlers = plan.failure_handlers(failed);
+    let handles =
+        |other: TaskIx| handlers.clone().any(|handler| handler == other) || plan.leads_to(handlers.clone(), other);
+    let holds = |link: &Link| {
+        link.condition.is_none() && !plan.is_always(link) && leads_here.contains(&link.task) && !handles(link.task)
+    };
+    handlers.clone().next().is_some()
+        && !plan.holds_up(failed).iter().any(holds)
+        && (plan[failed].strategy().on_failure != OnFailure::Abort || handles(task))
 }

@@ -1,5 +1,6 @@
 //! One job's script. It calls the functions in `assets/github-actions.sh`.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::EXPRESSION;
@@ -38,10 +39,11 @@ fn seconds(length: Millis) -> f64 {
 pub fn of(plan: &Plan, index: TaskIx, sources: &[TaskIx]) -> String {
     let (task, strategy) = (&plan[index], plan[index].strategy());
     let mut script = format!("eval \"$PDE_FUNCTIONS\"\nexport PDE_TASK_ID={}\n", word(task.id.as_str()));
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    sources.iter().for_each(|&source| *uses.entry(variable_name(&plan[source].id)).or_default() += 1);
     for (number, &source) in (1..).zip(sources) {
         let (id, name) = (&plan[source].id, variable_name(&plan[source].id));
-        let is_unique = sources.iter().filter(|&&other| variable_name(&plan[other].id) == name).count() == 1;
-        let variable = if is_unique { &name } else { "''" };
+        let variable = if uses[&name] == 1 { &name } else { "''" };
         _ = writeln!(script, "input {} {variable} \"$PDE_INPUT_{number}\"", word(&file_name(id)));
     }
     let (settings, usual) = (plan.commands_of(index), &plan.draft().settings.commands.env);
