@@ -36,7 +36,10 @@ const NUMBERS: [(&str, f64); 26] = [
 
 /// The size, where the words say nothing else: "takes about 2 hours".
 pub fn whole(words: &[Token]) -> Option<Size> {
-    let words = hedged(words);
+    // "she needs 2 days"
+    let is_need =
+        matches!(words.trimmed().word(0), "he" | "she" | "they") && matches!(words.trimmed().word(1), "need" | "needs");
+    let words = hedged(if is_need { words.trimmed().from(2) } else { words });
     // "a 5-minute job"
     let words =
         words.from(usize::from(words.word(0) == "a" && words.word(1).starts_with(|c: char| c.is_ascii_digit())));

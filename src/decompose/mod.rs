@@ -14,6 +14,7 @@ mod headings;
 mod intent;
 mod jottings;
 mod launch;
+mod lead_times;
 mod lexicon;
 mod order;
 mod outline;
@@ -40,7 +41,7 @@ use calendar::Dates;
 pub use calendar::{date_table, days};
 use clause::Force;
 use document::NoSteps;
-pub use document::blank;
+pub use document::{blank, needs_terminal};
 pub use examples::examples;
 use excerpt::Excerpt;
 use intent::Intent;
@@ -161,13 +162,15 @@ impl Reader {
             return Err(ReadError::Empty);
         }
         calendar::read(text, options.today, &|text, dates| {
-            let mut draft = self.read_tasks(text, Options { today: dates.start, ..options }, dates)?;
-
-            launch::put_last(&mut draft);
+            let mut draft = lead_times::read(self.lexicon(), text, |text| {
+                let mut draft = self.read_tasks(text, Options { today: dates.start, ..options }, dates)?;
+                launch::put_last(&mut draft);
+                Ok(draft)
+            })?;
             // Commands in a text are meant to be typed one after another.
             let commands = || draft.tasks.iter().filter_map(|task| task.work.command());
-            draft.settings.shared_shell =
-                commands().nth(1).is_some() && commands().any(|command| script::first_setting(command).is_some());
+            let changes_shell = |command| script::first_setting(command).is_some() || script::sets_option(command);
+            draft.settings.shared_shell = commands().nth(1).is_some() && commands().any(changes_shell);
             Ok(draft)
         })
     }
@@ -217,6 +220,11 @@ impl Reader {
             hard_to_undo,
             ..Task::new(id, title, direction, Estimate::Guessed(estimate.length()))
         }
+    }
+
+    /// The length of time that the words give, as jottings write one.
+    pub fn size(&self, words: &str) -> Option<crate::plan::Size> {
+        jottings::size::parse(self.lexicon(), words)
     }
 
     /// One for each empty direction.

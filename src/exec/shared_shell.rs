@@ -1,6 +1,6 @@
 //! Lets each step of a document start its own shell, and still find it as the step before left it.
 //!
-//! The step's shell reports its folder, variables and functions before and after the script, through a named pipe so
+//! The step's shell reports its folder, variables, functions and options before and after the script, through a named pipe so
 //! that no secret reaches the disk. The difference goes into the journal.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +14,7 @@ use tokio::net::unix::pipe::Receiver;
 
 use super::secrets::Secrets;
 use crate::plan::{Plan, script};
-use crate::run::{ShellState, Variable};
+use crate::run::{ShellOption, ShellState, Variable};
 
 pub const LOCAL_PREFIX: &str = "PDE_LOCAL_";
 pub const DEFINITIONS: &str = "PDE_DEFINITIONS";
@@ -28,6 +28,12 @@ pub fn wrapper(plan: &Plan, command: &str, shell: &str, state: &ShellState, repo
     let mut wrapper = String::from("__pde_script=$1 __pde_pipe=$2; shift 2\n");
     locals().for_each(|name| _ = writeln!(wrapper, "{name}=${LOCAL_PREFIX}{name}; unset {LOCAL_PREFIX}{name}"));
     _ = writeln!(wrapper, "eval \"${{{DEFINITIONS}-}}\"; unset {DEFINITIONS}");
+    state.umask.into_iter().for_each(|mask| _ = writeln!(wrapper, "umask {mask:03o}"));
+    // An `sh` without pipefail would exit at a plain `set`.
+    let set = if shell == "sh" { "command set" } else { "set" };
+    for (option, _) in state.options.iter().filter(|(_, is_on)| **is_on) {
+        _ = writeln!(wrapper, "{set} -o {option} 2>/dev/null || :");
+    }
     if !reports {
         return wrapper + "eval \"$__pde_script\"";
     }
@@ -43,13 +49,14 @@ pub fn wrapper(plan: &Plan, command: &str, shell: &str, state: &ShellState, repo
     scalars
         .iter()
         .for_each(|name| _ = write!(report, r#"[ -z "${{{name}+x}}" ] || printf "+{name}=%s\000" "${name}"; "#));
-    report += r#"printf "("; typeset -f; "#;
+    report += r#"printf "%%"; umask; printf "\000"; case $- in *u*) printf "!nounset\000";; esac; "#;
+    report += r#"[ -o pipefail ] && printf "!pipefail\000"; printf "("; typeset -f; "#;
     arrays.iter().for_each(|name| _ = write!(report, "typeset -p {name}; "));
     // The script may set a trap of its own, or leave by `exit`, so the report is made on either path.
     wrapper
         + &format!(
             r#"__pde_report='{{ {report}printf "\000.\000"; }} 1<>"$__pde_pipe" 2>/dev/null'
-__pde_end='{{ set +eux; }} 2>/dev/null; eval "$__pde_report"; __pde_report=:'
+__pde_end='{{ set +ex; }} 2>/dev/null; eval "$__pde_report"; __pde_report=:'
 eval "$__pde_report" || :
 trap '{{ __pde_status=$?; }} 2>/dev/null; eval "$__pde_end"; exit $__pde_status' EXIT
 eval "$__pde_script"
@@ -70,6 +77,8 @@ struct Report<'a> {
     /// With whether each is exported.
     variables: BTreeMap<&'a str, (&'a [u8], bool)>,
     definitions: &'a [u8],
+    umask: Option<u16>,
+    options: BTreeSet<ShellOption>,
 }
 
 impl Reports {
@@ -101,6 +110,12 @@ impl Reports {
             match record {
                 [b'.'] => reports.push(std::mem::take(&mut report)),
                 [b'@', folder @ ..] => report.folder = folder,
+                [b'%', mask @ ..] => {
+                    report.umask = str::from_utf8(mask).ok().and_then(|mask| u16::from_str_radix(mask.trim(), 8).ok())
+                }
+                [b'!', option @ ..] => {
+                    report.options.extend(str::from_utf8(option).ok().and_then(|name| name.parse::<ShellOption>().ok()))
+                }
                 [b'(', definitions @ ..] => report.definitions = definitions,
                 _ => {
                     let local = record.strip_prefix(b"+");
@@ -143,6 +158,10 @@ impl Reports {
         if before.definitions != after.definitions && after.definitions.len() <= MOST_DEFINITION_BYTES {
             change.definitions.insert(shell.into(), kept("a function", after.definitions)?);
         }
+        // A mask that it sets counts even if this terminal happened to have the same.
+        change.umask = after.umask.filter(|_| before.umask != after.umask || command.contains("umask 0"));
+        let switched = before.options.symmetric_difference(&after.options);
+        change.options.extend(switched.map(|&option| (option, after.options.contains(&option))));
         Ok(change)
     }
 }

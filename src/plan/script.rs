@@ -82,6 +82,17 @@ pub fn first_setting(script: &str) -> Option<&str> {
     })
 }
 
+/// Whether it sets the `umask`, or an option that a shared shell hands on.
+pub fn sets_option(script: &str) -> bool {
+    simple_commands(script).any(|command| match command.split_whitespace().collect::<Vec<_>>()[..] {
+        ["umask", _] => true,
+        ["set", ref options @ ..] => options.iter().any(|option| {
+            matches!(*option, "pipefail" | "nounset") || option.starts_with(['-', '+']) && option.contains('u')
+        }),
+        _ => false,
+    })
+}
+
 /// Whether the script may set variables that it does not name.
 pub fn loads_settings(script: &str) -> bool {
     simple_commands(script).any(|command| {

@@ -22,6 +22,7 @@ mod shell_state;
 mod simulate;
 mod snapshot;
 mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +34,6 @@ pub use forecast::Consequence;
 pub use input::{AttemptId, Ending, ExecutorEvent, Refusal, Report, Request, ResumeOption, Stream, UNDO_MARK};
 pub use narrate::{Narration, Tone};
 pub use reversal::Reversal;
-pub use shell_state::{ShellState, Variable};
-pub use state::{
-    Attempt, AttemptResult, Checkpoint, Mode, Phase, Progress, Run, Status, TaskState, TaskStatus, Undoing,
-};
+pub use shell_state::{ShellOption, ShellState, Variable};
+pub use state::{Attempt, AttemptResult, Checkpoint, Phase, Run, TaskState, Undoing};
+pub use status::{Mode, Progress, Status, TaskStatus};

@@ -17,6 +17,17 @@ pub enum Variable {
     Unset,
 }
 
+/// The options that keep a later step from passing by mistake. `errexit` is always on.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ShellOption {
+    Pipefail,
+    Nounset,
+}
+
 /// What one step changed, or all that several have. A secret stands in a value as its name between two NULs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +42,11 @@ pub struct ShellState {
     /// By the shell's name: all its functions and arrays, as it prints them.
     #[serde(skip_serializing_if = "is_default")]
     pub definitions: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub umask: Option<u16>,
+    /// Whether each is on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: BTreeMap<ShellOption, bool>,
 }
 
 impl ShellState {
@@ -39,6 +55,8 @@ impl ShellState {
         self.variables.extend(later.variables.clone());
         self.previous_folder = later.previous_folder.clone().or(self.previous_folder.take());
         self.definitions.extend(later.definitions.clone());
+        self.umask = later.umask.or(self.umask);
+        self.options.extend(&later.options);
     }
 
     /// Without the values, which may be private.
@@ -52,8 +70,11 @@ impl ShellState {
             names(true).map(|names| format!("set {names}")),
             names(false).map(|names| format!("unset {names}")),
             (!self.definitions.is_empty()).then(|| "defined functions or arrays".into()),
+            self.umask.map(|mask| format!("umask {mask:03o}")),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+        let options =
+            self.options.iter().map(|(option, &is_on)| format!("{option} {}", if is_on { "on" } else { "off" }));
+        parts.into_iter().flatten().chain(options).collect::<Vec<_>>().join("; ")
     }
 }
 

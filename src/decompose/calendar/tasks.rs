@@ -10,6 +10,7 @@ use super::dates::Dates;
 use super::line::{Kind, Line, Word, has, is_at};
 use super::questions::Questions;
 use super::statement::Statement;
+use super::topic::Topic;
 use super::week;
 use crate::decompose::tagger::WordClass;
 use crate::plan::{Draft, Origin, Span, Task};
@@ -77,6 +78,9 @@ pub fn date(
     let mut places: Vec<(Span, usize)> = stated.filter_map(|(at, task)| Some((task.span?, at))).collect();
     places.sort_by_key(|(span, _)| span.0);
     let given = draft.tasks.iter().flat_map(|task| [task.dates.due, task.dates.not_before]).flatten().collect();
+    let owners: HashSet<String> =
+        draft.tasks.iter().filter_map(|task| Some(task.owner.as_ref()?.to_lowercase())).collect();
+    on_day_of_deadline(statements, draft);
     let mut dater = Dater { tasks: &mut draft.tasks, places, given, dates };
     let taken: HashSet<usize> = statements.iter().flat_map(Statement::whole).map(|word| word.bytes.start).collect();
     let mut names_date = false;
@@ -84,18 +88,41 @@ pub fn date(
         let words = &line.words[sentence];
         let is_about_calendar = has(words, CALENDAR_WORDS) && !has(words, "was were");
         for (at, word) in words.iter().enumerate().filter(|(_, word)| !taken.contains(&word.bytes.start)) {
-            if word.is_day() && is_quoted(words, at) {
+            if word.is_day() && (is_quoted(words, at) || forbids_command(&words[..at])) {
                 continue;
             }
             if let Some(limit) = weekly_limit(words, at) {
                 let question = "Does it matter? If so, give the task a date before which it must not start.";
                 questions.ask(&words[limit], "is a limit that pde cannot keep", question);
+            } else if word.is("%") && is_at(words, 1, "is will 's works") && owners.contains(&words[0].lower) {
+                let question = "How much do they work on this plan? Write it as in \"Kim works 50%\".";
+                questions.ask(&words[..=at], "changes nobody's hours", question);
             } else if word.kind == Kind::Day {
                 names_date |= dater.day(words, at, is_about_calendar, questions);
             }
         }
     }
     names_date
+}
+
+/// With "Launch: 1 March", a task "on launch day" is on that day.
+fn on_day_of_deadline(statements: &[Statement], draft: &mut Draft) {
+    let deadlines = statements.iter().filter(|statement| statement.topic == Topic::Deadline);
+    for event in deadlines.flat_map(|deadline| deadline.words).filter(|word| word.is("launch release opening handover"))
+    {
+        let phrase = format!(" on {} day", event.lower);
+        for task in draft.tasks.iter_mut().filter(|task| task.title.to_lowercase().contains(&phrase)) {
+            task.dates.not_before = task.dates.not_before.or(draft.settings.due);
+        }
+    }
+}
+
+/// "Do not run `x` until tomorrow" gives no task, so its day is nobody's.
+fn forbids_command(words: &[Word]) -> bool {
+    let is_ban = |three: &[Word]| {
+        three[0].has_class(WordClass::Negation) && three[1].is("run") && three[2].has_class(WordClass::Code)
+    };
+    words[words.len().saturating_sub(LONGEST_TITLE)..].windows(3).any(is_ban)
 }
 
 /// A date in quotation marks is part of what is written or said.
@@ -136,11 +163,23 @@ impl Dater<'_> {
                 .any(|word| ARRANGES.split(' ').any(|verb| word.eq_ignore_ascii_case(verb)))
         };
         let is_after_title = |task: usize| self.tasks[task].span.is_some_and(|span| span.0 < day.bytes.start);
-        let is_set_off = lead.len() < 2 || lead[lead.len() - 2].is(", ; ( - then and");
+        // In "move on 19 March" the verb has no object that the day could belong to.
+        let is_bare_verb = |task: usize| {
+            lead.len() >= 2 && self.tasks[task].span.is_some_and(|span| span.0 == lead[lead.len() - 2].bytes.start)
+        };
+        let is_set_off =
+            lead.len() < 2 || lead[lead.len() - 2].is(", ; ( - then and") || task.is_some_and(is_bare_verb);
         let bound = bound(lead).filter(|&bound| {
             bound != Bound::On || task.is_some_and(|task| is_set_off || is_after_title(task) && !is_arranged(task))
         });
+        // "Move day is 19 March"
+        let is_named_day = is_at(lead, lead.len().wrapping_sub(1), "is") && !has(lead, ", ; ( that and if when");
+        let bound = bound.or((is_named_day && task.is_some_and(is_after_title)).then_some(Bound::On));
         if date.is_ok_and(|date| self.given.contains(&date)) {
+            // What is on a day does not happen before it.
+            let is_event = bound == Some(Bound::On);
+            let own = task.map(|task| &mut self.tasks[task].dates).filter(|dates| is_event && dates.due == date.ok());
+            own.into_iter().for_each(|dates| dates.not_before = dates.not_before.or(dates.due));
             return questions.day(self.dates, day).is_some();
         }
         if is_past && !(task.is_some() && has(&lead[lead.len().saturating_sub(2)..], "by due deadline")) {
@@ -154,7 +193,7 @@ impl Dater<'_> {
                 && !has(lead, "meeting minutes sync date sent updated was were")
                 && has(lead, "on from until till is to");
             let is_unused =
-                task.is_none() && (bound.is_some() || is_about_calendar || is_told) && !day.is("today tonight");
+                task.is_none() && (bound.is_some() || is_about_calendar || is_told) && date != Ok(self.dates.today);
             let is_known = (is_plain && task.is_some() || is_unused) && questions.day(self.dates, day).is_some();
             if is_known && is_unused {
                 let question = "What happens then? Write it beside its task, or as in \"Kim is away 8-12 March\".";

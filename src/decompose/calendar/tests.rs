@@ -172,6 +172,7 @@ fn what_cannot_be_kept_is_a_question() {
          Deadline: 4/5 => dated; ?4/5
          Deadline: 4/5. Kesh is away 22/3. => dated; due 4May; kesh away 22Mar
          Kesh is away from 8 March. => dated; ?Kesh is away from 8 March
+         Kesh is 50% on support until 9 April. => dated; ?Kesh is 50%; ?9 April
          Kesh is on leave. => ?Kesh is on leave
          Kesh is away 12-8 March. => dated; ?Kesh is away 12-8 March
          Kesh is part time. => ?Kesh is part time
@@ -198,6 +199,9 @@ fn a_task_gets_its_dates_from_any_reader() {
          Wash the van by Mon 8th, then sell it by EOD tomorrow. => 2: dated; 1 by 8Mar; 2 by 2Mar
          Write the report. Due Friday. Then print it. => 2: dated; 1 by 5Mar
          Book a table on Friday and iron the shirt. => 2:
+         - Pack the desks, 2 days¶- Move on 19 March => 2: dated; 2 from 19Mar
+         - Oriel: floor plan (2d)¶- Kesh: print run (1d)¶- Opening night is 9 April => 3: dated; 3 from 9Apr; 3 by 9Apr
+         Launch: 9 April¶¶- Write the mail (2d)¶- Send the mail on launch day => 2: dated; due 9Apr; 2 from 9Apr
          # Release¶¶Deadline: 2 April¶¶- [ ] Tag the build by 30 March¶- [ ] Tell the users => 2: dated; due 2Apr; 1 by 30Mar
          - [ ] Tag the build¶  - Due: 30 March¶- [ ] Tell the users¶  - Due: 31 March => 2: dated; 1 by 30Mar; 2 by 31Mar",
     );
@@ -210,6 +214,9 @@ fn waits_take_clock_time() {
          Prime the door, let it dry overnight, then paint it. => 3: 2 waits
          - Oriel: contract draft (2d)¶- contract check - waiting on legal, about 2 weeks¶- Kesh: print run (1d) => 3: 2 waits
          - Oriel: floor plan (2d)¶- shelving 3d, waiting on floor plan¶- Kesh: print run (1d) => 3:
+         - Oriel: order the glass, 1 day, lead time 6 weeks¶- Kesh: fit the glass, 2 days => 3: 3 waits
+         Order the tiles (1 day), they take 3 weeks to arrive. => 2: 2 waits
+         - Order the tiles (1 day)¶- Tiles arrive 3 weeks after ordering => 2: 2 waits
          Deploy the patch, then monitor the logs for 24h. => 2: 2 waits",
     );
 }
@@ -255,4 +262,13 @@ fn any_mix_of_calendar_words_reads_soundly() {
         let spans = draft.tasks.iter().map(|task| task.span).chain(draft.issues.iter().map(|issue| issue.span));
         assert!(spans.flatten().all(|span| text.get(span.range()).is_some()), "{text:?}");
     }
+}
+
+#[test]
+fn what_follows_an_order_waits_for_its_lead_time() {
+    let draft = read("1. Order the glass (1 day), then 15 days lead time\n2. Fit the glass (2 days)");
+    let tasks: Vec<_> = draft.tasks.iter().map(|task| format!("{} {}", task.title, task.estimate)).collect();
+    assert_eq!(tasks, ["Order the glass 1d", "Fit the glass 2d", "Wait for the glass 15d"]);
+    let edges: Vec<_> = draft.edges.iter().map(|edge| (edge.ends().0.short(), edge.ends().1.short())).collect();
+    assert_eq!(edges, [("3", "2"), ("1", "3")]);
 }

@@ -62,6 +62,7 @@ fn is_wait(task: &Task, words: &[&str]) -> bool {
     is_timed
         && match words.first().copied().unwrap_or_default() {
             "wait" | "waiting" | "await" | "awaiting" | "drying" | "curing" => true,
+            "dry" | "cure" | "cool" if !task.title.contains(' ') => true,
             "let" | "leave" | "allow" => has(SETTLING) || has("overnight"),
             "monitor" | "watch" | "observe" | "soak" | "marinate" | "chill" | "refrigerate" | "ferment" | "cure" => {
                 has("for overnight")

@@ -23,6 +23,28 @@ fn warns(text: &Text) -> bool {
     wording.opens(Phrase::Warning) || wording.has(Phrase::GoAhead) || text.plain.contains('⚠')
 }
 
+/// "Look at the output before you continue", "If it is not 3, stop and call the DBA". A failure stops the run anyway.
+fn asks_for_check(step: &Step) -> bool {
+    let asks = |sentence: &str, is_lead: bool| {
+        let wording = Wording::of(sentence);
+        // In the step's own words, "Before you continue, …" is about that step.
+        let holds = wording.has(Phrase::Hold) && !(is_lead && wording.opens(Phrase::Hold));
+        (holds || wording.opens(Phrase::Condition) && wording.has(Phrase::Halt)) && !wording.has(Phrase::Failure)
+    };
+    let texts = step.text.map(|text| (text, true)).into_iter().chain(step.details().map(|text| (text, false)));
+    texts.into_iter().any(|(text, is_lead)| sentences(&text.plain).into_iter().any(|sentence| asks(sentence, is_lead)))
+}
+
+/// Makes a command wait for approval where the command before it has a result for a person to judge.
+pub fn hold_after_checks(steps: &[Step], commands: &mut [StepCommands]) {
+    for (before, pair) in steps.windows(2).enumerate() {
+        let runs = !commands[before].parts.is_empty() && commands[before].doubt().is_none();
+        if runs && !super::cleanup::runs_always(&pair[1]) && asks_for_check(&pair[0]) {
+            commands[before + 1].caution.get_or_insert(Caution::AfterCheck);
+        }
+    }
+}
+
 /// Why a command waits for a person's approval.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caution {
@@ -31,6 +53,8 @@ pub enum Caution {
     WorkByHand,
     /// Its text warns, or asks for a go-ahead.
     Warning,
+    /// The step before it has a result for a person to judge.
+    AfterCheck,
     NeedsTerminal,
     StandIn(String),
     /// Its sentence names a folder to run it in.

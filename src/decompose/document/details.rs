@@ -2,16 +2,20 @@
 
 use super::commands::{Caution, StepCommands};
 use super::phrases::{Phrase, Wording};
+use super::section::{Role, Section};
+use super::select::all_sections;
 use super::shell::Doubt;
 use super::step::{Form, Found, Step};
 use super::text::Text;
 use super::title::{Labelled, is_id, title};
 use super::tree::{Item, Node, visit};
 use crate::decompose::intent::give_command;
+use crate::decompose::lexicon::Lexicon;
 use crate::plan::{Alternative, Estimate, Issue, IssueCode, Millis, Severity, Span, Task, Work};
 use crate::text;
 
 const MOST_ADDRESSES: usize = 20;
+const MOST_PREREQUISITES: usize = 8;
 
 /// The title that the sentence rules are given. Its id is put back afterwards.
 pub fn bare_title(step: &Step, words: &str, commands: &StepCommands) -> String {
@@ -32,6 +36,7 @@ pub fn bare_title(step: &Step, words: &str, commands: &StepCommands) -> String {
     }
     // "Tag the commit: `git tag v2`" shows its command once.
     let title = without_dependencies(title(words));
+    let title = if super::cleanup::runs_always(step) { super::cleanup::bare(&title) } else { title };
     let shown = title.strip_suffix(&format!(" `{script}`")).map(|lead| lead.strip_suffix(" run").unwrap_or(lead));
     let lead = shown.and_then(|lead| lead.strip_suffix(':')).filter(|lead| !lead.eq_ignore_ascii_case("run"));
     lead.map_or(title.clone(), str::to_owned)
@@ -90,6 +95,18 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
         task.estimate = Estimate::Guessed(Millis::MINUTE);
     }
     give_work(task, commands, issues);
+}
+
+/// What must hold beforehand and is no step. It goes into the first step's notes, which a run shows.
+pub fn prerequisites(lexicon: &Lexicon, root: &Section, found: &Found) -> Vec<String> {
+    let names_them = |section: &&Section| {
+        section.heading.as_ref().is_some_and(|heading| Role::of(lexicon, &heading.plain) == Role::Prerequisites)
+    };
+    let items =
+        all_sections(root).into_iter().filter(names_them).flat_map(|section| &section.nodes).filter_map(Node::item);
+    let is_step = |item: &&Item| found.steps.iter().any(|step| step.span == item.text.span);
+    let needs = items.take(MOST_PREREQUISITES).filter(|item| !is_step(item) && item.checkbox.is_none());
+    needs.map(|item| format!("Beforehand: {}", item.text.plain)).collect()
 }
 
 /// The addresses behind a text's links.
@@ -169,6 +186,7 @@ fn give_work(task: &mut Task, commands: &StepCommands, issues: &mut Vec<Issue>) 
         Some(Caution::NeedsTerminal) => {
             task.notes.push("It needs a terminal, so it waits to be run in the foreground".into())
         }
+        Some(Caution::AfterCheck) => task.notes.push("Approve it once you have checked the step before it".into()),
         Some(Caution::Warning) => task.notes.push("It waits for approval because of its warning".into()),
         None => {}
     }

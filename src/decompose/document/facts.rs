@@ -5,6 +5,7 @@
 use jiff::civil::Date;
 
 use super::dates::{self, Dated};
+use super::phrases::{Phrase, Wording};
 use super::text::{field, is_imperative, outer_chars};
 use crate::decompose::duration;
 use crate::decompose::lexicon::{Cue, Lexicon};
@@ -70,6 +71,9 @@ impl Facts {
                 main = before;
             } else if let Some(before) = reader.last_part(main) {
                 main = before;
+            } else if let Some(before) = reader.before_order(main) {
+                kept.insert_str(0, &main[before.len()..]);
+                main = before;
             } else {
                 break;
             }
@@ -120,11 +124,17 @@ impl RemarkReader<'_> {
         Some(parts.join(", "))
     }
 
+    /// The words before "- blocked by the audit" in "Pay the bill - Ana - 3d - blocked by the audit".
+    fn before_order<'w>(&self, words: &'w str) -> Option<&'w str> {
+        let (before, _, part) = last_separator(words)?;
+        let follows_size =
+            || last_separator(before).is_some_and(|(_, mark, part)| mark != ", " && self.size(part).is_some());
+        (follows_size() && Wording::of(part).opens(Phrase::Dependency)).then_some(before)
+    }
+
     /// The words before a size or an owner that ends them.
     fn last_part<'w>(&mut self, words: &'w str) -> Option<&'w str> {
-        let separator = |(at, _): (usize, char)| Some((at, *SEPARATORS.iter().find(|s| words[at..].starts_with(**s))?));
-        let (at, separator) = outer_chars(words).filter_map(separator).last().filter(|&(at, _)| at > 0)?;
-        let part = &words[at + separator.len()..];
+        let (before, separator, part) = last_separator(words)?;
         let labelled = field(part).filter(|(label, name)| is_owner_label(label) && name.split(' ').count() <= 3);
         if let Some(name) = labelled.map(|(_, name)| name).filter(|name| !name.is_empty()) {
             self.facts.owner = Some(name.trim_start_matches('@').into());
@@ -135,7 +145,7 @@ impl RemarkReader<'_> {
             // After a comma, a name is more often the last of a list.
             return None;
         }
-        Some(&words[..at])
+        Some(before)
     }
 
     /// The words after "Ana:", "[Ana]" or "Ana to".
@@ -178,6 +188,13 @@ impl RemarkReader<'_> {
         }
         is_taken
     }
+}
+
+/// The words before the last separator, the separator, and the words after it.
+fn last_separator(words: &str) -> Option<(&str, &'static str, &str)> {
+    let separator = |(at, _): (usize, char)| Some((at, *SEPARATORS.iter().find(|s| words[at..].starts_with(**s))?));
+    let (at, separator) = outer_chars(words).filter_map(separator).last().filter(|&(at, _)| at > 0)?;
+    Some((&words[..at], separator, &words[at + separator.len()..]))
 }
 
 fn is_owner_label(label: &str) -> bool {

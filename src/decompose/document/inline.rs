@@ -90,8 +90,9 @@ pub fn commands(sentence: &str) -> Vec<InlineCommand<'_>> {
             && after.trim_matches([' ', '.']).chars().next().is_none_or(|next| "(-–—".contains(next))
             || before.is_empty() && is_full && after.starts_with(" to ");
         let is_told = TELLING_VERBS.contains(&&*opening);
-        let is_shown =
-            is_full && !is_told && !WRITING_VERBS.contains(&&*opening) && shows_command(before, after, &opening);
+        // "Write the marker: `echo ok > done`" is no writing about a command.
+        let is_mentioned = WRITING_VERBS.contains(&&*opening) && !(before.ends_with(": ") && text.contains(" >"));
+        let is_shown = is_full && !is_told && !is_mentioned && shows_command(before, after, &opening);
         let is_explicit =
             says_run(before, &opening) && could_be_command(text.trim_start_matches("$ ")) && is_runnable(text, after);
         if is_explicit

@@ -222,6 +222,7 @@ fn is_remark(item: &Item) -> bool {
     let wording = Wording::of(&item.text.plain);
     let is_postponed = [" until ", " before "].iter().any(|link| item.text.plain.contains(link))
         && item.number.is_some()
+        && !wording.has(Phrase::Forbids)
         && item.body.is_empty();
     let opening = item.text.plain.split([' ', ':', ',', '!']).next().unwrap_or_default().to_lowercase();
     let is_labelled_note = field(&item.text.plain).is_some_and(|(label, _)| Wording::of(label).is(Phrase::Aside));

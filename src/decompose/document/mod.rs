@@ -5,6 +5,7 @@
 mod actions;
 mod blank;
 mod breaks;
+mod cleanup;
 mod commands;
 mod dates;
 mod details;
@@ -45,6 +46,7 @@ use references::References;
 use section::{Role, Section};
 use shape::Shape;
 use shell::Script;
+pub use shell::needs_terminal;
 use source::Source;
 use stated::Stated;
 use step::{Found, Step};
@@ -96,6 +98,7 @@ fn draft(
     let recovery: Vec<Step> = found.steps.extract_if(.., |step| step.place.role == Role::Recovery).collect();
     let mut commands: Vec<StepCommands> = found.steps.iter().chain(&recovery).map(StepCommands::of).collect();
     let parameters = parameters::declare(&mut commands, found.steps.len());
+    commands::hold_after_checks(&found.steps, &mut commands);
     let stated = Stated::of(reader.lexicon(), &found, today);
     let words = stated.facts.iter().map(|facts| &*facts.words);
     let words = words.chain(recovery.iter().map(|step| title::Labelled::of(step.words).words));
@@ -127,6 +130,12 @@ fn draft(
     }
     add_references(&mut draft, &references, &ids, ordering);
     draft.issues.extend(stated.guessed_owners(&found));
+    let cleanups = found.steps.iter().zip(ids).filter(|(step, _)| cleanup::runs_always(step)).filter_map(|(_, id)| id);
+    let cleanups: HashSet<TaskId> = cleanups.collect();
+    cleanup::link(&mut draft, &cleanups);
+    if let Some(first) = draft.tasks.first_mut().filter(|_| has_commands) {
+        first.notes.splice(..0, details::prerequisites(reader.lexicon(), root, &found));
+    }
 
     let normal = draft.tasks.len();
     for (step, index) in recovery.iter().zip(found.steps.len()..) {
@@ -136,12 +145,13 @@ fn draft(
         scripts.push(commands[index].typed_script());
         draft.tasks.push(task);
     }
+    session::keep_pipefail(&mut draft.tasks);
     draft.issues.extend(session::guard(&mut draft.tasks, &scripts));
     draft
         .issues
         .extend(session::unset_variables(&draft.tasks, &scripts, &draft.settings.parameters).take(MOST_QUESTIONS));
     let recovery = draft.tasks.split_off(normal);
-    recovery::add(&mut draft, recovery);
+    recovery::add(&mut draft, recovery, &cleanups);
 
     let used = commands.iter().flat_map(|commands| commands.used.iter().chain(&commands.explained)).copied().collect();
     draft.issues.extend(unused_blocks(root, &used));

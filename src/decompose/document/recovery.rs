@@ -1,10 +1,14 @@
 //! Rollback and troubleshooting steps lie off the normal path, and are offered after a failure.
 
+use std::collections::HashSet;
+
 use crate::plan::{Basis, Draft, Edge, EdgeKind, Outcome, Task, TaskId};
 
 /// Adds the tasks, which are in written order. None of their commands runs without approval.
-pub fn add(draft: &mut Draft, recovery: Vec<Task>) {
-    let Some(last) = draft.tasks.last().map(|last| last.id.clone()) else { return };
+pub fn add(draft: &mut Draft, recovery: Vec<Task>, cleanups: &HashSet<TaskId>) {
+    // A clean-up succeeds after a failure too, so its outcome says nothing.
+    let last = draft.tasks.iter().rfind(|task| !cleanups.contains(&task.id)).or(draft.tasks.last());
+    let Some(last) = last.map(|last| last.id.clone()) else { return };
     let mut previous: Option<(TaskId, Vec<String>)> = None;
     for task in recovery {
         let edge = |earlier, kind, reason| Edge::between(earlier, task.id.clone(), kind, Basis::Stated, reason);

@@ -71,6 +71,14 @@ pub fn guard(tasks: &mut [Task], scripts: &[Option<String>]) -> Vec<Issue> {
     reliant.into_iter().map(issue).collect()
 }
 
+/// Once a step has set `pipefail`, a pipeline needs a shell that has it, which `sh` may not.
+pub fn keep_pipefail(tasks: &mut [Task]) {
+    let has = |task: &Task, words: &str| task.work.command().is_some_and(|command| command.contains(words));
+    for task in tasks.iter_mut().skip_while(|task| !has(task, "pipefail")).filter(|task| has(task, "|")) {
+        task.commands.shell = task.commands.shell.take().filter(|shell| shell != "sh").or(Some("bash".into()));
+    }
+}
+
 /// Asks about each command that uses a variable which no command sets, since it would run with an empty value.
 pub fn unset_variables<'a>(
     tasks: &'a [Task],
@@ -79,12 +87,10 @@ pub fn unset_variables<'a>(
 ) -> impl Iterator<Item = Issue> + 'a {
     const USUAL: [&str; 12] =
         ["HOME", "USER", "PATH", "PWD", "SHELL", "UID", "EDITOR", "TMPDIR", "HOSTNAME", "RANDOM", "DISPLAY", "OSTYPE"];
-    let words = || scripts.iter().flatten().flat_map(|script| script.split([' ', '\n', '\t', ';', '(']));
-    let after_keywords = words().zip(words().skip(1)).filter(|(word, _)| matches!(*word, "for" | "read" | "-r"));
     let mut known: HashSet<&str> =
-        words().filter_map(assigned).chain(after_keywords.map(|(_, name)| name)).chain(USUAL).collect();
+        scripts.iter().flatten().flat_map(|text| script::assigned(text)).chain(USUAL).collect();
     known.extend(parameters.iter().map(|parameter| parameter.name.as_str()));
-    let loads_file = words().any(|word| word == "source");
+    let loads_file = scripts.iter().flatten().any(|text| text.split_whitespace().any(|word| word == "source"));
     tasks.iter().filter(move |_| !loads_file).filter_map(move |task| {
         // In single quotes, a dollar sign is another program's. A here-document may be, too.
         let expanded = task.work.command()?.split("<<").take(1).flat_map(|script| script.split('\'').step_by(2));

@@ -186,7 +186,17 @@ pub fn opens_with_program(line: &str) -> bool {
     let is_script = first.ends_with(".sh")
         || first.rsplit_once("/bin/").is_some_and(|(_, name)| is_program(name))
         || is_path && !first.ends_with('/') && (first.starts_with("./") || !first.contains('.'));
-    (is_program(first) || is_script) && !words.next().is_some_and(|second| matches!(second, "=" | "{" | "is" | "the"))
+    (is_program(first) || is_script || is_test_or_loop(line.trim()))
+        && !words.next().is_some_and(|second| matches!(second, "=" | "{" | "is" | "the"))
+}
+
+/// Their first words are ordinary ones, so it takes the rest to tell: `test -f x`, `for f in *; do …; done`.
+fn is_test_or_loop(line: &str) -> bool {
+    ["test -", "test ! -", "[ -", "[ ! -", "[ \"$", "[[ ", "sort -", "cut -", "date +"]
+        .iter()
+        .any(|start| line.starts_with(start))
+        || ["for ", "while ", "until "].iter().any(|start| line.starts_with(start)) && line.contains("; do")
+        || line.starts_with("if ") && line.contains("; then")
 }
 
 /// Whether a shell could take the line: sample output and prose seldom pass.

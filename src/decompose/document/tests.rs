@@ -19,7 +19,11 @@ fn read(text: &str) -> Option<Draft> {
 fn sketch(draft: &Draft) -> String {
     let line = |task: &Task| {
         let ties = draft.edges.iter().filter(|edge| *edge.ends().1 == task.id).map(|edge| {
-            let sign = if edge.kind.condition() == Some(Outcome::Failure) { "-" } else { "" };
+            let sign = match edge.kind.condition() {
+                Some(Outcome::Failure) => "-",
+                _ if edge.always => "*",
+                _ => "",
+            };
             format!(" <{}{sign}", edge.ends().0.short())
         });
         let details = [

@@ -56,8 +56,9 @@ impl<'d> Walker<'d> {
 
         let role = own_role.within(outer.role);
         let is_occasional = outer.is_occasional || !self.found.steps.is_empty() && names_occasion(&labelled);
-        let place =
-            Place { role, is_under_action: is_action, is_under_heading: heading.is_some(), is_occasional, ..outer };
+        let runs_always = outer.runs_always || !is_title && super::cleanup::is_section_of_them(section);
+        let is_under_heading = heading.is_some();
+        let place = Place { role, is_under_action: is_action, is_under_heading, is_occasional, runs_always, ..outer };
         let is_numbered = labelled.number.is_some() && own_role == Role::Plain;
         let is_listed = own_role == Role::Plain && matches!(outer.role, Role::Work | Role::Phase | Role::Actions);
         let could_be_step = gives_steps(role) && (is_action || is_numbered || is_listed);

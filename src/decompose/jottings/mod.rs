@@ -4,7 +4,7 @@ mod choice;
 mod draft;
 pub mod link;
 mod merge;
-mod size;
+pub mod size;
 #[cfg(test)]
 mod tests;
 mod title;

@@ -112,7 +112,8 @@ impl<'l, 't> Scan<'l, 't> {
                 at += length;
                 continue;
             }
-            if at > self.opening.length && self.splits_at_word(at) {
+            let is_size = || at == self.opening.length + 1 && duration::whole(self.words.from(at - 1)).is_some();
+            if at > self.opening.length && self.splits_at_word(at) && !is_size() {
                 return (at, Joint::None);
             }
             self.observe(at);

@@ -183,7 +183,8 @@ impl GuessInput<'_, '_> {
                 || (other.task.direction == West && self.own.kind == WorkKind::Document)
                 || (other.kind == WorkKind::Document
                     && self.own.task.direction != North
-                    && own.head() != theirs.head());
+                    && own.head() != theirs.head()
+                    && !(self.own.task.direction == West && names_its_object));
             !is_beside && ((names_its_object && !are_siblings) || names_its_work || changes_direction)
         };
         let reason = |thing: &str| match self.own.task.direction {
