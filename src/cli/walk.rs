@@ -32,10 +32,13 @@ pub fn next_step(service: &Service, open: &OpenRun, secrets: &Variables) -> Resu
             true => "Run it? [y]es, in the [f]oreground, [s]kip, [a]ll the rest, [q]uit:",
             false => "Is it done? [y]es, [s]kip, [q]uit:",
         };
-        let answer = err.ask(question).map_or('q', |answer| answer.to_lowercase().chars().next().unwrap_or(' '));
+        // Enter alone decides nothing, and the step is still on the screen.
+        let mut answers = std::iter::repeat_with(|| err.ask(question).unwrap_or("q".into()).to_lowercase());
+        let answer = answers.find_map(|answer| answer.chars().next()).unwrap_or('q');
         err.blank();
         err.flush();
-        let prepared = match (answer, is_command) {
+        let needs_terminal = is_command && run.work(task).command().is_some_and(crate::decompose::needs_terminal);
+        let prepared = match (if answer == 'y' && needs_terminal { 'f' } else { answer }, is_command) {
             ('q' | 'n', _) => return Ok(None),
             ('y', _) => shown,
             ('f', true) => match service.prepare(Steering { foreground: Some(id.clone()), ..go() }.into())? {

@@ -39,6 +39,8 @@ pub struct Job {
     pub index: TaskIx,
     pub(super) shared: Rc<RunEnvironment>,
     pub(super) tag: Tag,
+    /// The inputs that left a result.
+    pub(super) sources: Vec<TaskIx>,
     /// Added to the run's environment.
     pub(super) variables: Vec<CString>,
     /// The run's parameters and variables as they now are, without the secrets.
@@ -91,7 +93,7 @@ impl Job {
 
     /// The tasks that this one waits for and that left a result, each with it.
     pub fn inputs(&self) -> impl Iterator<Item = (&Task, Vec<u8>)> {
-        let tasks = self.plan.waits_for(self.index).iter().map(|link| &self.plan[link.task]);
+        let tasks = self.sources.iter().map(|&source| &self.plan[source]);
         tasks.filter_map(|task| Some((task, std::fs::read(self.shared.outputs.join(file_name(&task.id))).ok()?)))
     }
 

@@ -40,4 +40,4 @@ pub use {
     single::{Assignment, Finished, run_alone},
 };
 
-pub use survivors::{SweepScope, sweep};
+pub use survivors::{SweepScope, survivors, sweep};

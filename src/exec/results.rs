@@ -91,6 +91,13 @@ impl ResultFiles {
         self.folder.with_file_name("empty")
     }
 
+    /// The tasks that this one waits for and whose result is not empty.
+    pub fn sources(&self, plan: &Plan, task: TaskIx) -> Vec<TaskIx> {
+        let has_result = |written: &Written| written.small.as_ref().is_none_or(|result| !result.is_empty());
+        let inputs = plan.waits_for(task).iter().map(|link| link.task);
+        inputs.filter(|&input| self.written.get(&plan[input].id).is_some_and(has_result)).collect()
+    }
+
     /// `PDE_OUTPUT_<ID>` for the tasks that this one waits for. Two ids that give the same name get neither.
     pub fn variables(&self, plan: &Plan, task: TaskIx) -> Vec<CString> {
         let inputs = || plan.waits_for(task).iter().map(|link| &plan[link.task].id);

@@ -21,7 +21,7 @@ use super::environment::RunEnvironment;
 use super::job::Job;
 use super::results::ResultFiles;
 use super::secrets::Secrets;
-use super::survivors::{SweepScope, Tag};
+use super::survivors::SweepScope;
 use super::transcript::Transcript;
 use super::{attempt, prompt};
 use crate::plan::TaskIx;
@@ -93,8 +93,9 @@ impl Shell {
         notices
     }
 
-    fn job(&mut self, task: TaskIx, tag: Tag, journal: &Journal, store: &Store) -> Result<Rc<Job>, StoreError> {
+    fn job(&mut self, task: TaskIx, kind: &JobKind, journal: &Journal, store: &Store) -> Result<Rc<Job>, StoreError> {
         let (plan, attempt) = (journal.run().plan().clone(), journal.run().attempt(task));
+        let tag = kind.tag(&attempt);
         self.results.sync(journal, store)?;
         let in_use: HashSet<&Path> =
             self.jobs.iter().filter(|job| is_running(job)).map(|job| &*job.prompt_file).collect();
@@ -102,9 +103,11 @@ impl Shell {
         let prompt_file = prompt::free_file(scratch, |path| in_use.contains(path));
         let mut variables = self.results.variables(&plan, task);
         variables.extend(self.shared.job_variables(&attempt, &tag, &prompt_file)?);
-        let transcript = RefCell::new(Transcript::new(attempt.clone(), store.output_end(journal.id(), &attempt)?));
+        let position = if let JobKind::Attempt(_) = kind { 0 } else { store.output_end(journal.id(), &attempt)? };
+        let transcript = RefCell::new(Transcript::new(attempt.clone(), position));
         let shared = self.shared.clone();
         Ok(Rc::new(Job {
+            sources: self.results.sources(&plan, task),
             attempt,
             plan,
             index: task,
@@ -123,7 +126,7 @@ impl Shell {
     fn begin(&mut self, task: TaskIx, kind: Result<JobKind, StoreError>, journal: &Journal, store: &Store) {
         let attempt = journal.run().attempt(task);
         let (kind, job) = match kind {
-            Ok(kind) => (kind.clone(), self.job(task, kind.tag(&attempt), journal, store)),
+            Ok(kind) => (kind.clone(), self.job(task, &kind, journal, store)),
             Err(error) => (JobKind::Verify(String::new()), Err(error)),
         };
         match job {

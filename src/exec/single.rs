@@ -62,6 +62,7 @@ pub fn run_alone(assignment: Assignment, models: Models, stop: oneshot::Receiver
         transcript: Transcript::new(attempt.clone(), 0).into(),
         shell: shell.into(),
         control: Default::default(),
+        sources: files.sources(&plan, index),
         attempt,
         plan,
         index,

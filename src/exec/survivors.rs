@@ -142,6 +142,12 @@ pub fn sweep(store: &Store, run: RunId, scope: SweepScope) {
     }
 }
 
+/// The processes that are left of the task's attempts.
+pub fn survivors(store: &Store, run: RunId, task: TaskId) -> Vec<Pid> {
+    let survivors = Survivors::of(run, store.run_folder(run));
+    Sweep::new(&survivors, SweepScope::Tasks(vec![task]), Vec::new()).find(&survivors.live_processes())
+}
+
 fn seconds_now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs())
 }

@@ -228,6 +228,7 @@ impl Run {
                 }
                 Some((start, (end, _))) => self.time_taken(task, start, end),
             },
+            Progress::NotTaken { .. } if last.is_some() => "ran earlier; not needed now".into(),
             other => other.status().to_string(),
         }
     }

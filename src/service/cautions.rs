@@ -1,13 +1,16 @@
-//! What a person should hear before a real run's commands start: a variable that is unset or has changed, and a
-//! step whose folder or variables later steps will miss.
+//! What a person should hear before a real run's commands start, such as a variable that is unset or has changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::os::unix::ffi::OsStrExt;
 
+use super::{OpenRun, Service};
 use crate::plan::{Plan, TaskIx, script};
-use crate::run::{AttemptResult, Progress};
+use crate::run::{AttemptResult, Mode, Progress, Run};
 use crate::store::Journal;
-use crate::text;
+use crate::{exec, text};
+
+/// Each look lists the system's processes.
+const MOST_LOOKED_FOR: usize = 4;
 
 /// Short on purpose: it tells a changed value from the same one, and says next to nothing about a password.
 fn fingerprint(name: &str) -> Option<u16> {
@@ -70,24 +73,78 @@ pub(super) fn at_start<'a>(journal: &Journal, given: impl Iterator<Item = &'a St
         }));
     }
     let is_unset = |name: &str| named.get(name) == Some(&None) && !set.contains_key(name);
+    let needed = if named.keys().any(|name| is_unset(name)) { outside_variables(plan) } else { Vec::new() };
+    let unset = needed.into_iter().filter(|(name, _)| is_unset(name));
+    cautions.extend(unset.map(|(name, task)| format!("${name} is not set, so it is empty in {}.", plan[task].label())));
+    cautions
+}
+
+/// The variables that the commands need and nothing in the plan sets, each with the first task that needs it.
+pub fn outside_variables(plan: &Plan) -> Vec<(&str, TaskIx)> {
     let scripts = || plan.tasks().iter().flat_map(|task| task.scripts());
-    if !named.keys().any(|name| is_unset(name)) || scripts().any(script::loads_settings) {
-        return cautions;
+    if scripts().any(script::loads_settings) {
+        return Vec::new();
     }
-    let mut known: HashSet<&str> = scripts().flat_map(script::assigned).collect();
+    let declared = plan.parameters().iter().map(|parameter| parameter.name.as_str());
+    let mut known: HashSet<&str> = scripts().flat_map(script::assigned).chain(declared).collect();
+    let mut needed = Vec::new();
     for task in plan.indexes().filter(|&task| crate::plan::invocation::is_shell(plan.shell_of(task))) {
         for mention in plan[task].scripts().flat_map(script::expanded_parts).flat_map(script::mentions) {
             let name = mention.name;
-            if !mention.has_fallback
-                && is_unset(name)
-                && !plan.commands_of(task).env.contains_key(name)
-                && known.insert(name)
-            {
-                cautions.push(format!("${name} is not set, so it is empty in {}.", plan[task].label()));
+            if !mention.has_fallback && !plan.commands_of(task).env.contains_key(name) && known.insert(name) {
+                needed.push((name, task));
             }
         }
     }
-    cautions
+    needed
+}
+
+/// For each variable that gets another value, the completed tasks that used the old one and do not run again.
+pub(super) fn stale_work(before: &Journal, after: &Journal) -> Vec<String> {
+    let (run, plan, old) = (after.run(), after.run().plan(), before.variables());
+    let caution = |(name, value): (String, String)| {
+        old.get(&name).filter(|old| **old != value)?;
+        let parameter = plan.parameters().iter().find(|parameter| parameter.name == name);
+        let used_it = |&task: &TaskIx| {
+            mentioned(plan, task).any(|mention| mention == name)
+                || parameter.is_some_and(|known| plan[task].names(known))
+        };
+        let users: Vec<TaskIx> = run.tasks_where(|progress| progress == Progress::Completed).filter(used_it).collect();
+        let (first, labels) = (plan[*users.first()?].id.mention(), users.iter().map(|&task| plan[task].label()));
+        Some(format!("{} ran with the old {name}. To use the new one there, rerun {first}.", text::listed(labels, 3)))
+    };
+    after.variables().into_iter().filter_map(caution).collect()
+}
+
+/// For a run that goes on past a failure although a step that mends one, such as a rollback, has run.
+pub(super) fn finished_recovery(before: &Run, after: &Run) -> Option<String> {
+    let plan = before.plan();
+    let is_recovery = |&task: &TaskIx| {
+        let follows_any_failure =
+            plan.waits_for(task).iter().any(|link| plan.is_always(link)) && !plan.is_cleanup(task);
+        follows_any_failure && before.work(task).command().is_some()
+    };
+    let [was_failing, is_failing] = [before, after].map(|run| run.tasks_where(Progress::needs_choice).next().is_some());
+    let ran = before.tasks_where(|progress| progress == Progress::Completed).filter(is_recovery);
+    let ran = text::listed(ran.map(|task| plan[task].label()), 3);
+    (was_failing && !is_failing && !ran.is_empty())
+        .then(|| format!("{ran} has run since the failure. If it took back an earlier task, rerun that task first."))
+}
+
+impl Service {
+    /// For each interrupted task whose command has outlived its driver.
+    pub fn still_running(&self, open: &OpenRun) -> Vec<String> {
+        let (run, is_local) = (open.run(), open.mode() == Mode::Real && !open.record().is_remote());
+        let caution = |task: TaskIx| {
+            let first = exec::survivors(&self.store, open.id(), run.plan()[task].id.clone()).into_iter().min()?;
+            let label = run.plan()[task].label();
+            Some(format!(
+                "{label} is still running, as process {first}. Any choice stops it first, so wait if it should finish."
+            ))
+        };
+        let interrupted = run.tasks_where(|progress| is_local && progress == Progress::Interrupted);
+        interrupted.take(MOST_LOOKED_FOR).filter_map(caution).collect()
+    }
 }
 
 /// For each step of a shared shell that was passed over, although it sets something for the steps after it.

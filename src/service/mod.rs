@@ -45,6 +45,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use cautions::outside_variables;
 pub use claims::{Claimant, WorkerReport};
 pub use comparison::Comparison;
 pub use config::{config_folder, now, read_config_file, user_reader};

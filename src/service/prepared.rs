@@ -161,6 +161,11 @@ impl Service {
         preview.starts_work |= is_revised && copy.run().plan().indexes().any(|task| copy.run().plan().is_cleanup(task));
         let changed =
             cautions::changed_variables(&copy, &preview.tasks.iter().map(|task| task.index).collect::<Vec<_>>());
+        preview.cautions.extend(cautions::stale_work(&run.journal, &copy));
+        if matches!(steering.request, Request::Resume(..)) && !preview.rolls_back {
+            preview.cautions.extend(cautions::finished_recovery(run.run(), copy.run()));
+        }
+        preview.cautions.extend(self.still_running(run));
         let may_take_over = !run.is_driven() || changed.is_empty() && values.missing.is_empty();
         if preview.starts_work && !run.is_driven() {
             values.refuse_missing()?;

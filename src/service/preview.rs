@@ -212,7 +212,15 @@ fn remaining_work(run: &Run) -> Vec<PlannedTask> {
         Progress::NotTaken { .. } => reopenable[task],
         progress => !progress.is_done(),
     };
-    plan.order().iter().copied().filter(may_run).map(|task| planned(run, task)).collect()
+    let mut tasks: Vec<PlannedTask> =
+        plan.order().iter().copied().filter(may_run).map(|task| planned(run, task)).collect();
+    // What a failure holds goes last, so that the list opens with what starts now.
+    let (held, has_failed) = (run.held(), |task: TaskIx| run.task(task).progress.needs_choice());
+    tasks.sort_by_key(|task| has_failed(task.index) || held[task.index]);
+    for task in tasks.iter_mut().filter(|task| has_failed(task.index)) {
+        task.condition = Some("only if it is retried".into());
+    }
+    tasks
 }
 
 fn condition(plan: &Plan, task: TaskIx) -> Option<String> {

@@ -35,6 +35,7 @@ fn any_other_task_waits_for_a_choice() {
     let (scene, survivor) = crashed_in_task_two(false);
     assert_eq!(scene.after("resume last --yes", 3), "waiting: completed interrupted pending");
     assert!(is_alive(survivor), "it may yet finish its work");
+    assert!(scene.pde("status last").stdout.contains("two is still running, as process "));
     let mut driver = scene.drive("resume last --retry --yes");
     scene.held("two");
     assert!(!is_alive(survivor));

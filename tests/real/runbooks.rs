@@ -137,3 +137,35 @@ fn a_step_that_sets_a_parameters_variable_to_another_value_is_pointed_out() {
         |version: &str| scene.pde(&format!("{RUN} --set VERSION={version}")).exits(0).stderr.contains("of its own");
     assert_eq!([warns("2.0.0"), warns("1.1.0")], [true, false]);
 }
+
+#[test]
+fn strict_options_and_the_umask_reach_later_steps() {
+    let scene = Scene::runbook("bash", &["set -euo pipefail\numask 077", "touch key", "false | cat", "echo $UNSET"]);
+    assert_eq!(scene.after(RUN, 1), "failed: completed completed failed pending");
+    assert!(scene.sh("ls -l key").stdout.starts_with("-rw-------"));
+    assert_eq!(scene.after("resume last --skip --yes", 1), "failed: completed completed skipped failed");
+
+    let scene = Scene::runbook("bash", &["set -o pipefail", "set +o pipefail", "false | cat"]);
+    scene.pde(RUN).exits(0);
+}
+
+#[test]
+fn a_clean_up_section_runs_after_a_failure_whose_script_is_shown_line_by_line() {
+    let steps = "1. Lock: `mkdir held`\n2. Work:\n   ```sh\n   echo one\n   false\n   ```\n";
+    let scene = Scene::document(&format!("# Job\n{steps}## Cleanup (even if a step failed)\n```sh\nrmdir held\n```\n"));
+    let failed = scene.pde(RUN).exits(1).stdout;
+    assert!(failed.contains("  $ echo one\n    false\n"), "{failed}");
+    assert_eq!((scene.standing().as_str(), scene.path("held").exists()), ("failed: completed failed completed", false));
+}
+
+#[test]
+fn going_on_after_a_rollback_step_or_with_another_value_is_warned_of() {
+    let scene = Scene::document(PRACTICE);
+    scene.pde(&format!("{RUN} --set VERSION=next")).exits(3);
+    scene.sh("pde approve last 4; pde resume last --yes; pde approve last 7; pde resume last --yes").exits(1);
+    let warnings = scene.pde("resume last --skip --set VERSION=2 --yes").exits(3).stderr;
+    assert!(warnings.contains("3 Write the new notes ran with the old VERSION"), "{warnings}");
+    assert!(warnings.contains("7 Put the old notes back has run since the failure"), "{warnings}");
+    let status = scene.sh("pde report last 6 done >/dev/null; pde status last").stdout;
+    assert!(status.contains("ran earlier"), "{status}");
+}

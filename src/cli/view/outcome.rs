@@ -7,6 +7,7 @@ use crate::run::{Mode, Phase, Progress, ResumeOption, Run, Status};
 use crate::service::{OpenRun, Recovery};
 use crate::text;
 
+const SCRIPT_LINES: usize = 6;
 const OUTPUT_LINES: usize = 8;
 const OUTPUT_BYTES: usize = 16 << 10;
 /// In the output of a program that could not ask.
@@ -47,6 +48,10 @@ pub fn outcome(cx: &mut Invocation, id: &str, open: &OpenRun) {
     if let Some(log) = open.driver_log() {
         cx.out.line(Line::from("Its driver died. What it said is in ").styled(style::ACCENT, log.to_string_lossy()));
     }
+    if run.tasks_where(|progress| progress == Progress::Interrupted).next().is_some() {
+        let cautions = cx.service().map(|service| service.still_running(open)).unwrap_or_default();
+        cautions.iter().for_each(|caution| cx.out.paragraph(Line::of(style::CAUTION, caution)));
+    }
     let steps = cx.commands.steps(id, run, seen);
     steps.iter().take(MOST_STEPS).for_each(|step| cx.out.command(&step.purpose, &step.command));
     if steps.len() > MOST_STEPS {
@@ -69,8 +74,12 @@ pub fn recovery(cx: &mut Invocation, id: &str, run: &Run, recovery: &Recovery, o
     let is_undo = matches!(run.phase(), Phase::RollingBack { .. });
     let command = if is_undo { plan[task].undo.clone() } else { run.work(task).command().map(String::from) };
     let command = command.filter(|_| run.mode() == Mode::Real);
-    if let Some(command) = &command {
-        out.line(Line::of(style::MUTED, "  $ ").plain(text::clip(command, out.room(4).min(400))));
+    let script = command.as_deref().map(text::script_lines).unwrap_or_default();
+    for (lead, line) in std::iter::once("  $ ").chain(std::iter::repeat("    ")).zip(script.iter().take(SCRIPT_LINES)) {
+        out.line(Line::of(style::MUTED, lead).plain(text::clip(line, out.room(4).min(400))));
+    }
+    if script.len() > SCRIPT_LINES {
+        out.line(Line::of(style::MUTED, format!("    … and {} more", script.len() - SCRIPT_LINES)));
     }
     out.hanging("  ", &recovery.error);
     let end = String::from_utf8_lossy(&output[output.len().saturating_sub(OUTPUT_BYTES)..]);

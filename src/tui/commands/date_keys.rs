@@ -28,7 +28,7 @@ pub const DATE_KEYS: KeyGroup = KeyGroup { title: "Dates and progress", applies:
     bind(Command::Forecast, Action::Date(DateAction::Forecast), "See how sure the finish is").hint(1, "how sure"),
     bind(Command::WhatIf, Action::Date(DateAction::WhatIf), "Try a change, and see the finish move").hint(1, "what if").menu('t', "Try a change"),
     bind(Command::Calendar, Action::Date(DateAction::Calendar), "Set the start, the deadline, holidays and absences").hint(3, "calendar"),
-    bind(Command::Update, Action::Date(DateAction::Summary), "Copy a status update, or a real run's story").hint(3, "update"),
+    bind(Command::Update, Action::Date(DateAction::Summary), "Copy a status report to share, or a real run's story").hint(3, "report"),
     bind(Command::PinEarlier, Action::Date(DateAction::Earlier), "Pin the task one place earlier in its owner's order").menu('K', "Earlier in its owner's order"),
     bind(Command::PinLater, Action::Date(DateAction::Later), "Pin the task one place later in its owner's order").menu('J', "Later in its owner's order"),
     bind(Command::Person, Action::Date(DateAction::PickPerson), "Show one person's day, or everyone's").hint(1, "whose day"),

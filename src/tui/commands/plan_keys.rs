@@ -1,7 +1,7 @@
 //! The actions that read and change the plan: their keys, when each is offered, and what it calls.
 
 use super::{adding, editing, fields, model, questions, reading, sharing, undoing};
-use crate::plan::{Basis, Direction, Origin};
+use crate::plan::{Direction, Origin};
 use crate::service::Result;
 use crate::tui::action::{Action, View};
 use crate::tui::keys::{Command, KeyGroup, bind, key};
@@ -71,7 +71,7 @@ pub const EDIT_KEYS: KeyGroup = KeyGroup { title: "The plan", applies: |ws| !ws.
     bind(Command::Open, Action::Read(ReadAction::Details), "Read all about the task").hint(6, "details").menu('i', "Details"),
     bind(Command::Issues, Action::Read(ReadAction::Issues), "Read the plan's issues, scores and notes"),
     bind(Command::Copy, Action::Read(ReadAction::CopyChecklist), "Copy the plan as a Markdown checklist"),
-    bind(Command::Export, Action::Read(ReadAction::Export), "Export the plan to a file"),
+    bind(Command::Export, Action::Read(ReadAction::Export), "Export the plan to a file, to share or run"),
 ] };
 
 impl ReadAction {
@@ -117,10 +117,12 @@ impl EditAction {
             {
                 false
             }
-            Self::ReviewGuesses => {
-                editable.is_some_and(|shown| shown.plan.edges().iter().any(|edge| edge.basis == Basis::Inferred))
-            }
-            Self::EditTask | Self::AddTask | Self::Rename | Self::Split | Self::ExternalEditor => editable.is_some(),
+            Self::ReviewGuesses
+            | Self::EditTask
+            | Self::AddTask
+            | Self::Rename
+            | Self::Split
+            | Self::ExternalEditor => editable.is_some(),
             Self::Merge | Self::DeleteTask | Self::Link => editable.is_some_and(|shown| shown.plan.len() > 1),
             Self::Unlink => {
                 editable.is_some_and(|shown| shown.plan.edges().iter().any(|edge| edge.touches(&shown.task().id)))

@@ -1,7 +1,12 @@
 //! The inbox of questions that reading a text raised, and the links that it guessed.
 
-use crate::plan::{Basis, EdgeKind, Edit, Issue, IssueCode, Plan, TaskId};
-use crate::service::Result;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::plan::{
+    Basis, EdgeKind, Edit, Estimate, Issue, IssueCode, Plan, PlanSettings, Task, TaskDates, TaskId, TaskIx,
+};
+use crate::service::{Result, dates, now};
 use crate::text;
 use crate::tui::keys::Command;
 use crate::tui::overlay::{Menu, MenuItem, Paragraph};
@@ -45,7 +50,11 @@ pub(super) fn ask(ws: &mut Workspace, place: usize) -> Result<()> {
         _ => {
             let right = answer("The plan is right as it is", 'y', Edit::Dismiss(question.clone()));
             let asked = format!("{}.", text::capitalised(question.message.trim_end_matches('.')));
-            (asked, question.suggestion.clone(), [right].into_iter().chain(rewording(&plan, question)).collect())
+            (
+                asked,
+                question.suggestion.clone(),
+                [right].into_iter().chain(uses(ws, &plan, question, place)).chain(rewording(&plan, question)).collect(),
+            )
         }
     };
     answers.push(MenuItem::new("Leave it for later", move |ws| ask(ws, place + 1)).key('l'));
@@ -55,6 +64,62 @@ pub(super) fn ask(ws: &mut Workspace, place: usize) -> Result<()> {
         .map(|words| Paragraph::new(0, [words]));
     let answers = answers.into_iter().map(|answer| answer.about(task_in_question(&plan, question)));
     ws.open_overlay(Menu::new(format!("Question {} of {count}", place + 1), answers).docked(lead))
+}
+
+/// One edit that also closes the question, so that one undo takes both back.
+fn settle(ws: &mut Workspace, base: &Arc<Plan>, question: Issue, edit: Edit, place: usize) -> Result<()> {
+    let changed = base.edited(Edit::Dismiss(question))?.edited(edit)?;
+    ws.change_plan(base, changed.into(), Cause::Silent).and_then(|()| ask(ws, place))
+}
+
+/// What a size, a date or a reference that went into no task could be for.
+fn uses(ws: &Workspace, plan: &Arc<Plan>, question: &Issue, place: usize) -> Vec<MenuItem> {
+    let unused = question.span.filter(|_| question.code == IssueCode::TextNotUsed);
+    let Some(words) = unused.and_then(|span| plan.intention().get(span.range())) else { return Vec::new() };
+    let near = task_in_question(plan, question);
+    let item = |label: &str, key, edit: Rc<dyn Fn(&Task) -> Edit>| {
+        let (title, plan, question, near) = (label.to_owned(), plan.clone(), question.clone(), near.clone());
+        let pick = move |ws: &mut Workspace| {
+            let item = |task: TaskIx| {
+                let (base, question, edit) = (plan.clone(), question.clone(), edit.clone());
+                let answer = move |ws: &mut Workspace| settle(ws, &base, question, edit(&base[task]), place);
+                MenuItem::new(plan[task].label(), answer).about(Some(plan[task].id.clone()))
+            };
+            let first = near.and_then(|id| plan.find(id.as_str())).map_or(0, TaskIx::index);
+            ws.open_overlay(Menu::new(title, plan.indexes().map(item)).starting_at(first))
+        };
+        MenuItem::new(label, pick).key(key)
+    };
+    let day = dates::day(words, dates::today_for(plan, now())).ok().filter(|_| plan.is_dated());
+    match (ws.reader.size(words), day, near.clone()) {
+        (Some(size), ..) => {
+            let resize = move |task: &Task| Edit::Replace(Task { estimate: Estimate::Stated(size), ..task.clone() });
+            vec![item("Pick the task that takes this long", 't', Rc::new(resize))]
+        }
+        (_, Some(day), _) => {
+            let dated = |task: &Task, dates| Edit::Replace(Task { dates, ..task.clone() });
+            let due = move |task: &Task| dated(task, TaskDates { due: Some(day), ..task.dates });
+            let start = move |task: &Task| dated(task, TaskDates { not_before: Some(day), ..task.dates });
+            let settings = Edit::Settings(PlanSettings { due: Some(day), ..plan.draft().settings.clone() }.into());
+            let (base, question) = (plan.clone(), question.clone());
+            let deadline = move |ws: &mut Workspace| settle(ws, &base, question, settings, place);
+            vec![
+                MenuItem::new("The whole plan is due then", deadline).key('p'),
+                item("Pick the task that is due then", 'd', Rc::new(due)),
+                item("Pick the task that starts then", 's', Rc::new(start)),
+            ]
+        }
+        (.., Some(later)) if question.message.ends_with("orders nothing") => {
+            let label = format!("Pick the task that \"{}\" waits for", title(plan, &later, 30));
+            let link = move |task: &Task| Edit::Link {
+                earlier: task.id.clone(),
+                later: later.clone(),
+                kind: EdgeKind::MustFollow,
+            };
+            vec![item(&label, 'w', Rc::new(link))]
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Its own task, or the one whose words come just before its own.
@@ -69,7 +134,7 @@ fn rewording(plan: &Plan, question: &Issue) -> Option<MenuItem> {
     let words = question.span?;
     let go_there = move |ws: &mut Workspace| {
         ws.start_typing();
-        ws.send(Message::PlaceCursor(words.0));
+        ws.send(Message::SelectWords(words));
         Ok(())
     };
     Some(
@@ -84,6 +149,7 @@ pub(super) fn review_guesses(ws: &mut Workspace, place: usize) -> Result<()> {
     let plan = ws.stored_workflow()?.plan;
     let guesses: Vec<_> = plan.edges().iter().filter(|edge| edge.basis == Basis::Inferred).collect();
     if guesses.is_empty() {
+        ws.notify("No link is a guess");
         return Ok(());
     }
     let items = guesses.iter().take(MOST_REVIEWED).enumerate().map(|(place, edge)| {

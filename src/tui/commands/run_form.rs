@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::confirming::{Question, prepare};
 use crate::plan::{Parameter, Plan};
-use crate::service::{Code, Error, Intent, Result, check_value, usual_value};
+use crate::service::{Code, Error, Intent, Result, check_value, outside_variables, usual_value};
 use crate::tui::overlay::{Menu, MenuItem, Prompt};
 use crate::tui::workspace::Workspace;
 
@@ -48,7 +48,9 @@ impl Form {
             MenuItem::new(label, move |ws| change(form, ws))
         };
         let mut items = vec![item("Show the commands", Box::new(|form, ws| prepare(ws, form))).key('c')];
-        for (place, parameter) in self.plan.parameters().iter().cloned().enumerate() {
+        let unset = outside_variables(&self.plan).into_iter().filter(|(name, _)| std::env::var_os(name).is_none());
+        let unset = unset.map(|(name, _)| Parameter { name: name.into(), ..Parameter::default() });
+        for (place, parameter) in self.plan.parameters().iter().cloned().chain(unset).enumerate() {
             let value = self.value(&parameter).map(|value| if parameter.secret { "***".into() } else { value });
             let label = parameter.name.clone();
             let asked = item(&label, Box::new(|form, ws| form.ask_value(ws, parameter)))

@@ -5,9 +5,9 @@ use super::{Pick, RunAction, rehearsing};
 use crate::plan::{Alternative, Edit, StageId, Task, TaskId, TaskIx, Work};
 use crate::run::{Consequence, Mode, Phase, Progress, Report, Request, ResumeOption, Run, Stop};
 use crate::service::{Control, Result, find_task};
-use crate::text;
 use crate::tui::overlay::{Menu, MenuItem, Page, Paragraph, Prompt};
 use crate::tui::workspace::{Cause, Session, Workspace};
+use crate::{decompose, text};
 
 /// Goes on with a choice, an approval or a report.
 pub(super) fn steer(ws: &mut Workspace, request: Request) -> Result<()> {
@@ -125,7 +125,11 @@ pub(super) fn rerun(ws: &mut Workspace) -> Result<()> {
 }
 
 pub(super) fn approve(ws: &mut Workspace) -> Result<()> {
-    questioned(ws).map_or(Ok(()), |task| steer(ws, Request::Approve(task.id)))
+    let Some(task) = questioned(ws) else { return Ok(()) };
+    match task.work.command().is_some_and(decompose::needs_terminal) && RunAction::Foreground.is_offered(ws) {
+        true => in_foreground(ws),
+        false => steer(ws, Request::Approve(task.id)),
+    }
 }
 
 pub(super) fn stop(ws: &mut Workspace, stop: Stop) -> Result<()> {

@@ -33,6 +33,12 @@ fn in_words(plan: &Plan, task: &TaskId, actual: Actual) -> String {
     }
 }
 
+/// A task that it waits for and that is not done.
+fn open_input(plan: &Plan, task: &TaskId) -> Option<String> {
+    let input = plan.waits_for(plan.find(task.as_str())?).iter().find(|link| plan.actual(link.task).is_open())?;
+    Some(plan[input.task].id.mention())
+}
+
 fn send(ws: &mut Workspace, task: TaskId, (from, to): (Actual, Actual), is_undo: bool) -> Result<()> {
     let (workflow, id) = (ws.stored_workflow()?.id, task.clone());
     ws.keep_dates_current();
@@ -50,6 +56,8 @@ fn send(ws: &mut Workspace, task: TaskId, (from, to): (Actual, Actual), is_undo:
         move |ws, run| {
             let (plan, after) = (run.tracked_plan(), actual_in(&run, &task));
             let news = format!("{}{}", if is_undo { "Undone: " } else { "" }, in_words(&plan, &task, after));
+            let early = (!is_undo && from == Actual::NotStarted).then(|| open_input(&plan, &task)).flatten();
+            let news = news + &early.map(|input| format!(", before {input} is done")).unwrap_or_default();
             let moved = before.and_then(|before| before.finish_move(&plan));
             ws.notify([news].into_iter().chain(moved).collect::<Vec<_>>().join(". "));
             if ws.open.id() == Some(workflow) {

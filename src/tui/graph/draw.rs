@@ -128,7 +128,13 @@ impl<'a> Palette<'a> {
             let checkpoint = ended
                 .filter(|&stage| (run.is_saved)(stage))
                 .map(|stage| span(self.checkpoint_name(stage), theme::good()));
-            let words = line(note.map(|note| span(note + "  ", style)).into_iter().chain(checkpoint));
+            // Where titles fill the row, a state that matters goes over the end of the title.
+            let needed =
+                note.as_ref().filter(|_| style != theme::muted()).map_or(0, |note| crate::text::cells(note) + 1);
+            let missing = (needed.min(usize::from(area.width) / 3) as u16).saturating_sub(notes.width).min(indent);
+            let notes = Rect { x: notes.x - missing, width: notes.width + missing, ..notes };
+            let note = note.map(|note| span(format!("{}{note}  ", if missing > 0 { " " } else { "" }), style));
+            let words = line(note.into_iter().chain(checkpoint));
             put(&words, notes, (placed.region.first.y - window.first.y) as usize, buf);
         }
     }

@@ -171,6 +171,7 @@ impl Menu {
             (KeyCode::Esc, _) => return Response::Close,
             (KeyCode::Enter, _) => return self.choose(self.place),
             (KeyCode::Backspace, _) => self.narrow(|query| _ = query.pop()),
+            _ if name == "ctrl-u" && !self.query.is_empty() => self.narrow(String::clear),
             (_, Some(letter)) if self.is_searchable() => self.narrow(|query| query.push(letter)),
             (_, Some('q')) => return Response::Close,
             _ => Motion::of_key(name).into_iter().for_each(|motion| self.scroll(motion)),

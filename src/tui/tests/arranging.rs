@@ -102,3 +102,16 @@ fn a_key_that_finishes_a_task_deletes_nothing_elsewhere() {
     user.press("6 d y x y 1");
     assert_eq!((user.stored().len(), user.plan().len()), (1, 6));
 }
+
+#[test]
+fn a_size_or_a_date_that_went_into_no_task_is_given_to_one() {
+    let mut user =
+        User::with_plan("- Kim: paint the hall, 2d, then 3 hours\n- Jo: hang the signs 1d\n\nThe fair is on 9 April.");
+    user.press("Q").sees("\"2d\" is a size").press("t").write("signs").press("enter");
+    assert_eq!(user.plan().tasks()[1].estimate.to_string(), "2d");
+    user.sees("\"9 April\" is a date").press("p");
+    assert_eq!(user.plan().draft().settings.due, Some(jiff::civil::date(2027, 4, 9)));
+
+    user.press("esc u Q i").write("16 April");
+    user.sees("The fair is on 16 April.");
+}

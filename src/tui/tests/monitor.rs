@@ -34,13 +34,14 @@ fn order(user: &User) -> Vec<String> {
 fn a_run_that_needs_a_person_comes_first_and_is_recovered_where_it_stands() {
     let folder = tempfile::tempdir().unwrap();
     let (service, mut user) = watching(&folder);
-    user.rest().sees("Running 3").sees("> south says dig");
+    user.rest().press("j").sees("Running 3").sees("> south says dig");
     report(&service, "north", "dig", Report::Failed("the spade broke".into()));
     ["dig", "fill"].into_iter().for_each(|task| report(&service, "south", task, Report::Done));
     user.send(Event::FocusGained).sees("dig: the spade broke");
     assert_eq!(order(&user), ["Needs you: north", "Running: west", "Ended: south"]);
     assert!(matches!(&user.app.workspace.effects[..], [TerminalEffect::Notify(words)] if words.contains("failed")));
 
+    assert_eq!(user.app.workspace.monitored_session().map(|session| session.status()), Some(Status::Failed));
     assert!(user.press("g").app.workspace.open.id().is_none(), "looking at a run opens nothing");
     user.press("r").sees("Skip and continue").press("s").lacks("Needs you");
     assert_eq!(service.started_run("north").unwrap().status(), Status::Running);

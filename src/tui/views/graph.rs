@@ -1,6 +1,6 @@
 //! The Graph view: the picture, and the selected task in words.
 
-use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::picture::Picture;
 use super::{Pane, details, draw_no_plan};
@@ -8,7 +8,7 @@ use crate::service::Result;
 use crate::tui::action::{Action, View};
 use crate::tui::graph::{GraphAction, Heading};
 use crate::tui::keys::{Command, KeyGroup, bind};
-use crate::tui::screen::{Canvas, Target};
+use crate::tui::screen::Canvas;
 use crate::tui::workspace::{Message, Workspace};
 
 /// Below this, a demo's caption takes the place of the words, so that the boxes still fit.
@@ -71,17 +71,7 @@ impl Pane for GraphView {
         }
     }
 
-    fn click(&mut self, ws: &mut Workspace, _: Target, at: Position) -> Option<Action> {
-        self.picture.click(ws, at);
-        None
-    }
-
-    fn drag(&mut self, to: Option<Position>) -> bool {
-        self.picture.drag(to)
-    }
-
-    fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
-        self.picture.wheel(columns, rows);
-        None
+    fn picture(&mut self) -> Option<&mut Picture> {
+        Some(&mut self.picture)
     }
 }

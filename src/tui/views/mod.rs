@@ -61,18 +61,26 @@ pub trait Pane {
         Vec::new()
     }
 
+    /// The picture that takes the mouse, in a view that is one.
+    fn picture(&mut self) -> Option<&mut picture::Picture> {
+        None
+    }
+
     /// A click on one of its own targets, and the action that follows from it.
-    fn click(&mut self, _ws: &mut Workspace, _target: Target, _at: Position) -> Option<Action> {
+    fn click(&mut self, ws: &mut Workspace, _target: Target, at: Position) -> Option<Action> {
+        self.picture()?.click(ws, at);
         None
     }
 
     /// Says whether it took the drag. `None` ends one.
-    fn drag(&mut self, _to: Option<Position>) -> bool {
-        false
+    fn drag(&mut self, to: Option<Position>) -> bool {
+        self.picture().is_some_and(|picture| picture.drag(to))
     }
 
-    fn wheel(&mut self, _columns: i32, rows: i32) -> Option<Action> {
-        move_by_wheel(rows)
+    fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
+        let Some(picture) = self.picture() else { return move_by_wheel(rows) };
+        picture.wheel(columns, rows);
+        None
     }
 }
 

@@ -90,8 +90,8 @@ pub enum Message {
     WriteText(String),
     /// The same for text that is kept already.
     RestoreText(String),
-    /// At this byte of the editor's text.
-    PlaceCursor(usize),
+    /// In the editor.
+    SelectWords(crate::plan::Span),
     RunOpened,
     Listed(Arc<[Summary]>),
     FilterLibrary(Filter),

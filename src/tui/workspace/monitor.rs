@@ -64,8 +64,15 @@ impl Workspace {
         listed.sort_by_cached_key(|session| (section(session), std::cmp::Reverse(session.open.record().started_at)));
         let monitor = &mut self.monitor;
         monitor.runs = listed.into_iter().map(|session| (section(session), session.open.id())).collect();
-        let mut ids = monitor.runs.iter().map(|&(_, run)| run);
-        monitor.selected = ids.clone().find(|&run| Some(run) == monitor.selected).or(ids.next());
+        let selected = monitor.runs.iter().find(|&&(_, run)| Some(run) == monitor.selected);
+        let needs_you = monitor.runs.first().filter(|(section, _)| *section == Section::NeedsYou);
+        // An ended run gives the selection up when it ends, or when another comes to need a person.
+        let gives_way = |ended: &(Section, RunId)| {
+            let is_news = |needing| !before.contains(needing) || !before.contains(ended);
+            ended.0 == Section::Ended && self.focus.overlay.is_none() && needs_you.is_some_and(is_news)
+        };
+        monitor.selected =
+            selected.filter(|selected| !gives_way(selected)).or(monitor.runs.first()).map(|&(_, run)| run);
     }
 
     pub(super) fn read_last_lines(&mut self) {

@@ -138,6 +138,7 @@ fn doing(session: &Session) -> [Option<Span<'static>>; 2] {
         Some(claim) => format!("{} ({})", title(task), claim.in_words()),
         None => title(task),
     };
+    let skipped = run.tasks_where(|progress| run.has_ended() && progress == Progress::Skipped).count();
     let at = match session.needs_person().map(|task| (task, run.task(task))) {
         Some((task, state)) => span(
             match (state.progress, &state.failure) {
@@ -148,6 +149,9 @@ fn doing(session: &Session) -> [Option<Span<'static>>; 2] {
             },
             theme::progress(state).style,
         ),
+        None if run.has_ended() && skipped > 0 => {
+            span(format!("{}, {skipped} skipped", session.status().name()), theme::caution())
+        }
         None if session.running().is_empty() => muted(session.status().name()),
         None => plain(text::listed(session.running().iter().map(|&task| with_holder(task)), 3)),
     };

@@ -127,7 +127,7 @@ pub fn draw(view: &PlanView, ws: &Workspace, canvas: &mut Canvas) {
         (None, _) => {
             welcome::examples(
                 view.editor.example,
-                view.has_stored_work,
+                view.stored_work.as_ref(),
                 Rect { width: list.width - 1, ..list },
                 canvas,
             );

@@ -264,6 +264,14 @@ impl Editor {
         }
     }
 
+    /// Typing then replaces them.
+    pub fn select(&mut self, words: crate::plan::Span) {
+        self.area.cancel_selection();
+        self.place_cursor(words.0);
+        self.area.start_selection();
+        self.place_cursor(words.1);
+    }
+
     /// The bytes that the next drawing may show.
     pub fn bytes_in_view(&self) -> std::ops::Range<usize> {
         let (cursor, reach) =

@@ -37,7 +37,7 @@ pub struct PlanView {
     read_at: Option<Instant>,
     /// The latest text that the worker has yet to keep. Newer text takes its place.
     to_keep: Arc<Mutex<Option<UnplannedText>>>,
-    has_stored_work: bool,
+    stored_work: Option<welcome::StoredWork>,
     areas: draw::Areas,
     rows: Option<rows::Rows>,
     list: TaskList,
@@ -53,7 +53,7 @@ impl PlanView {
             editor: Editor::new(history.cloned().collect()),
             read_at: None,
             to_keep: Arc::default(),
-            has_stored_work: !stored.is_empty(),
+            stored_work: welcome::StoredWork::of(stored),
             areas: draw::Areas::default(),
             rows: None,
             list: TaskList::default(),
@@ -166,7 +166,7 @@ impl Pane for PlanView {
                 }
             }
             Message::TextStored(plan) => {
-                self.has_stored_work = true;
+                self.stored_work.get_or_insert_default().latest = plan.headline();
                 self.editor.remember(plan.intention());
                 self.keep_text(ws);
             }
@@ -175,8 +175,8 @@ impl Pane for PlanView {
                 self.editor.set(text);
                 self.read_text(ws);
             }
-            Message::PlaceCursor(offset) => self.editor.place_cursor(*offset),
-            Message::Listed(stored) => self.has_stored_work = !stored.is_empty(),
+            Message::SelectWords(words) => self.editor.select(*words),
+            Message::Listed(stored) => self.stored_work = welcome::StoredWork::of(stored),
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ mod recovery;
 mod task_panel;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 
 pub use progress::{time_left, whole};
 
@@ -16,7 +16,6 @@ use super::{Pane, details, draw_no_plan};
 use crate::plan::{RunId, TaskIx, Work};
 use crate::run::Progress;
 use crate::service::Result;
-use crate::tui::action::Action;
 use crate::tui::graph::{GraphAction, RunScene, Scene};
 use crate::tui::keys::Command;
 use crate::tui::screen::{Canvas, Target};
@@ -188,18 +187,8 @@ impl Pane for RunView {
         tasks.map(|task| task_panel::task_with_output(session.run(), task)).collect()
     }
 
-    fn click(&mut self, ws: &mut Workspace, _: Target, at: Position) -> Option<Action> {
-        self.picture.click(ws, at);
-        None
-    }
-
-    fn drag(&mut self, to: Option<Position>) -> bool {
-        self.picture.drag(to)
-    }
-
-    fn wheel(&mut self, columns: i32, rows: i32) -> Option<Action> {
-        self.picture.wheel(columns, rows);
-        None
+    fn picture(&mut self) -> Option<&mut Picture> {
+        Some(&mut self.picture)
     }
 }
 
