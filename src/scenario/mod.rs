@@ -30,8 +30,20 @@ macro_rules! embedded {
     };
 }
 
-const DEMOS: [(&str, &str); 10] =
-    embedded!("tour", "retry", "skip", "alternative", "abort", "rollback", "crash", "cycle", "agents", "release");
+const DEMOS: [(&str, &str); 12] = embedded!(
+    "tour",
+    "deadline",
+    "runbook",
+    "retry",
+    "skip",
+    "alternative",
+    "abort",
+    "rollback",
+    "crash",
+    "cycle",
+    "agents",
+    "release"
+);
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
