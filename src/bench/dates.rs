@@ -12,8 +12,6 @@ pub fn measure(report: &mut Report) -> Result<()> {
         median(7, || timed(|| bench.pde(&PLAN)))
     };
     report.time("Plan and order a job shop of 225 tasks for 15 people", planning(&plans::job_shop())?, 300.0);
-    let growth = planning(&plans::to_schedule(10_000))?.div_duration_f64(planning(&plans::to_schedule(1000))?);
-    report.figure("Growth from 1,000 to 10,000 tasks: a schedule", growth, 15.0, "×");
 
     let bench = Workbench::with_plan(&plans::to_schedule(100).replace("due = 2027-06-01", "due = 2028-06-01"))?;
     bench.pde(&PLAN)?;

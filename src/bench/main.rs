@@ -2,12 +2,14 @@
 
 mod commands;
 mod dates;
+mod growth;
 mod interface;
 mod plans;
 mod reading;
 mod report;
 #[cfg(feature = "temporal")]
 mod temporal;
+mod usage;
 mod workbench;
 
 // The reader is timed inside this process, and compiled into it so that the library need not make it public.
@@ -28,10 +30,10 @@ use report::Report;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&mut Report) -> Result<()>;
 
-// Memory is the peak of all children so far, so the part that measures it goes first.
 const PARTS: &[(&str, Part)] = &[
     ("large", commands::large_plan),
-    ("growth", commands::growth),
+    ("growth", growth::measure),
+    ("refusals", growth::refusals),
     ("plan", commands::one_sentence),
     ("reading", reading::measure),
     ("dates", dates::measure),
@@ -45,7 +47,13 @@ const PARTS: &[(&str, Part)] = &[
 ];
 
 fn main() -> Result<ExitCode> {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, arguments @ ..] = &arguments[..]
+        && flag == usage::FLAG
+    {
+        return usage::print(arguments).map(|()| ExitCode::SUCCESS);
+    }
+    let wanted: Vec<String> = arguments.into_iter().filter(|word| !word.starts_with('-')).collect();
     let mut report = Report::begin();
     for (_, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         part(&mut report)?;

@@ -20,6 +20,10 @@ pub enum Shape {
     Exclusions,
     /// A chain in which each task has another for its failure.
     Branches,
+    /// A chain in which every tenth task is a clean-up.
+    Cleanups,
+    /// A dated plan of short chains, with an owner for every ten tasks.
+    Owners,
 }
 
 impl Shape {
@@ -29,6 +33,8 @@ impl Shape {
             Self::Layers => [0, 3].map(|step| task - task % LAYER - LAYER + (task + step) % LAYER).into(),
             _ if task == 0 => Vec::new(),
             Self::Exclusions => Vec::new(),
+            Self::Cleanups => Vec::from_iter((!task.is_multiple_of(LAYER)).then(|| task - 1)),
+            Self::Owners => Vec::from_iter((!task.is_multiple_of(LAYER * 2)).then(|| task - 1)),
             Self::Branches => Vec::from_iter(task.is_multiple_of(2).then(|| task - 2)),
             Self::Fan if task + 1 == tasks => (1..task).collect(),
             Self::Fan => vec![0],
@@ -44,29 +50,34 @@ fn title(task: usize) -> String {
 fn file(shape: Shape, tasks: usize, fields: impl Fn(usize) -> String) -> String {
     (0..tasks).fold(String::new(), |mut file, task| {
         let after: Vec<String> = shape.inputs(task, tasks).into_iter().map(|input| format!("t{input}")).collect();
-        _ = writeln!(file, "[[task]]\nid = \"t{task}\"\nafter = {after:?}\n{}", fields(task));
+        _ = writeln!(file, "[[task]]\nid = \"t{task}\"\n{}after = {after:?}\n", fields(task));
         file
     })
 }
 
 /// With titles, estimates and, in layers, owners.
 pub fn to_rehearse(shape: Shape, tasks: usize) -> String {
-    file(shape, tasks, |task| {
-        let direction = DIRECTIONS[if let Shape::Zigzag = shape { task % 4 } else { task * 4 / tasks }];
-        let earlier =
-            |count: usize| Vec::from_iter((task.saturating_sub(count)..task).map(|other| format!("t{other}")));
-        let more = match shape {
-            Shape::Layers => format!("owner = \"team {}\"\n", task % 7),
-            Shape::Exclusions => format!("not_with = {:?}\n", earlier(9)),
-            Shape::Branches => format!("if_failed = {:?}\n", earlier(task % 2)),
-            Shape::Chain | Shape::Fan | Shape::Zigzag => String::new(),
-        };
-        format!(
-            "title = \"{}\"\ndirection = \"{direction}\"\nestimate = \"{}m\"\n{more}",
-            title(task),
-            5 + task * 7 % 55
-        )
-    })
+    let calendar = if let Shape::Owners = shape { "start = 2027-03-01\ndue = 2027-03-05\n" } else { "" };
+    calendar.to_owned()
+        + &file(shape, tasks, |task| {
+            let direction = DIRECTIONS[if let Shape::Zigzag = shape { task % 4 } else { task * 4 / tasks }];
+            let earlier =
+                |count: usize| Vec::from_iter((task.saturating_sub(count)..task).map(|other| format!("t{other}")));
+            let more = match shape {
+                Shape::Layers => format!("owner = \"team {}\"\n", task % 7),
+                Shape::Exclusions => format!("not_with = {:?}\n", earlier(9)),
+                Shape::Branches => format!("if_failed = {:?}\n", earlier(task % 2)),
+                Shape::Cleanups => format!("always = {:?}\n", earlier(task.is_multiple_of(LAYER).into())),
+                Shape::Owners => format!("owner = \"p{}\"\n", task * 7 % (tasks / LAYER)),
+                Shape::Chain | Shape::Fan | Shape::Zigzag => String::new(),
+            };
+            let estimate = if let Shape::Owners = shape {
+                format!("{}-4d", 1 + task % 3)
+            } else {
+                format!("{}m", 5 + task * 7 % 55)
+            };
+            format!("title = \"{}\"\ndirection = \"{direction}\"\nestimate = \"{estimate}\"\n{more}", title(task))
+        })
 }
 
 /// A dated plan in layers, with ranges, seven people, an absence and a holiday.

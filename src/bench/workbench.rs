@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::Result;
+use crate::usage::{self, Usage};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pde");
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -73,6 +74,18 @@ impl Workbench {
 
     pub fn pde(&self, arguments: &[&str]) -> Result<()> {
         self.run(BINARY, arguments)
+    }
+
+    /// An error unless pde prints no error, or one with the words of `refusal`. A run may fail.
+    pub fn usage(&self, arguments: &str, refusal: Option<&str>) -> Result<Usage> {
+        let arguments: Vec<&str> = [usage::FLAG].into_iter().chain(arguments.split(' ')).collect();
+        let ended =
+            self.command(&std::env::current_exe()?.to_string_lossy(), &arguments).stdout(Stdio::piped()).output()?;
+        let errors = String::from_utf8_lossy(&ended.stderr);
+        if refusal.map_or(errors.contains("error:"), |words| !errors.contains(words)) {
+            return Err(format!("{arguments:?}: {errors}").into());
+        }
+        Usage::parse(&String::from_utf8_lossy(&ended.stdout))
     }
 
     pub fn open(&self, arguments: &[&str]) -> Result<Screen> {
