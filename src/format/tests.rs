@@ -437,3 +437,17 @@ fn a_retyped_checklist_keeps_its_order_or_says_what_it_lost() {
     let unread: Vec<&str> = plan.draft().issues.iter().map(|issue| &*issue.message).collect();
     assert_eq!(unread, ["Line 4: \"aftr 1\" names a task, but is no link"]);
 }
+
+#[test]
+fn a_jobs_condition_names_no_more_than_the_nearest_branches() {
+    let pair = |step: usize| {
+        let after = step.checked_sub(1).map(|before| format!("'s{before}'")).unwrap_or_default();
+        format!("[[task]]\nid = 's{step}'\nafter = [{after}]\n[[task]]\nid = 'mend{step}'\nif_failed = ['s{step}']\n")
+    };
+    let reader = Reader::default();
+    let plan =
+        Plan::from(read(&reader, &(0..20).map(pair).collect::<String>(), Kind::PlanFile, reader.options()).unwrap());
+    let workflow = super::actions::write(&plan);
+    let last = &workflow[workflow.find("\"mend19\":").unwrap()..];
+    assert!(last.contains("needs: [\"s19\"]\n    if: ${{ !cancelled() && needs.s19.result == 'failure' }}"), "{last}");
+}

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::reply::{self, KEYS, SETTINGS};
-use super::{Planner, TASK_KEYS, as_guess, as_guessed_link};
-use crate::agent::{Answer, Context, Error, Hooks};
+use super::{Planner, Review, TASK_KEYS, as_guess, as_guessed_link};
+use crate::agent::{Context, Error};
 use crate::decompose::Reader;
 use crate::format::{self, TaskEdits};
 use crate::plan::{Edge, Plan, Task, TaskId};
@@ -23,7 +23,6 @@ const KEYS_IN_SCHEMA: usize = 13;
 struct ChangeRequest<'a> {
     plan: &'a Plan,
     reader: &'a Reader,
-    rules: String,
 }
 
 impl Planner<'_> {
@@ -35,26 +34,18 @@ impl Planner<'_> {
         for task in tasks.filter_map(Value::as_object_mut) {
             task.retain(|key, _| KEYS.contains(&key.as_str()) && key != "notes");
         }
-        let review = ChangeRequest { plan, reader: self.reader, rules: self.plan_rules() };
+        let wanted = ChangeRequest { plan, reader: self.reader };
+        let review = Review {
+            system_prompt: format!("{SHAPE}\n{TASK_KEYS}\n{}", self.plan_rules()),
+            read: &|reply| wanted.changed(reply),
+        };
         let schema = reply::schema(&[
             ("add", reply::tasks_schema(&KEYS[..KEYS_IN_SCHEMA], 5)),
             ("change", reply::tasks_schema(&KEYS[..KEYS_IN_SCHEMA], 1)),
             ("remove", reply::list_of(json!({"type": "string"}))),
         ]);
         let request = format!("The plan:\n{}\n\nThe change to make: {wish}", Value::from(file));
-        review
-            .changed(self.agent(&review, schema).run(&request, cx)?.json.unwrap_or_default())
-            .map_err(Error::Unparseable)
-    }
-}
-
-impl Hooks for ChangeRequest<'_> {
-    fn system_prompt(&self, _: String) -> String {
-        format!("{SHAPE}\n{TASK_KEYS}\n{}", self.rules)
-    }
-
-    fn handle_result(&self, answer: Answer) -> Result<Answer, String> {
-        self.changed(answer.json.clone().unwrap_or_default()).map(|_| answer)
+        self.reviewed(review, schema, &request, cx)
     }
 }
 

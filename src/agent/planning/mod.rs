@@ -55,7 +55,23 @@ pub(crate) struct Planner<'a> {
     pub hint: Option<&'a str>,
 }
 
-/// What one request is for. As an agent's hooks, it sends a plan that is not valid back with its issues.
+/// As an agent's hooks, it sends a reply that `read` refuses back to the model with the reason.
+struct Review<'a, T> {
+    system_prompt: String,
+    read: &'a (dyn Fn(Value) -> Result<T, String> + Sync),
+}
+
+impl<T> Hooks for Review<'_, T> {
+    fn system_prompt(&self, _: String) -> String {
+        self.system_prompt.clone()
+    }
+
+    fn handle_result(&self, answer: Answer) -> Result<Answer, String> {
+        (self.read)(answer.json.clone().unwrap_or_default()).map(|_| answer)
+    }
+}
+
+/// What a list of tasks is asked for.
 struct PlanRequest<'a> {
     reader: &'a Reader,
     rules: String,
@@ -74,9 +90,10 @@ impl Planner<'_> {
         format!("{PLAN_KEYS}\nToday is {}.", self.reader.options().today.strftime("%A %F"))
     }
 
-    fn agent<'a>(&'a self, hooks: &'a dyn Hooks, schema: Value) -> Agent<'a> {
-        let agent = Agent::new("planner").router(self.router).hooks(hooks).schema(schema).max_turns(2);
-        if let Some(hint) = self.hint { agent.model(hint) } else { agent }
+    fn reviewed<T>(&self, review: Review<T>, schema: Value, request: &str, cx: &Context) -> Result<T, Error> {
+        let agent = Agent::new("planner").router(self.router).hooks(&review).schema(schema).max_turns(2);
+        let agent = if let Some(hint) = self.hint { agent.model(hint) } else { agent };
+        (review.read)(agent.run(request, cx)?.json.unwrap_or_default()).map_err(Error::Unparseable)
     }
 
     /// The steps that take a task's place, in order. Its owner, its approval and its checks carry over.
@@ -91,8 +108,8 @@ impl Planner<'_> {
             brief += &format!("\n\nWhat comes after it: {}", text::listed(later, 8));
         }
         let keys = &["id", "title", "direction", "estimate", "after", "run", "notes"];
-        let review = PlanRequest { reader: self.reader, rules: STEPS.into(), keys, intention: "", fewest_tasks: 2 };
-        let parts = Plan::from(self.ask(review, &brief, cx)?);
+        let wanted = PlanRequest { reader: self.reader, rules: STEPS.into(), keys, intention: "", fewest_tasks: 2 };
+        let parts = Plan::from(self.ask(wanted, &brief, cx)?);
         let step = |&part: &TaskIx| Task {
             owner: whole.owner.clone(),
             optional: whole.optional,
@@ -110,19 +127,12 @@ impl Planner<'_> {
         Ok(steps)
     }
 
-    fn ask(&self, review: PlanRequest, request: &str, cx: &Context) -> Result<Draft, Error> {
-        let agent = self.agent(&review, reply::schema(&[("tasks", reply::tasks_schema(review.keys, 5))]));
-        review.draft(agent.run(request, cx)?.json.unwrap_or_default()).map_err(Error::Unparseable)
-    }
-}
-
-impl Hooks for PlanRequest<'_> {
-    fn system_prompt(&self, _: String) -> String {
-        format!("{SHAPE}\n{TASK_KEYS}\n{}", self.rules)
-    }
-
-    fn handle_result(&self, answer: Answer) -> Result<Answer, String> {
-        self.draft(answer.json.clone().unwrap_or_default()).map(|_| answer)
+    fn ask(&self, wanted: PlanRequest, request: &str, cx: &Context) -> Result<Draft, Error> {
+        let review = Review {
+            system_prompt: format!("{SHAPE}\n{TASK_KEYS}\n{}", wanted.rules),
+            read: &|reply| wanted.draft(reply),
+        };
+        self.reviewed(review, reply::schema(&[("tasks", reply::tasks_schema(wanted.keys, 5))]), request, cx)
     }
 }
 
