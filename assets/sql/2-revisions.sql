@@ -50,6 +50,15 @@ ALTER TABLE events ADD COLUMN reason TEXT;
 -- The revision that a "revised" event moves the run to.
 ALTER TABLE events ADD COLUMN revision TEXT;
 
+-- Large values that belong to an event and that replay does not read, such as a baseline or a shell's state.
+CREATE TABLE attachments (
+    run INTEGER NOT NULL REFERENCES runs (key) ON DELETE CASCADE,
+    seq INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (run, kind, seq)
+) STRICT;
+
 -- A worker's hold on an attempt. Renewing it changes this row, and adds nothing to the journal.
 CREATE TABLE claims (
     id TEXT NOT NULL UNIQUE,

@@ -80,13 +80,14 @@ pub fn read(
 /// The wait goes between the task before it on its line and all that follows that task.
 fn add(draft: &mut Draft, Wait { cut, size }: &Wait) {
     let line = draft.intention[..cut.start].rfind('\n').map_or(0, |end| end + 1);
-    let said = draft.intention[cut.clone()].trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
+    let words = draft.intention[cut.clone()].trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (start, said) = (cut.end - words.len(), words.trim_end_matches(|c: char| !c.is_alphanumeric()).to_owned());
     let on_line = draft.tasks.iter().filter(|task| task.span.is_some_and(|span| (line..cut.start).contains(&span.0)));
     let Some(order) = on_line.max_by_key(|task| task.span.map(|span| span.0)) else { return draft.notes.push(said) };
     let id = TaskId::numbered(draft.tasks.len() + 1);
     let thing = order.outputs.first().map_or("the delivery".into(), |output| with_article(output));
     let mut wait = Task::new(id.clone(), format!("Wait for {thing}"), order.direction, Estimate::Stated(*size));
-    (wait.origin, wait.span, wait.dates.elapsed) = (Origin::Implied, Some(Span(cut.start, cut.end)), true);
+    (wait.origin, wait.span, wait.dates.elapsed) = (Origin::Implied, Some(Span(start, start + said.len())), true);
     (wait.group, wait.direction_reason) = (order.group.clone(), "it goes with the task that it follows".into());
     let order = order.id.clone();
     for edge in draft.edges.iter_mut().filter(|edge| edge.kind != EdgeKind::Blocks && *edge.ends().0 == order) {

@@ -8,7 +8,7 @@ use super::shell::Doubt;
 use super::step::{Form, Found, Step};
 use super::text::Text;
 use super::title::{Labelled, is_id, title};
-use super::tree::{Item, Node, visit};
+use super::tree::{Checkbox, Item, Node, visit};
 use crate::decompose::intent::give_command;
 use crate::decompose::lexicon::Lexicon;
 use crate::plan::{Alternative, Estimate, Issue, IssueCode, Millis, Severity, Span, Task, Work};
@@ -107,6 +107,16 @@ pub fn prerequisites(lexicon: &Lexicon, root: &Section, found: &Found) -> Vec<St
     let is_step = |item: &&Item| found.steps.iter().any(|step| step.span == item.text.span);
     let needs = items.take(MOST_PREREQUISITES).filter(|item| !is_step(item) && item.checkbox.is_none());
     needs.map(|item| format!("Beforehand: {}", item.text.plain)).collect()
+}
+
+/// Says which items gave no task because they are ticked.
+pub fn ticked(root: &Section) -> Option<String> {
+    let mut names = Vec::new();
+    for node in all_sections(root).into_iter().flat_map(|section| &section.nodes) {
+        visit(node, &mut |node| names.extend(node.item().filter(|item| item.checkbox == Some(Checkbox::Ticked))));
+    }
+    let names = text::listed(names.iter().map(|item| text::clip(&item.text.plain, 40)), 3);
+    (!names.is_empty()).then(|| format!("Ticked, and so left out: {names}"))
 }
 
 /// The addresses behind a text's links.

@@ -42,6 +42,7 @@ impl<'d> Walker<'d> {
         let place = Place {
             is_variant: place.is_variant || is_choice,
             is_occasional: place.is_occasional || is_offered,
+
             ..place
         };
         let is_work = matches!(place.role, Role::Work | Role::Phase | Role::Actions) && !is_detail;
@@ -61,7 +62,8 @@ impl<'d> Walker<'d> {
             } else if has_box
                 || is_steps && !is_remark(item) && (!needs_verb || self.asks(item) || boxes == 0 && !is_statement(item))
             {
-                self.item(item, place);
+                let is_among_boxes = boxes > 0 && is_imperative(self.lexicon, &item.text.plain);
+                self.item(item, Place { is_among_boxes, ..place });
             } else {
                 self.found.notes.push(&item.text);
             }

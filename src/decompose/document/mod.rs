@@ -163,6 +163,7 @@ fn draft(
         .take(MOST_NOTES)
         .map(|note| note.plain.clone())
         .collect();
+    draft.notes.extend(details::ticked(root));
     draft.check_limits()?;
     Ok(draft)
 }

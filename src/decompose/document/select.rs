@@ -155,6 +155,8 @@ fn narrow_to_work(sections: &[&Section], found: &mut Found) {
     let opening = sections[0].nodes.first().and_then(Node::paragraph).map(|text| text.span);
     let is_kept = |step: &Step| match step.form {
         Form::Checkbox => true,
+        // Someone has ticked part of a plain list.
+        Form::Item if step.place.is_among_boxes => true,
         _ if step.place.role == Role::Recovery => true,
         _ if has_main_steps && is_afterword(step) => false,
         Form::Prose if Some(step.span) == opening && sections[0].nodes.len() == 1 => true,

@@ -28,6 +28,8 @@ pub struct Place {
     pub is_variant: bool,
     /// Its section is for some cases only, such as "Teardown" or "Hotfix (if needed)".
     pub is_occasional: bool,
+    /// It is an instruction in a list of checkboxes.
+    pub is_among_boxes: bool,
     /// Its section is to be done after a failure too.
     pub runs_always: bool,
 }

@@ -69,6 +69,11 @@ impl Finds {
             let owner = item.owner.as_ref().filter(|owner| is_name(owner) && !is_area(lexicon, page, owner));
             people += usize::from(owner.is_some() && same.is_none_or(|same| same.owner.is_none()));
         }
+        // The rules made one task of two that each have a size, and so lost a size and its owner.
+        let sized: Vec<_> =
+            tagged.tasks.iter().filter(|task| !task.estimate.is_guess()).map(|task| same_task(ruled, task)).collect();
+        let joined = sized.windows(2).filter(|pair| pair[0].is_some() && pair[0] == pair[1]).count();
+        (sizes, people) = (sizes + joined, people + joined);
         let is_minutes = linked.marks.iter().filter(|mark| mark.tag == Tag::Bystander).count() >= 2
             && tagged.tasks.iter().filter(|task| task.owner.is_some()).count() >= 2;
         let titles = |draft: &Draft| draft.tasks.iter().map(|task| task.title.to_lowercase()).collect::<Vec<_>>();

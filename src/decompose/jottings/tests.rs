@@ -199,3 +199,12 @@ fn plain_labels_group_sentences_and_a_known_name_at_the_end_owns_its_task() {
     );
     assert_eq!(draft.tasks[4].title, "Order new badges");
 }
+
+#[test]
+fn two_tasks_can_wait_for_one_and_one_for_two() {
+    let text = "- Dave: strip the walls, 2 days\n- Marek does the plumbing (3 days) and Ines does the wiring (2 days), \
+                both after the stripping\n- Plastering once plumbing and wiring are done - Dave, 2 days";
+    let tasks = sketch(text);
+    assert!(tasks.len() == 4 && tasks[1..3].iter().all(|task| task.ends_with(" <1")), "{tasks:?}");
+    assert!(tasks[3].starts_with("Plastering") && tasks[3].contains(" <2") && tasks[3].contains(" <3"), "{tasks:?}");
+}

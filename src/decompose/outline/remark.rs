@@ -11,6 +11,8 @@ use crate::plan::{Alternative, Estimate, Task};
 
 /// Brackets that hold more words than this are a note, not part of the title.
 const LONGEST_KEPT_ASIDE: usize = 4;
+/// Longer words after a comma are a remark, and not one more task to wait for.
+const LONGEST_LISTED_NAME: usize = 3;
 
 #[derive(Default)]
 pub struct Remarks<'t> {
@@ -125,8 +127,24 @@ impl<'t> OutlineBuilder<'t> {
                 rest.from(at + 1).past([Cue::Conjunction, Cue::Step]).first().is_some_and(Token::is_number)
                     && duration::leading(rest.from(at + 1)).is_none()
             };
+            // "after the text, the photos and the prices"
+            let lists_on = |at: usize| {
+                let next = rest.from(at + 1).past(Cue::Conjunction);
+                let length = next.iter().take_while(|token| !token.is_mark() && !token.is(Cue::Conjunction)).count();
+                let item = &next[..length];
+                rest.word(at) == ","
+                    && rest.starts([Cue::After, Cue::Needs])
+                    && (1..=LONGEST_LISTED_NAME).contains(&length)
+                    && item
+                        .iter()
+                        .enumerate()
+                        .all(|(at, token)| token.is_content() || at == 0 && token.is(Cue::Determiner))
+                    && !item.mentions([Cue::Day, Cue::GivenName])
+                    && !Remarks::default().take_fact(item)
+                    && !self.read_order(item, &mut Remarks::default())
+            };
             let end = (0..rest.len())
-                .find(|&at| matches!(rest.word(at), "," | ";" | "|" | "—") && !goes_on(at))
+                .find(|&at| matches!(rest.word(at), "," | ";" | "|" | "—") && !goes_on(at) && !lists_on(at))
                 .unwrap_or(rest.len());
             let part = &rest[..end];
             if remarks.take_fact(part) || self.read_order(part, remarks) {

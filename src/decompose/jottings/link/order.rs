@@ -161,9 +161,13 @@ impl Linker<'_> {
         });
         others.extend(labels.take(WIDEST).filter_map(|at| self.named_by(&(at..at + 1), Some(own), mark.tag)));
         let cause = Cause::Reference(mark.words.clone());
+        // "… and …, both after the audit"
+        let is_for_both =
+            matches!(self.lead_of(mark, 3), [both, _] | [_, both, _] | [both, _, _] if both.is(&["both"]));
+        let partner = previous.filter(|&item| is_for_both && self.out.items[item].line == mark.line);
         for &other in &others {
             match mark.tag {
-                Tag::After => order.add(other, own, &cause),
+                Tag::After => [own].into_iter().chain(partner).for_each(|later| order.add(other, later, &cause)),
                 Tag::Before => order.add(own, other, &cause),
                 _ => order.beside[own] = Some(other),
             }

@@ -32,6 +32,7 @@ pub fn repaired(page: &Page, marks: &[Mark]) -> Vec<Mark> {
         }
         let mut line: Vec<Mark> = line.iter().filter_map(|mark| repairer.possible(mark)).collect();
         repairer.name_is_no_part_of_a_title(&mut line);
+        repairer.awaited_pair_holds_no_task(&mut line);
         repairer.parts_make_one(&mut line);
         repairer.heading_is_a_group(&mut line);
         repairer.speaker_in_a_list_is_an_owner(&mut line);
@@ -170,6 +171,21 @@ impl Repairer<'_> {
                     Mark { tag: Tag::Title, line, words: start + 1..end },
                 ],
             );
+        }
+    }
+
+    /// In "once the sink and the wiring are done", both are waited for.
+    fn awaited_pair_holds_no_task(&self, marks: &mut [Mark]) {
+        let words = &self.page.words;
+        for at in 1..marks.len() {
+            let (first, next) = (&marks[at - 1], &marks[at]);
+            let between = &words[first.words.end..next.words.start];
+            let is_joined = matches!(between, [and] | [and, _] if and.is(&["and"]))
+                && between.iter().all(|word| word.is(&["and", "the"]));
+            let is_subject = words.get(next.words.end).is_some_and(|verb| verb.is(&["are", "have"]));
+            if first.tag == Tag::After && is_task(next.tag) && is_joined && is_subject {
+                marks[at].tag = Tag::After;
+            }
         }
     }
 
