@@ -1,7 +1,7 @@
-//! Styles named by meaning. They use the terminal's own colours, so they suit light and dark backgrounds.
+//! Styles named by meaning. They use the terminal's own colours, except its yellow, which a light background swallows.
 
-use clap::builder::styling::AnsiColor;
 pub use clap::builder::styling::Style;
+use clap::builder::styling::{Ansi256Color, AnsiColor};
 
 use crate::plan::Direction;
 use crate::run::{Status, TaskStatus, Tone};
@@ -12,14 +12,14 @@ pub const MUTED: Style = AnsiColor::BrightBlack.on_default();
 /// Ids, commands to type, and whatever is under way.
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub const CAUTION: Style = Ansi256Color(166).on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 /// Whatever needs a person, and simulated faults.
 pub const ATTENTION: Style = AnsiColor::Magenta.on_default();
 
 pub fn direction(direction: Direction) -> Style {
     match direction {
-        Direction::East => AnsiColor::Yellow.on_default(),
+        Direction::East => Ansi256Color(136).on_default(),
         Direction::South => AnsiColor::Green.on_default(),
         Direction::West => AnsiColor::Blue.on_default(),
         Direction::North => PLAIN,

@@ -1,4 +1,4 @@
-//! The last pass over a frame, for terminals without colour or without Unicode.
+//! The last pass over a frame, for what terminals differ in.
 
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier};
@@ -14,7 +14,22 @@ pub fn wants_no_colour() -> bool {
     std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
 }
 
+/// A terminal holds a half-width kana and its sound mark as two cells, and clears only those that it is told to.
+fn split_sound_marks(buf: &mut Buffer) {
+    for at in 1..buf.content.len() {
+        let symbol = buf.content[at - 1].symbol();
+        let Some(mark) = symbol.chars().nth(1).filter(|mark| text::SOUND_MARKS.contains(mark)) else { continue };
+        let Some(letter) = symbol.strip_suffix(mark).filter(|letter| text::cells(letter) == 1).map(str::to_owned)
+        else {
+            continue;
+        };
+        buf.content[at] = buf.content[at - 1].set_symbol(&letter).clone();
+        buf.content[at].set_char(mark);
+    }
+}
+
 pub fn finish(buf: &mut Buffer, look: Look, no_colour: bool) {
+    split_sound_marks(buf);
     for cell in &mut buf.content {
         // Every view cleans its own text; this catches the one that forgets.
         if cell.symbol().contains(text::is_terminal_code) {

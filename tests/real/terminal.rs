@@ -101,3 +101,36 @@ fn a_run_started_in_the_interface_survives_a_hang_up() {
     scene.release("a");
     scene.wait_for("completed: completed completed");
 }
+
+#[test]
+fn approving_a_step_that_asks_for_input_gives_it_the_terminal() {
+    let scene = Scene::runbook("bash", &["read -p 'Which one? ' NAME\necho \"$NAME\" > name"]);
+    scene.pde(RUN).exits(3);
+    let mut watching = terminal(&scene, "pde watch");
+    watching.wait_for("Needs you").send("r").wait_for("n cancel").wait_for_frame().send("y");
+    watching.wait_for("Which one? ").send("blue\n").wait_for("Press Enter").send("\n");
+    scene.wait_for("completed: completed");
+    assert_eq!(scene.read("name"), "blue\n");
+}
+
+#[test]
+fn the_timeline_of_untimed_commands_shows_only_what_has_happened() {
+    let scene =
+        Scene::new("{ id = 'a', title = 'Build image', run = 'false' }, { id = 'b', after = ['a'], run = 'true' }");
+    scene.pde(RUN).exits(1);
+    let mut open = terminal(&scene, "pde open last");
+    let shown = open.wait_for("Build image").send("3").wait_for("not run").wait_for("▇ ran").screen().contents();
+    let chart = shown.split('╭').next().unwrap();
+    assert!(!chart.contains(['░', '▁', '~']), "{shown}");
+}
+
+#[test]
+fn the_set_up_of_a_run_offers_a_variable_that_nothing_sets() {
+    let scene = Scene::chain(["echo $TICKET > ticket"]);
+    let mut open = terminal(&scene, "pde open last");
+    open.wait_for("Timeline").send("R").wait_for("$TICKET is not set").send("e").wait_for("Set up the run").send("1");
+    open.wait_for("kept with the run").send("T-7\r").wait_for("Show the commands").send("c");
+    open.wait_for("TICKET=T-7").wait_for_frame().send("y");
+    scene.wait_for("completed: completed");
+    assert_eq!(scene.read("ticket"), "T-7\n");
+}

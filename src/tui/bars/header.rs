@@ -90,7 +90,8 @@ impl Header {
         parts.push((Background, plain(text::count(shown.plan.len(), "task"))));
         if let Some(schedule) = shown.plan.schedule() {
             parts.extend(dates(ws, shown.plan, schedule));
-        } else if shown.plan.first_error().is_none() {
+        } else if shown.plan.first_error().is_none() && shown.session.is_none_or(|session| session.run().has_forecast())
+        {
             let (critical, least) = (shown.plan.duration(), self.rehearsed.as_ref().map(|&(_, least)| least));
             if let Some(least) = least.filter(|&least| least > critical.length()) {
                 parts.insert(0, (Background, muted(format!("critical path {critical}"))));

@@ -111,7 +111,11 @@ pub(super) fn pick_rollback(ws: &mut Workspace) -> Result<()> {
         });
         let redone: Vec<TaskIx> =
             run.tasks_after(to).filter(|&task| run.task(task).progress != Progress::Pending).collect();
-        item = item.detail(format!("redoes {}", text::count(redone.len(), "task")));
+        // A stage's name says little in a runbook, whose steps change direction all the time.
+        let stage = run.plan().stages().iter().find(|stage| Some(stage.id) == to);
+        let kept =
+            stage.and_then(|stage| stage.tasks.last()).map(|&task| format!(", keeps {}", run.plan()[task].label()));
+        item = item.detail(format!("redoes {}{}", text::count(redone.len(), "task"), kept.unwrap_or_default()));
         item.leading_to(Consequence { redone, ..Consequence::of_nothing(ResumeOption::Rollback(to)) })
     };
     let menu =

@@ -117,8 +117,9 @@ fn a_small_terminal_says_so() {
 fn half_width_kana_with_sound_marks_are_drawn_whole() {
     let mut user = User::with_plan("[[task]]\nid = 'a'\ntitle = 'ｶﾞｲﾄﾞ.'");
     for view in ["1", "2", "3", "4"] {
-        let frame = user.press(view).frame();
-        let start = frame.content.iter().rposition(|cell| cell.symbol() == "ｶﾞ").unwrap();
-        assert_eq!([2, 3, 5].map(|cells| frame.content[start + cells].symbol()), ["ｲ", "ﾄﾞ", "."]);
+        let mut frame = user.press(view).frame();
+        look::finish(&mut frame, Look::default(), false);
+        let start = frame.content.iter().rposition(|cell| cell.symbol() == "ｶ").unwrap();
+        assert_eq!([1, 2, 3, 4, 5].map(|cells| frame.content[start + cells].symbol()), ["ﾞ", "ｲ", "ﾄ", "ﾞ", "."]);
     }
 }

@@ -203,7 +203,9 @@ impl Session {
 
     /// The run as it would end if nothing more failed.
     pub fn forecast(&self) -> &Rc<Run> {
-        &self.forecast.get_or_init(|| (Instant::now(), self.run().forecast(self.now()).into())).1
+        // Where titles are all that there is to go by, the run as it stands is all that is shown.
+        let ahead = || if self.run().has_forecast() { self.run().forecast(self.now()) } else { self.run().clone() };
+        &self.forecast.get_or_init(|| (Instant::now(), ahead().into())).1
     }
 
     /// The failure that waits for a choice: the preferred task's, or else the first.

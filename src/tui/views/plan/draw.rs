@@ -144,7 +144,8 @@ fn draw_editor(view: &PlanView, ws: &Workspace, canvas: &mut Canvas) {
         view.editor.draw(canvas.buf, |offset| colours.as_ref().map_or(theme::PLAIN, |colours| colours.at(offset)));
     canvas.cursor = typing.then_some(cursor);
     if ws.shown().is_some_and(|shown| shown.plan.draft().edited) {
-        put_right(&line([muted(" the tasks say more than this text ")]), area.inner(Margin::new(2, 0)), 0, canvas.buf);
+        let words = if area.width >= 52 { " the tasks say more than this text " } else { " the tasks say more " };
+        put_right(&line([muted(words)]), area.inner(Margin::new(2, 0)), 0, canvas.buf);
     }
 }
 

@@ -50,7 +50,7 @@ pub fn examples(highlighted: Option<usize>, stored: Option<&StoredWork>, area: R
         put(&line([span("▸ ", theme::accent()), runs, latest]), area, first, canvas.buf);
         let library = Target::Action(Action::App(AppAction::Show(View::Library)));
         canvas.targets.extend([first - 1, first].map(|row| (row_of(area, row), library)));
-        first += 2;
+        first += 3;
     }
     put(
         &line([

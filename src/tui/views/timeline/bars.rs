@@ -8,7 +8,7 @@ use ratatui::text::Span;
 use super::axis::Axis;
 use super::schedule::{Schedule, extent};
 use crate::plan::{Millis, TaskIx};
-use crate::run::{AttemptResult, Run};
+use crate::run::{AttemptResult, Mode, Run};
 use crate::tui::theme;
 
 pub const NO_SLACK: &str = "▇";
@@ -86,7 +86,7 @@ impl Bar {
             for column in columns.clone() {
                 self.fill(
                     column..column + 1,
-                    if on_plan.contains(&column) { NO_SLACK } else { OFF_PLAN },
+                    if on_plan.contains(&column) || planned.run.mode() == Mode::Real { NO_SLACK } else { OFF_PLAN },
                     if failed { theme::bad() } else { colour },
                 );
             }

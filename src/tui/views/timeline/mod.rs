@@ -61,7 +61,13 @@ struct Chart<'a> {
 impl Chart<'_> {
     /// Of the whole axis, in milliseconds.
     fn length(&self) -> f64 {
-        self.planned.run.clock().max(self.expected().run.clock()).0.max(1) as f64
+        let now = self.actual.as_ref().map_or(Millis::ZERO, |(_, now, _)| *now);
+        self.planned.run.clock().max(self.expected().run.clock()).max(now).0.max(1) as f64
+    }
+
+    /// A real run with no forecast shows only what has happened.
+    fn is_history(&self) -> bool {
+        self.actual.as_ref().is_some_and(|(run, ..)| !run.has_forecast())
     }
     /// The schedule that is now expected.
     fn expected(&self) -> &Schedule {
@@ -103,7 +109,8 @@ impl TimelineView {
     fn chart<'a>(&self, shown: &'a Shown<'a>, jobs: Option<NonZeroUsize>) -> Option<Chart<'a>> {
         let actual = shown.session.zip(self.forecast.clone());
         let actual = actual.map(|(session, forecast)| (session.run(), session.now(), forecast));
-        Some(Chart { shown, planned: self.schedule(jobs)?.clone(), actual })
+        let history = actual.as_ref().filter(|(run, ..)| !run.has_forecast()).map(|(_, _, history)| history);
+        Some(Chart { shown, planned: history.or(self.schedule(jobs))?.clone(), actual })
     }
 
     /// Moves the window of time to the selected task when the selection or the zoom has changed. `extent` is where
@@ -180,7 +187,7 @@ impl Pane for TimelineView {
         };
         put(&headline, top, 0, canvas.buf);
         put(&words::about_selected(&chart), foot, 0, canvas.buf);
-        put(&words::legend(shown.session.is_some()), foot, 1, canvas.buf);
+        put(&words::legend(&chart), foot, 1, canvas.buf);
 
         let name_width = names.width;
         let columns = body.width.saturating_sub((name_width + TAIL_WIDTH + 2) as u16);

@@ -24,7 +24,15 @@ pub fn other_job_counts(jobs: Jobs) -> impl Iterator<Item = Jobs> {
 }
 
 fn time(chart: &Chart, time: Millis) -> String {
-    time.marked(time > Millis::ZERO && chart.shown.plan.has_guesses())
+    time.marked(time > Millis::ZERO && chart.shown.plan.has_guesses() && !chart.is_history())
+}
+
+/// With no forecast, a task that is running lasts until now.
+fn expected_extent(chart: &Chart, task: TaskIx) -> Option<(Millis, Millis)> {
+    let (start, end) = extent(&chart.expected().run, task)?;
+    let going_on =
+        chart.actual.as_ref().filter(|(run, ..)| chart.is_history() && run.task(task).progress.is_under_way());
+    Some((start, going_on.map_or(end, |(_, now, _)| *now)))
 }
 
 pub fn finish_by_jobs(chart: &Chart, jobs: Jobs, others: Vec<(Jobs, Millis)>) -> Line<'static> {
@@ -69,6 +77,10 @@ pub fn tail(chart: &Chart, task: TaskIx, width: usize) -> Span<'static> {
     let end = |schedule: &super::Schedule| extent(&schedule.run, task).map(|(_, end)| end);
     let (words, style) = match (end(&chart.planned), end(chart.expected())) {
         (_, None) => ("not run".into(), theme::muted()),
+        (Some(_), _) if chart.is_history() => (
+            expected_extent(chart, task).map(|(start, end)| (end - start).to_string()).unwrap_or_default(),
+            theme::muted(),
+        ),
         _ if chart.actual.as_ref().is_some_and(|(run, ..)| run.mode() == crate::run::Mode::Real)
             && chart.shown.plan[task].estimate.is_guess() =>
         {
@@ -104,11 +116,14 @@ pub fn about_selected(chart: &Chart) -> Line<'static> {
     let (plan, task, schedule) = (chart.shown.plan, chart.shown.selected, chart.expected());
     let mut words = line([span(text::clip(&plan[task].label(), 28), theme::STRONG)]);
     let mut add = |part: Span<'static>| words.extend([muted(" · "), part]);
-    let Some((start, end)) = extent(&schedule.run, task) else {
-        add(plain("does not run unless something fails"));
+    let Some((start, end)) = expected_extent(chart, task) else {
+        add(plain(if chart.is_history() { "has not run" } else { "does not run unless something fails" }));
         return words;
     };
     add(plain(format!("{} to {}", time(chart, start), time(chart, end))));
+    if chart.is_history() {
+        return words;
+    }
     if let Some(wait) = schedule.waits[task] {
         let (length, other) = (wait.until - wait.from, plan[wait.behind].id.mention());
         match plan[task].owner.as_ref().filter(|_| wait.collides) {
@@ -124,8 +139,9 @@ pub fn about_selected(chart: &Chart) -> Line<'static> {
     words
 }
 
-pub fn legend(of_run: bool) -> Line<'static> {
-    let marks: &[(&str, &str)] = match of_run {
+pub fn legend(chart: &Chart) -> Line<'static> {
+    let marks: &[(&str, &str)] = match chart.actual.is_some() {
+        true if chart.is_history() => &[(bars::NO_SLACK, "ran"), ("✗", "failed"), ("⚑", "checkpoint")],
         true => &[
             (bars::NO_SLACK, "as planned"),
             (bars::OFF_PLAN, "off plan"),
