@@ -198,7 +198,8 @@ impl Run {
     fn reconsider(&mut self, task: TaskIx, progress: Progress) {
         // A skipped task has still failed, so its failure branch goes on as it is.
         let closes_branch = progress != Progress::Skipped && self.tasks[task].progress.has_failed();
-        for later in self.plan.tasks_behind(task) {
+        let behind = self.queues.may_reset_others(closes_branch).then(|| self.plan.tasks_behind(task));
+        for later in behind.into_iter().flatten() {
             match self.tasks[later].progress {
                 Progress::NotTaken { .. } | Progress::Waiting(Need::Approval) => {}
                 Progress::Waiting(Need::Step) | Progress::Failed { .. } if closes_branch => {

@@ -38,6 +38,8 @@ pub struct Queues {
     /// How many failed tasks hold everything.
     aborting: usize,
     failed: usize,
+    /// How many tasks are not taken or wait for a person.
+    reconsiderable: usize,
     /// How many of each task's inputs put it in the failure branch of a task that has failed. It then runs even under an abort.
     handling: PerTask<u32>,
     pub followers: Option<Followers>,
@@ -57,6 +59,7 @@ impl Queues {
         Self {
             followers: Followers::of(plan),
             failed: 0,
+            reconsiderable: 0,
             instances_under_way: HashMap::new(),
             queue: PerTask::filled(plan.len(), Queue::None),
             undecided_inputs: plan.indexes().map(|task| plan.waits_for(task).len()).collect(),
@@ -120,6 +123,11 @@ impl Queues {
         self.failed > 0
     }
 
+    /// Whether a new outcome of one task could reset another. `closes_branch` if that one has failed, and is taken back.
+    pub fn may_reset_others(&self, closes_branch: bool) -> bool {
+        self.reconsiderable > 0 || closes_branch && self.failed > 1
+    }
+
     pub fn is_follower(&self, task: TaskIx) -> bool {
         self.followers.as_ref().is_some_and(|followers| followers.runs_under_abort[task])
     }
@@ -151,6 +159,8 @@ impl Queues {
         shift(&mut self.open_in_stage[plan.stage_index(task)], !from.is_done(), !to.is_done());
         shift(&mut self.aborting, from.aborts(), to.aborts());
         shift(&mut self.failed, from.has_failed(), to.has_failed());
+        let is_reconsiderable = |progress| matches!(progress, Progress::NotTaken { .. } | Progress::Waiting(_));
+        shift(&mut self.reconsiderable, is_reconsiderable(from), is_reconsiderable(to));
         self.by_owner.recount(task, from.is_under_way(), to.is_under_way());
         for link in plan.excludes(task).iter().filter(|_| from.is_under_way() != to.is_under_way()) {
             shift(&mut self.conflicts[link.task], from.is_under_way(), to.is_under_way());
