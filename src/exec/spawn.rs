@@ -88,9 +88,12 @@ impl Spawn<'_> {
     pub fn start(&self) -> io::Result<Pid> {
         let program = self.words.first().ok_or(io::ErrorKind::InvalidInput)?;
         // macOS starts a relative program in the child's folder, but looks for it in ours and reports ENOENT, so the
-        // caller would start it again (rust-lang/rust#80537). `join` leaves an absolute path as it is.
+        // caller would start it again (rust-lang/rust#80537). In our own folder a script keeps its `$0`.
+        let is_elsewhere = || std::env::current_dir().ok().is_none_or(|own| own != self.folder);
         let program = match OsStr::from_bytes(program.to_bytes()) {
-            path if path.as_bytes().contains(&b'/') => c_string(self.folder.join(path))?,
+            path if path.as_bytes().contains(&b'/') && Path::new(path).is_relative() && is_elsewhere() => {
+                c_string(self.folder.join(path))?
+            }
             _ => program.clone(),
         };
         let folder = c_string(self.folder)?;
