@@ -10,7 +10,6 @@ use super::text::Text;
 use super::title::{Labelled, is_id, title};
 use super::tree::{Checkbox, Item, Node, visit};
 use crate::decompose::intent::give_command;
-use crate::decompose::lexicon::Lexicon;
 use crate::plan::{Alternative, Estimate, Issue, IssueCode, Millis, Severity, Span, Task, Work};
 use crate::text;
 
@@ -98,10 +97,8 @@ pub fn fill(task: &mut Task, step: &Step, commands: &StepCommands, read_fields: 
 }
 
 /// What must hold beforehand and is no step. It goes into the first step's notes, which a run shows.
-pub fn prerequisites(lexicon: &Lexicon, root: &Section, found: &Found) -> Vec<String> {
-    let names_them = |section: &&Section| {
-        section.heading.as_ref().is_some_and(|heading| Role::of(lexicon, &heading.plain) == Role::Prerequisites)
-    };
+pub fn prerequisites(root: &Section, found: &Found) -> Vec<String> {
+    let names_them = |section: &&Section| section.role == Role::Prerequisites;
     let items =
         all_sections(root).into_iter().filter(names_them).flat_map(|section| &section.nodes).filter_map(Node::item);
     let is_step = |item: &&Item| found.steps.iter().any(|step| step.span == item.text.span);

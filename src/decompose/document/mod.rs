@@ -66,7 +66,7 @@ pub fn read(reader: &Reader, text: &str, options: Options) -> Option<Result<Draf
         return None;
     }
     let source = Source::of(text);
-    let root = section::sections(tree::parse(reader.lexicon(), &source));
+    let root = section::sections(reader.lexicon(), tree::parse(reader.lexicon(), &source));
     let shape = Shape::of(reader.lexicon(), &root, &source, text)?;
     let found = select::steps(reader.lexicon(), &root);
     if found.steps.is_empty() && shape.is_bare_list {
@@ -81,7 +81,7 @@ pub fn read(reader: &Reader, text: &str, options: Options) -> Option<Result<Draf
         None => draft(reader, text, &root, found, shape.is_procedure, options),
     };
     Some(match draft {
-        Ok(draft) if draft.tasks.is_empty() => Err(ReadError::NoSteps(NoSteps::of(reader.lexicon(), &root))),
+        Ok(draft) if draft.tasks.is_empty() => Err(ReadError::NoSteps(NoSteps::of(&root))),
         outcome => outcome.map_err(ReadError::from),
     })
 }
@@ -134,7 +134,7 @@ fn draft(
     let cleanups: HashSet<TaskId> = cleanups.collect();
     cleanup::link(&mut draft, &cleanups);
     if let Some(first) = draft.tasks.first_mut().filter(|_| has_commands) {
-        first.notes.splice(..0, details::prerequisites(reader.lexicon(), root, &found));
+        first.notes.splice(..0, details::prerequisites(root, &found));
     }
 
     let normal = draft.tasks.len();

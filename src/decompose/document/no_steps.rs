@@ -3,7 +3,6 @@
 use super::section::Section;
 use super::select::{all_sections, checkboxes, is_record};
 use super::tree::Checkbox;
-use crate::decompose::lexicon::Lexicon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NoSteps {
@@ -18,11 +17,11 @@ pub enum NoSteps {
 }
 
 impl NoSteps {
-    pub(super) fn of(lexicon: &Lexicon, root: &Section) -> Self {
+    pub(super) fn of(root: &Section) -> Self {
         let sections = all_sections(root);
         let boxes = checkboxes(&sections);
         match boxes.len() {
-            _ if is_record(lexicon, &sections) => Self::NoActionItems,
+            _ if is_record(&sections) => Self::NoActionItems,
             count if count == 0 || boxes.contains(&Checkbox::Open) => Self::Describes,
             1 => Self::OnlyItemTicked,
             count => Self::AllTicked(count),

@@ -11,6 +11,8 @@ const LONGEST_NAME: usize = 5;
 
 pub struct Section {
     pub heading: Option<Text>,
+    /// What its own heading says, whatever lies around it.
+    pub role: Role,
     pub nodes: Vec<Node>,
     pub sections: Vec<Section>,
 }
@@ -41,8 +43,8 @@ impl Role {
         let name = labelled.words.split(" (").next().unwrap_or_default();
         let before_colon = name.split(':').next().unwrap_or_default();
         let (whole, name) = (Wording::of(heading), Wording::of(before_colon));
-        let is_step = labelled.says_step || name.words > 1 && is_imperative(lexicon, before_colon);
-        let names = |class| name.is(class) || !is_step && name.words <= LONGEST_NAME && name.opens_or_ends(class);
+        let is_step = || labelled.says_step || name.words > 1 && is_imperative(lexicon, before_colon);
+        let names = |class| name.is(class) || name.words <= LONGEST_NAME && name.opens_or_ends(class) && !is_step();
         let status = heading.rsplit(['(', '[', '—', '–', '-', ':']).next().unwrap_or_default();
         let is_finished = Wording::of(status).is(Phrase::Finished)
             || heading.contains(['✅', '✔', '✓']) && !whole.has(Phrase::Work) && name.opens(Phrase::Phase)
@@ -98,8 +100,11 @@ pub fn names_action(lexicon: &Lexicon, heading: &str) -> bool {
     is_gerund && heading.contains(' ') || is_imperative(lexicon, heading)
 }
 
-pub fn sections(nodes: Vec<Node>) -> Section {
-    let new = |heading| Section { heading, nodes: Vec::new(), sections: Vec::new() };
+pub fn sections(lexicon: &Lexicon, nodes: Vec<Node>) -> Section {
+    let new = |heading: Option<Text>| {
+        let role = heading.as_ref().map_or(Role::Plain, |heading| Role::of(lexicon, &heading.plain));
+        Section { heading, role, nodes: Vec::new(), sections: Vec::new() }
+    };
     let (mut outer, mut level, mut section) = (Vec::new(), 0, new(None));
     for node in nodes.into_iter().map(Some).chain([None]) {
         let (next_level, heading) = match node {

@@ -28,7 +28,7 @@ pub fn steps<'d>(lexicon: &'d Lexicon, root: &'d Section) -> Found<'d> {
     };
     let sections = all_sections(root);
     let mut found = walk(false);
-    let is_record = is_record(lexicon, &sections);
+    let is_record = is_record(&sections);
     let mut marked = Vec::new();
     sections.iter().for_each(|section| actions::collect(lexicon, &section.nodes, false, &mut marked));
     let has_actions = found.steps.iter().any(|step| step.place.role == Role::Actions && step.form != Form::Prose);
@@ -77,10 +77,10 @@ fn is_under(found: &Found, step: &Step, test: fn(&str) -> bool) -> bool {
 }
 
 /// Minutes and incident reports tell what happened, and only their action items are work.
-pub fn is_record(lexicon: &Lexicon, sections: &[&Section]) -> bool {
-    let headings = || sections.iter().filter_map(|section| section.heading.as_ref());
-    let title = headings().next().map_or(String::new(), |title| title.plain.to_lowercase());
-    let records = headings().filter(|heading| Role::of(lexicon, &heading.plain) == Role::Record).count();
+pub fn is_record(sections: &[&Section]) -> bool {
+    let title = sections.iter().find_map(|section| section.heading.as_ref());
+    let title = title.map_or(String::new(), |title| title.plain.to_lowercase());
+    let records = sections.iter().filter(|section| section.role == Role::Record).count();
     // "Attending: Ana, Sam" under the title counts as such a heading does.
     let opening = sections.iter().take(2).flat_map(|section| &section.nodes).filter_map(Node::text);
     let records = records.max(usize::from(
@@ -90,7 +90,7 @@ pub fn is_record(lexicon: &Lexicon, sections: &[&Section]) -> bool {
         .iter()
         .any(|word| title.contains(word))
         || title.len() == 10 && title.chars().all(|c| c.is_ascii_digit() || c == '-');
-    let has_actions = headings().any(|heading| Role::of(lexicon, &heading.plain) == Role::Actions);
+    let has_actions = sections.iter().any(|section| section.role == Role::Actions);
     let is_plan = Wording::of(&title).has(Phrase::Procedure) || title.contains("plan");
     !is_plan && records + usize::from(is_titled) + usize::from(has_actions && records > 0) > 1
 }

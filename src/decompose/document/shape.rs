@@ -75,9 +75,8 @@ impl Shape {
                     || Labelled::of(&item.text.plain).says_step && item.text.bold.end > 0
             })
             || text.contains('>') && paragraphs.iter().any(|paragraph| actions::marked(&paragraph.plain).is_some());
-        let has_roles = || {
-            headings.iter().any(|heading| !matches!(Role::of(lexicon, heading), Role::Plain | Role::Phase | Role::Work))
-        };
+        let has_roles =
+            || sections.iter().any(|section| !matches!(section.role, Role::Plain | Role::Phase | Role::Work));
         let has_sections =
             || !headings.is_empty() && (text.len() > LONGEST_NOTE || is_procedure && !items.is_empty() || has_roles());
         let is_document =

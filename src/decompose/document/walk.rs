@@ -39,7 +39,7 @@ impl<'d> Walker<'d> {
         let name = heading.map_or("", |heading| &heading.plain);
         let labelled = Labelled::of(name);
         self.is_procedure |= Wording::of(name).has(Phrase::Procedure);
-        let own_role = match Role::of(self.lexicon, name) {
+        let own_role = match section.role {
             Role::Work if is_title && Wording::of(name).has(Phrase::Procedure) => Role::Plain,
             role @ (Role::Work | Role::Actions) => role,
             _ if is_title => Role::Plain,
@@ -105,16 +105,15 @@ impl<'d> Walker<'d> {
                 && subsection.nodes.iter().all(|node| !matches!(node, Node::Item(_)))
                 && !subsection.sections.is_empty();
             let is_title = opens_document
-                || is_only(&section.sections) && (self.found.steps.is_empty() && !self.is_role(subsection));
+                || is_only(&section.sections) && (self.found.steps.is_empty() && !Self::is_role(subsection));
             let is_variant = inner.is_variant || has_variants && is_variant(subsection);
             self.section(subsection, Place { is_variant, ..inner }, is_title);
         }
     }
 
     /// A document may be one "Rollback" section, or one "Out of scope".
-    fn is_role(&self, section: &Section) -> bool {
-        let role = section.heading.as_ref().map(|heading| Role::of(self.lexicon, &heading.plain));
-        section.sections.is_empty() && matches!(role, Some(Role::Excluded | Role::Phase))
+    fn is_role(section: &Section) -> bool {
+        section.sections.is_empty() && matches!(section.role, Role::Excluded | Role::Phase)
     }
 
     /// The blocks of a section, in order.
