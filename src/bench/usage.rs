@@ -1,4 +1,4 @@
-//! What one process uses. The system gives only the peak of all children, so each is started by a copy of the benchmark.
+//! What one process uses. The system gives only the peak of all children, so a copy of the benchmark starts each.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;

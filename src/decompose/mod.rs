@@ -46,6 +46,7 @@ pub use examples::examples;
 use excerpt::Excerpt;
 use intent::Intent;
 use jottings::Reading;
+pub use jottings::asks_for_link;
 use lexicon::Lexicon;
 use playbook::{Goal, Playbook};
 pub use suggest::Suggestion;

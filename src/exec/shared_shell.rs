@@ -1,7 +1,7 @@
 //! Lets each step of a document start its own shell, and still find it as the step before left it.
 //!
-//! The step's shell reports its folder, variables, functions and options before and after the script, through a named pipe so
-//! that no secret reaches the disk. The difference goes into the journal.
+//! The step's shell reports its folder, variables, functions and options before and after the script, through a named
+//! pipe so that no secret reaches the disk. The difference goes into the journal.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;

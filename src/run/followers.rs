@@ -1,4 +1,4 @@
-//! What the tasks with an `always` edge need to know of the tasks before and after them, kept up to date event by event.
+//! What the tasks with an `always` edge need to know of the tasks around them, updated event by event.
 
 use std::collections::BTreeSet;
 

@@ -40,7 +40,7 @@ pub struct Queues {
     failed: usize,
     /// How many tasks are not taken or wait for a person.
     reconsiderable: usize,
-    /// How many of each task's inputs put it in the failure branch of a task that has failed. It then runs even under an abort.
+    /// How many of each task's inputs put it in a failed task's failure branch, which runs even under an abort.
     handling: PerTask<u32>,
     pub followers: Option<Followers>,
     /// By the id of a `for_each` with an `at_once`: those of its tasks that are under way.
@@ -123,7 +123,7 @@ impl Queues {
         self.failed > 0
     }
 
-    /// Whether a new outcome of one task could reset another. `closes_branch` if that one has failed, and is taken back.
+    /// Whether a new outcome of one task could reset another. `closes_branch` if a failure is taken back.
     pub fn may_reset_others(&self, closes_branch: bool) -> bool {
         self.reconsiderable > 0 || closes_branch && self.failed > 1
     }

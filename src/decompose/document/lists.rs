@@ -42,7 +42,6 @@ impl<'d> Walker<'d> {
         let place = Place {
             is_variant: place.is_variant || is_choice,
             is_occasional: place.is_occasional || is_offered,
-
             ..place
         };
         let is_work = matches!(place.role, Role::Work | Role::Phase | Role::Actions) && !is_detail;

@@ -39,7 +39,8 @@ pub struct Finds {
     tasks: usize,
     /// The rules find no task at all.
     is_only_reading: bool,
-    /// Only the rules read outcomes, alternatives and sentences about numbered steps, and they must not lose a plain request.
+    /// Only the rules read outcomes, alternatives and sentences about numbered steps, and they must not lose a
+    /// plain request.
     needs_rules: bool,
 }
 

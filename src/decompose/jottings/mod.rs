@@ -12,6 +12,7 @@ mod unused;
 
 use choice::Finds;
 use link::Linked;
+pub use unused::asks_for_link;
 
 use super::calendar::Dates;
 use super::tagger::{self, Page};

@@ -40,3 +40,8 @@ impl Unused {
         Some(issue.at(Span(bytes.start, bytes.end)).suggest(question))
     }
 }
+
+/// Whether it is the question about words of order, such as "after the audit", that linked no tasks.
+pub fn asks_for_link(question: &Issue) -> bool {
+    question.code == IssueCode::TextNotUsed && question.message.ends_with("orders nothing")
+}

@@ -109,7 +109,7 @@ fn uses(ws: &Workspace, plan: &Arc<Plan>, question: &Issue, place: usize) -> Vec
                 item("Pick the task that starts then", 's', Rc::new(start)),
             ]
         }
-        (.., Some(later)) if question.message.ends_with("orders nothing") => {
+        (.., Some(later)) if crate::decompose::asks_for_link(question) => {
             let label = format!("Pick the task that \"{}\" waits for", title(plan, &later, 30));
             let link = move |task: &Task| Edit::Link {
                 earlier: task.id.clone(),
