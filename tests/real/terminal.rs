@@ -104,7 +104,8 @@ fn a_run_started_in_the_interface_survives_a_hang_up() {
 
 #[test]
 fn approving_a_step_that_asks_for_input_gives_it_the_terminal() {
-    let scene = Scene::runbook("bash", &["read -p 'Which one? ' NAME\necho \"$NAME\" > name"]);
+    // The question as it is asked must differ from the command as it is shown.
+    let scene = Scene::runbook("bash", &["read -p 'Which '\"one? \" NAME\necho \"$NAME\" > name"]);
     scene.pde(RUN).exits(3);
     let mut watching = terminal(&scene, "pde watch");
     watching.wait_for("Needs you").send("r").wait_for("n cancel").wait_for_frame().send("y");
