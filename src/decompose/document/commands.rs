@@ -39,7 +39,7 @@ fn asks_for_check(step: &Step) -> bool {
 pub fn hold_after_checks(steps: &[Step], commands: &mut [StepCommands]) {
     for (before, pair) in steps.windows(2).enumerate() {
         let runs = !commands[before].parts.is_empty() && commands[before].doubt().is_none();
-        if runs && !super::cleanup::runs_always(&pair[1]) && asks_for_check(&pair[0]) {
+        if runs && asks_for_check(&pair[0]) && !super::cleanup::runs_always(&pair[1]) {
             commands[before + 1].caution.get_or_insert(Caution::AfterCheck);
         }
     }

@@ -56,14 +56,19 @@ pub static DICTIONARY: LazyLock<Dictionary> = LazyLock::new(|| {
     dictionary
 });
 
+/// Byte by byte: most words differ in their first two, and a call to `memcmp` costs more than that.
+fn search<T>(sorted: &[T], word: impl Fn(&T) -> &str, wanted: &str) -> Option<usize> {
+    sorted.binary_search_by(|entry| word(entry).bytes().cmp(wanted.bytes())).ok()
+}
+
 impl Dictionary {
     pub fn usage(&self, base: &str) -> Option<(&'static str, WordUsage)> {
         let lists = [(&self.verbs, WordUsage::Verb), (&self.either, WordUsage::Either), (&self.nouns, WordUsage::Noun)];
-        lists.into_iter().find_map(|(words, usage)| Some((words[words.binary_search(&base).ok()?], usage)))
+        lists.into_iter().find_map(|(words, usage)| Some((words[search(words, |word| word, base)?], usage)))
     }
 
     pub fn base_of_irregular(&self, form: &str) -> Option<&'static str> {
-        self.irregular.binary_search_by_key(&form, |&(form, _)| form).ok().map(|at| self.irregular[at].1)
+        search(&self.irregular, |(form, _)| form, form).map(|at| self.irregular[at].1)
     }
 }
 
@@ -71,7 +76,7 @@ impl Dictionary {
 pub fn is_common(word: &str) -> bool {
     let has_ending =
         ["ly", "ion", "ing", "ment", "ity", "ness", "ed"].iter().any(|ending| word.len() > 6 && word.ends_with(ending));
-    has_ending || DICTIONARY.common.binary_search(&word).is_ok()
+    has_ending || search(&DICTIONARY.common, |word| word, word).is_some()
 }
 
 /// The bases that a regular inflection could come from, likeliest first.
