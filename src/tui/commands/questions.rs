@@ -77,6 +77,8 @@ fn uses(ws: &Workspace, plan: &Arc<Plan>, question: &Issue, place: usize) -> Vec
     let unused = question.span.filter(|_| question.code == IssueCode::TextNotUsed);
     let Some(words) = unused.and_then(|span| plan.intention().get(span.range())) else { return Vec::new() };
     let near = task_in_question(plan, question);
+    // No task can wait for itself.
+    let is_link = crate::decompose::asks_for_link(question);
     let item = |label: &str, key, edit: Rc<dyn Fn(&Task) -> Edit>| {
         let (title, plan, question, near) = (label.to_owned(), plan.clone(), question.clone(), near.clone());
         let pick = move |ws: &mut Workspace| {
@@ -85,8 +87,10 @@ fn uses(ws: &Workspace, plan: &Arc<Plan>, question: &Issue, place: usize) -> Vec
                 let answer = move |ws: &mut Workspace| settle(ws, &base, question, edit(&base[task]), place);
                 MenuItem::new(plan[task].label(), answer).about(Some(plan[task].id.clone()))
             };
-            let first = near.and_then(|id| plan.find(id.as_str())).map_or(0, TaskIx::index);
-            ws.open_overlay(Menu::new(title, plan.indexes().map(item)).starting_at(first))
+            let near = near.and_then(|id| plan.find(id.as_str()));
+            let tasks = plan.indexes().filter(|&task| !is_link || Some(task) != near);
+            let first = near.map_or(0, |near| near.index().saturating_sub(usize::from(is_link)));
+            ws.open_overlay(Menu::new(title, tasks.map(item)).starting_at(first))
         };
         MenuItem::new(label, pick).key(key)
     };
@@ -109,7 +113,7 @@ fn uses(ws: &Workspace, plan: &Arc<Plan>, question: &Issue, place: usize) -> Vec
                 item("Pick the task that starts then", 's', Rc::new(start)),
             ]
         }
-        (.., Some(later)) if crate::decompose::asks_for_link(question) => {
+        (.., Some(later)) if is_link && plan.len() > 1 => {
             let label = format!("Pick the task that \"{}\" waits for", title(plan, &later, 30));
             let link = move |task: &Task| Edit::Link {
                 earlier: task.id.clone(),

@@ -119,7 +119,7 @@ fn a_size_or_a_date_that_went_into_no_task_is_given_to_one() {
 #[test]
 fn words_of_order_that_name_no_task_are_given_one() {
     let mut user = User::with_plan("paint the hall 2d Kim\norder the tiles 1d Sam\nlay floor 3d Kim after the survey");
-    user.press("Q").sees("\"survey\" names no task").press("w").write("tiles").press("enter");
+    user.press("Q").sees("\"survey\" names no task").press("w enter");
     let plan = user.plan();
     let inputs = plan.waits_for(plan.indexes().last().unwrap()).iter().map(|link| &*plan[link.task].title);
     assert_eq!(inputs.collect::<Vec<_>>(), ["Order the tiles"]);
