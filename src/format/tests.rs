@@ -451,3 +451,20 @@ fn a_jobs_condition_names_no_more_than_the_nearest_branches() {
     let last = &workflow[workflow.find("\"mend19\":").unwrap()..];
     assert!(last.contains("needs: [\"s19\"]\n    if: ${{ !cancelled() && needs.s19.result == 'failure' }}"), "{last}");
 }
+
+#[test]
+fn a_jobs_condition_looks_no_further_back_than_the_work_before_a_clean_up() {
+    let round = |step: usize| {
+        let after = step.checked_sub(1).map(|before| format!("'tidy{before}'")).unwrap_or_default();
+        format!("[[task]]\nid = 's{step}'\nafter = [{after}]\n[[task]]\nid = 'tidy{step}'\nalways = ['s{step}']\n")
+    };
+    let file = (0..20).map(round).collect::<String>().replacen(
+        "[[task]]",
+        "[[task]]\nid = 'mend'\nif_failed = ['s0']\n[[task]]",
+        1,
+    );
+    let reader = Reader::default();
+    let workflow = super::actions::write(&Plan::from(read(&reader, &file, Kind::PlanFile, reader.options()).unwrap()));
+    let last = &workflow[workflow.find("\"s19\":").unwrap()..];
+    assert!(last.contains("needs: [\"s18\", \"tidy18\"]") && last.contains("needs.s18.result != 'skipped'"), "{last}");
+}

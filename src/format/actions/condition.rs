@@ -11,12 +11,14 @@ pub struct Conditions<'a> {
     is_conditional: PerTask<bool>,
     /// The tasks after one that has a failure branch, or after a step of a recovery.
     follows_handling: PerTask<bool>,
+    /// The tasks in no branch, whose job is skipped only where a failure holds it.
+    is_always_taken: PerTask<bool>,
 }
 
 impl<'a> Conditions<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let mut is_conditional = PerTask::filled(plan.len(), false);
-        let mut follows_handling = is_conditional.clone();
+        let (mut follows_handling, mut is_always_taken) = (is_conditional.clone(), is_conditional.clone());
         let is_handled: PerTask<bool> =
             plan.indexes().map(|task| plan.failure_handlers(task).next().is_some()).collect();
         for &task in plan.order() {
@@ -26,8 +28,11 @@ impl<'a> Conditions<'a> {
             let is_special =
                 |link: &Link| link.condition.is_some() || plan.is_always(link) || is_conditional[link.task];
             is_conditional[task] = plan.waits_for(task).iter().any(is_special);
+            is_always_taken[task] = !is_conditional[task]
+                || plan.waits_for(task).iter().all(|link| link.condition.is_none())
+                    && plan.nearest_inputs(task).into_iter().any(|input| is_always_taken[input]);
         }
-        Self { plan, is_conditional, follows_handling }
+        Self { plan, is_conditional, follows_handling, is_always_taken }
     }
 
     /// The jobs that it needs, and its `if`, unless GitHub's usual one is right.
@@ -42,7 +47,9 @@ impl<'a> Conditions<'a> {
         if !self.follows_handling[task] && !plan.is_cleanup(task) {
             terms.push("!failure()".into());
         } else {
-            let holding = holding(plan, task);
+            let (holding, must_have_run) = holding(plan, task, &self.is_always_taken);
+            terms.extend(must_have_run.map(|other| result(other, "!= 'skipped'")));
+            needs.extend(must_have_run);
             terms.extend(holding.iter().map(|&other| result(other, "!= 'failure'")));
             needs.extend(&holding);
         }
@@ -74,8 +81,9 @@ impl<'a> Conditions<'a> {
 
 /// The earlier tasks whose failure holds this one.
 ///
-/// The search ends at a task that every path passes: its job must have run, and has tested those before it.
-fn holding(plan: &Plan, task: TaskIx) -> BTreeSet<TaskIx> {
+/// The search ends at a task that every path passes: its job has tested those before it. Where this task could start
+/// although that job was skipped, as after a clean-up, that task is returned too, and must have run.
+fn holding(plan: &Plan, task: TaskIx, is_always_taken: &PerTask<bool>) -> (BTreeSet<TaskIx>, Option<TaskIx>) {
     let (mut holding, mut leads_here) = (BTreeSet::new(), HashSet::new());
     // By rank, whether the task may fail: what a clean-up or a recovery step follows may.
     let mut pending = BTreeMap::from([(plan.rank(task), false)]);
@@ -88,8 +96,8 @@ fn holding(plan: &Plan, task: TaskIx) -> BTreeSet<TaskIx> {
         if other != task && !may_fail && !is_handled_for(plan, task, &leads_here, other) {
             holding.insert(other);
         }
-        if other != task && pending.is_empty() && is_only_way && !plan.is_cleanup(other) {
-            break;
+        if other != task && pending.is_empty() && !plan.is_cleanup(other) && (is_only_way || is_always_taken[other]) {
+            return (holding, (!is_only_way).then_some(other));
         }
         leads_here.insert(other);
         is_only_way &= !inputs.is_empty() && !inputs.iter().any(|link| plan.is_always(link));
@@ -101,7 +109,7 @@ fn holding(plan: &Plan, task: TaskIx) -> BTreeSet<TaskIx> {
             open = open + usize::from(!may_fail) - usize::from(before == Some(false));
         }
     }
-    holding
+    (holding, None)
 }
 
 /// Whether a failure branch lets the task go on. `leads_here` has the task and its ancestors that come after `failed`.
