@@ -208,3 +208,11 @@ fn two_tasks_can_wait_for_one_and_one_for_two() {
     assert!(tasks.len() == 4 && tasks[1..3].iter().all(|task| task.ends_with(" <1")), "{tasks:?}");
     assert!(tasks[3].starts_with("Plastering") && tasks[3].contains(" <2") && tasks[3].contains(" <3"), "{tasks:?}");
 }
+
+#[test]
+fn both_before_what_is_waited_for_orders_only_its_own_task() {
+    let text = "- Marek: plumbing, 3 days\n- Ines: wiring, 2 days\n\
+                - Tiling takes 1 day. Plastering takes 2 days and depends on both the plumbing and the wiring";
+    let tasks = sketch(text);
+    assert!(tasks.len() == 4 && !tasks[2].contains('<') && tasks[3].contains(" <1"), "{tasks:?}");
+}

@@ -161,9 +161,10 @@ impl Linker<'_> {
         });
         others.extend(labels.take(WIDEST).filter_map(|at| self.named_by(&(at..at + 1), Some(own), mark.tag)));
         let cause = Cause::Reference(mark.words.clone());
-        // "… and …, both after the audit"
-        let is_for_both =
-            matches!(self.lead_of(mark, 3), [both, _] | [_, both, _] | [both, _, _] if both.is(&["both"]));
+        // "… and …, both after the audit". In "once both the audit and the survey are in", it is what is waited for.
+        let is_for_both = self.lead_of(mark, 3).windows(2).any(|pair| {
+            pair[0].is(&["both"]) && pair[1].is(&["after", "once", "need", "require", "depend", "wait", "follow"])
+        });
         let partner = previous.filter(|&item| is_for_both && self.out.items[item].line == mark.line);
         for &other in &others {
             match mark.tag {
