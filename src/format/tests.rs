@@ -44,7 +44,7 @@ due = 2027-03-31
 shell = "bash"
 "#;
 
-fn parse(text: &str) -> Result<Draft, FormatError> {
+pub(super) fn parse(text: &str) -> Result<Draft, FormatError> {
     read(&Reader::default(), text, Kind::Unknown, Options::default())
 }
 
@@ -436,35 +436,4 @@ fn a_retyped_checklist_keeps_its_order_or_says_what_it_lost() {
     assert_eq!((shipping.estimate.to_string(), plan.edges().len()), ("3h".into(), 2));
     let unread: Vec<&str> = plan.draft().issues.iter().map(|issue| &*issue.message).collect();
     assert_eq!(unread, ["Line 4: \"aftr 1\" names a task, but is no link"]);
-}
-
-#[test]
-fn a_jobs_condition_names_no_more_than_the_nearest_branches() {
-    let pair = |step: usize| {
-        let after = step.checked_sub(1).map(|before| format!("'s{before}'")).unwrap_or_default();
-        format!("[[task]]\nid = 's{step}'\nafter = [{after}]\n[[task]]\nid = 'mend{step}'\nif_failed = ['s{step}']\n")
-    };
-    let reader = Reader::default();
-    let plan =
-        Plan::from(read(&reader, &(0..20).map(pair).collect::<String>(), Kind::PlanFile, reader.options()).unwrap());
-    let workflow = super::actions::write(&plan);
-    let last = &workflow[workflow.find("\"mend19\":").unwrap()..];
-    assert!(last.contains("needs: [\"s19\"]\n    if: ${{ !cancelled() && needs.s19.result == 'failure' }}"), "{last}");
-}
-
-#[test]
-fn a_jobs_condition_looks_no_further_back_than_the_work_before_a_clean_up() {
-    let round = |step: usize| {
-        let after = step.checked_sub(1).map(|before| format!("'tidy{before}'")).unwrap_or_default();
-        format!("[[task]]\nid = 's{step}'\nafter = [{after}]\n[[task]]\nid = 'tidy{step}'\nalways = ['s{step}']\n")
-    };
-    let file = (0..20).map(round).collect::<String>().replacen(
-        "[[task]]",
-        "[[task]]\nid = 'mend'\nif_failed = ['s0']\n[[task]]",
-        1,
-    );
-    let reader = Reader::default();
-    let workflow = super::actions::write(&Plan::from(read(&reader, &file, Kind::PlanFile, reader.options()).unwrap()));
-    let last = &workflow[workflow.find("\"s19\":").unwrap()..];
-    assert!(last.contains("needs: [\"s18\", \"tidy18\"]") && last.contains("needs.s18.result != 'skipped'"), "{last}");
 }

@@ -28,9 +28,8 @@ impl<'a> Conditions<'a> {
             let is_special =
                 |link: &Link| link.condition.is_some() || plan.is_always(link) || is_conditional[link.task];
             is_conditional[task] = plan.waits_for(task).iter().any(is_special);
-            is_always_taken[task] = !is_conditional[task]
-                || plan.waits_for(task).iter().all(|link| link.condition.is_none())
-                    && plan.nearest_inputs(task).into_iter().any(|input| is_always_taken[input]);
+            is_always_taken[task] = plan.waits_for(task).iter().all(|link| link.condition.is_none())
+                && !plan.waits_only_for(task, |input| !is_always_taken[input]);
         }
         Self { plan, is_conditional, follows_handling, is_always_taken }
     }

@@ -2,6 +2,8 @@
 
 mod condition;
 mod script;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 use std::collections::HashSet;
@@ -20,12 +22,13 @@ const EXPRESSION: &str = "${{";
 /// The GitHub environment whose required reviewers stand for a person.
 const APPROVAL: &str = "approval";
 
-/// A JSON string is a YAML string too, once YAML's further line breaks are escaped.
+/// YAML takes these for line breaks, or refuses them.
+const UNSAFE_IN_YAML: [char; 5] = ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
+
+/// A JSON string is a YAML string too, once a few more signs are escaped.
 fn quoted(words: &str) -> String {
     let escape = |json: String, sign: char| json.replace(sign, &format!("\\u{:04x}", u32::from(sign)));
-    ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}']
-        .into_iter()
-        .fold(json::to_string(&words, false), escape)
+    UNSAFE_IN_YAML.into_iter().fold(json::to_string(&words, false), escape)
 }
 
 /// For a name, in which GitHub would evaluate an expression.

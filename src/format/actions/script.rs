@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::EXPRESSION;
+use super::{EXPRESSION, UNSAFE_IN_YAML};
 use crate::plan::invocation::{file_name, is_shell, script_flags, variable_name};
 use crate::plan::{Check, Millis, OnFailure, Plan, TaskIx, Work, blanks};
 use crate::text;
@@ -15,10 +15,7 @@ fn word(text: &str) -> String {
         match c {
             '\'' => word += r"'\''",
             '\n' => word.push(c),
-            _ if text::is_terminal_code(c)
-                || c.is_control()
-                || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c) =>
-            {
+            _ if text::is_terminal_code(c) || c.is_control() || UNSAFE_IN_YAML.contains(&c) => {
                 let bytes: String = c.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("\\x{byte:02x}")).collect();
                 _ = write!(word, "'$'{bytes}''");
             }
