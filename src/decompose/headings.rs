@@ -13,9 +13,9 @@ pub fn keep_as_groups(draft: &mut Draft, text: &str) {
     if draft.tasks.iter().any(|task| !task.group.is_empty()) {
         return;
     }
-    let headings = Some(marked(text))
-        .filter(|marked| marked.len() > 1)
-        .unwrap_or_else(|| Some(labels(draft, text)).filter(|labels| labels.len() > 1).unwrap_or_else(|| marked(text)));
+    let marked = marked(text);
+    let labels = if marked.len() > 1 { Vec::new() } else { labels(draft, text) };
+    let headings = if labels.len() > 1 { labels } else { marked };
     let heading_of = |start: usize| headings[..headings.partition_point(|bytes| bytes.end <= start)].last();
     let found: Vec<_> = draft.tasks.iter().map(|task| heading_of(task.span?.0)).collect();
     if found.windows(2).any(|pair| pair[0] != pair[1]) {

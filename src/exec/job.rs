@@ -25,8 +25,7 @@ use super::surroundings::{RunValues, Surroundings};
 use super::survivors::{SweepScope, Tag};
 use super::transcript::Transcript;
 use crate::agent::Exit;
-use crate::plan::invocation::file_name;
-use crate::plan::invocation::shell_name;
+use crate::plan::invocation::{file_name, shell_name};
 use crate::plan::{Plan, Task, TaskIx, blanks};
 use crate::run::{AttemptId, Ending, ExecutorEvent, Failure, ShellState, Stream};
 
